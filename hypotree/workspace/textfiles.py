@@ -1,0 +1,54 @@
+"""Reading the files that people write, however their editor saved them."""
+
+import codecs
+from collections.abc import Collection
+from pathlib import Path
+
+from hypotree.model.errors import Refusal
+
+MAX_FILE_BYTES = 16 * 1024 * 1024
+
+# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
+_MARKED_ENCODINGS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+    ((codecs.BOM_UTF8,), "utf-8-sig"),
+)
+
+
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+    """The file's text, with no byte order mark and with every line ending as LF."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+    except FileNotFoundError:
+        raise Refusal(f"{path} does not exist. Check the path.") from None
+    except OSError as error:
+        raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
+    if len(content) > max_bytes:
+        raise Refusal(f"{path} is larger than {max_bytes:,} bytes. Split it into smaller files.")
+    text = _decode(content)
+    if text is None or "\0" in text:
+        raise Refusal(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_yaml(path: Path, typed_keys: Collection[str] = ()) -> object:
+    """The file as dicts, lists and strings: `on`, `1e-3` and `3.10` stay as they were typed.
+
+    An unquoted `null`, `~` or empty value is None. At any depth below a key in `typed_keys`,
+    unquoted values are also read as YAML 1.2 numbers and booleans. Keys are always strings.
+    """
+    from hypotree.workspace.literal_yaml import parse_yaml  # most runs never need to import yaml
+
+    return parse_yaml(read_text(path), str(path), typed_keys)
+
+
+def _decode(content: bytes) -> str | None:
+    marked = [encoding for marks, encoding in _MARKED_ENCODINGS if content.startswith(marks)]
+    for encoding in marked[:1] or ["utf-8", "cp1252"]:
+        try:
+            return content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return None
