@@ -1,0 +1,226 @@
+"""A proof as a tree of sentences, short enough to read."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from hypotree.model.atoms import Atom
+from hypotree.model.proof import Citation, Proof
+from hypotree.views.proof_digest import Digest
+from hypotree.views.text import one_line
+
+_MAX_BYTES = 24_000  # The lines that close the tree come on top.
+_MAX_INDENT = 12
+_MAX_ALIKE = 8
+_MAX_CITED = 3
+_MAX_SENTENCE = 240
+_MAX_NAME = 60
+_BYTES_PER_GUIDE = 5
+
+Kind = Literal["rule", "fact", "absent", "repeat", "elided", "continued"]
+
+
+@dataclass(frozen=True)
+class Line:
+    depth: int
+    kind: Kind
+    sentence: str
+    location: str | None = None
+    rule: str | None = None
+    evidence_ids: tuple[int, ...] = ()
+    node_ids: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return f"{self.sentence}  [{self.location}]" if self.location else self.sentence
+
+
+@dataclass(frozen=True)
+class Outline:
+    lines: tuple[Line, ...]
+    evidence_ids: tuple[int, ...]
+    """Of the whole proof, the parts that are not shown included."""
+
+    @cached_property
+    def guides(self) -> tuple[str, ...]:
+        """The box-drawing prefix of each line."""
+        guides = []
+        continues: list[bool] = []  # For each depth, whether a sibling is still to come.
+        for line in reversed(self.lines):
+            continues = (continues + [False] * line.depth)[: line.depth]
+            guide = ""
+            if line.depth:
+                guide = "".join("│  " if more else "   " for more in continues[:-1])
+                guide += "├─ " if continues[-1] else "└─ "
+                continues[-1] = True
+            guides.append(guide)
+        return tuple(reversed(guides))
+
+    @property
+    def text(self) -> str:
+        rows = zip(self.guides, self.lines, strict=True)
+        return "\n".join(guide + line.text for guide, line in rows)
+
+
+def outline(proof: Proof, cite: Callable[[Atom], Sequence[Citation]], max_depth: int) -> Outline:
+    """`cite` says what the log knows about a fact. Steps below `max_depth` are summed up."""
+    digest = Digest(proof, cite)
+    citations = [citation for cited in digest.citations.values() for citation in cited]
+    return Outline(_Writer(digest, max_depth).write(proof.root), _evidence_ids(citations))
+
+
+@dataclass
+class _Branch:
+    """A printed step, whose premises are being printed at `indent`."""
+
+    key: str
+    level: int
+    indent: int
+    first_line: int
+    waiting: deque[str]
+    left_out: list[str]
+
+
+class _Writer:
+    def __init__(self, digest: Digest, max_depth: int) -> None:
+        self._digest = digest
+        self._max_depth = max_depth
+        self._lines: list[Line] = []
+        self._bytes = 0
+        self._printed_at: dict[str, int] = {}
+        self._denied: set[str] = set()
+        self._branches: list[_Branch] = []
+        self._to_continue: deque[tuple[str, int]] = deque()
+
+    def write(self, root: str) -> tuple[Line, ...]:
+        self._step(root, level=0, indent=0)
+        self._finish_branches()
+        while self._to_continue and not self._is_full:
+            key, level = self._to_continue.popleft()
+            self._add(self._mention(key, 0, "continued", "continued"))
+            self._open(key, level, indent=0)
+            self._finish_branches()
+        self._elide([key for key, _ in self._to_continue], 0)
+        return tuple(self._lines)
+
+    @property
+    def _is_full(self) -> bool:
+        return self._bytes > _MAX_BYTES
+
+    def _finish_branches(self) -> None:
+        while self._branches:
+            branch = self._branches[-1]
+            if not branch.waiting or self._is_full:
+                self._close(self._branches.pop())
+                continue
+            key = branch.waiting.popleft()
+            if key not in self._printed_at:
+                self._step(key, branch.level + 1, branch.indent)
+            # What is already somewhere under this step needs no second mention.
+            elif self._printed_at[key] < branch.first_line:
+                self._add(self._mention(key, branch.indent, "repeat", "see above"))
+
+    def _step(self, key: str, level: int, indent: int) -> None:
+        step = self._digest.steps[key]
+        if step.is_fact:
+            self._fact(key, indent)
+            return
+        sentence = one_line(step.sentence, _MAX_SENTENCE)
+        location = one_line(step.location or "", _MAX_SENTENCE)
+        self._add(Line(indent, "rule", sentence, location, step.rule, node_ids=step.nodes))
+
+        premises = self._digest.premises[key]
+        goes_deeper = any(
+            not self._digest.steps[premise].is_fact and premise not in self._printed_at
+            for premise in premises
+        )
+        if goes_deeper and level >= self._max_depth:
+            self._elide(premises, indent + 1, is_too_deep=True)
+            return
+        self._printed_at[key] = len(self._lines) - 1
+        if goes_deeper and indent >= _MAX_INDENT:
+            self._add(Line(indent + 1, "elided", "… continued below"))
+            self._to_continue.append((key, level))
+        else:
+            self._open(key, level, indent)
+
+    def _open(self, key: str, level: int, indent: int) -> None:
+        branch = _Branch(key, level, indent + 1, len(self._lines), deque(), [])
+        alike: Counter[str] = Counter()
+        for premise in self._digest.premises[key]:
+            predicate = self._digest.steps[premise].atom.predicate
+            alike[predicate] += 1
+            (branch.waiting if alike[predicate] <= _MAX_ALIKE else branch.left_out).append(premise)
+        self._branches.append(branch)
+
+    def _close(self, branch: _Branch) -> None:
+        self._elide([*branch.waiting, *branch.left_out], branch.indent)
+        absent = [
+            text for text in self._digest.steps[branch.key].absent if text not in self._denied
+        ]
+        if absent and not self._is_full:
+            self._denied.update(absent[:_MAX_ALIKE])
+            self._add(Line(branch.indent, "absent", _denial(absent)))
+
+    def _fact(self, key: str, indent: int) -> None:
+        self._printed_at[key] = len(self._lines)
+        step, citations = self._digest.steps[key], self._digest.citations[key]
+        sentence = one_line(step.sentence, _MAX_SENTENCE)
+        texts = [one_line(citation.text, _MAX_SENTENCE) for citation in citations[:_MAX_CITED]]
+        if len(citations) > _MAX_CITED:
+            texts.append(f"and {len(citations) - _MAX_CITED:,} more")
+        if texts:
+            sentence += f" ({'; '.join(texts)})"
+        evidence_ids = _evidence_ids(citations[:_MAX_CITED])
+        self._add(Line(indent, "fact", sentence, evidence_ids=evidence_ids, node_ids=step.nodes))
+
+    def _elide(self, keys: Sequence[str], indent: int, is_too_deep: bool = False) -> None:
+        """Counts what is left out. If it comes down to a few results, it still shows those."""
+        hidden = [key for key in self._digest.beneath(keys) if key not in self._printed_at]
+        if not hidden:
+            return
+        sentence = "… " + (
+            _count(len(hidden), "more step") if is_too_deep else _count(len(keys), "more premise")
+        )
+        subjects = next(filter(None, (self._digest.steps[key].nodes for key in hidden)), ())[:1]
+        hints = [f"ask about {one_line(subject, _MAX_NAME)}" for subject in subjects]
+        if is_too_deep:
+            hints.append("raise max_depth")
+        if hints:
+            sentence += f" ({', or '.join(hints)})"
+        results = [key for key in hidden if self._digest.citations.get(key)]
+        if len(results) > _MAX_CITED or self._is_full:
+            results = []
+        if results:
+            sentence += ", down to:"
+        self._add(Line(indent, "elided", sentence, node_ids=subjects))
+        for key in results:
+            if not self._is_full:
+                self._fact(key, indent + 1)
+
+    def _mention(self, key: str, indent: int, kind: Kind, remark: str) -> Line:
+        step = self._digest.steps[key]
+        sentence = f"{one_line(step.sentence, _MAX_SENTENCE)} ({remark})"
+        return Line(indent, kind, sentence, node_ids=step.nodes)
+
+    def _add(self, line: Line) -> None:
+        self._lines.append(line)
+        self._bytes += len(line.text.encode()) + _BYTES_PER_GUIDE * (line.depth + 1)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _denial(absent: Sequence[str]) -> str:
+    sentences = [one_line(sentence, _MAX_SENTENCE // 2) for sentence in absent[:_MAX_ALIKE]]
+    if len(absent) > _MAX_ALIKE:
+        sentences.append(f"and {len(absent) - _MAX_ALIKE:,} more")
+    return f"not the case: {'; '.join(sentences)}"
+
+
+def _evidence_ids(citations: Sequence[Citation]) -> tuple[int, ...]:
+    ids = {citation.evidence_id for citation in citations}
+    return tuple(sorted(number for number in ids if number is not None))
