@@ -1,0 +1,40 @@
+"""A truth maintenance system: record hypotheses and results, and learn what follows.
+
+The names here and in `hypotree.requests` are the public Python API. All else is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hypotree.model.errors import HypotreeError, Refusal, StoreError
+from hypotree.model.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from hypotree.model.nodes import EdgeType, Status
+    from hypotree.tools.reply import Reply
+    from hypotree.tools.toolset import HypoTreeToolset
+
+__all__ = [
+    "EdgeType",
+    "HypoTreeToolset",
+    "HypotreeError",
+    "Refusal",
+    "Reply",
+    "Status",
+    "StoreError",
+    "__version__",
+]
+
+# Imported on first use, so that the command line starts at once.
+_HOMES = {
+    "EdgeType": "model.nodes",
+    "Status": "model.nodes",
+    "Reply": "tools.reply",
+    "HypoTreeToolset": "tools.toolset",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hypotree' has no attribute {name!r}")
+    return getattr(import_module(f"hypotree.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""The only clingo: facts, solving, slicing and proofs."""

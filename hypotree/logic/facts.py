@@ -1,0 +1,114 @@
+"""One node as the facts of `rules/inputs.lp`. Statements and notes never get here."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from datetime import UTC, datetime
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from hypotree.logic.terms import quote
+from hypotree.model.nodes import Edge, EdgeType, Node, Regime
+from hypotree.model.readings import Reading, Standing, Verdict
+
+# These can be many, so they are stated only when some rule reads them.
+OPTIONAL_INPUTS = frozenset({"tag", "param", "metric", "reading", "context", "author"})
+LARGEST_INTEGER = 2**31 - 1
+
+_EDGE_PREDICATES = {
+    EdgeType.DEPENDENCY: "depends",
+    EdgeType.ALTERNATIVE: "alternative",
+    EdgeType.REFINEMENT: "refines",
+}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Situation(NamedTuple):
+    """A node with all that bears on its facts.
+
+    An edge into a goal belongs to the parent, so that a goal with many parents stays small.
+    """
+
+    node: Node
+    edges: Sequence[Edge]
+    fed_goals: Sequence[Node]
+    standing: Standing
+
+
+def facts_of(situation: Situation, optional: Collection[str]) -> str:
+    node, edges, fed_goals, standing = situation
+    me = quote(node.id)
+    facts = [f"node({me})", *_declared(node, me, optional)]
+    facts += (f"{_EDGE_PREDICATES[e.type]}({quote(e.dst)},{quote(e.src)})" for e in edges)
+    for goal in [node] if node.is_goal else fed_goals:
+        facts.append(f"goal({quote(goal.id)})")
+        if goal.target_metric:
+            facts.append(f"has_target({quote(goal.id)})")
+    facts += _recorded(node, me, standing, optional)
+    return ".".join(facts) + "."
+
+
+def _declared(node: Node, me: str, optional: Collection[str]) -> Iterator[str]:
+    if node.exclusion_group:
+        yield f"answer({me},{quote(node.exclusion_group)})"
+        if not node.exclusion_closed:
+            yield f"open({quote(node.exclusion_group)})"
+    if node.composed:
+        yield f"composed({me})"
+    if node.own_claim:
+        yield f"own_claim({me})"
+    if not node.testable:
+        yield f"untestable({me})"
+    if "tag" in optional:
+        yield from (f"tag({me},{quote(tag)})" for tag in node.tags)
+    if "param" in optional and node.param_config:
+        yield from (f"param({me},{quote(k)},{_term(v)})" for k, v in node.param_config.items())
+
+
+def _recorded(node: Node, me: str, standing: Standing, optional: Collection[str]) -> Iterator[str]:
+    if reading := standing.reading:
+        unsettled = reading.verdict is Verdict.SAMPLING
+        yield f"sampling({me})" if unsettled else f"{reading.verdict}({me},{reading.depth})"
+        yield f"observed({me},{_time(reading)})"
+        if "metric" in optional:
+            for name, value in _metrics(node, reading).items():
+                milli = round(max(-LARGEST_INTEGER, min(LARGEST_INTEGER, value * 1000)))
+                yield f"metric({me},{quote(name)},{milli})"
+    if standing.stale:
+        yield f"stale({me})"
+    if standing.override:
+        yield f"override({me},{standing.override.status.lower()})"
+    if standing.errors_in_a_row:
+        yield f"errors_in_a_row({me},{len(standing.errors_in_a_row)})"
+    for live in standing.live:
+        evidence = live.newest.evidence
+        if "reading" in optional:
+            yield f"reading({me},{evidence.id},{live.verdict},{live.depth})"
+        if "context" in optional:
+            yield f"context({evidence.id},{quote(evidence.context)})"
+        if "author" in optional:
+            yield f"author({evidence.id},{quote(live.newest.author)})"
+
+
+def _time(reading: Reading) -> str:
+    """A tuple that orders readings, as no single 32-bit integer could."""
+    evidence = reading.newest.evidence
+    since = datetime.fromisoformat(evidence.observed_at) - _EPOCH
+    return f"({since.days},{since.seconds * 1000 + since.microseconds // 1000},{evidence.id})"
+
+
+def _metrics(node: Node, reading: Reading) -> dict[str, float]:
+    noisy = node.evidence_regime is Regime.STOCHASTIC
+    values = defaultdict(list)
+    for logged in reading.basis if noisy else [reading.newest]:
+        for name, value in (logged.evidence.metrics or {}).items():
+            if isinstance(value, int | float):
+                values[name].append(max(-1e18, min(1e18, value)))
+    return {name: fmean(samples) for name, samples in values.items()}
+
+
+def _term(value: Any) -> str:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if is_number and abs(value) <= LARGEST_INTEGER and value == int(value):
+        return str(int(value))
+    return quote(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

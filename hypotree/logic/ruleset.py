@@ -1,0 +1,54 @@
+"""A rule set: the rule files and thresholds that beliefs follow from."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+
+from hypotree.logic.facts import OPTIONAL_INPUTS
+from hypotree.model.readings import Thresholds
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet:
+    """Rule texts by file name. A project file with a built-in's name replaces it."""
+
+    builtin: Mapping[str, str]
+    project: Mapping[str, str] = field(default_factory=dict)
+    thresholds: Thresholds = field(default_factory=Thresholds)
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        return {**self.builtin, **self.project}
+
+    @cached_property
+    def program(self) -> str:
+        return "\n".join(self.files.values())
+
+    @cached_property
+    def optional_inputs(self) -> frozenset[str]:
+        """Those that some rule may read."""
+        code = re.sub(r"(?m)^\s*%.*", "", self.program)
+        return frozenset(name for name in OPTIONAL_INPUTS if re.search(rf"\b{name}\s*\(", code))
+
+    @cached_property
+    def digest(self) -> str:
+        content = json.dumps([self.builtin, self.project, asdict(self.thresholds)], sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+def builtin_folder() -> Path:
+    # A wheel carries the rules inside the package; a checkout keeps them beside it.
+    packaged = _PACKAGE / "rules"
+    return packaged if packaged.is_dir() else _PACKAGE.parent / "rules"
+
+
+@cache
+def builtin_rules() -> RuleSet:
+    paths = sorted(builtin_folder().glob("*.lp"))
+    return RuleSet({path.name: path.read_text(encoding="utf-8") for path in paths})

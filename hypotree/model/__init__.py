@@ -1,0 +1,1 @@
+"""Plain typed data: nodes, evidence, events, beliefs and errors."""

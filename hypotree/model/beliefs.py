@@ -1,0 +1,67 @@
+"""What is believed about a node, and how that changes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hypotree.model.atoms import Atom
+from hypotree.model.nodes import Status
+from hypotree.model.readings import Verdict
+
+OBSERVED_REASONS = frozenset({"passed", "failed", "fell_short", "contested"})
+OVERRIDE_REASON = "override"
+
+
+class Conclusion(NamedTuple):
+    """What the rules derive about one node. `findings` are the atoms beside its status."""
+
+    status: Status = Status.UNTESTED
+    reason: str = ""
+    offered_depth: int | None = None
+    findings: tuple[Atom, ...] = ()
+
+
+class Belief(NamedTuple):
+    """A node's stored status, with a summary of its record."""
+
+    node_id: str
+    status: Status
+    reason: str
+    is_goal: bool
+    question: str | None
+    offered_depth: int | None
+    preferred: bool
+    prior: float | None
+    cost: float | None
+    verdict: Verdict | None
+    depth: int
+    alpha: float
+    beta: float
+    readings: int
+    errors_in_a_row: int
+    stale: bool
+    at_ceiling: bool
+
+    @property
+    def posterior_mean(self) -> float:
+        return self.alpha / (self.alpha + self.beta)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    node_id: str
+    before: Status
+    after: Status
+    reason: str
+
+
+class Interval(NamedTuple):
+    """A time in which a node held one status for one reason. It ends where the next begins."""
+
+    node_id: str
+    status: Status
+    reason: str
+    previous: Status | None
+    from_seq: int
+    from_time: str
+    to_seq: int | None
+    rules: str

@@ -1,0 +1,26 @@
+"""The model's dataclasses as compact JSON, and back."""
+
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def encode(value: object) -> str:
+    kind: type = type(value)
+    # Thresholds are spelt out in full, so that a later default cannot rewrite history.
+    complete = hasattr(value, "thresholds")
+    return _adapter(kind).dump_json(value, exclude_defaults=not complete).decode()
+
+
+def decode(kind: type[T], text: str) -> T:
+    hashable: type = kind
+    value: T = _adapter(hashable).validate_json(text)
+    return value

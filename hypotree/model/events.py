@@ -1,0 +1,123 @@
+"""The entries of the log. Everything that is believed follows from these.
+
+This is the stored format. To change the meaning of a payload, raise `PAYLOAD_VERSION` and
+keep reading the old one.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from hypotree.model.evidence import Evidence
+from hypotree.model.nodes import Edge, Node, Status
+from hypotree.model.readings import Thresholds
+
+PAYLOAD_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class NodeDeclared:
+    """A new hypothesis. Whatever was recorded under its id before no longer counts."""
+
+    node: Node
+
+
+@dataclass(frozen=True, slots=True)
+class NodeAmended:
+    node: Node
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class NodeArchived:
+    node_id: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class EdgeAdded:
+    edge: Edge
+
+
+@dataclass(frozen=True, slots=True)
+class EdgeRemoved:
+    edge: Edge
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class EvidenceRecorded:
+    evidence: Evidence
+
+
+@dataclass(frozen=True, slots=True)
+class EvidenceRetracted:
+    evidence_id: int
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class StatusOverridden:
+    node_id: str
+    status: Status
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class CheckoutMoved:
+    folder: str
+    commit: str
+
+
+@dataclass(frozen=True, slots=True)
+class RulesAdopted:
+    """The whole rule set from here on. `folder` is where the project files came from."""
+
+    digest: str
+    release: str
+    builtin: dict[str, str]
+    project: dict[str, str]
+    thresholds: Thresholds
+    folder: str | None = None
+
+
+Payload: TypeAlias = (
+    NodeDeclared
+    | NodeAmended
+    | NodeArchived
+    | EdgeAdded
+    | EdgeRemoved
+    | EvidenceRecorded
+    | EvidenceRetracted
+    | StatusOverridden
+    | CheckoutMoved
+    | RulesAdopted
+)
+
+PAYLOAD_TYPES: dict[str, type[Payload]] = {
+    "node_declared": NodeDeclared,
+    "node_amended": NodeAmended,
+    "node_archived": NodeArchived,
+    "edge_added": EdgeAdded,
+    "edge_removed": EdgeRemoved,
+    "evidence_recorded": EvidenceRecorded,
+    "evidence_retracted": EvidenceRetracted,
+    "status_overridden": StatusOverridden,
+    "checkout_moved": CheckoutMoved,
+    "rules_adopted": RulesAdopted,
+}
+_TYPE_NAMES = {payload_type: name for name, payload_type in PAYLOAD_TYPES.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """The rules run once after each `batch`, which is named by its first sequence number."""
+
+    seq: int
+    batch: int
+    recorded_at: str
+    actor: str
+    payload: Payload
+
+    @property
+    def type(self) -> str:
+        return _TYPE_NAMES[type(self.payload)]

@@ -1,0 +1,63 @@
+"""What was measured, and what was declared by hand. Raw values only, never verdicts.
+
+`Evidence` is part of the stored format: a field's name or default must never change.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from hypotree.model.nodes import Status
+
+
+class EvidenceKind(StrEnum):
+    LOGICAL = "logical"
+    INFRA = "infra"
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    id: int
+    node_id: str
+    observed_at: str
+    kind: EvidenceKind = EvidenceKind.LOGICAL
+    success: float | None = None
+    depth: int = 0
+    supersedes: bool = False
+    metrics: dict[str, Any] | None = None
+    artifacts: tuple[str, ...] = ()
+    notes: str | None = None
+    source_ref: str | None = None
+    duration_s: float | None = None
+    error_type: str | None = None
+    message: str | None = None
+    attestation_id: str | None = None
+    request_id: str | None = None
+    context_hash: str | None = None
+    git_commit: str | None = None
+    git_changes: str | None = None
+    git_branch: str | None = None
+
+    @property
+    def context(self) -> str:
+        """What was under test. Results contradict each other only inside one context."""
+        return self.context_hash or "+".join(filter(None, (self.git_commit, self.git_changes)))
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedEvidence:
+    evidence: Evidence
+    seq: int
+    recorded_at: str
+    author: str
+    retraction: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Override:
+    node_id: str
+    status: Status
+    reason: str
+    seq: int
+    recorded_at: str
+    author: str

@@ -1,0 +1,67 @@
+"""Hypotheses, goals and the edges between them.
+
+These classes are part of the stored format, which leaves out a field that has its default.
+Fields may be added; a name or a default must never change.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+
+class Status(StrEnum):
+    """In order of precedence."""
+
+    INVALIDATED = "INVALIDATED"
+    PRUNED = "PRUNED"
+    NEEDS_REVISION = "NEEDS_REVISION"
+    VERIFIED = "VERIFIED"
+    EXHAUSTED = "EXHAUSTED"
+    BLOCKED = "BLOCKED"
+    IN_PROGRESS = "IN_PROGRESS"
+    UNTESTED = "UNTESTED"
+
+
+DEAD = frozenset({Status.INVALIDATED, Status.PRUNED})
+SETTLED = DEAD | {Status.VERIFIED, Status.EXHAUSTED}
+UNSETTLED = frozenset(Status) - SETTLED
+
+
+class EdgeType(StrEnum):
+    DEPENDENCY = "DEPENDENCY"
+    ALTERNATIVE = "ALTERNATIVE"
+    REFINEMENT = "REFINEMENT"
+
+
+class Regime(StrEnum):
+    DETERMINISTIC = "deterministic"
+    STOCHASTIC = "stochastic"
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    id: str
+    statement: str
+    title: str | None = None
+    exclusion_group: str | None = None
+    exclusion_closed: bool = True
+    is_goal: bool = False
+    target_metric: float | None = None
+    evidence_regime: Regime = Regime.DETERMINISTIC
+    is_parametric: bool = False
+    param_config: dict[str, Any] | None = None
+    estimated_cost: float | None = None
+    tags: tuple[str, ...] = ()
+    prior: float | None = None
+    testable: bool = True
+    own_claim: bool = False
+    composed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """From the premise (`src`) to what assumes it (`dst`)."""
+
+    src: str
+    dst: str
+    type: EdgeType = EdgeType.DEPENDENCY

@@ -1,0 +1,1 @@
+"""What to try next. The navigator chooses among what the rules offer; it concludes nothing."""

@@ -1,0 +1,110 @@
+"""The next step: targets to test, a combination to ask for, or why there is neither."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from hypotree.model.beliefs import Belief
+from hypotree.model.nodes import Status
+from hypotree.navigator.composition import next_composition
+from hypotree.navigator.conflicts import Conflict, conflicts
+from hypotree.navigator.dead_ends import explain_dead_end
+from hypotree.navigator.sampling import sample_targets
+from hypotree.navigator.scope import scope_of
+from hypotree.navigator.steps import Done, Reason, Target
+from hypotree.navigator.swaps import first_failures, next_swap
+from hypotree.navigator.trials import Trials
+from hypotree.store.store import Store
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+
+class Planner:
+    """Plans one step from one snapshot of the store."""
+
+    def __init__(self, store: Store, goal_id: str | None = None) -> None:
+        self._store = store
+        self._goal_id = goal_id
+        self._scope = scope_of(store, goal_id)
+        self._leased = store.beliefs.of([lease.node_id for lease in store.leases.active()])
+
+    def next_step(self, rng: "Generator", count: int) -> list[Target] | Done:
+        store, goal_id = self._store, self._goal_id
+        goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
+        unmet = [goal for goal in goals if goal.status is not Status.VERIFIED]
+        if goals and not unmet:
+            return Done(Reason.ALL_GOALS_MET, "Every goal is met.")
+        if goal_id and not store.graph.has_parents(goal_id):
+            advice = f"Nothing feeds {goal_id!r}. Wire hypotheses to it with add_edges."
+            return Done(Reason.GOAL_SCOPE_EMPTY, advice)
+        return (
+            sample_targets(store, rng, count, self._scope, self._leased.values())
+            or self._narrow_a_conflict(count)
+            or self._compose()
+            or explain_dead_end(store, self._scope, unmet, self._awaited())
+        )
+
+    def _narrow_a_conflict(self, count: int) -> list[Target] | Done | None:
+        unresolved = [
+            conflict
+            for conflict in conflicts(self._store)
+            if conflict.is_unresolved and conflict.is_combination and conflict.source in self._scope
+        ]
+        # Each swap that fails is a conflict too. Following those first would try everything.
+        return (
+            self._swap(first_failures(unresolved)) or self._retests(count) or self._swap(unresolved)
+        )
+
+    def _swap(self, unresolved: list[Conflict]) -> list[Target] | Done | None:
+        if not (swap := next_swap(self._store, self._trials, unresolved)):
+            return None
+        purpose = f"{swap.conflict.source!r} failed. Swap {swap.member!r} for {swap.rival!r}"
+        return self._ask_for(
+            Reason.AWAITING_SUBSTITUTION, purpose, swap.members, swap.conflict.depth
+        )
+
+    def _retests(self, count: int) -> list[Target]:
+        found = self._store.beliefs.findings("last_resort", about=self._scope.ids)
+        depths = dict(sorted(((str(a.args[0]), int(a.args[1])) for a in found), key=lambda p: p[1]))
+        busy = {belief.question or belief.node_id for belief in self._leased.values()}
+        targets = []
+        for belief in self._store.beliefs.of(depths).values():
+            if (slot := belief.question or belief.node_id) not in busy:
+                busy.add(slot)
+                rationale = "a suspect that no swap can narrow: test it alone"
+                targets.append(_target(belief, rationale, depths[belief.node_id]))
+        return targets[:count]
+
+    def _compose(self) -> list[Target] | Done | None:
+        if any(b.question and b.offered_depth is not None for b in self._leased_in_scope()):
+            return None
+        if not (found := next_composition(self._store, self._trials, self._scope)):
+            return None
+        purpose = "These answers have not been tried together"
+        return self._ask_for(Reason.AWAITING_COMPOSITION, purpose, *found)
+
+    def _ask_for(
+        self, reason: Reason, purpose: str, members: tuple[str, ...], depth: int
+    ) -> list[Target] | Done | None:
+        """A combination that the caller has already created is handed out like any node."""
+        if existing := self._trials.node_for(members):
+            return None if existing.node_id in self._leased else [_target(existing, purpose, depth)]
+        at_depth = f" at depth {depth} or more" if depth else ""
+        how = (
+            f"test the combination{at_depth}, then record_evidence with parent_ids={list(members)}"
+        )
+        return Done(reason, f"{purpose}: {how}.", members, depth)
+
+    def _awaited(self) -> list[str]:
+        return [belief.node_id for belief in self._leased_in_scope()]
+
+    def _leased_in_scope(self) -> list[Belief]:
+        return [belief for belief in self._leased.values() if belief.node_id in self._scope]
+
+    @cached_property
+    def _trials(self) -> Trials:
+        return Trials(self._store)
+
+
+def _target(belief: Belief, rationale: str, depth: int) -> Target:
+    return Target(belief.node_id, rationale, belief.alpha, belief.beta, depth)

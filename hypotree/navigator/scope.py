@@ -1,0 +1,31 @@
+"""The part of the graph that bears on one goal."""
+
+from dataclasses import dataclass
+
+from hypotree.store.store import Store
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`ids` is None for the whole workspace."""
+
+    ids: frozenset[str] | None = None
+
+    def __contains__(self, node_id: object) -> bool:
+        return self.ids is None or node_id in self.ids
+
+
+def scope_of(store: Store, goal_id: str | None) -> Scope:
+    """The goal, all that it rests on, their rivals, and the combinations of those."""
+    if goal_id is None:
+        return Scope()
+    found = {store.graph.goal(goal_id).id}
+    fresh = set(found)
+    while fresh:
+        above = store.graph.ancestors(fresh) - found
+        found |= above
+        fresh = set(store.beliefs.rivals(above)) - found
+        found |= fresh
+    members = store.graph.parents(store.beliefs.marked("combination"))
+    found |= {node_id for node_id, parents in members.items() if found.issuperset(parents)}
+    return Scope(frozenset(found))

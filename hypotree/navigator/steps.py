@@ -1,0 +1,38 @@
+"""What the navigator can answer."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Target:
+    node_id: str
+    rationale: str
+    alpha: float = 1.0
+    beta: float = 1.0
+    min_depth: int = 0
+    rivals_withheld: int = 0
+
+
+class Reason(StrEnum):
+    """Why nothing is handed out, in order of precedence."""
+
+    ALL_GOALS_MET = "all_goals_met"
+    GOAL_SCOPE_EMPTY = "goal_scope_empty"
+    AWAITING_SUBSTITUTION = "awaiting_substitution"
+    AWAITING_COMPOSITION = "awaiting_composition"
+    DEAD_QUESTION = "dead_question"
+    AWAITING_EVIDENCE = "awaiting_evidence"
+    BLOCKED_FRONTIER = "blocked_frontier"
+    UNREACHABLE_GOAL = "unreachable_goal"
+    EMPTY_FRONTIER = "empty_frontier"
+
+
+@dataclass(frozen=True)
+class Done:
+    """With `parent_ids`, a request that the caller test that combination."""
+
+    reason: Reason
+    rationale: str
+    parent_ids: tuple[str, ...] = ()
+    min_depth: int | None = None

@@ -1,0 +1,55 @@
+"""A typed class for each tool, to pass to `HypoTreeToolset.run`."""
+
+from hypotree.tools.browse import GetDagContext, ListNodes, RenderDagMap
+from hypotree.tools.evidence import GetEvidenceHistory, RecordEvidence, Result, RetractEvidence
+from hypotree.tools.graph import (
+    AddEdges,
+    Amendment,
+    CreateHypotheses,
+    Hypothesis,
+    NewEdge,
+    OldEdge,
+    ReviseGraph,
+)
+from hypotree.tools.overrides import InvalidateUpstream, UpdateStatus, VerifyUpstream
+from hypotree.tools.progress import (
+    GenerateLearningPath,
+    GetConflicts,
+    GetGoalStatus,
+    GetWorkspaceInfo,
+    SuggestDiscriminatingExperiment,
+    WhatWouldChangeMyMind,
+)
+from hypotree.tools.reasons import Explain
+from hypotree.tools.targets import GetActiveClaims, GetNextTargets, ReleaseClaims, RenewClaim
+
+__all__ = [
+    "AddEdges",
+    "Amendment",
+    "CreateHypotheses",
+    "Explain",
+    "GenerateLearningPath",
+    "GetActiveClaims",
+    "GetConflicts",
+    "GetDagContext",
+    "GetEvidenceHistory",
+    "GetGoalStatus",
+    "GetNextTargets",
+    "GetWorkspaceInfo",
+    "Hypothesis",
+    "InvalidateUpstream",
+    "ListNodes",
+    "NewEdge",
+    "OldEdge",
+    "RecordEvidence",
+    "ReleaseClaims",
+    "RenderDagMap",
+    "RenewClaim",
+    "Result",
+    "RetractEvidence",
+    "ReviseGraph",
+    "SuggestDiscriminatingExperiment",
+    "UpdateStatus",
+    "VerifyUpstream",
+    "WhatWouldChangeMyMind",
+]

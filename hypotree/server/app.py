@@ -1,0 +1,132 @@
+"""The tools, prompts and resources as an MCP server."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import anyio
+import anyio.to_thread
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from hypotree.model.errors import HypotreeError
+from hypotree.model.leases import Caller
+from hypotree.model.version import VERSION
+from hypotree.server.prompts import INSTRUCTIONS, PROMPTS
+from hypotree.server.resources import RESOURCES
+from hypotree.tools import dispatch, schema
+from hypotree.tools.base import Tool
+from hypotree.workspace.leasing import process_caller
+from hypotree.workspace.workspace import Call, Workspace
+
+Context: TypeAlias = ServerRequestContext[Any]
+
+
+def build_server(workspace: Workspace, tools: Mapping[str, type[Tool]]) -> Server[Any]:
+    handlers = _Handlers(workspace, tools)
+    return Server(
+        "hypotree",
+        version=VERSION,
+        instructions=INSTRUCTIONS,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
+        on_list_resources=handlers.list_resources,
+        on_read_resource=handlers.read_resource,
+    )
+
+
+def serve_stdio(server: Server[Any]) -> None:
+    async def serve() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(serve)
+
+
+class _Handlers:
+    def __init__(self, workspace: Workspace, tools: Mapping[str, type[Tool]]) -> None:
+        self._workspace = workspace
+        self._tools = tools
+
+    async def list_tools(self, _context: Context, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listing(tool) for tool in self._tools.values()])
+
+    async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        def answer() -> list[str]:
+            request = dispatch.parse_request(self._tools, params.name, params.arguments)
+            return dispatch.run(self._workspace, _caller(context), request).blocks()
+
+        try:
+            # In a thread, so that pings are answered while a call waits for the write lock.
+            blocks = await anyio.to_thread.run_sync(answer)
+        except HypotreeError as error:
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        return types.CallToolResult(content=[types.TextContent(text=block) for block in blocks])
+
+    async def list_prompts(self, _context: Context, _params: object) -> types.ListPromptsResult:
+        prompts = [
+            types.Prompt(
+                name=name,
+                description=prompt.description,
+                arguments=[types.PromptArgument(name=prompt.argument)] if prompt.argument else [],
+            )
+            for name, prompt in PROMPTS.items()
+        ]
+        return types.ListPromptsResult(prompts=prompts)
+
+    async def get_prompt(
+        self, _context: Context, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        if not (prompt := PROMPTS.get(params.name)):
+            raise MCPError(types.INVALID_PARAMS, f"No such prompt. There are {', '.join(PROMPTS)}.")
+        content = types.TextContent(text=prompt.fill(params.arguments or {}))
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
+
+    async def list_resources(self, _context: Context, _params: object) -> types.ListResourcesResult:
+        resources = [
+            types.Resource(
+                uri=uri,
+                name=uri.rpartition("/")[2],
+                description=resource.description,
+                mime_type=resource.mime_type,
+            )
+            for uri, resource in RESOURCES.items()
+        ]
+        return types.ListResourcesResult(resources=resources)
+
+    async def read_resource(
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        uri = str(params.uri)
+        if not (resource := RESOURCES.get(uri)):
+            raise MCPError(
+                types.INVALID_PARAMS, f"No such resource. There are {', '.join(RESOURCES)}."
+            )
+        try:
+            text = await anyio.to_thread.run_sync(
+                resource.read, Call(self._workspace, _caller(context))
+            )
+        except HypotreeError as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from error
+        contents = types.TextResourceContents(uri=uri, text=text, mime_type=resource.mime_type)
+        return types.ReadResourceResult(contents=[contents])
+
+
+def _listing(tool: type[Tool]) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=schema.description(tool),
+        input_schema=schema.input_schema(tool),
+        annotations=types.ToolAnnotations(
+            read_only_hint=not tool.writes, idempotent_hint=tool.idempotent or not tool.writes
+        ),
+    )
+
+
+def _caller(context: Context) -> Caller:
+    client = context.session.client_params
+    return process_caller(client.client_info.name[:64] if client else "mcp")

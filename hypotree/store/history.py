@@ -1,0 +1,51 @@
+"""The interval in which each status was held."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from hypotree.model.beliefs import Conclusion, Interval
+from hypotree.model.events import Event
+from hypotree.model.nodes import Status
+from hypotree.store.database import Database, Row
+from hypotree.store.slices import Stored
+
+_INTERVALS = f"SELECT {', '.join(Interval._fields)} FROM history"
+_STATUSES = {status.value: status for status in Status}
+
+
+@dataclass(frozen=True)
+class History:
+    db: Database
+
+    def begin(self, event: Event, rules: str, moved: Collection[tuple[Stored, Conclusion]]) -> None:
+        self.end(event, [old.node_id for old, _ in moved if old.status])
+        self.db.run_many(
+            "INSERT INTO history VALUES (?, ?, ?, NULL, ?, ?, ?, ?)",
+            (
+                (old.node_id, event.seq, event.recorded_at, new.status.value, new.reason)
+                + (old.status, rules)
+                for old, new in moved
+            ),
+        )
+
+    def end(self, event: Event, ids: list[str]) -> None:
+        self.db.run(
+            "UPDATE history SET to_seq = ? WHERE node_id IN ? AND to_seq IS NULL", event.seq, ids
+        )
+
+    def of(self, ids: Collection[str]) -> list[Interval]:
+        rows = self.db.rows(f"{_INTERVALS} WHERE node_id IN ? ORDER BY from_seq", list(ids))
+        return [_interval(row) for row in rows]
+
+    def moves(self) -> list[Interval]:
+        """Every interval of every hypothesis, oldest first, but for being born UNTESTED."""
+        rows = self.db.rows(
+            f"{_INTERVALS} WHERE (status != 'UNTESTED' OR previous IS NOT NULL) "
+            "AND EXISTS (SELECT 1 FROM beliefs AS b WHERE b.node_id = history.node_id AND is_goal = 0) "
+            "ORDER BY from_seq, node_id"
+        )
+        return [_interval(row) for row in rows]
+
+
+def _interval(row: Row) -> Interval:
+    return Interval(row[0], _STATUSES[row[1]], row[2], _STATUSES.get(row[3]), *row[4:])

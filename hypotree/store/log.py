@@ -1,0 +1,78 @@
+"""The append-only log, and the rule sets and checkouts that it has put in force."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hypotree.model import codec
+from hypotree.model.errors import StoreError
+from hypotree.model.events import PAYLOAD_TYPES, PAYLOAD_VERSION, CheckoutMoved, Event, RulesAdopted
+from hypotree.store.database import Database, Row
+
+_EVENTS = "SELECT seq, batch, recorded_at, actor, type, version, payload FROM events"
+_PAGE = 2000
+
+
+@dataclass(frozen=True)
+class Log:
+    db: Database
+
+    def append(self, event: Event) -> None:
+        self.db.run(
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)",
+            *(event.seq, event.batch, event.recorded_at, event.actor),
+            *(event.type, PAYLOAD_VERSION, codec.encode(event.payload)),
+        )
+
+    def end(self) -> tuple[int, str]:
+        """The sequence number and time of the last event."""
+        rows = self.db.rows("SELECT seq, recorded_at FROM events ORDER BY seq DESC LIMIT 1")
+        return (rows[0][0], rows[0][1]) if rows else (0, "")
+
+    def last_batch_by(self, time: str) -> int:
+        return int(self.db.value("SELECT max(batch) FROM events WHERE recorded_at <= ?", time) or 0)
+
+    def events(self, after: int = 0) -> Iterator[Event]:
+        while rows := self.db.rows(f"{_EVENTS} WHERE seq > ? ORDER BY seq LIMIT ?", after, _PAGE):
+            yield from map(_event, rows)
+            after = rows[-1][0]
+
+    def newest(self, limit: int, offset: int = 0) -> list[Event]:
+        rows = self.db.rows(f"{_EVENTS} ORDER BY seq DESC LIMIT ? OFFSET ?", limit, offset)
+        return [_event(row) for row in rows]
+
+    def note_rules(self, event: Event, adopted: RulesAdopted) -> None:
+        self.db.run(
+            "INSERT INTO rule_sets VALUES (?, ?, ?)", event.seq, adopted.digest, adopted.folder
+        )
+
+    def rules_digest(self) -> str | None:
+        digest: str | None = self.db.value("SELECT digest FROM rule_sets ORDER BY seq DESC LIMIT 1")
+        return digest
+
+    def rules(self) -> RulesAdopted | None:
+        payload = self.db.value(
+            "SELECT payload FROM events WHERE seq = (SELECT max(seq) FROM rule_sets)"
+        )
+        return codec.decode(RulesAdopted, payload) if payload else None
+
+    def note_checkout(self, event: Event, moved: CheckoutMoved) -> None:
+        self.db.run("DELETE FROM checkouts WHERE folder = ?", moved.folder)
+        self.db.run("INSERT INTO checkouts VALUES (?, ?, ?)", moved.folder, moved.commit, event.seq)
+
+    def checkout(self, folder: str | None = None) -> str | None:
+        """The commit last seen in `folder`, or in any folder."""
+        commit: str | None = self.db.value(
+            "SELECT git_commit FROM checkouts WHERE folder = coalesce(?, folder) "
+            "ORDER BY seq DESC LIMIT 1",
+            folder,
+        )
+        return commit
+
+
+def _event(row: Row) -> Event:
+    seq, batch, recorded_at, actor, name, version, payload = row
+    if name not in PAYLOAD_TYPES or version > PAYLOAD_VERSION:
+        raise StoreError(
+            f"Event {seq} ({name}) was written by a newer hypotree. Upgrade to read it."
+        )
+    return Event(seq, batch, recorded_at, actor, codec.decode(PAYLOAD_TYPES[name], payload))

@@ -1,0 +1,116 @@
+"""The projection of evidence and overrides."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from hypotree.model import codec
+from hypotree.model.errors import Refusal
+from hypotree.model.events import Event, StatusOverridden
+from hypotree.model.evidence import Evidence, LoggedEvidence, Override
+from hypotree.model.nodes import Status
+from hypotree.store.database import Database, Row
+
+_EVIDENCE = "SELECT evidence.body, seq, recorded_at, author, retraction FROM evidence"
+_COUNTS = "JOIN nodes ON nodes.id = node_id AND seq > declared_seq"
+
+
+@dataclass(frozen=True)
+class Records:
+    db: Database
+
+    def add(self, event: Event, evidence: Evidence) -> None:
+        self.db.run(
+            "INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)",
+            *(evidence.id, evidence.node_id, event.seq, event.recorded_at, event.actor),
+            *(evidence.kind.value, evidence.request_id, codec.encode(evidence)),
+        )
+
+    def retract(self, event: Event, evidence_id: int, reason: str) -> None:
+        self.db.run(
+            "UPDATE evidence SET retraction = ?, retracted_at = ? WHERE id = ?",
+            *(reason, event.recorded_at, evidence_id),
+        )
+
+    def override(self, event: Event, override: StatusOverridden) -> None:
+        self.db.run(
+            "INSERT INTO overrides VALUES (?, ?, ?, ?, ?, ?)",
+            *(override.node_id, event.seq, override.status.value, override.reason),
+            *(event.recorded_at, event.actor),
+        )
+
+    def last_id(self) -> int:
+        return int(self.db.value("SELECT max(id) FROM evidence") or 0)
+
+    def get(self, evidence_id: int) -> LoggedEvidence:
+        if rows := self.db.rows(f"{_EVIDENCE} WHERE id = ?", evidence_id):
+            return _logged(rows[0])
+        raise Refusal(f"There is no result {evidence_id}. A node's evidence history has the ids.")
+
+    def sent_as(self, node_id: str, request_id: str) -> LoggedEvidence | None:
+        rows = self.db.rows(
+            f"{_EVIDENCE} {_COUNTS} WHERE node_id = ? AND request_id = ? AND retraction IS NULL",
+            *(node_id, request_id),
+        )
+        return _logged(rows[0]) if rows else None
+
+    def history(self, node_id: str, limit: int, offset: int) -> list[LoggedEvidence]:
+        """All that was ever recorded under this id, newest first."""
+        rows = self.db.rows(
+            f"{_EVIDENCE} WHERE node_id = ? ORDER BY id DESC LIMIT ? OFFSET ?",
+            *(node_id, limit, offset),
+        )
+        return [_logged(row) for row in rows]
+
+    def history_length(self, node_id: str) -> int:
+        return int(self.db.value("SELECT count(*) FROM evidence WHERE node_id = ?", node_id))
+
+    def counts_from(self, node_id: str) -> int | None:
+        """The sequence number before which nothing on this node counts; None once archived."""
+        seq: int | None = self.db.value("SELECT declared_seq FROM nodes WHERE id = ?", node_id)
+        return seq
+
+    def newest_live(self, author: str) -> LoggedEvidence | None:
+        rows = self.db.rows(
+            f"{_EVIDENCE} {_COUNTS} WHERE retraction IS NULL AND author = ? "
+            "ORDER BY evidence.id DESC LIMIT 1",
+            author,
+        )
+        return _logged(rows[0]) if rows else None
+
+    def live(self, ids: Collection[str]) -> dict[str, list[LoggedEvidence | Override]]:
+        """The evidence and overrides that count, by node, in no order."""
+        found: dict[str, list[LoggedEvidence | Override]] = defaultdict(list)
+        for row in self.db.rows(
+            f"{_EVIDENCE} {_COUNTS} WHERE node_id IN ? AND retraction IS NULL", list(ids)
+        ):
+            logged = _logged(row)
+            found[logged.evidence.node_id].append(logged)
+        for node_id, status, *rest in self.db.rows(
+            "SELECT node_id, status, reason, seq, recorded_at, author "
+            f"FROM overrides {_COUNTS} WHERE node_id IN ?",
+            list(ids),
+        ):
+            found[node_id].append(Override(node_id, Status(status), *rest))
+        return found
+
+    def probes(self, as_of: str) -> list[tuple[str, str]]:
+        """The node and time of every experiment whose result stood at that time."""
+        rows = self.db.rows(
+            "SELECT node_id, recorded_at FROM evidence WHERE kind = 'logical' "
+            "AND recorded_at <= ? AND (retracted_at IS NULL OR retracted_at > ?)",
+            *(as_of, as_of),
+        )
+        return [(node_id, recorded_at) for node_id, recorded_at in rows]
+
+    def time_span(self, node_id: str) -> tuple[str | None, str | None]:
+        [(first, last)] = self.db.rows(
+            f"SELECT min(recorded_at), max(recorded_at) FROM evidence {_COUNTS} "
+            "WHERE node_id = ? AND retraction IS NULL",
+            node_id,
+        )
+        return first, last
+
+
+def _logged(row: Row) -> LoggedEvidence:
+    return LoggedEvidence(codec.decode(Evidence, row[0]), *row[1:])

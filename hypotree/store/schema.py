@@ -1,0 +1,82 @@
+"""The tables, as one list of statements for each format version.
+
+A released migration is never edited. Every table but `events` and `leases` is a projection,
+and can be rebuilt from `events`.
+"""
+
+_VERSION_1 = (
+    """CREATE TABLE events (
+        seq INTEGER PRIMARY KEY, batch INTEGER NOT NULL, recorded_at TEXT NOT NULL,
+        actor TEXT NOT NULL, type TEXT NOT NULL, version INTEGER NOT NULL, payload TEXT NOT NULL
+    )""",
+    """CREATE TRIGGER events_keep_their_content BEFORE UPDATE ON events
+        BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+    """CREATE TRIGGER events_stay BEFORE DELETE ON events
+        BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+    """CREATE TRIGGER events_go_last BEFORE INSERT ON events
+        WHEN NEW.seq <= (SELECT max(seq) FROM events)
+        BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+    """CREATE TABLE nodes (
+        id TEXT PRIMARY KEY, declared_seq INTEGER NOT NULL, created_at TEXT NOT NULL,
+        amended_at TEXT NOT NULL, search_text TEXT NOT NULL, body TEXT NOT NULL
+    )""",
+    """CREATE TABLE edges (
+        dst TEXT NOT NULL, src TEXT NOT NULL, type TEXT NOT NULL, seq INTEGER NOT NULL,
+        PRIMARY KEY (dst, src, type)
+    )""",
+    "CREATE INDEX edges_by_src ON edges (src, dst)",
+    """CREATE TABLE evidence (
+        id INTEGER PRIMARY KEY, node_id TEXT NOT NULL, seq INTEGER NOT NULL,
+        recorded_at TEXT NOT NULL, author TEXT NOT NULL, kind TEXT NOT NULL, request_id TEXT,
+        retraction TEXT, retracted_at TEXT, body TEXT NOT NULL
+    )""",
+    "CREATE INDEX evidence_by_node ON evidence (node_id, id)",
+    """CREATE TABLE overrides (
+        node_id TEXT NOT NULL, seq INTEGER NOT NULL, status TEXT NOT NULL, reason TEXT NOT NULL,
+        recorded_at TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (node_id, seq)
+    )""",
+    "CREATE TABLE checkouts (folder TEXT PRIMARY KEY, git_commit TEXT NOT NULL, seq INTEGER NOT NULL)",
+    """CREATE TABLE rule_sets (
+        seq INTEGER PRIMARY KEY, digest TEXT NOT NULL, folder TEXT
+    )""",
+    # One row a node: where it sits, what the rules are told of it, and what they conclude.
+    """CREATE TABLE beliefs (
+        node_id TEXT PRIMARY KEY, position INTEGER NOT NULL, component INTEGER NOT NULL,
+        is_goal INTEGER NOT NULL, question TEXT, prior DOUBLE PRECISION,
+        facts TEXT NOT NULL DEFAULT '', cost DOUBLE PRECISION,
+        merit DOUBLE PRECISION NOT NULL DEFAULT 0, verdict TEXT, depth INTEGER NOT NULL DEFAULT 0,
+        alpha DOUBLE PRECISION NOT NULL DEFAULT 1, beta DOUBLE PRECISION NOT NULL DEFAULT 1,
+        readings INTEGER NOT NULL DEFAULT 0, errors_in_a_row INTEGER NOT NULL DEFAULT 0,
+        passed_commit TEXT, stale INTEGER NOT NULL DEFAULT 0, at_ceiling INTEGER NOT NULL DEFAULT 0,
+        status TEXT, reason TEXT NOT NULL DEFAULT '', offered_depth INTEGER,
+        preferred INTEGER NOT NULL DEFAULT 0, findings TEXT NOT NULL DEFAULT ''
+    )""",
+    "CREATE INDEX beliefs_by_component ON beliefs (component)",
+    "CREATE INDEX beliefs_by_question ON beliefs (question) WHERE question IS NOT NULL",
+    "CREATE INDEX beliefs_by_commit ON beliefs (passed_commit) WHERE passed_commit IS NOT NULL",
+    "CREATE INDEX goals ON beliefs (position) WHERE is_goal = 1",
+    "CREATE INDEX frontier ON beliefs (position) WHERE offered_depth IS NOT NULL",
+    "CREATE INDEX frontier_by_merit ON beliefs (preferred, merit) WHERE offered_depth IS NOT NULL",
+    "CREATE TABLE findings (node_id TEXT NOT NULL, predicate TEXT NOT NULL, args TEXT NOT NULL)",
+    "CREATE INDEX findings_by_node ON findings (node_id)",
+    "CREATE INDEX findings_by_predicate ON findings (predicate, node_id)",
+    """CREATE TABLE goal_inputs (
+        goal_id TEXT NOT NULL, marks TEXT NOT NULL, node_id TEXT NOT NULL,
+        PRIMARY KEY (goal_id, marks, node_id)
+    )""",
+    "CREATE INDEX goal_inputs_by_node ON goal_inputs (node_id)",
+    """CREATE TABLE history (
+        node_id TEXT NOT NULL, from_seq INTEGER NOT NULL, from_time TEXT NOT NULL, to_seq INTEGER,
+        status TEXT NOT NULL, reason TEXT NOT NULL, previous TEXT, rules TEXT NOT NULL,
+        PRIMARY KEY (node_id, from_seq)
+    )""",
+    """CREATE TABLE leases (
+        claim_id TEXT PRIMARY KEY, node_id TEXT NOT NULL, owner TEXT NOT NULL, client TEXT,
+        host TEXT, pid INTEGER, claimed_at TEXT NOT NULL, expires_at DOUBLE PRECISION NOT NULL,
+        state TEXT NOT NULL
+    )""",
+    "CREATE INDEX leases_by_node ON leases (node_id)",
+    "CREATE INDEX open_leases ON leases (expires_at) WHERE state = 'open'",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1,)

@@ -1,0 +1,191 @@
+"""The write side of beliefs: what the rules are told, and what they conclude.
+
+Nodes joined by edges or by a question share a component, and are solved together.
+Components only ever merge: solving too much at once is slower, but never wrong.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hypotree.model.atoms import Atom
+from hypotree.model.beliefs import Conclusion
+from hypotree.model.events import Event
+from hypotree.model.nodes import Node
+from hypotree.model.readings import Standing
+from hypotree.store.database import Database
+
+_SLICE = "SELECT node_id, facts, status, reason, offered_depth, findings FROM beliefs"
+_GOAL_INPUT = "tells"
+
+
+class Stored(NamedTuple):
+    """A node's facts, and its last conclusion in stored form. A new node has no status."""
+
+    node_id: str
+    facts: str
+    status: str | None
+    reason: str
+    offered_depth: int | None
+    findings: str
+
+    def agrees_with(self, conclusion: Conclusion) -> bool:
+        return self[2:5] == conclusion[:3] and self.findings == _encode(conclusion.findings)
+
+
+class Description(NamedTuple):
+    node_id: str
+    facts: str
+    standing: Standing
+    passed_commit: str | None
+    cost: float | None
+    merit: float
+
+
+@dataclass(frozen=True)
+class Slices:
+    db: Database
+
+    def place(self, event: Event, node: Node) -> None:
+        self.db.run(
+            """INSERT INTO beliefs (node_id, position, component, is_goal, question, prior)
+            VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (node_id) DO UPDATE SET
+                is_goal = excluded.is_goal, question = excluded.question, prior = excluded.prior""",
+            *(node.id, event.seq, event.seq, int(node.is_goal), node.exclusion_group, node.prior),
+        )
+
+    def remove(self, node_id: str) -> list[str]:
+        """Forget a node. Returns a node that it shared a component with, if there is one."""
+        mate = self.db.column(
+            "SELECT node_id FROM beliefs WHERE node_id != ? AND component = "
+            "(SELECT component FROM beliefs WHERE node_id = ?) LIMIT 1",
+            *(node_id, node_id),
+        )
+        for table in ("beliefs", "findings", "goal_inputs"):
+            self.db.run(f"DELETE FROM {table} WHERE node_id = ?", node_id)
+        return mate
+
+    def describe(self, descriptions: Iterable[Description]) -> None:
+        self.db.run_many(
+            """UPDATE beliefs SET facts = ?, passed_commit = ?, cost = ?, merit = ?, verdict = ?,
+                depth = ?, at_ceiling = ?, alpha = ?, beta = ?, readings = ?, errors_in_a_row = ?,
+                stale = ? WHERE node_id = ?""",
+            (
+                (d.facts, d.passed_commit, d.cost, d.merit, *_summary(d.standing), d.node_id)
+                for d in descriptions
+            ),
+        )
+
+    def passes_affected_by(self, commit: str) -> list[str]:
+        """The nodes that become stale, or fresh again, when `commit` is checked out."""
+        return self.db.column(
+            "SELECT node_id FROM beliefs WHERE passed_commit IS NOT NULL "
+            "AND (passed_commit = ?) = (stale = 1)",
+            commit,
+        )
+
+    def components(self, ids: Collection[str]) -> list[int]:
+        return self.db.column(
+            "SELECT DISTINCT component FROM beliefs WHERE node_id IN ?", list(ids)
+        )
+
+    def links(self, ids: Collection[str]) -> list[tuple[int | str, int]]:
+        """What joins these nodes to others: pairs of components, or a question and a component."""
+        by_edge = self.db.rows(
+            """SELECT child.component, parent.component FROM beliefs AS child
+            JOIN edges ON dst = child.node_id JOIN beliefs AS parent ON parent.node_id = src
+            WHERE child.node_id IN ? AND child.is_goal = 0 AND parent.is_goal = 0
+            AND child.component != parent.component""",
+            list(ids),
+        )
+        by_question = self.db.rows(
+            "SELECT DISTINCT question, component FROM beliefs WHERE question IN "
+            "(SELECT question FROM beliefs WHERE node_id IN ?)",
+            list(ids),
+        )
+        return [(row[0], row[1]) for row in by_edge + by_question]
+
+    def merge(self, into: Mapping[int, int]) -> None:
+        self.db.run_many(
+            "UPDATE beliefs SET component = ? WHERE component = ?",
+            ((new, old) for old, new in into.items()),
+        )
+
+    def hypotheses_in(self, components: Collection[int]) -> list[Stored]:
+        rows = self.db.rows(f"{_SLICE} WHERE component IN ? AND is_goal = 0", list(components))
+        return list(map(Stored._make, rows))
+
+    def goals_among(self, ids: Collection[str]) -> list[Stored]:
+        rows = self.db.rows(f"{_SLICE} WHERE node_id IN ? AND is_goal = 1", list(ids))
+        return list(map(Stored._make, rows))
+
+    def everything(self) -> list[Stored]:
+        return list(map(Stored._make, self.db.rows(f"{_SLICE} ORDER BY position")))
+
+    def kinds_of_parent(self, goal_id: str) -> list[str]:
+        """The distinct marks among a goal's parents, at one index seek each."""
+        kinds = [""]
+        while kind := self.db.value(
+            "SELECT min(marks) FROM goal_inputs WHERE goal_id = ? AND marks > ?", goal_id, kinds[-1]
+        ):
+            kinds.append(kind)
+        return kinds[1:]
+
+    def conclude(self, changed: Collection[tuple[Stored, Conclusion]]) -> set[str]:
+        """Store new conclusions. Returns the goals whose inputs may have changed."""
+        self.db.run_many(
+            "UPDATE beliefs SET status = ?, reason = ?, offered_depth = ? WHERE node_id = ?",
+            (
+                (new.status.value, new.reason, new.offered_depth, old.node_id)
+                for old, new in changed
+            ),
+        )
+        findings = {
+            old.node_id: new.findings
+            for old, new in changed
+            if old.findings != _encode(new.findings)
+        }
+        return self._replace_findings(findings) if findings else set()
+
+    def _replace_findings(self, findings: Mapping[str, tuple[Atom, ...]]) -> set[str]:
+        ids = list(findings)
+        goals = set(self.db.column("SELECT goal_id FROM goal_inputs WHERE node_id IN ?", ids))
+        self.db.run("DELETE FROM findings WHERE node_id IN ?", ids)
+        self.db.run("DELETE FROM goal_inputs WHERE node_id IN ?", ids)
+        marks: dict[tuple[str, str], list[str]] = defaultdict(list)
+        others = []
+        for node_id, atoms in findings.items():
+            for predicate, args in atoms:
+                if predicate == _GOAL_INPUT:
+                    marks[str(args[1]), node_id].append(str(args[2]))
+                else:
+                    others.append((node_id, predicate, json.dumps(args)))
+        self.db.run_many("INSERT INTO findings VALUES (?, ?, ?)", others)
+        self.db.run_many(
+            "INSERT INTO goal_inputs VALUES (?, ?, ?)",
+            ((goal, " ".join(names), node_id) for (goal, node_id), names in marks.items()),
+        )
+        self.db.run_many(
+            "UPDATE beliefs SET findings = ?, preferred = ? WHERE node_id = ?",
+            (
+                (_encode(atoms), int(any(atom.predicate == "prefer" for atom in atoms)), node_id)
+                for node_id, atoms in findings.items()
+            ),
+        )
+        return goals | {goal for goal, _ in marks}
+
+
+def _encode(findings: tuple[Atom, ...]) -> str:
+    return json.dumps(findings) if findings else ""
+
+
+def _summary(standing: Standing) -> tuple[object, ...]:
+    reading = standing.reading
+    verdict = (reading.verdict.value, reading.depth, int(reading.at_ceiling)) if reading else None
+    return (
+        *(verdict or (None, 0, 0)),
+        *(standing.alpha, standing.beta, len(standing.live), len(standing.errors_in_a_row)),
+        int(standing.stale),
+    )

@@ -1,0 +1,76 @@
+"""One workspace's tables, and how an event changes them."""
+
+from typing import assert_never
+
+from hypotree.model import events
+from hypotree.model.events import Event
+from hypotree.model.nodes import Node
+from hypotree.store.beliefs import Beliefs
+from hypotree.store.database import Database
+from hypotree.store.graph import Graph
+from hypotree.store.history import History
+from hypotree.store.leases import Leases
+from hypotree.store.log import Log
+from hypotree.store.records import Records
+from hypotree.store.slices import Slices
+
+
+class Store:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.log = Log(db)
+        self.graph = Graph(db)
+        self.records = Records(db)
+        self.slices = Slices(db)
+        self.beliefs = Beliefs(db)
+        self.history = History(db)
+        self.leases = Leases(db)
+
+    def project(self, event: Event) -> list[str]:
+        """Apply an event to the projections. Returns the nodes whose facts it may change."""
+        match payload := event.payload:
+            case events.NodeDeclared(node):
+                return self._put(event, node, afresh=True)
+            case events.NodeAmended(node):
+                return self._put(event, node, afresh=False)
+            case events.NodeArchived(node_id):
+                touched = self._neighbours(node_id) + self.slices.remove(node_id)
+                self.graph.remove(node_id)
+                self.history.end(event, [node_id])
+                return touched
+            case events.EdgeAdded(edge):
+                self.graph.link(event, edge)
+                return [edge.src, edge.dst]
+            case events.EdgeRemoved(edge):
+                self.graph.unlink(edge)
+                return [edge.src, edge.dst]
+            case events.EvidenceRecorded(evidence):
+                self.records.add(event, evidence)
+                return [evidence.node_id]
+            case events.EvidenceRetracted(evidence_id, reason):
+                self.records.retract(event, evidence_id, reason)
+                return [self.records.get(evidence_id).evidence.node_id]
+            case events.StatusOverridden(node_id):
+                self.records.override(event, payload)
+                return [node_id]
+            case events.CheckoutMoved(_, commit):
+                self.log.note_checkout(event, payload)
+                return self.slices.passes_affected_by(commit)
+            case events.RulesAdopted():
+                self.log.note_rules(event, payload)
+                return self.graph.ids()
+            case _:
+                assert_never(payload)
+
+    def _put(self, event: Event, node: Node, *, afresh: bool) -> list[str]:
+        before = self.graph.find(node.id)
+        self.graph.put(event, node, afresh=afresh)
+        self.slices.place(event, node)
+        # A goal sets the bar of its parents, and nothing is inferred for its children.
+        if before and (before.is_goal or node.is_goal):
+            return [node.id, *self._neighbours(node.id)]
+        return [node.id]
+
+    def _neighbours(self, node_id: str) -> list[str]:
+        parents = [edge.src for edge in self.graph.edges_into([node_id])]
+        return parents + [edge.dst for edge in self.graph.edges_out_of([node_id])]

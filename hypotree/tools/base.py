@@ -1,0 +1,77 @@
+"""What every tool is made of: validated arguments, a description and a handler."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from hypotree.model.errors import Refusal, did_you_mean
+from hypotree.tools.fields import from_json
+from hypotree.workspace.workspace import Call
+
+_MOST_PROBLEMS = 5
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, given: object) -> object:
+        given = from_json(given, "{")
+        if not isinstance(given, Mapping):
+            return given
+        known = cls.__pydantic_fields__
+        for name in given:
+            if name not in known:
+                hint = did_you_mean(str(name), known) or f" The fields are {', '.join(known)}."
+                raise ValueError(f"{str(name)[:60]!r} is not a field.{hint}")
+        return {name: value for name, value in given.items() if value is not None}
+
+    @classmethod
+    def parse(cls, given: object) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise Refusal(_describe(error)) from None
+
+
+@dataclass(frozen=True)
+class Page:
+    """A result that is only a part, with how to get the rest."""
+
+    result: Any
+    more: str | None
+
+
+class Tool(Arguments):
+    """A subclass's docstring is the description that agents read."""
+
+    name: ClassVar[str]
+    writes: ClassVar[bool] = False
+    idempotent: ClassVar[bool] = False
+
+    def run(self, call: Call) -> Any:
+        raise NotImplementedError
+
+
+def rest_from(offset: int, shown: int, total: int) -> str | None:
+    left = total - offset - shown
+    return f"{left} more: call again with offset={offset + shown}." if left > 0 else None
+
+
+def _describe(error: ValidationError) -> str:
+    problems = []
+    for problem in error.errors(include_url=False)[:_MOST_PROBLEMS]:
+        path = "".join(
+            f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]
+        )
+        message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        if problem["type"] == "model_type":
+            message = "Input should be an object"
+        ending = "" if message.endswith("?") else "."
+        problems.append(f"{path.lstrip('.')}: {message}{ending}".removeprefix(": "))
+    if (rest := error.error_count() - len(problems)) > 0:
+        problems.append(f"And {rest} more.")
+    return " ".join(problems).encode(errors="backslashreplace").decode()

@@ -1,0 +1,161 @@
+"""Tools that show the graph."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from hypotree.model.beta import credible_interval
+from hypotree.model.nodes import SETTLED, Status
+from hypotree.store.beliefs import Order, Selection
+from hypotree.store.store import Store
+from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, StatusName, Text
+from hypotree.views import markdown, mermaid
+from hypotree.views.bounds import BUDGET, Json, clip, fit
+from hypotree.views.neighbourhood import Neighbourhood, around, elide
+from hypotree.views.nodes import leased_ids, listed, shown_status
+from hypotree.workspace.workspace import Call
+
+_MOST_ROWS = 1000
+_HEADINGS = ("ID", "Statement", "Status", "μ", "Goal", "Ev#", "Created", "Verified", "Stale")
+_VIEWS = {
+    "settled": SETTLED,
+    "verified": {Status.VERIFIED},
+    "revision": {Status.NEEDS_REVISION},
+}
+
+
+class _AroundANode(Tool):
+    node_id: Id | None = None
+    max_depth: Count = 2
+    max_children: Count = 10
+
+    def _ids(self, store: Store) -> list[str]:
+        return around(store, self.node_id, self.max_depth, self.max_children)
+
+
+def _how_to_see_more(part: Neighbourhood) -> str | None:
+    return "Some nodes are hidden: ask about a node_id, or use list_nodes." if part.hidden else None
+
+
+class GetDagContext(_AroundANode):
+    """The nodes above and below node_id, or from the roots down. Look before you create a node
+    that may exist already.
+    """
+
+    name = "get_dag_context"
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            shown = fit(self._entries(store, self._ids(store)), BUDGET - 4000)
+            part = elide(store, [entry["id"] for entry in shown], whole=self.node_id is None)
+        elisions = fit(
+            (
+                {"kind": "elision", "parent_id": parent, "hidden_count": count, "drill_id": parent}
+                for parent, count in part.hidden.items()
+            ),
+            6000,
+        )
+        limits = {"max_depth": self.max_depth, "max_children": self.max_children}
+        return Page({"nodes": shown, "elisions": elisions, **limits}, _how_to_see_more(part))
+
+    def _entries(self, store: Store, ids: list[str]) -> list[Json]:
+        nodes, beliefs, parents = (
+            store.graph.nodes(ids),
+            store.beliefs.of(ids),
+            store.graph.parents(ids),
+        )
+        leased = leased_ids(store)
+        return [
+            {
+                "id": node.id,
+                "statement": node.statement if node.id == self.node_id else clip(node.statement),
+                "status": shown_status(belief, leased),
+                "posterior_mean": round(belief.posterior_mean, 4),
+                "credible_interval": credible_interval(belief.alpha, belief.beta),
+                "parent_ids": fit(parents[node.id], 4000),
+                "is_goal": node.is_goal,
+                "target_metric": node.target_metric,
+            }
+            | ({"exclusion_group": node.exclusion_group} if node.exclusion_group else {})
+            for node, belief in ((nodes[node_id], beliefs[node_id]) for node_id in ids)
+        ]
+
+
+class RenderDagMap(_AroundANode):
+    """The same part of the graph as get_dag_context, as a Mermaid chart to show to a person."""
+
+    name = "render_dag_map"
+
+    hide_statuses: Many[StatusName] = Field(default_factory=list)
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            ids, leased = self._ids(store), leased_ids(store)
+            beliefs, nodes = store.beliefs.of(ids), store.graph.nodes(ids)
+            ids = [i for i in ids if shown_status(beliefs[i], leased) not in self.hide_statuses]
+            room = len(fit((mermaid.label_of(nodes[i]) + " " * 80 for i in ids), BUDGET - 10_000))
+            part = elide(store, ids[:room], whole=self.node_id is None)
+            return Page({"mermaid": mermaid.flowchart(store, part)}, _how_to_see_more(part))
+
+
+class ListNodes(Tool):
+    """List or search nodes. query_filter is a substring of the id, title or statement; * matches
+    anything. To choose work, use get_next_targets instead.
+    """
+
+    name = "list_nodes"
+
+    view: (
+        Annotated[Literal["frontier", "settled", "verified", "revision", "stale"], LOWER_CASE]
+        | None
+    ) = None
+    stale_only: bool = False
+    status_filter: Many[StatusName] = Field(default_factory=list)
+    query_filter: Text | None = None
+    order_by: Annotated[Order, LOWER_CASE] = "created_at"
+    ascending: bool = False
+    limit: Limit = 20
+    offset: Count = 0
+    format: Annotated[Literal["table", "json"], LOWER_CASE] = "table"
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            limit = min(self.limit, _MOST_ROWS)
+            page, total = store.beliefs.select(self._selection(store), limit, self.offset)
+            entries = listed(store, page)
+        if self.format == "json":
+            shown = fit(entries)
+            return Page({"nodes": shown, "total": total}, rest_from(self.offset, len(shown), total))
+        rows = fit(map(_row, entries))
+        return Page(
+            {"table": markdown.table(_HEADINGS, rows)}, rest_from(self.offset, len(rows), total)
+        )
+
+    def _selection(self, store: Store) -> Selection:
+        statuses = set(self.status_filter or Status) & _VIEWS.get(self.view or "", set(Status))
+        return Selection(
+            statuses=None if statuses == set(Status) else statuses,
+            leased=leased_ids(store),
+            offered_only=self.view == "frontier",
+            stale_only=self.stale_only or self.view == "stale",
+            pattern=self.query_filter,
+            order=self.order_by,
+            ascending=self.ascending,
+        )
+
+
+def _row(entry: Json) -> str:
+    return markdown.row(
+        (
+            markdown.plain(entry["id"], 256),
+            markdown.plain(entry["statement"], 100),
+            entry["status"],
+            f"{entry['posterior_mean']:.2f}",
+            "goal" if entry.get("is_goal") else "",
+            entry["evidence_count"],
+            entry["created"].replace("T", " "),
+            entry.get("verified", "").replace("T", " "),
+            "stale" if entry.get("stale") else "",
+        )
+    )

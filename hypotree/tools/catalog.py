@@ -1,0 +1,42 @@
+"""Every tool, and the presets that choose among them."""
+
+from hypotree.model.errors import Refusal, did_you_mean
+from hypotree.tools import browse, evidence, graph, overrides, progress, reasons, targets
+from hypotree.tools.base import Tool
+
+_ESSENTIAL: tuple[type[Tool], ...] = (
+    graph.CreateHypotheses,
+    graph.AddEdges,
+    targets.GetNextTargets,
+    evidence.RecordEvidence,
+    progress.GetGoalStatus,
+    progress.GenerateLearningPath,
+)
+_FULL: tuple[type[Tool], ...] = (
+    *_ESSENTIAL,
+    reasons.Explain,
+    evidence.RetractEvidence,
+    graph.ReviseGraph,
+    targets.RenewClaim,
+    targets.ReleaseClaims,
+    targets.GetActiveClaims,
+    overrides.UpdateStatus,
+    overrides.InvalidateUpstream,
+    overrides.VerifyUpstream,
+    progress.GetConflicts,
+    progress.SuggestDiscriminatingExperiment,
+    progress.WhatWouldChangeMyMind,
+    browse.GetDagContext,
+    browse.RenderDagMap,
+    browse.ListNodes,
+    evidence.GetEvidenceHistory,
+    progress.GetWorkspaceInfo,
+)
+PRESETS = {"essential": _ESSENTIAL, "full": _FULL}
+
+
+def choose_tools(preset: str, *, read_only: bool) -> dict[str, type[Tool]]:
+    if preset not in PRESETS:
+        hint = did_you_mean(preset, PRESETS) or f" Choose from {', '.join(PRESETS)}."
+        raise Refusal(f"There is no tool preset {preset!r}.{hint}")
+    return {tool.name: tool for tool in PRESETS[preset] if not (read_only and tool.writes)}

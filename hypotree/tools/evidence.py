@@ -1,0 +1,200 @@
+"""Tools that record, retract and list results."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field, SkipValidation, model_validator
+
+from hypotree.model.beliefs import Belief
+from hypotree.model.errors import Refusal
+from hypotree.model.evidence import Evidence, EvidenceKind
+from hypotree.model.nodes import Regime
+from hypotree.store.store import Store
+from hypotree.tools.base import Arguments, Page, Tool, rest_from
+from hypotree.tools.fields import (
+    AtLeastOne,
+    Count,
+    Depth,
+    Id,
+    KindName,
+    LeaseSeconds,
+    Limit,
+    Many,
+    Notes,
+    Object,
+    Success,
+    Text,
+    Time,
+    from_json,
+)
+from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, GetNextTargets
+from hypotree.views import nodes
+from hypotree.views.bounds import Json, fit
+from hypotree.views.evidence import evidence_view
+from hypotree.views.text import one_line
+from hypotree.workspace import recording
+from hypotree.workspace.command import Command
+from hypotree.workspace.recording import GitContext, Recorded
+from hypotree.workspace.workspace import Call
+
+_ROUTING_FIELDS = frozenset({"node_id", "parent_ids", "claim_id", "evidence_kind", "observed_at"})
+
+
+class Result(Arguments):
+    node_id: Id | None = None
+    parent_ids: Many[Id] | None = Field(None, description="In place of node_id: a combination")
+    success: Success | None = Field(None, description="1 passes, 0 refutes, between falls short")
+    depth: Depth = Field(0, description="How demanding the test was")
+    claim_id: Id | None = None
+    evidence_kind: KindName = EvidenceKind.LOGICAL
+    error_type: Text | None = None
+    message: Notes | None = None
+    metrics: Object | None = None
+    artifacts: Many[Text] = Field(default_factory=list)
+    notes: Notes | None = None
+    source_ref: Text | None = None
+    duration_s: Annotated[float, Field(ge=0)] | None = None
+    attestation_id: Id | None = None
+    context_hash: Id | None = None
+    git_branch: Id | None = None
+    observed_at: Time | None = None
+    supersedes: bool = Field(False, description="The subject changed; earlier results lapse")
+    request_id: Id | None = Field(None, description="Makes a resend count once")
+
+    def report(self) -> recording.Report:
+        if bool(self.node_id) == bool(self.parent_ids):
+            raise Refusal("Give either node_id, or parent_ids for a combination.")
+        infra = self.evidence_kind is EvidenceKind.INFRA
+        if self.success is None and not infra:
+            raise Refusal(
+                "success is missing. If the test could not run, send evidence_kind 'infra'."
+            )
+        fields = {
+            n: getattr(self, n) for n in Result.__pydantic_fields__ if n not in _ROUTING_FIELDS
+        }
+        fields.update(artifacts=tuple(self.artifacts), success=None if infra else self.success)
+        evidence = Evidence(
+            0, self.node_id or "", self.observed_at or "", self.evidence_kind, **fields
+        )
+        return recording.Report(evidence, self.parent_ids or (), self.claim_id)
+
+
+class RecordEvidence(Result, Tool):
+    """Record one result, or several as results[]. Record against the node that was tested, never
+    a goal or its premises. A crash or time-out that says nothing about the claim is
+    evidence_kind 'infra', not success 0.
+    """
+
+    name = "record_evidence"
+    writes = True
+
+    # Each is checked on its own later, so that one bad result does not sink the others.
+    results: AtLeastOne[SkipValidation[Result]] | None = None
+    count_next_targets: Annotated[int, Field(ge=0, le=MOST_TARGETS)] = 0
+    lease_ttl_s: LeaseSeconds = DEFAULT_LEASE_S
+
+    @model_validator(mode="after")
+    def _one_or_many(self) -> "RecordEvidence":
+        if self.results and (self.node_id or self.parent_ids or self.claim_id):
+            raise ValueError("With results, put node_id, parent_ids and claim_id inside each one")
+        return self
+
+    def run(self, call: Call) -> Json:
+        git = GitContext.of(call.workspace.repository)
+        with call.write() as command:
+            reply = (
+                self._record_many(command, git) if self.results else self._record_one(command, git)
+            )
+            targets = []
+            if self.count_next_targets:
+                request = GetNextTargets(
+                    count=self.count_next_targets, lease_ttl_s=self.lease_ttl_s
+                )
+                targets = request.plan(call, command.store)
+        return reply | {"next_targets": targets}
+
+    def _record_one(self, command: Command, git: GitContext) -> Json:
+        recorded = recording.record(command, self.report(), git)
+        store = command.store
+        before = store.beliefs.get(recorded.node_id)
+        command.settle()
+        return _entry(store, recorded, before, nodes.detail(store, recorded.node_id))
+
+    def _record_many(self, command: Command, git: GitContext) -> Json:
+        shared = self.model_dump(include=self.model_fields_set & Result.__pydantic_fields__.keys())
+        accepted, failed = [], []
+        for each in self.results or ():
+            given: Any = from_json(each, "{")
+            if isinstance(given, Result):
+                given = given.model_dump(exclude_unset=True)
+            try:
+                result = Result.parse({**shared, **given} if isinstance(given, Mapping) else given)
+                accepted.append(recording.record(command, result.report(), git))
+            except Refusal as refusal:
+                failed.append({"node_id": _named_node(given), "error": str(refusal)})
+        store, ids = command.store, {recorded.node_id for recorded in accepted}
+        before = store.beliefs.of(ids)
+        command.settle()
+        views = nodes.summaries(store, ids)
+        entries = [_entry(store, r, before[r.node_id], views[r.node_id]) for r in accepted]
+        return {"recorded": [entry | {"next_targets": []} for entry in entries], "failed": failed}
+
+
+def _named_node(given: object) -> str | None:
+    node_id = given.get("node_id") if isinstance(given, Mapping) else None
+    return one_line(str(node_id), 256) if isinstance(node_id, str | int | float) else None
+
+
+def _entry(store: Store, recorded: Recorded, before: Belief, node: Json) -> Json:
+    redundant = None
+    if recorded.resent:
+        redundant = "This request_id was recorded before, and counts once."
+    elif before.verdict and node["evidence_regime"] is Regime.DETERMINISTIC:
+        after = store.beliefs.get(recorded.node_id)
+        # Only the count of results has moved.
+        if after._replace(readings=before.readings, alpha=before.alpha, beta=before.beta) == before:
+            redundant = f"{recorded.node_id!r} was already {before.status}; nothing changed."
+    return {"node": node, "evidence_id": recorded.evidence_id, "redundant": redundant}
+
+
+class RetractEvidence(Tool):
+    """Undo results that were recorded in error, with all that followed from them. A result that
+    is merely out of date needs a new one instead.
+    """
+
+    name = "retract_evidence"
+    writes = True
+
+    evidence_ids: AtLeastOne[Limit]
+    reason: Text = ""
+    move_to: Id | None = Field(None, description="The node that they belonged to")
+
+    def run(self, call: Call) -> Json:
+        with call.write() as command:
+            recording.retract(command, self.evidence_ids, self.reason, self.move_to)
+        return {"changes": []}
+
+
+class GetEvidenceHistory(Tool):
+    """A node's results, newest first, with their ids. Long fields are cut unless limit is 1."""
+
+    name = "get_evidence_history"
+
+    node_id: Id
+    limit: Limit = 20
+    offset: Count = 0
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            total = store.records.history_length(self.node_id)
+            if not total:
+                store.graph.node(self.node_id)
+            limit = min(self.limit, 200)
+            # The extra ones are what the last shown is compared with.
+            found = store.records.history(self.node_id, limit + 10, self.offset)
+            counts_from = store.records.counts_from(self.node_id)
+        shown = fit(
+            evidence_view(logged, found[index + 1 :], counts_from, whole=self.limit == 1)
+            for index, logged in enumerate(found[:limit])
+        )
+        return Page(shown, rest_from(self.offset, len(shown), total))

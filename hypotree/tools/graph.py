@@ -1,0 +1,165 @@
+"""Tools that build and revise the graph."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from hypotree.model.nodes import Edge, EdgeType, Node, Regime
+from hypotree.tools.base import Arguments, Tool
+from hypotree.tools.fields import (
+    LOWER_CASE,
+    AtLeastOne,
+    EdgeTypeName,
+    Fraction,
+    Id,
+    Many,
+    Object,
+    Positive,
+    RegimeName,
+    Statement,
+    Text,
+    Title,
+)
+from hypotree.views import nodes
+from hypotree.views.bounds import Json
+from hypotree.workspace import editing
+from hypotree.workspace.workspace import Call
+
+
+class NodeFields(Arguments):
+    """The optional fields of a node, as they are both created and amended."""
+
+    title: Title | None = None
+    exclusion_group: Id | None = Field(None, description="The question that this answers")
+    exclusion_closed: bool = Field(True, description="false if the right answer may be unlisted")
+    is_goal: bool = False
+    target_metric: Fraction | None = Field(None, description="The success that counts as a pass")
+    evidence_regime: RegimeName = Regime.DETERMINISTIC
+    is_parametric: bool = False
+    param_config: Object | None = None
+    estimated_cost: Positive | None = None
+    tags: Many[Id] = Field(default_factory=list)
+    prior: Fraction | None = None
+    testable: bool = Field(True, description="false if only testable in a combination")
+    own_claim: bool = Field(False, description="true if it claims more than that its parents fit")
+
+    def node_fields(self, *, only_given: bool = False) -> Json:
+        names = NodeFields.__pydantic_fields__.keys()
+        values = {
+            n: getattr(self, n) for n in names if not only_given or n in self.model_fields_set
+        }
+        return values | ({"tags": tuple(dict.fromkeys(self.tags))} if "tags" in values else {})
+
+
+class Hypothesis(NodeFields):
+    statement: Statement
+    node_id: Id | None = None
+    parent_ids: Many[Id] = Field(default_factory=list, description="Its premises")
+    edge_type: EdgeTypeName = Field(
+        EdgeType.DEPENDENCY, description="Needs all parents, any one, or just builds on them"
+    )
+    if_exists: Annotated[Literal["error", "skip", "overwrite"], LOWER_CASE] = "error"
+
+    def declaration(self) -> editing.Declaration:
+        node = Node(self.node_id or "", self.statement, **self.node_fields())
+        return editing.Declaration(node, self.parent_ids, self.edge_type, self.if_exists)
+
+
+class CreateHypotheses(Tool):
+    """Create hypotheses and goals, in any order, all or nothing. One testable claim a node.
+    Give competing answers to one question the same exclusion_group. A goal (is_goal) lists
+    the work that meets it as parent_ids.
+    """
+
+    name = "create_hypotheses"
+    writes = True
+
+    hypotheses: AtLeastOne[Hypothesis]
+
+    def run(self, call: Call) -> list[Json]:
+        with call.write() as command:
+            outcomes = editing.declare(command, [each.declaration() for each in self.hypotheses])
+            command.settle()
+            views = nodes.summaries(command.store, {node.id for node, _ in outcomes})
+        return [
+            {"node": views[node.id], "created": created, "reason": "" if created else "id_exists"}
+            for node, created in outcomes
+        ]
+
+
+class NewEdge(Arguments):
+    src: Id
+    dst: Id
+    type: EdgeTypeName = EdgeType.DEPENDENCY
+
+
+class AddEdges(Tool):
+    """Connect existing nodes, all or nothing. src is the premise, and dst is what assumes it,
+    so a goal is the dst.
+    """
+
+    name = "add_edges"
+    writes = True
+    idempotent = True
+
+    edges: AtLeastOne[NewEdge]
+
+    def run(self, call: Call) -> list[Json]:
+        with call.write() as command:
+            created = editing.link(command, [Edge(e.src, e.dst, e.type) for e in self.edges])
+        return [
+            {"src": edge.src, "dst": edge.dst, "type": edge.type, "created": is_new}
+            for edge, is_new in zip(self.edges, created, strict=True)
+        ]
+
+
+class Amendment(NodeFields):
+    node_id: Id
+    statement: Statement | None = None
+    unset: Many[str] = Field(default_factory=list, description="Fields to reset")
+
+    @model_validator(mode="after")
+    def _unsets_real_fields(self) -> "Amendment":
+        if unknown := set(self.unset) - NodeFields.__pydantic_fields__.keys():
+            raise ValueError(f"unset names {min(unknown)[:60]!r}, which is not an optional field")
+        return self
+
+    def changed_fields(self) -> Json:
+        defaults = NodeFields().node_fields()
+        fields = {name: defaults[name] for name in self.unset} | self.node_fields(only_given=True)
+        return fields | ({"statement": self.statement} if self.statement else {})
+
+
+class OldEdge(Arguments):
+    src: Id
+    dst: Id
+    type: EdgeTypeName | None = None
+
+
+class ReviseGraph(Tool):
+    """Correct the graph, all or nothing. Amended nodes keep their evidence, so make a new node
+    for a different claim. Archived nodes stop counting, and stay in the log.
+    """
+
+    name = "revise_graph"
+    writes = True
+
+    amend: Many[Amendment] = Field(default_factory=list)
+    remove_edges: Many[OldEdge] = Field(default_factory=list)
+    archive: Many[Id] = Field(default_factory=list)
+    reason: Text = ""
+
+    @model_validator(mode="after")
+    def _has_work(self) -> "ReviseGraph":
+        if not (self.amend or self.remove_edges or self.archive):
+            raise ValueError("Give at least one of amend, remove_edges and archive")
+        return self
+
+    def run(self, call: Call) -> Json:
+        with call.write() as command:
+            for edge in self.remove_edges:
+                editing.unlink(command, edge.src, edge.dst, edge.type, self.reason)
+            for amendment in self.amend:
+                editing.amend(command, amendment.node_id, amendment.changed_fields(), self.reason)
+            editing.archive(command, self.archive, self.reason)
+        return {"changes": []}

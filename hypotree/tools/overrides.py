@@ -1,0 +1,71 @@
+"""Tools that set statuses by hand."""
+
+from hypotree.tools.base import Tool
+from hypotree.tools.fields import AtLeastOne, Id, StatusName, Text
+from hypotree.views import nodes
+from hypotree.views.bounds import Json
+from hypotree.workspace import overriding
+from hypotree.workspace.workspace import Call
+
+
+class UpdateStatus(Tool):
+    """Override statuses by hand, all or nothing, until newer evidence arrives. UNTESTED reopens
+    a node. Never use it to report a test: use record_evidence.
+    """
+
+    name = "update_status"
+    writes = True
+    idempotent = True
+
+    node_ids: AtLeastOne[Id]
+    new_status: StatusName
+    reason: Text = ""
+
+    def run(self, call: Call) -> list[Json]:
+        with call.write() as command:
+            store = command.store
+            before = nodes.summaries(store, self.node_ids)
+            overriding.override(command, self.node_ids, self.new_status, self.reason)
+            after = nodes.summaries(store, before)
+            if len(after) == 1:
+                after = {node_id: nodes.detail(store, node_id) for node_id in after}
+        return [
+            {
+                "node": after[node_id],
+                "old_status": before[node_id]["status"],
+                "transition": f"{before[node_id]['status']} → {after[node_id]['status']}",
+            }
+            for node_id in self.node_ids
+        ]
+
+
+class InvalidateUpstream(Tool):
+    """Put every VERIFIED node that leaf_id depends on under review. A recorded failure already
+    blames its direct premises; use this only to doubt the whole chain.
+    """
+
+    name = "invalidate_upstream"
+    writes = True
+    idempotent = True
+
+    leaf_id: Id
+
+    def run(self, call: Call) -> Json:
+        with call.write() as command:
+            return {"affected_ids": overriding.doubt_premises(command, self.leaf_id)}
+
+
+class VerifyUpstream(Tool):
+    """Mark as VERIFIED the IN_PROGRESS nodes that child_id refines. It measures nothing, so use
+    it only when the child's result really vouches for them.
+    """
+
+    name = "verify_upstream"
+    writes = True
+    idempotent = True
+
+    child_id: Id
+
+    def run(self, call: Call) -> Json:
+        with call.write() as command:
+            return {"affected_ids": overriding.verify_bases(command, self.child_id)}

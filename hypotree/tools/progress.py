@@ -1,0 +1,135 @@
+"""Tools that say where the investigation stands."""
+
+import sys
+from dataclasses import asdict
+
+from hypotree.navigator.conflicts import conflicts
+from hypotree.navigator.diagnosis import suggest
+from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.fields import Count, Id, Limit, Time
+from hypotree.views.bounds import Json, clip, fit, without_empty
+from hypotree.views.conflicts import conflict_view, contradictions
+from hypotree.views.fragility import weakness_view, weaknesses
+from hypotree.views.goals import goal_status
+from hypotree.views.learning_path import learning_path
+from hypotree.workspace.workspace import Call
+
+
+class GetGoalStatus(Tool):
+    """Whether each goal is met, and what it waits for. Only this says that the work is done."""
+
+    name = "get_goal_status"
+
+    goal_id: Id | None = None
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            status = goal_status(store, self.goal_id)
+        left = status["goals_total_count"] - len(status["goals"])
+        return Page(status, f"{left} more goals: ask for one by goal_id." if left else None)
+
+
+class GetConflicts(Tool):
+    """Sets of premises that cannot all hold, and nodes with opposite results. A suspect is not
+    refuted: narrow it down before you drop it.
+    """
+
+    name = "get_conflicts"
+
+    open_only: bool = True
+    offset: Count = 0
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            found = [each for each in conflicts(store) if each.is_open or not self.open_only]
+            shown = fit((conflict_view(store, each) for each in found[self.offset :]), 28_000)
+            others = without_empty({"contradictions": fit(contradictions(store), 5000)})
+        return Page({"conflicts": shown} | others, rest_from(self.offset, len(shown), len(found)))
+
+
+class SuggestDiscriminatingExperiment(Tool):
+    """The one experiment that best narrows the open conflicts. Run it at min_depth or deeper: a
+    shallower result settles nothing.
+    """
+
+    name = "suggest_discriminating_experiment"
+
+    def run(self, call: Call) -> Json:
+        with call.read() as store:
+            suggestion = suggest(store)
+            if suggestion.status != "SUGGESTED":
+                why = suggestion.rationale
+                return {"status": suggestion.status, "reason": why, "rationale": why}
+            named = {
+                "statement": suggestion.node_id,
+                "replacement_statement": suggestion.replace_with,
+            }
+            statements = {
+                key: i and clip(store.graph.node(i).statement) for key, i in named.items()
+            }
+        return asdict(suggestion) | statements
+
+
+class WhatWouldChangeMyMind(Tool):
+    """The verified beliefs that rest on the least, and the test for each. Check it before you
+    report a conclusion.
+    """
+
+    name = "what_would_change_my_mind"
+
+    goal_id: Id | None = None
+    limit: Limit = 5
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            found = weaknesses(store, self.goal_id)
+            shown = fit(weakness_view(store, each) for each in found[: self.limit])
+        note = "Weakest first." if found else "No verified belief looks thin."
+        left = len(found) - len(shown)
+        more = f"{left} more: raise limit, or give a goal_id." if left else None
+        return Page({"beliefs": shown, "note": note}, more)
+
+
+class GenerateLearningPath(Tool):
+    """What was learnt, in order: observed, inferred or reversed. Read it first when you resume.
+    Times are ISO 8601, or an age such as 2d.
+    """
+
+    name = "generate_learning_path"
+
+    limit: Limit = 200
+    goal_id: Id | None = None
+    since: Time | None = None
+    as_of: Time | None = None
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            path = learning_path(
+                store, limit=self.limit, goal_id=self.goal_id, since=self.since, as_of=self.as_of
+            )
+        if not path.get("earlier_steps"):
+            return Page(path, None)
+        return Page(path, f"For earlier steps, call again with as_of={path['steps'][0]['at']!r}.")
+
+
+class GetWorkspaceInfo(Tool):
+    """Which workspace this is, and where it is stored. Check it when the graph seems empty."""
+
+    name = "get_workspace_info"
+
+    def run(self, call: Call) -> Json:
+        identity = call.workspace.identity
+        return {
+            "workspace_id": identity.workspace_id if identity else "memory",
+            "resolved_from": identity and identity.resolved_from,
+            "resolved_detail": identity and identity.resolved_detail,
+            "project_path": identity and str(identity.project),
+            "data_home": identity and str(identity.data_home),
+            "store_root": identity and str(identity.database.parent),
+            "database": identity and str(identity.database),
+            "database_exists": call.workspace.exists,
+            "platform": sys.platform,
+            "diagnostic_log": None,
+            "warnings": list(identity.warnings) if identity else [],
+            "dashboard_url": None,
+        }

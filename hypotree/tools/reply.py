@@ -1,0 +1,50 @@
+"""What a call gives back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hypotree.model.beliefs import OBSERVED_REASONS, Change
+from hypotree.views.bounds import Json, compact, fit, without_empty
+
+_CHANGES_BUDGET = 4000
+_WARNINGS_BUDGET = 2000
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`changes` holds every belief that moved; the text form lists the first of them."""
+
+    result: Any
+    changes: list[Json] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    more: str | None = None
+
+    def blocks(self) -> list[str]:
+        """JSON texts. A list has nowhere to carry the notes, so they follow it."""
+        changes = fit(self.changes, _CHANGES_BUDGET)
+        warnings = fit(self.warnings, _WARNINGS_BUDGET)
+        notes = without_empty(
+            {
+                "changes": changes,
+                "more_changes": len(self.changes) - len(changes) or None,
+                "warnings": warnings,
+                "more_warnings": len(self.warnings) - len(warnings) or None,
+                "more": self.more,
+            }
+        )
+        if not isinstance(self.result, dict):
+            return [compact(self.result), *([compact(notes)] if notes else [])]
+        if both := self.result.get("warnings", []) + warnings:
+            notes["warnings"] = both
+        return [compact(self.result | notes)]
+
+
+def net_changes(changes: Iterable[Change]) -> list[Json]:
+    """Each node once, from its first status to its last. What was measured comes first."""
+    net: dict[str, Json] = {}
+    for change in changes:
+        entry = net.setdefault(change.node_id, {"node_id": change.node_id, "from": change.before})
+        entry.update(to=change.after, why=change.reason or "reopened")
+    moved = [entry for entry in net.values() if entry["from"] is not entry["to"]]
+    return sorted(moved, key=lambda entry: entry["why"] not in OBSERVED_REASONS)

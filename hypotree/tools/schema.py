@@ -1,0 +1,42 @@
+"""A tool's JSON Schema, in the small subset that every client accepts."""
+
+from functools import cache
+from inspect import cleandoc
+from typing import Any
+
+from hypotree.tools.base import Tool
+
+# Limits that no sensible call meets are enforced, but not spent on every agent's context.
+_LEFT_OUT = frozenset({"title", "$defs", "maxLength", "maxItems", "additionalProperties"})
+_LARGEST_STATED_MAXIMUM = 100
+
+
+def description(tool: type[Tool]) -> str:
+    return " ".join(cleandoc(tool.__doc__ or "").split())
+
+
+@cache
+def input_schema(tool: type[Tool]) -> dict[str, Any]:
+    full = tool.model_json_schema()
+    definitions = full.get("$defs", {})
+    for schema in (full, *definitions.values()):
+        schema.pop("description", None)
+    return _plain(full, definitions)
+
+
+def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """No `$ref`, and no `anyOf`: an optional field is simply not required."""
+    schema = dict(schema)
+    if options := schema.pop("anyOf", None):
+        schema = next(option for option in options if option.get("type") != "null") | schema
+    if reference := schema.pop("$ref", None):
+        schema = definitions[reference.rpartition("/")[2]] | schema
+    if not schema.get("default"):
+        schema.pop("default", None)
+    if schema.get("maximum", 0) > _LARGEST_STATED_MAXIMUM:
+        del schema["maximum"]
+    if "items" in schema:
+        schema["items"] = _plain(schema["items"], definitions)
+    if "properties" in schema:
+        schema["properties"] = {k: _plain(v, definitions) for k, v in schema["properties"].items()}
+    return {key: value for key, value in schema.items() if key not in _LEFT_OUT}

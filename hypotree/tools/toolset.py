@@ -1,0 +1,96 @@
+"""The Python API."""
+
+import copy
+import json
+import os
+from pathlib import Path
+from typing import Any, Self
+
+from hypotree.model.errors import HypotreeError
+from hypotree.tools import dispatch, schema
+from hypotree.tools.base import Tool
+from hypotree.tools.catalog import choose_tools
+from hypotree.tools.reply import Reply
+from hypotree.views.bounds import compact
+from hypotree.workspace.identity import identify
+from hypotree.workspace.leasing import process_caller
+from hypotree.workspace.workspace import Workspace
+
+
+class HypoTreeToolset:
+    """The tools, in process.
+
+    With no `db_path`, it opens the workspace of `project`, which is the working directory by
+    default. With `":memory:"`, nothing is stored and no project is read.
+    """
+
+    def __init__(
+        self,
+        db_path: str | os.PathLike[str] | None = None,
+        *,
+        preset: str = "full",
+        read_only: bool = False,
+        seed: int | None = None,
+        project: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self._tools = choose_tools(preset, read_only=read_only)
+        identity = None if db_path == ":memory:" else identify(_path(project), _path(db_path))
+        self._workspace = Workspace(identity, read_only=read_only, seed=seed)
+        self._caller = process_caller("python")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    @property
+    def tool_names(self) -> list[str]:
+        return list(self._tools)
+
+    @property
+    def mutating_tool_names(self) -> frozenset[str]:
+        return frozenset(name for name, tool in self._tools.items() if tool.writes)
+
+    def tools(self) -> list[dict[str, Any]]:
+        """OpenAI function schemas."""
+        return [
+            {
+                "type": "function",
+                "function": {
+                    "name": name,
+                    "description": schema.description(tool),
+                    "parameters": copy.deepcopy(schema.input_schema(tool)),
+                },
+            }
+            for name, tool in self._tools.items()
+        ]
+
+    def run(self, request: Tool) -> Reply:
+        """The typed way in, for the classes of `hypotree.requests`. Raises `HypotreeError`."""
+        return dispatch.run(self._workspace, self._caller, request)
+
+    def call(self, name: str, args: object = None) -> str:
+        """The reply as JSON text, to hand to a model. A refusal is `{"error": ...}`."""
+        try:
+            return self.run(dispatch.parse_request(self._tools, name, args)).blocks()[0]
+        except HypotreeError as error:
+            return compact({"error": str(error)})
+
+    def call_full(self, name: str, args: object = None) -> dict[str, Any]:
+        """`{result, changes, warnings, more}` as plain data. A refusal is a result with `error`."""
+        try:
+            reply = self.run(dispatch.parse_request(self._tools, name, args))
+        except HypotreeError as error:
+            reply = Reply({"error": str(error)})
+        full: dict[str, Any] = json.loads(compact(vars(reply)))
+        if isinstance(reply.result, dict) and reply.result.get("changes") == []:
+            full["result"]["changes"] = full["changes"]
+        return full
+
+
+def _path(given: str | os.PathLike[str] | None) -> Path | None:
+    return None if given is None else Path(given)

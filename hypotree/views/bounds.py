@@ -1,0 +1,34 @@
+"""Keeping a reply small enough for a model's context."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, TypeAlias, TypeVar
+
+Json: TypeAlias = dict[str, Any]
+T = TypeVar("T")
+
+# What a read may spend on its items; with its other fields, a reply stays under 40 KB.
+BUDGET = 34_000
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def fit(items: Iterable[T], budget: int = BUDGET) -> list[T]:
+    """The first items that fit, and always at least one."""
+    kept: list[T] = []
+    for item in items:
+        budget -= len(compact(item).encode()) + 1
+        if budget < 0 and kept:
+            break
+        kept.append(item)
+    return kept
+
+
+def clip(text: str, limit: int = 300) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def without_empty(fields: Json) -> Json:
+    return {key: value for key, value in fields.items() if value or type(value) in (int, float)}

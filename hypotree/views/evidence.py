@@ -1,0 +1,70 @@
+"""Results as replies and proofs show them."""
+
+from collections.abc import Sequence
+
+from hypotree.model.evidence import EvidenceKind, LoggedEvidence
+from hypotree.views.bounds import Json, clip, compact, fit, without_empty
+
+
+def evidence_view(
+    logged: LoggedEvidence, older: Sequence[LoggedEvidence], counts_from: int | None, *, whole: bool
+) -> Json:
+    """`older` is what came before it, newest first. Long fields are cut unless `whole`."""
+    evidence = logged.evidence
+    earlier = (e.evidence.success for e in older if e.retraction is None)
+    previous = next((success for success in earlier if success is not None), None)
+    delta, trend = None if evidence.success is None else 0.0, "first"
+    if previous is not None and evidence.success is not None:
+        delta = round(evidence.success - previous, 6)
+        trend = "up" if delta > 0 else "down" if delta < 0 else "flat"
+    notes = ": ".join(filter(None, (evidence.error_type, evidence.message, evidence.notes)))
+    metrics, artifacts = evidence.metrics or {}, list(evidence.artifacts)
+    shown = (notes, metrics, artifacts)
+    if not whole:
+        shown = (
+            clip(notes, 2000),
+            metrics if len(compact(metrics)) < 8000 else {},
+            fit(artifacts, 4000),
+        )
+    return {
+        "id": evidence.id,
+        "kind": evidence.kind,
+        "success": evidence.success,
+        "depth": evidence.depth,
+        "metrics": shown[1],
+        "delta_success": delta,
+        "monotonicity": trend,
+        "context_hash": evidence.context or None,
+        "git_branch": evidence.git_branch,
+        "source_ref": evidence.source_ref,
+        "attestation_id": evidence.attestation_id,
+        "verified_by": "self_reported",
+        "attestation_context_mismatch": False,
+        "artifacts": shown[2],
+        "notes": shown[0],
+        "recorded_at": logged.recorded_at,
+    } | without_empty(
+        {
+            "author": logged.author,
+            "observed_at": evidence.observed_at != logged.recorded_at and evidence.observed_at,
+            "duration_s": evidence.duration_s,
+            "git_commit": evidence.git_commit,
+            "supersedes": evidence.supersedes,
+            "retracted": logged.retraction is not None,
+            "retraction_reason": clip(logged.retraction or ""),
+            "overwritten": counts_from is None or logged.seq < counts_from,
+            "clipped": shown != (notes, metrics, artifacts),
+        }
+    )
+
+
+def evidence_line(logged: LoggedEvidence) -> str:
+    evidence = logged.evidence
+    if evidence.kind is EvidenceKind.INFRA:
+        outcome = evidence.error_type or "infrastructure error"
+    else:
+        outcome = f"success {evidence.success:g}"
+    remarks = (evidence.source_ref, evidence.message, evidence.notes)
+    commit = evidence.git_commit and f"commit {evidence.git_commit[:7]}"
+    details = filter(None, (outcome, commit, *(clip(text, 120) for text in remarks if text)))
+    return f"result #{evidence.id}: {', '.join(details)}"

@@ -1,0 +1,82 @@
+"""How far each goal is from being met."""
+
+from hypotree.model.beliefs import Belief
+from hypotree.model.nodes import Node, Status
+from hypotree.navigator.scope import scope_of
+from hypotree.store.store import Store
+from hypotree.views.bounds import BUDGET, Json, clip, fit, without_empty
+from hypotree.views.nodes import leased_ids
+
+_ID_LIST_BUDGET = 1500
+
+
+def goal_status(store: Store, goal_id: str | None) -> Json:
+    scope = scope_of(store, goal_id)
+    goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
+    met = sum(goal.status is Status.VERIFIED for goal in goals)
+    entries = fit((_goal(store, store.graph.node(g.node_id), g) for g in goals), BUDGET)
+    tally = store.beliefs.tally(scope.ids)
+    breakdown = {status: count for status, count, *_ in tally}
+    leased = store.beliefs.of([node_id for node_id in leased_ids(store) if node_id in scope])
+    for belief in leased.values():
+        if belief.status is Status.UNTESTED:
+            breakdown[Status.UNTESTED] -= 1
+            breakdown[Status.IN_PROGRESS] = breakdown.get(Status.IN_PROGRESS, 0) + 1
+    offered, stale, at_ceiling = (sum(row[column] for row in tally) for column in (2, 3, 4))
+    unwired = _unwired(store) if goals else []
+    shown_unwired = fit(unwired, _ID_LIST_BUDGET)
+    return {
+        "goals": entries,
+        "all_met": bool(goals) and met == len(goals),
+        "goals_met_count": met,
+        "goals_total_count": len(goals),
+        "frontier_size": offered - sum(b.offered_depth is not None for b in leased.values()),
+        "total_nodes": sum(breakdown.values()),
+        "status_breakdown": {status: count for status, count in breakdown.items() if count},
+        "stale_beliefs": stale,
+        "unwired_confirmations": shown_unwired,
+        "ceiling_settled": at_ceiling,
+    } | without_empty({"more_unwired": len(unwired) - len(shown_unwired) or None})
+
+
+def _goal(store: Store, node: Node, belief: Belief) -> Json:
+    inputs = {p: marks for p, marks in store.beliefs.goal_inputs(node.id).items() if _feeds(marks)}
+    met = belief.status is Status.VERIFIED
+    pending = [parent for parent, marks in inputs.items() if "delivers" not in marks]
+    blocked_reason = None
+    if not met:
+        unreachable = store.beliefs.marked("unreachable", [node.id])
+        waiting = "pending_dependencies" if inputs else "no_parents"
+        blocked_reason = "unreachable" if unreachable else waiting
+    return {
+        "node_id": node.id,
+        "statement": clip(node.statement),
+        "target_metric": node.target_metric,
+        "posterior_mean": belief.posterior_mean,
+        "status": belief.status,
+        "met": met,
+        "parents_total": len(inputs),
+        "parents_verified": len(inputs) - len(pending),
+        "pending_parent_ids": [] if met else fit(pending, _ID_LIST_BUDGET),
+        "blocked_reason": blocked_reason,
+    }
+
+
+def _feeds(marks: list[str]) -> bool:
+    return "depends" in marks or "alternative" in marks
+
+
+def _unwired(store: Store) -> list[str]:
+    """What is verified, and leads to no goal."""
+    verified = [belief.node_id for belief in store.beliefs.hypotheses_with([Status.VERIFIED])]
+    below = store.graph.edges_below(verified)
+    goals = {goal.node_id for goal in store.beliefs.goals()}
+    parents: dict[str, list[str]] = {}
+    for edge in below:
+        parents.setdefault(edge.dst, []).append(edge.src)
+    wired, fresh = set(), list(goals)
+    while fresh:
+        for parent in parents.pop(fresh.pop(), ()):
+            wired.add(parent)
+            fresh.append(parent)
+    return [node_id for node_id in verified if node_id not in wired]

@@ -1,0 +1,90 @@
+"""How the workspace came to believe what it does, step by step."""
+
+from collections.abc import Sequence
+
+from hypotree.model import times
+from hypotree.model.beliefs import OBSERVED_REASONS, OVERRIDE_REASON, Interval
+from hypotree.model.nodes import SETTLED, Status
+from hypotree.model.prose import counted, in_words
+from hypotree.navigator.conflicts import conflicts
+from hypotree.navigator.scope import scope_of
+from hypotree.store.store import Store
+from hypotree.views import markdown
+from hypotree.views.bounds import BUDGET, Json, clip, fit
+
+
+def learning_path(
+    store: Store, *, limit: int, goal_id: str | None, since: str | None, as_of: str | None
+) -> Json:
+    """The newest steps that fit, oldest first."""
+    scope, until = scope_of(store, goal_id), as_of or times.END_OF_TIME
+    moves = [m for m in store.history.moves() if m.from_time <= until and m.node_id in scope]
+    standing = {move.node_id: move for move in moves}
+    conclusions = [move for move in standing.values() if move.status in SETTLED]
+    probes = [time for node_id, time in store.records.probes(until) if node_id in scope]
+
+    window = [m for m in moves if m.from_time >= (since or "") and {m.status, m.previous} & SETTLED]
+    window.sort(key=lambda move: (move.from_seq, move.reason not in OBSERVED_REASONS))
+    newest = window[::-1][:limit]
+    nodes = store.graph.nodes({move.node_id for move in newest})
+    # Each step appears twice, as data and as Markdown.
+    steps = fit((_step(m, nodes[m.node_id].statement) for m in newest), BUDGET // 2)[::-1]
+    goals = [goal.node_id for goal in store.beliefs.goals() if goal.node_id in scope]
+    goal_statuses = {i.node_id: i.status for i in store.history.of(goals) if i.from_time <= until}
+    under_review = [m.node_id for m in standing.values() if m.status is Status.NEEDS_REVISION]
+    totals = {
+        "probes_spent": len(probes),
+        "conclusions": len(conclusions),
+        "conclusions_without_a_probe": sum(m.reason not in OBSERVED_REASONS for m in conclusions),
+    }
+    earlier = len(window) - len(steps)
+    return {
+        "markdown": _markdown(totals, steps, earlier),
+        "steps": steps,
+        **totals,
+        "open_questions": fit(under_review, 1500),
+        "open_conflicts": sum(c.is_open and c.source in scope for c in conflicts(store)),
+        "goals_met": sum(status is Status.VERIFIED for status in goal_statuses.values()),
+        "goals_total": len(goal_statuses),
+        "since": since,
+        "settled_in_window": sum(move.status in SETTLED for move in window),
+        "withdrawn_in_window": sum(map(_is_reversal, window)),
+        "probes_in_window": sum(time >= (since or "") for time in probes),
+    } | ({"earlier_steps": earlier} if earlier else {})
+
+
+def _is_reversal(move: Interval) -> bool:
+    """A retired answer that is then tested was never a conclusion about that answer."""
+    if move.previous not in SETTLED or move.previous is move.status:
+        return False
+    return move.status not in SETTLED or Status.EXHAUSTED is not move.previous
+
+
+def _step(move: Interval, statement: str) -> Json:
+    observed = move.reason in OBSERVED_REASONS
+    origin = "observed" if observed or move.reason == OVERRIDE_REASON else "inferred"
+    how = in_words(move.reason) or "its grounds are gone"
+    return {
+        "node_id": move.node_id,
+        "statement": clip(statement, 120),
+        "status": move.status,
+        "at": move.from_time,
+        "origin": "reversed" if _is_reversal(move) else origin,
+        "how": f"was {move.previous}; {how}" if _is_reversal(move) else how,
+        "cost_a_probe": observed,
+    }
+
+
+def _markdown(totals: dict[str, int], steps: Sequence[Json], earlier: int) -> str:
+    summary = (
+        f"{counted(totals['probes_spent'], 'experiment')} led to "
+        f"{counted(totals['conclusions'], 'conclusion')}, "
+        f"{totals['conclusions_without_a_probe']} of them without an experiment of their own."
+    )
+    lines = [
+        f"{number}. {markdown.plain(step['node_id'])} is **{step['status']}** "
+        f"({step['origin']}: {markdown.plain(step['how'])})"
+        + ("" if step["statement"] == step["node_id"] else f": {markdown.plain(step['statement'])}")
+        for number, step in enumerate(steps, earlier + 1)
+    ]
+    return "\n".join(["# Learning path", "", summary, "", *lines])

@@ -1,0 +1,73 @@
+"""The graph as a Mermaid flowchart."""
+
+import re
+from collections import defaultdict
+
+from hypotree.model.nodes import EdgeType, Node, Status
+from hypotree.store.store import Store
+from hypotree.views.bounds import fit
+from hypotree.views.neighbourhood import Neighbourhood, edges_among
+from hypotree.views.nodes import leased_ids, shown_status
+from hypotree.views.text import one_line
+
+_ARROWS = {
+    EdgeType.DEPENDENCY: "-->",
+    EdgeType.ALTERNATIVE: "-. or .->",
+    EdgeType.REFINEMENT: "-. refines .->",
+}
+_STYLES = {
+    Status.VERIFIED: "fill:#d3f2d9,stroke:#1a7f37,color:#111",
+    Status.INVALIDATED: "fill:#ffd8d3,stroke:#cf222e,color:#111",
+    Status.PRUNED: "fill:#f2f2f2,stroke:#999,color:#666,stroke-dasharray:4",
+    Status.NEEDS_REVISION: "fill:#fff1c2,stroke:#9a6700,color:#111",
+    Status.EXHAUSTED: "fill:#e6e6e6,stroke:#777,color:#444",
+    Status.BLOCKED: "fill:#ecd8ff,stroke:#8250df,color:#111",
+    Status.IN_PROGRESS: "fill:#d6ecff,stroke:#0969da,color:#111",
+    Status.UNTESTED: "fill:#fff,stroke:#555,color:#111",
+}
+# Mermaid's parser refuses more edges than this.
+_MOST_EDGES = 500
+_UNSAFE = re.compile(r"[^\w .,+=/?!'()-]|(?<![^\W_])_")
+
+
+def flowchart(store: Store, part: Neighbourhood) -> str:
+    """Users' ids appear only inside labels, so no id can be taken for syntax."""
+    key = {node_id: f"n{index}" for index, node_id in enumerate(part.ids)}
+    nodes, beliefs, leased = store.graph.nodes(key), store.beliefs.of(key), leased_ids(store)
+    statuses = {node_id: shown_status(beliefs[node_id], leased) for node_id in key}
+    by_question: dict[str | None, list[str]] = defaultdict(list)
+    for node_id in key:
+        node = nodes[node_id]
+        by_question[node.exclusion_group].append(key[node_id] + _shape(node, statuses[node_id]))
+
+    lines = by_question.pop(None, [])
+    for index, (question, shapes) in enumerate(by_question.items()):
+        lines += [
+            f'subgraph q{index}["{_label(str(question))}"]',
+            *(f"  {s}" for s in shapes),
+            "end",
+        ]
+    arrows = [f"{key[e.src]} {_ARROWS[e.type]} {key[e.dst]}" for e in edges_among(store, key)]
+    for index, (parent, count) in enumerate(part.hidden.items()):
+        lines.append(f'more{index}(["{count} more"])')
+        if parent:
+            arrows.append(f"{key[parent]} -.- more{index}")
+    shown = fit(arrows[:_MOST_EDGES], 9000)
+    if len(shown) < len(arrows):
+        lines.append(f'edges(["{len(arrows) - len(shown)} more edges"])')
+    styles = [f"classDef {s.lower()} {_STYLES[s]}" for s in Status if s in statuses.values()]
+    return "\n  ".join(["flowchart TD", *lines, *shown, *styles])
+
+
+def label_of(node: Node) -> str:
+    words = node.title or node.statement
+    return _label(node.id) if words == node.id else f"{_label(node.id)}<br>{_label(words)}"
+
+
+def _shape(node: Node, status: Status) -> str:
+    text = f'"{label_of(node)}<br>{status}"'
+    return ("{{" + text + "}}" if node.is_goal else f"[{text}]") + f":::{status.lower()}"
+
+
+def _label(text: str) -> str:
+    return _UNSAFE.sub(lambda match: f"#{ord(match[0])};", one_line(text, 48))

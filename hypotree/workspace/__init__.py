@@ -1,0 +1,1 @@
+"""A workspace: its identity and settings, and its commands, one transaction each."""

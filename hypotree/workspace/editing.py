@@ -1,0 +1,166 @@
+"""Commands that change the graph. A refusal rolls back the whole command."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import count
+from typing import Any, Literal
+
+from hypotree.model.errors import Refusal
+from hypotree.model.events import EdgeAdded, EdgeRemoved, NodeAmended, NodeArchived, NodeDeclared
+from hypotree.model.evidence import LoggedEvidence
+from hypotree.model.nodes import Edge, EdgeType, Node
+from hypotree.model.prose import some
+from hypotree.store.store import Store
+from hypotree.workspace.command import Command
+from hypotree.workspace.leasing import release_nodes
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A node with an empty id gets the next free `h1`, `h2`, ..."""
+
+    node: Node
+    parent_ids: Sequence[str] = ()
+    edge_type: EdgeType = EdgeType.DEPENDENCY
+    if_exists: Literal["error", "skip", "overwrite"] = "error"
+
+
+def declare(command: Command, declarations: Sequence[Declaration]) -> list[tuple[Node, bool]]:
+    """Each node as it now stands, and whether this call wrote it."""
+    graph = command.store.graph
+    named = {declaration.node.id for declaration in declarations}
+    existing = graph.nodes(named)
+    free_ids = _free_ids(command.store, named)
+    outcomes, wiring, replaced = [], {}, []
+    for declaration in declarations:
+        node = (
+            declaration.node
+            if declaration.node.id
+            else replace(declaration.node, id=next(free_ids))
+        )
+        if node.id in existing:
+            if declaration.if_exists == "skip":
+                outcomes.append((existing[node.id], False))
+                continue
+            if declaration.if_exists == "error":
+                raise Refusal(
+                    f"{node.id!r} already exists. Choose another node_id, or set if_exists to "
+                    "'skip' or 'overwrite'."
+                )
+            replaced.append(node.id)
+        _check_node(node)
+        command.append(NodeDeclared(node))
+        existing[node.id] = node
+        wiring[node.id] = [Edge(p, node.id, declaration.edge_type) for p in declaration.parent_ids]
+        outcomes.append((node, True))
+
+    for edge in graph.edges_into(replaced):
+        command.append(EdgeRemoved(edge, "its child was overwritten"))
+    release_nodes(command, replaced)
+    _check_children(command.store, [existing[node_id] for node_id in replaced])
+    link(command, [edge for edges in wiring.values() for edge in edges])
+    return outcomes
+
+
+def link(command: Command, edges: Sequence[Edge]) -> list[bool]:
+    """Whether each edge is new."""
+    graph = command.store.graph
+    ends = graph.nodes({end for edge in edges for end in (edge.src, edge.dst)})
+    created = []
+    for edge in edges:
+        parent = ends.get(edge.src) or graph.node(edge.src)
+        if edge.dst not in ends:
+            graph.node(edge.dst)
+        _check_parent(parent, edge)
+        created.append(not graph.has_edge(edge))
+        if created[-1]:
+            command.append(EdgeAdded(edge))
+    _check_acyclic(command.store, {edge.dst for edge in edges})
+    return created
+
+
+def unlink(command: Command, src: str, dst: str, only: EdgeType | None, reason: str) -> None:
+    graph = command.store.graph
+    candidates = [Edge(graph.node(src).id, graph.node(dst).id, each) for each in EdgeType]
+    found = [edge for edge in candidates if only in (None, edge.type) and graph.has_edge(edge)]
+    if not found:
+        raise Refusal(f"There is no such edge from {src!r} to {dst!r}. src is the parent.")
+    for edge in found:
+        command.append(EdgeRemoved(edge, reason))
+
+
+def amend(command: Command, node_id: str, fields: Mapping[str, Any], reason: str) -> None:
+    store = command.store
+    before = store.graph.node(node_id)
+    node = replace(before, **fields)
+    _check_node(node)
+    _check_children(store, [node])
+    if node.is_goal and _measured(store, [node_id]):
+        raise Refusal(f"{node_id!r} has evidence, so it cannot become a goal. Create a new goal.")
+    if node != before:
+        command.append(NodeAmended(node, reason))
+
+
+def archive(command: Command, node_ids: Sequence[str], reason: str) -> None:
+    store = command.store
+    leaving = dict.fromkeys(store.graph.node(node_id).id for node_id in node_ids)
+    below = {e.dst for e in store.graph.edges_out_of(leaving) if e.type is EdgeType.DEPENDENCY}
+    # Without a member, a combination's result would be read as one about the other members.
+    if tried := _measured(store, store.beliefs.marked("combination", below - set(leaving))):
+        raise Refusal(
+            f"The results on {some(tried)} were measured with a node that you are archiving. "
+            "Archive those combinations too, or set the node to INVALIDATED instead."
+        )
+    release_nodes(command, list(leaving))
+    for node_id in leaving:
+        command.append(NodeArchived(node_id, reason))
+
+
+def _free_ids(store: Store, reserved: Collection[str]) -> Iterator[str]:
+    for number in count(store.graph.count() + 1):
+        candidate = f"h{number}"
+        if candidate not in reserved and not store.graph.find(candidate):
+            yield candidate
+
+
+def _measured(store: Store, ids: Collection[str]) -> list[str]:
+    records = store.records.live(ids)
+    return [
+        i for i in ids if any(isinstance(entry, LoggedEvidence) for entry in records.get(i, ()))
+    ]
+
+
+def _check_node(node: Node) -> None:
+    if node.is_goal and node.exclusion_group:
+        raise Refusal(f"The goal {node.id!r} cannot be an answer. Leave out its exclusion_group.")
+
+
+def _check_parent(parent: Node, edge: Edge) -> None:
+    if parent.is_goal and edge.type is EdgeType.DEPENDENCY:
+        raise Refusal(
+            f"{edge.dst!r} cannot depend on the goal {parent.id!r}. A goal comes last: "
+            f"make {edge.dst!r} a parent of it instead."
+        )
+
+
+def _check_children(store: Store, nodes: Sequence[Node]) -> None:
+    goals = {node.id: node for node in nodes if node.is_goal}
+    for edge in store.graph.edges_out_of(goals):
+        _check_parent(goals[edge.src], edge)
+
+
+def _check_acyclic(store: Store, starts: Collection[str]) -> None:
+    parents = defaultdict(list)
+    for edge in store.graph.edges_below(starts):
+        parents[edge.dst].append(edge.src)
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError as error:
+        cycle = list(map(repr, error.args[1]))
+        path = cycle if len(cycle) <= 12 else [*cycle[:6], f"{len(cycle) - 12} more", *cycle[-6:]]
+        raise Refusal(
+            f"Cycle: {' -> '.join(path)}. Edges run from a premise to what assumes it; "
+            "leave one of these out."
+        ) from None

@@ -1,0 +1,108 @@
+"""Commands on leases. They hold the write lock, so a node is never handed out twice."""
+
+import getpass
+import os
+import socket
+from collections.abc import Sequence
+
+from hypotree.model.errors import Refusal
+from hypotree.model.leases import Caller, Lease, LeaseState
+from hypotree.store.store import Store
+from hypotree.workspace.command import Command
+
+
+def process_caller(client: str) -> Caller:
+    """An agent is told from others of its kind by its process, unless it has a name."""
+    name = os.environ.get("HYPOTREE_AGENT") or f"{client}:{os.getpid()}"
+    return Caller(name, client, socket.gethostname(), os.getpid())
+
+
+def person_caller() -> Caller:
+    """A person's leases outlive each of their commands."""
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):
+        user = "user"
+    return Caller(os.environ.get("HYPOTREE_AGENT") or user)
+
+
+def check_claim(store: Store, claim_id: str, node_id: str) -> Lease:
+    lease = store.leases.get(claim_id)
+    if lease.node_id != node_id:
+        raise Refusal(
+            f"The claim {claim_id!r} is for {lease.node_id!r}, not {node_id!r}. Record against "
+            "the node that was tested, and leave out claim_id if that is another."
+        )
+    if lease.state is LeaseState.USED:
+        raise Refusal(
+            f"The claim {claim_id!r} was already used. For a further result, leave out claim_id."
+        )
+    return lease
+
+
+def use_claim(command: Command, node_id: str, lease: Lease | None) -> None:
+    """A result ends its claim, and any other that the caller holds on that node."""
+    leases = command.store.leases
+    if lease:
+        if not leases.seconds_left(lease):
+            state = "was released" if lease.state is LeaseState.RELEASED else "had expired"
+            command.warnings.append(f"The claim on {node_id!r} {state}. The result is recorded.")
+        leases.end([lease.claim_id], LeaseState.USED)
+    own = [held.claim_id for held in leases.active_on(node_id) if _is_own(held, command.caller)]
+    if own:
+        leases.end(own, LeaseState.RELEASED)
+
+
+def renew(command: Command, claim_id: str, seconds: float) -> Lease:
+    leases = command.store.leases
+    lease = leases.get(claim_id)
+    if not leases.seconds_left(lease):
+        state = "has expired" if lease.state is LeaseState.OPEN else f"was {lease.state}"
+        raise Refusal(
+            f"The claim {claim_id!r} {state}. A result on {lease.node_id!r} is still accepted; "
+            "for new work, call get_next_targets."
+        )
+    leases.extend(claim_id, seconds)
+    return lease
+
+
+def release(command: Command, claim_ids: Sequence[str] | None, *, everyone: bool) -> list[str]:
+    """The nodes that were freed. With no ids, the caller's own."""
+    leases = command.store.leases
+    if claim_ids is None:
+        chosen = [held for held in leases.active() if everyone or _is_own(held, command.caller)]
+    else:
+        chosen = [
+            held for held in map(leases.get, dict.fromkeys(claim_ids)) if leases.seconds_left(held)
+        ]
+    leases.end([lease.claim_id for lease in chosen], LeaseState.RELEASED)
+    return [lease.node_id for lease in chosen]
+
+
+def release_nodes(command: Command, node_ids: Sequence[str]) -> None:
+    if ids := set(node_ids):
+        leases = command.store.leases
+        leases.end(
+            [held.claim_id for held in leases.active() if held.node_id in ids], LeaseState.RELEASED
+        )
+
+
+def _is_own(lease: Lease, caller: Caller) -> bool:
+    """A restarted client inherits the leases of its dead predecessors on this machine."""
+    if lease.owner == caller.name:
+        return True
+    same_client = (lease.client, lease.host) == (caller.client, caller.host)
+    return same_client and lease.pid is not None and not _is_running(lease.pid)
+
+
+def _is_running(pid: int) -> bool:
+    if os.name == "nt":
+        # Signal 0 is not a probe there. Such a lease is left to expire.
+        return True
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        return True
+    return True

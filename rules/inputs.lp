@@ -1,0 +1,72 @@
+% What the rules are told. Everything here comes from the log; no rule concludes it.
+%
+% How to read these files:
+%   head :- a, b, not c.     the head holds when a and b hold and c does not
+%   a(X) : b(X)              a(X) holds for every X for which b(X) holds
+%   Capitalised words are variables, and _ is "anything".
+%   "%!" names and words the next rule. "%=" says what a predicate means.
+%
+% The files form layers, and a rule negates only what an earlier layer has settled, so
+% there is always exactly one answer:
+%   readings, conflicts, dead, blame, reopening, confirmed, retired, goals, status, frontier
+
+% --- The graph
+
+%= node(Node): {Node} is a hypothesis or a goal
+#defined node/1.
+%= goal(Node): {Node} is a goal
+#defined goal/1.
+%= has_target(Goal): {Goal} has a numeric target
+#defined has_target/1.
+%= tag(Node, Tag): {Node} is tagged {Tag}
+#defined tag/2.
+%= param(Node, Key, Value): {Node} sets {Key} to {Value}
+#defined param/3.
+%= depends(Child, Parent): {Child} depends on {Parent}
+#defined depends/2.
+%= alternative(Child, Parent): {Child} has parent {Parent} as an alternative
+#defined alternative/2.
+%= refines(Child, Parent): {Child} builds on {Parent}
+#defined refines/2.
+%= answer(Node, Question): {Node} is an answer to {Question}
+#defined answer/2.
+%= open(Question): {Question} may have answers that nobody has listed
+#defined open/1.
+%= composed(Node): {Node} was made from a list of members
+#defined composed/1.
+%= own_claim(Node): {Node} was declared to make a claim of its own
+#defined own_claim/1.
+%= untestable(Node): {Node} cannot be tested alone
+#defined untestable/1.
+
+% --- The standing reading: what a node's own results add up to
+
+%= passed(Node, Depth): {Node} passed at depth {Depth}
+#defined passed/2.
+%= failed(Node, Depth): {Node} failed at depth {Depth}
+#defined failed/2.
+%= short(Node, Depth): {Node} fell short of its bar at depth {Depth}
+#defined short/2.
+%= contested(Node, Depth): {Node} both passed and failed, at depths up to {Depth}
+#defined contested/2.
+%= sampling(Node): {Node} has samples, but too few to settle it
+#defined sampling/1.
+%= observed(Node, Time): the standing reading of {Node} has a known time
+#defined observed/2.
+%= stale(Node): {Node} passed at another commit than the one checked out
+#defined stale/1.
+%= metric(Node, Name, Milli): {Node} measured {Name} at {Milli} thousandths
+#defined metric/3.
+%= errors_in_a_row(Node, Count): the last {Count} attempts to test {Node} hit infrastructure errors
+#defined errors_in_a_row/2.
+%= override(Node, Status): {Node} was given status {Status} by hand
+#defined override/2.
+
+% --- Every live reading
+
+%= reading(Node, Id, Verdict, Depth): result {Id} on {Node} reads {Verdict} at depth {Depth}
+#defined reading/4.
+%= context(Id, Context): result {Id} was taken in context {Context}
+#defined context/2.
+%= author(Id, Author): result {Id} was recorded by {Author}
+#defined author/2.
