@@ -7,13 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hypotree.model.errors import HypotreeError, Refusal, StoreError
-from hypotree.model.version import VERSION as __version__
+from hypotree.model.version import VERSION
 
 if TYPE_CHECKING:
     from hypotree.model.nodes import EdgeType, Status
     from hypotree.tools.reply import Reply
     from hypotree.tools.toolset import HypoTreeToolset
 
+__version__ = VERSION
 __all__ = [
     "EdgeType",
     "HypoTreeToolset",

@@ -24,7 +24,8 @@ class Graph:
             """INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
                 amended_at = excluded.amended_at, search_text = excluded.search_text,
                 body = excluded.body,
-                declared_seq = CASE WHEN ? THEN excluded.declared_seq ELSE nodes.declared_seq END""",
+                declared_seq =
+                    CASE WHEN ? THEN excluded.declared_seq ELSE nodes.declared_seq END""",
             *(node.id, event.seq, event.recorded_at, event.recorded_at),
             *(search_text, codec.encode(node), afresh),
         )
@@ -54,7 +55,7 @@ class Graph:
             return node
         nearby = self.db.column(
             """SELECT * FROM (SELECT id FROM nodes WHERE id > ? ORDER BY id LIMIT ?) AS later UNION
-            SELECT * FROM (SELECT id FROM nodes WHERE id < ? ORDER BY id DESC LIMIT ?) AS earlier""",
+            SELECT * FROM (SELECT id FROM nodes WHERE id < ? ORDER BY id DESC LIMIT ?) AS prior""",
             *(node_id, _NEIGHBOURS_IN_ORDER) * 2,
         )
         hint = (
@@ -81,8 +82,8 @@ class Graph:
 
     def roots(self) -> list[str]:
         return self.db.column(
-            "SELECT node_id FROM beliefs WHERE NOT EXISTS (SELECT 1 FROM edges WHERE dst = node_id) "
-            "ORDER BY position"
+            "SELECT node_id FROM beliefs "
+            "WHERE NOT EXISTS (SELECT 1 FROM edges WHERE dst = node_id) ORDER BY position"
         )
 
     def timestamps(self, ids: Collection[str]) -> dict[str, tuple[str, str]]:

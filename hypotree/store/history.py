@@ -19,11 +19,11 @@ class History:
 
     def begin(self, event: Event, rules: str, moved: Collection[tuple[Stored, Conclusion]]) -> None:
         self.end(event, [old.node_id for old, _ in moved if old.status])
+        when = (event.seq, event.recorded_at)
         self.db.run_many(
             "INSERT INTO history VALUES (?, ?, ?, NULL, ?, ?, ?, ?)",
             (
-                (old.node_id, event.seq, event.recorded_at, new.status.value, new.reason)
-                + (old.status, rules)
+                (old.node_id, *when, new.status.value, new.reason, old.status, rules)
                 for old, new in moved
             ),
         )
@@ -41,7 +41,7 @@ class History:
         """Every interval of every hypothesis, oldest first, but for being born UNTESTED."""
         rows = self.db.rows(
             f"{_INTERVALS} WHERE (status != 'UNTESTED' OR previous IS NOT NULL) "
-            "AND EXISTS (SELECT 1 FROM beliefs AS b WHERE b.node_id = history.node_id AND is_goal = 0) "
+            "AND (SELECT is_goal FROM beliefs WHERE beliefs.node_id = history.node_id) = 0 "
             "ORDER BY from_seq, node_id"
         )
         return [_interval(row) for row in rows]

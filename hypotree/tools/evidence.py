@@ -42,9 +42,13 @@ _ROUTING_FIELDS = frozenset({"node_id", "parent_ids", "claim_id", "evidence_kind
 
 class Result(Arguments):
     node_id: Id | None = None
-    parent_ids: Many[Id] | None = Field(None, description="In place of node_id: a combination")
-    success: Success | None = Field(None, description="1 passes, 0 refutes, between falls short")
-    depth: Depth = Field(0, description="How demanding the test was")
+    parent_ids: Many[Id] | None = Field(
+        default=None, description="In place of node_id: a combination"
+    )
+    success: Success | None = Field(
+        default=None, description="1 passes, 0 refutes, between falls short"
+    )
+    depth: Depth = Field(default=0, description="How demanding the test was")
     claim_id: Id | None = None
     evidence_kind: KindName = EvidenceKind.LOGICAL
     error_type: Text | None = None
@@ -58,8 +62,10 @@ class Result(Arguments):
     context_hash: Id | None = None
     git_branch: Id | None = None
     observed_at: Time | None = None
-    supersedes: bool = Field(False, description="The subject changed; earlier results lapse")
-    request_id: Id | None = Field(None, description="Makes a resend count once")
+    supersedes: bool = Field(
+        default=False, description="The subject changed; earlier results lapse"
+    )
+    request_id: Id | None = Field(default=None, description="Makes a resend count once")
 
     def report(self) -> recording.Report:
         if bool(self.node_id) == bool(self.parent_ids):
@@ -167,7 +173,7 @@ class RetractEvidence(Tool):
 
     evidence_ids: AtLeastOne[Limit]
     reason: Text = ""
-    move_to: Id | None = Field(None, description="The node that they belonged to")
+    move_to: Id | None = Field(default=None, description="The node that they belonged to")
 
     def run(self, call: Call) -> Json:
         with call.write() as command:

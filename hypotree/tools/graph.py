@@ -30,18 +30,24 @@ class NodeFields(Arguments):
     """The optional fields of a node, as they are both created and amended."""
 
     title: Title | None = None
-    exclusion_group: Id | None = Field(None, description="The question that this answers")
-    exclusion_closed: bool = Field(True, description="false if the right answer may be unlisted")
+    exclusion_group: Id | None = Field(default=None, description="The question that this answers")
+    exclusion_closed: bool = Field(
+        default=True, description="false if the right answer may be unlisted"
+    )
     is_goal: bool = False
-    target_metric: Fraction | None = Field(None, description="The success that counts as a pass")
+    target_metric: Fraction | None = Field(
+        default=None, description="The success that counts as a pass"
+    )
     evidence_regime: RegimeName = Regime.DETERMINISTIC
     is_parametric: bool = False
     param_config: Object | None = None
     estimated_cost: Positive | None = None
     tags: Many[Id] = Field(default_factory=list)
     prior: Fraction | None = None
-    testable: bool = Field(True, description="false if only testable in a combination")
-    own_claim: bool = Field(False, description="true if it claims more than that its parents fit")
+    testable: bool = Field(default=True, description="false if only testable in a combination")
+    own_claim: bool = Field(
+        default=False, description="true if it claims more than that its parents fit"
+    )
 
     def node_fields(self, *, only_given: bool = False) -> Json:
         names = NodeFields.__pydantic_fields__.keys()
@@ -56,7 +62,8 @@ class Hypothesis(NodeFields):
     node_id: Id | None = None
     parent_ids: Many[Id] = Field(default_factory=list, description="Its premises")
     edge_type: EdgeTypeName = Field(
-        EdgeType.DEPENDENCY, description="Needs all parents, any one, or just builds on them"
+        default=EdgeType.DEPENDENCY,
+        description="Needs all parents, any one, or just builds on them",
     )
     if_exists: Annotated[Literal["error", "skip", "overwrite"], LOWER_CASE] = "error"
 

@@ -30,7 +30,7 @@ class GetNextTargets(Tool):
 
     count: Annotated[int, Field(ge=1, le=MOST_TARGETS)] = 1
     lease_ttl_s: LeaseSeconds = DEFAULT_LEASE_S
-    dry_run: bool = Field(False, description="Look without leasing")
+    dry_run: bool = Field(default=False, description="Look without leasing")
     goal_id: Id | None = None
 
     def run(self, call: Call) -> list[Json]:
@@ -106,7 +106,7 @@ class ReleaseClaims(Tool):
     idempotent = True
 
     claim_ids: Many[Id] | None = None
-    all: bool = Field(False, description="Other agents' too")
+    all: bool = Field(default=False, description="Other agents' too")
 
     def run(self, call: Call) -> Json:
         with call.write() as command:

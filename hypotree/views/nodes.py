@@ -80,7 +80,7 @@ def confirmed_depth(belief: Belief) -> int | None:
 
 
 def _fields(node: Node, belief: Belief, parent_ids: list[str], leased: Container[str]) -> Json:
-    fields = {
+    fields: Json = {
         "id": node.id,
         "title": node.title,
         "statement": node.statement,
