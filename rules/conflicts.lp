@@ -51,10 +51,12 @@ sole_suspect(Failure, Member) :-
     1 = #count { Suspect : suspect(Failure, Suspect) }.
 
 % The others must have worked together. That each worked somewhere is not enough: two of
-% them may clash, with this member a bystander.
+% them may clash, with this member a bystander. Shared keeps the search for a swap to the
+% combinations that have a member in common with the failure.
 %! culprit: {Failure} failed with {Member}, and its other members worked without it in {Swap}
 culprit(Failure, Member) :-
     sole_suspect(Failure, Member), failed(Failure, Depth),
+    depends(Failure, Shared), Shared != Member, depends(Swap, Shared),
     combination(Swap), worked(Swap, SwapDepth), SwapDepth >= Depth,
     depends(Swap, Other) : depends(Failure, Other), Other != Member.
 

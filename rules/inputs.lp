@@ -6,8 +6,8 @@
 %   Capitalised words are variables, and _ is "anything".
 %   "%!" names and words the next rule. "%=" says what a predicate means.
 %
-% The files form layers, and a rule negates only what an earlier layer has settled, so
-% there is always exactly one answer:
+% No conclusion rests on its own absence, so there is always exactly one answer. The files
+% read best in this order, and each has its examples in the .test.yaml beside it:
 %   readings, conflicts, dead, blame, reopening, confirmed, retired, goals, status, frontier
 
 % --- The graph

@@ -20,7 +20,7 @@ last_standing(Answer) :-
 %= disappointed(Combination): the members of {Combination} hold alone, but not together
 
 %! holds_by_passing: {Member} passed alone
-holds_alone(Member) :- combination(Combination), depends(Combination, Member), passed(Member, _).
+holds_alone(Member) :- passed(Member, _).
 
 %! holds_by_elimination: {Member} is the last answer standing
 holds_alone(Member) :- last_standing(Member).
