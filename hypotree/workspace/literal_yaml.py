@@ -24,6 +24,8 @@ _BOOLEAN = re.compile(r"true|True|TRUE|false|False|FALSE")
 _DECIMAL = re.compile(r"[-+]?[0-9]+")
 _OCTAL_OR_HEX = re.compile(r"0o[0-7]+|0x[0-9a-fA-F]+")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+# A line's indent, dash and key, with the space after it.
+_LAYOUT = re.compile(r"^[ \xa0-]*(?:[\w.=-]+:\xa0+)?", re.MULTILINE)
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 
 
@@ -44,6 +46,8 @@ class _Node:
 
 def parse_yaml(text: str, source: str, typed_keys: Collection[str] = ()) -> object:
     """The one document in `text`. A refusal names `source` and the line."""
+    if "\xa0" in text:  # Copied from a web page, where no-break spaces hold the layout.
+        text = _LAYOUT.sub(lambda layout: layout[0].replace("\xa0", " "), text)
     try:
         root = _Composer(_events(text)).document()
         return None if root is None else _value(root, typed_keys, typed=False, depth=0)
@@ -61,9 +65,17 @@ def _events(text: str) -> Iterator[yaml.Event]:
         problem = f"not valid YAML: {error.problem}"
         if error.context and error.context_mark:
             problem += f" ({error.context} from line {error.context_mark.line + 1})"
-        advice = "Indent with spaces, and quote text that holds ': ' or starts with punctuation."
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise _BadLine(line, f"{problem}. {advice}") from None
+        raise _BadLine(line, f"{problem}. {_advice(text, line)}") from None
+
+
+def _advice(text: str, line: int) -> str:
+    content = "".join(text.split("\n")[line - 1 : line]).lstrip(" ")
+    if content.startswith("```"):
+        return "Remove the ``` lines, which are Markdown."
+    if content.startswith("\t"):
+        return "Indent with spaces, not tabs."
+    return "Indent with spaces, and quote text that holds ': ' or starts with punctuation."
 
 
 class _Composer:
