@@ -1,7 +1,21 @@
-def main() -> None:
-    from hypotree.server.app import build_server, serve_stdio
-    from hypotree.tools.catalog import choose_tools
-    from hypotree.workspace.identity import identify
-    from hypotree.workspace.workspace import Workspace
+"""The `hypotree` command."""
 
-    serve_stdio(build_server(Workspace(identify()), choose_tools("full", read_only=False)))
+import io
+import sys
+
+from hypotree.model.version import VERSION
+
+
+def main() -> None:
+    if sys.argv[1:] == ["--version"]:  # Typer takes longer to import than Python does to start.
+        sys.stdout.write(f"hypotree {VERSION}\n")
+        return
+    # Users' text comes back unchanged, whatever the locale or the code page of a pipe.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+    from hypotree.cli.app import app
+
+    # On Windows, a search for `lr*` would otherwise be expanded to file names.
+    app(prog_name="hypotree", windows_expand_args=False)

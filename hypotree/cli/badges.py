@@ -1,0 +1,38 @@
+"""How statuses and results look. Each has its own mark, so that nothing rests on colour."""
+
+from rich.text import Text
+
+from hypotree.cli.terminal import text
+from hypotree.model.nodes import Status
+
+_LOOKS = {
+    Status.VERIFIED: ("✓", "green"),
+    Status.INVALIDATED: ("✗", "red"),
+    Status.PRUNED: ("⊘", "magenta"),
+    Status.NEEDS_REVISION: ("?", "yellow"),
+    Status.EXHAUSTED: ("–", "bright_black"),
+    Status.BLOCKED: ("!", "bright_red"),
+    Status.IN_PROGRESS: ("▸", "blue"),
+    Status.UNTESTED: ("○", ""),
+}
+STATUS_STYLES = {status: style for status, (_, style) in _LOOKS.items()}
+
+
+def marked(node_id: str, status: Status) -> Text:
+    return text(_LOOKS[status], " ", node_id)
+
+
+def status_name(status: Status) -> Text:
+    return text((status, STATUS_STYLES[status]))
+
+
+def outcome(success: float | None) -> Text:
+    if success is None:
+        return text(("infra", "yellow"))
+    return text({1.0: ("pass", "green"), 0.0: ("fail", "red")}.get(success, f"{success:g}"))
+
+
+def unless_repeated(statement: str, node_id: str) -> str:
+    """A node that was given no statement has its id, or its members' ids, for one."""
+    same = sorted(statement.split(" + ")) == sorted(node_id.split("+"))
+    return "" if same or statement == node_id else statement

@@ -1,0 +1,111 @@
+import math
+
+from hypotree.cli.advice import show_how_to_begin
+from hypotree.cli.badges import marked, status_name, unless_repeated
+from hypotree.cli.client import Client
+from hypotree.cli.options import AsJson, GoalId
+from hypotree.cli.terminal import Part, note, show, show_columns, show_heading, show_json, text
+from hypotree.model.nodes import Status
+from hypotree.model.prose import counted, some
+from hypotree.views.bounds import Json
+
+_MOST_VERIFIED = 10
+
+
+def run(client: Client, goal_id: GoalId = None, as_json: AsJson = False) -> None:
+    """Show the goals, what is verified, open conflicts and leases."""
+    progress = client.call("get_goal_status", goal_id=goal_id).result
+    clashes = client.call("get_conflicts").result
+    claims = client.call("get_active_claims").result
+    if as_json:
+        show_json(progress | {"contradictions": []} | clashes | {"claims": claims})
+        return
+    if not progress["total_nodes"]:
+        show_how_to_begin(client)
+        return
+    _show_counts(progress)
+    _show_goals(progress)
+    if not goal_id:
+        _show_verified(client)
+    _show_conflicts(clashes)
+    _show_claims(claims)
+
+
+def _show_counts(progress: Json) -> None:
+    breakdown = progress["status_breakdown"]
+    counts = [text(f"{breakdown[s]} ", status_name(s)) for s in Status if s in breakdown]
+    show(
+        (counted(progress["total_nodes"], "node"), "bold"),
+        ": ",
+        text(", ").join(counts),
+        f". {progress['frontier_size']} ready to test.",
+    )
+    if stale := progress["stale_beliefs"]:
+        show((f"The code has moved on since {counted(stale, 'node')} passed.", "yellow"))
+
+
+def _show_goals(progress: Json) -> None:
+    if not progress["goals"]:
+        return
+    show_heading(f"Goals: {progress['goals_met_count']} of {progress['goals_total_count']} met")
+    for goal in progress["goals"]:
+        statement = unless_repeated(goal["statement"], goal["node_id"])
+        show(statement, lead=text("  ", marked(goal["node_id"], goal["status"]), "  "))
+        if not goal["met"]:
+            show(_obstacle(goal), lead="    ")
+
+
+def _obstacle(goal: Json) -> Part:
+    if goal["blocked_reason"] == "unreachable":
+        return ("unreachable: something that it needs is ruled out", "red")
+    if pending := goal["pending_parent_ids"]:
+        return (f"waits for {some(pending)}", "dim")
+    return ("nothing is wired to it yet" if not goal["parents_total"] else "not met yet", "dim")
+
+
+def _show_verified(client: Client) -> None:
+    found = client.call(
+        "list_nodes", view="verified", order_by="verified_at", limit=_MOST_VERIFIED, format="json"
+    ).result
+    rows = [
+        (marked(node["id"], node["status"]), unless_repeated(node["statement"], node["id"]))
+        for node in found["nodes"]
+        if not node.get("is_goal")
+    ]
+    if rows:
+        show_heading("Verified")
+        show_columns(rows, indent=2)
+    if found["total"] > len(found["nodes"]):
+        note(f"  There are more: {client.command('list', '--view', 'verified')}")
+
+
+def _show_conflicts(clashes: Json) -> None:
+    lines = [
+        f"{conflict['source_node_id']} failed. "
+        + (
+            f"Suspects: {some(conflict['remaining_suspects'])}."
+            if conflict["remaining_suspects"]
+            else conflict["resolve_by"]
+        )
+        for conflict in clashes["conflicts"]
+    ] + [
+        f"{each['node_id']} has opposite results. {each['resolve_by']}"
+        for each in clashes.get("contradictions", ())
+    ]
+    if lines:
+        show_heading("Conflicts")
+    for line in lines:
+        show(line, lead=("  ? ", "yellow"))
+
+
+def _show_claims(claims: list[Json]) -> None:
+    if claims:
+        show_heading("Being tested")
+    rows = [
+        (
+            marked(claim["node_id"], Status.IN_PROGRESS),
+            (f"by {claim['owner']}, for {math.ceil(claim['expires_in_s'] / 60)} more min", "dim"),
+        )
+        for claim in claims
+    ]
+    show_columns(rows, indent=2)

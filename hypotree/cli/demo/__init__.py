@@ -1,0 +1,1 @@
+"""A small, real investigation: how to archive a temperature log."""

@@ -1,0 +1,46 @@
+"""The options that several commands share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+_WORKSPACE = "Workspace options"
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+GoalId = Annotated[
+    str | None, Option("--goal", metavar="ID", help="Only the work that feeds this goal.")
+]
+DbPath = Annotated[
+    Path | None,
+    Option(
+        "--db-path",
+        metavar="FILE",
+        help="Use this store, not the project's. Also HYPOTREE_DB_PATH.",
+        rich_help_panel=_WORKSPACE,
+    ),
+]
+ReadOnly = Annotated[
+    bool, Option("--read-only", help="Refuse every change.", rich_help_panel=_WORKSPACE)
+]
+Seed = Annotated[
+    int | None,
+    Option(
+        "--seed",
+        min=0,
+        metavar="N",
+        help="Make the choice of targets repeatable.",
+        rich_help_panel=_WORKSPACE,
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The global flags."""
+
+    db_path: Path | None = None
+    read_only: bool = False
+    seed: int | None = None
+    preset: str = "full"

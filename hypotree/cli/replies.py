@@ -1,0 +1,51 @@
+"""What is printed of any reply: the beliefs that moved, and the warnings."""
+
+from collections.abc import Sequence
+
+from hypotree.cli.badges import marked, status_name
+from hypotree.cli.terminal import note, show, show_columns, show_json, text, warn
+from hypotree.model.prose import in_words
+from hypotree.tools.reply import Reply
+from hypotree.views.bounds import Json, compact, without_empty
+
+MOST_LISTED = 30
+
+
+def show_changes(reply: Reply) -> None:
+    rows = [
+        (
+            marked(change["node_id"], change["to"]),
+            text((f"{change['from']} → ", "dim"), status_name(change["to"])),
+            (in_words(change["why"]), "dim"),
+        )
+        for change in reply.changes[:MOST_LISTED]
+    ]
+    show_columns(rows, indent=2)
+    show_rest(reply.changes)
+    for warning in reply.warnings:
+        warn(warning)
+
+
+def show_effects(reply: Reply) -> None:
+    """For a write whose purpose is to move beliefs, so that moving none is news too."""
+    if not reply.changes:
+        show(("  No status changed.", "dim"))
+    show_changes(reply)
+
+
+def show_rest(items: Sequence[object]) -> None:
+    if len(items) > MOST_LISTED:
+        show((f"  and {len(items) - MOST_LISTED:,} more", "dim"))
+
+
+def show_as_json(reply: Reply) -> None:
+    """Always one document. A list has nowhere to carry the notes, so they go to stderr."""
+    notes: Json = without_empty(
+        {"changes": reply.changes, "warnings": reply.warnings, "more": reply.more}
+    )
+    if isinstance(reply.result, dict):
+        show_json(reply.result | notes)
+        return
+    show_json(reply.result)
+    if notes:
+        note(compact(notes))

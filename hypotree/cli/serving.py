@@ -1,0 +1,45 @@
+"""The MCP server on standard input and output."""
+
+import sys
+from contextlib import closing
+from functools import cached_property
+
+from hypotree.cli.options import Settings
+from hypotree.model.errors import Refusal
+from hypotree.server.app import build_server, serve_stdio
+from hypotree.tools.catalog import choose_tools
+from hypotree.workspace.identity import Identity, identify
+from hypotree.workspace.workspace import Workspace
+
+_NOT_A_PROMPT = (
+    "This is the MCP server, waiting for a client on standard input. Ctrl-D ends it.\n"
+    "To work by hand, see `hypotree --help`, or try `hypotree demo`.\n"
+)
+
+
+class _LateWorkspace(Workspace):
+    """Clients hide why a server failed to start. So a broken configuration refuses each call
+    instead, where the agent reads it, until it is mended.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(read_only=settings.read_only, seed=settings.seed)
+        self._db_path = settings.db_path
+        del self.identity
+
+    @cached_property
+    def identity(self) -> Identity:  # type: ignore[override]
+        return identify(db_path=self._db_path)
+
+
+def serve(settings: Settings) -> None:
+    tools = choose_tools(settings.preset, read_only=settings.read_only)
+    with closing(_LateWorkspace(settings)) as workspace:
+        try:
+            problems = workspace.identity.warnings
+        except Refusal as refusal:
+            problems = (str(refusal),)
+        sys.stderr.writelines(f"warning: {problem}\n" for problem in problems)
+        if sys.stdin.isatty():
+            sys.stderr.write(_NOT_A_PROMPT)
+        serve_stdio(build_server(workspace, tools))
