@@ -20,9 +20,13 @@ def explain_dead_end(
             "exclusion_group, or retract a result that was wrong.",
         )
     if awaited:
+        return awaiting(awaited)
+    if suspects := _suspects(store, scope):
         return Done(
-            Reason.AWAITING_EVIDENCE,
-            f"Waiting for results on {some(awaited)}. Record them, or release their claims.",
+            Reason.BLOCKED_FRONTIER,
+            f"{some(suspects)} failed in a combination that no swap or re-test can narrow. Create "
+            "a rival answer to swap in, test the combination without one of them, or set "
+            "their status with update_status.",
         )
     if stuck := _stuck(store, scope):
         return Done(
@@ -46,6 +50,16 @@ def explain_dead_end(
         )
     unmet = f" Wire {some(goal_ids)} to the work that meets it, with add_edges." if goal_ids else ""
     return Done(Reason.EMPTY_FRONTIER, f"Nothing is left to test.{unmet}")
+
+
+def awaiting(leased: Sequence[str]) -> Done:
+    advice = f"Waiting for results on {some(leased)}. Record them, or release their claims."
+    return Done(Reason.AWAITING_EVIDENCE, advice)
+
+
+def _suspects(store: Store, scope: Scope) -> list[str]:
+    under_review = store.beliefs.hypotheses_with([Status.NEEDS_REVISION])
+    return [b.node_id for b in under_review if b.reason == "suspected" and b.node_id in scope]
 
 
 def _dead_questions(store: Store, scope: Scope) -> list[str]:

@@ -7,7 +7,7 @@ from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Status
 from hypotree.navigator.composition import next_composition
 from hypotree.navigator.conflicts import Conflict, conflicts
-from hypotree.navigator.dead_ends import explain_dead_end
+from hypotree.navigator.dead_ends import awaiting, explain_dead_end
 from hypotree.navigator.sampling import sample_targets
 from hypotree.navigator.scope import scope_of
 from hypotree.navigator.steps import Done, Reason, Target
@@ -85,10 +85,12 @@ class Planner:
 
     def _ask_for(
         self, reason: Reason, purpose: str, members: tuple[str, ...], depth: int
-    ) -> list[Target] | Done | None:
+    ) -> list[Target] | Done:
         """A combination that the caller has already created is handed out like any node."""
         if existing := self._trials.node_for(members):
-            return None if existing.node_id in self._leased else [_target(existing, purpose, depth)]
+            if existing.node_id in self._leased:
+                return awaiting([existing.node_id])
+            return [_target(existing, purpose, depth)]
         at_depth = f" at depth {depth} or more" if depth else ""
         how = (
             f"test the combination{at_depth}, then record_evidence with parent_ids={list(members)}"
