@@ -3,6 +3,7 @@
 %= explained(Failure): a dead premise accounts for the failure of {Failure}
 %= excused(Failure): the failure of {Failure} has another explanation
 %= spared(Failure, Premise): other results acquit {Premise} of the failure of {Failure}
+%= retested(Failure, Premise): {Premise} passed after {Failure} failed, and at least as deep
 %= blames(Failure, Premise): the failure of {Failure} casts doubt on {Premise}
 
 %! explained: {Premise} is dead, which accounts for the failure of {Failure}
@@ -23,11 +24,15 @@ spared(Failure, Premise) :-
     failed(Failure, Depth), Depth >= 1, depends(Failure, Premise),
     passed(Premise, PassDepth), PassDepth >= Depth.
 
-%! spared_by_retest: {Premise} passed again after {Failure} failed
-spared(Failure, Premise) :-
-    failed(Failure, Depth), not combination(Failure), depends(Failure, Premise),
+%! retested: {Premise} passed again after {Failure} failed
+retested(Failure, Premise) :-
+    failed(Failure, Depth), depends(Failure, Premise),
     passed(Premise, PassDepth), PassDepth >= Depth,
     observed(Failure, FailedAt), observed(Premise, PassedAt), PassedAt > FailedAt.
+
+% A member that holds alone may still break a combination, so only a swap clears it.
+%! spared_by_retest: {Premise} held when it was tested again
+spared(Failure, Premise) :- retested(Failure, Premise), not combination(Failure).
 
 %! blames: {Failure} depends on {Premise}, and failed
 blames(Failure, Premise) :-

@@ -64,9 +64,8 @@ unavailable(Node) :- withhold(Node, _).
 %! offered: {Node} is offered for a test
 offered(Node, Depth) :- wanted(Node, Depth), not waiting(Node), not unavailable(Node).
 
-% Only a pass at depth 1 or more can spare a member of a combination.
 %! last_resort: {Member} can be tested alone if swaps cannot narrow {Failure}
 last_resort(Member, Depth) :-
     status(Member, needs_revision), blames(Failure, Member), combination(Failure),
-    failed(Failure, FailureDepth), Depth = #max { 1; FailureDepth },
+    failed(Failure, Depth), not retested(Failure, Member),
     not waiting(Member), not unavailable(Member).

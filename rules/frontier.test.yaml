@@ -67,14 +67,17 @@ a first test may be of any depth, whatever failed on top of the node:
   results: {pump: {success: 0, depth: 3}}
   offered: {seal: 0, motor: 0}
 
-a last resort is at depth 1 or more, as nothing less could spare the member:
+a member is tested alone once, and stays a suspect if it passes:
   given: {seal: , motor: }
-  results: {seal: 1, motor: 1, motor+seal: 0}
+  results:
+    - {seal: 1, motor: 1, motor+seal: 0}
+    - motor: 1
+  expect: {motor: NEEDS_REVISION}
   offered: []
   holds:
-    - last_resort(seal, 1)
-  lacks:
     - last_resort(seal, 0)
+  lacks:
+    - last_resort(motor, _)
 
 only members of the failed combination are a last resort:
   given: {seal: , motor: , hose: , tap: {parent_ids: [hose]}}

@@ -60,10 +60,9 @@ def test_a_conflict_that_nothing_can_narrow_does_not_stall_the_loop(lab):
     lab.create("x", "y")
     lab.record(x=1, y=1)
     lab.combine("x", "y", success=0)
-    for _ in range(2):
-        step = lab.next()
-        assert step["min_depth"] == 1
-        lab.record(**{step["node_id"]: at(1, 1)})
+    for suspect in "xy":
+        assert lab.next()["node_id"] == suspect
+        lab.record(**{suspect: 1})
     step = lab.next()
     assert step["reason"] == "blocked_frontier"
     assert "Create a rival" in step["rationale"]
