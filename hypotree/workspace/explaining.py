@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from hypotree.logic.proofs import prove
+from hypotree.logic.proving import prove
 from hypotree.logic.terms import quote
 from hypotree.model.atoms import Atom
 from hypotree.model.evidence import LoggedEvidence

@@ -8,7 +8,7 @@ import clingo
 import pytest
 
 from hypotree.logic.parsing import parse_file
-from hypotree.logic.proofs import prove
+from hypotree.logic.proving import prove
 from hypotree.logic.ruleset import RuleSet, builtin_rules
 from hypotree.logic.terms import quote
 from hypotree.logic.wording import Label, fill, read_label

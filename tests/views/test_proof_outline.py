@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from hypotree.logic.proofs import prove
+from hypotree.logic.proving import prove
 from hypotree.logic.ruleset import RuleSet, builtin_rules
 from hypotree.logic.terms import quote
 from hypotree.model.proof import Citation

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from heapq import heappop, heappush
 
 from hypotree.logic.clauses import Aggregate
-from hypotree.logic.tally import Tally
+from hypotree.logic.proving.tally import Tally
+from hypotree.logic.proving.tracing import Instance, is_group
 from hypotree.logic.term_text import split
-from hypotree.logic.tracing import Instance, is_group
 
 Support = Mapping[str, Sequence[Instance]]
 """For an atom, one instance, or none if it is a fact. For a group, the members that it needs."""

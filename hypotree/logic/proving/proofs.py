@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import clingo
 
 from hypotree.logic.dependencies import Dependencies
-from hypotree.logic.heights import Support, shortest_support
 from hypotree.logic.parsing import parse_rules
-from hypotree.logic.phrasing import Phrasing
+from hypotree.logic.proving.heights import Support, shortest_support
+from hypotree.logic.proving.phrasing import Phrasing
+from hypotree.logic.proving.tracing import Instance, Trace, is_group, trace
 from hypotree.logic.ruleset import RuleSet
 from hypotree.logic.term_text import split, value
-from hypotree.logic.tracing import Instance, Trace, is_group, trace
 from hypotree.model.atoms import Atom
 from hypotree.model.proof import Proof, Step
 
