@@ -92,7 +92,8 @@ class Database:
         if tables and self._version() == len(schema.MIGRATIONS):
             return
         if read_only:
-            raise StoreError(f"{self.path} needs an upgrade. Open it once without --read-only.")
+            state = "needs an upgrade" if tables else "is still empty"
+            raise StoreError(f"{self.path} {state}. Open it once without --read-only.")
         self._enable_wal()
         self._migrate()
 

@@ -41,7 +41,9 @@ class History:
         """Every interval of every hypothesis, oldest first, but for being born UNTESTED."""
         rows = self.db.rows(
             f"{_INTERVALS} WHERE (status != 'UNTESTED' OR previous IS NOT NULL) "
-            "AND (SELECT is_goal FROM beliefs WHERE beliefs.node_id = history.node_id) = 0 "
+            # What came before a node's position happened to an archived node of the same id.
+            "AND from_seq >= (SELECT position FROM beliefs "
+            "WHERE beliefs.node_id = history.node_id AND is_goal = 0) "
             "ORDER BY from_seq, node_id"
         )
         return [_interval(row) for row in rows]

@@ -133,6 +133,10 @@ class Slices:
             kinds.append(kind)
         return kinds[1:]
 
+    def stop_feeding(self, ids: Collection[str]) -> None:
+        """Forget what these nodes have told the goals below them."""
+        self.db.run("DELETE FROM goal_inputs WHERE node_id IN ?", list(ids))
+
     def conclude(self, changed: Collection[tuple[Stored, Conclusion]]) -> set[str]:
         """Store new conclusions. Returns the goals whose inputs may have changed."""
         self.db.run_many(
@@ -153,7 +157,7 @@ class Slices:
         ids = list(findings)
         goals = set(self.db.column("SELECT goal_id FROM goal_inputs WHERE node_id IN ?", ids))
         self.db.run("DELETE FROM findings WHERE node_id IN ?", ids)
-        self.db.run("DELETE FROM goal_inputs WHERE node_id IN ?", ids)
+        self.stop_feeding(ids)
         marks: dict[tuple[str, str], list[str]] = defaultdict(list)
         others = []
         for node_id, atoms in findings.items():

@@ -94,7 +94,7 @@ class RenderDagMap(_AroundANode):
             ids, leased = self._ids(store), leased_ids(store)
             beliefs, nodes = store.beliefs.of(ids), store.graph.nodes(ids)
             ids = [i for i in ids if shown_status(beliefs[i], leased) not in self.hide_statuses]
-            room = len(fit((mermaid.label_of(nodes[i]) + " " * 80 for i in ids), BUDGET - 10_000))
+            room = mermaid.how_many_fit(nodes[i] for i in ids)
             part = elide(store, ids[:room], whole=self.node_id is None)
             return Page({"mermaid": mermaid.flowchart(store, part)}, _how_to_see_more(part))
 

@@ -19,10 +19,10 @@ def parse_request(tools: Mapping[str, type[Tool]], name: str, arguments: object)
             raise Refusal(f"The tool {name!r} is switched off here, by the preset or by read-only.")
         raise Refusal(f"There is no tool {name[:80]!r}.{did_you_mean(name[:80], tools)}")
     try:
-        size = len(json.dumps(arguments, default=str, ensure_ascii=False, skipkeys=True))
+        text = json.dumps(arguments, default=str, ensure_ascii=False, skipkeys=True)
     except (RecursionError, ValueError):
         raise Refusal("The arguments are nested too deeply, or hold too long a number.") from None
-    if size > _LARGEST_REQUEST:
+    if len(text.encode(errors="replace")) > _LARGEST_REQUEST:
         raise Refusal("The request is larger than 16 MB. Send it in several calls.")
     return tools[name].parse({} if arguments is None else arguments)
 

@@ -12,6 +12,7 @@ from hypotree.views.conflicts import conflict_view, contradictions
 from hypotree.views.fragility import weakness_view, weaknesses
 from hypotree.views.goals import goal_status
 from hypotree.views.learning_path import learning_path
+from hypotree.workspace import replay
 from hypotree.workspace.workspace import Call
 
 
@@ -98,18 +99,17 @@ class GenerateLearningPath(Tool):
     name = "generate_learning_path"
 
     limit: Limit = 200
+    offset: Count = 0
     goal_id: Id | None = None
     since: Time | None = None
     as_of: Time | None = None
 
     def run(self, call: Call) -> Page:
-        with call.read() as store:
-            path = learning_path(
-                store, limit=self.limit, goal_id=self.goal_id, since=self.since, as_of=self.as_of
-            )
-        if not path.get("earlier_steps"):
-            return Page(path, None)
-        return Page(path, f"For earlier steps, call again with as_of={path['steps'][0]['at']!r}.")
+        with call.read() as store, replay.as_of(store, self.as_of) as then:
+            path = learning_path(store, then, **self.model_dump())
+        shown = len(path["steps"])
+        total = self.offset + shown + path.get("earlier_steps", 0)
+        return Page(path, rest_from(self.offset, shown, total))
 
 
 class GetWorkspaceInfo(Tool):

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from hypotree.model.errors import Refusal
 from hypotree.tools.base import Tool
 from hypotree.tools.fields import Id, Limit, Time
 from hypotree.views.bounds import Json, fit, without_empty
@@ -22,6 +23,8 @@ class Explain(Tool):
 
     def run(self, call: Call) -> Json:
         with call.read() as present, replay.as_of(present, self.as_of) as store:
+            if not store.graph.find(self.node_id) and present.graph.find(self.node_id):
+                raise Refusal(f"{self.node_id!r} did not exist at that time. Give a later as_of.")
             outline = explaining.explain(store, self.node_id, self.max_depth)
             status = store.beliefs.get(self.node_id).status
         return {

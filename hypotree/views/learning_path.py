@@ -14,9 +14,16 @@ from hypotree.views.bounds import BUDGET, Json, clip, fit
 
 
 def learning_path(
-    store: Store, *, limit: int, goal_id: str | None, since: str | None, as_of: str | None
+    store: Store,
+    then: Store,
+    *,
+    limit: int,
+    offset: int,
+    goal_id: str | None,
+    since: str | None,
+    as_of: str | None,
 ) -> Json:
-    """The newest steps that fit, oldest first."""
+    """The newest steps that fit, oldest first. `then` holds the beliefs at `as_of`."""
     scope, until = scope_of(store, goal_id), as_of or times.END_OF_TIME
     moves = [m for m in store.history.moves() if m.from_time <= until and m.node_id in scope]
     standing = {move.node_id: move for move in moves}
@@ -25,10 +32,11 @@ def learning_path(
 
     window = [m for m in moves if m.from_time >= (since or "") and {m.status, m.previous} & SETTLED]
     window.sort(key=lambda move: (move.from_seq, move.reason not in OBSERVED_REASONS))
-    newest = window[::-1][:limit]
+    newest = window[::-1][offset : offset + limit]
     nodes = store.graph.nodes({move.node_id for move in newest})
+    candidates = (_step(move, nodes[move.node_id].statement) for move in newest)
     # Each step appears twice, as data and as Markdown.
-    steps = fit((_step(m, nodes[m.node_id].statement) for m in newest), BUDGET // 2)[::-1]
+    steps = [step for step, _ in fit(((s, _line(s)) for s in candidates), BUDGET)][::-1]
     goals = [goal.node_id for goal in store.beliefs.goals() if goal.node_id in scope]
     goal_statuses = {i.node_id: i.status for i in store.history.of(goals) if i.from_time <= until}
     under_review = [m.node_id for m in standing.values() if m.status is Status.NEEDS_REVISION]
@@ -37,13 +45,13 @@ def learning_path(
         "conclusions": len(conclusions),
         "conclusions_without_a_probe": sum(m.reason not in OBSERVED_REASONS for m in conclusions),
     }
-    earlier = len(window) - len(steps)
+    earlier = max(0, len(window) - offset - len(steps))
     return {
         "markdown": _markdown(totals, steps, earlier),
         "steps": steps,
         **totals,
         "open_questions": fit(under_review, 1500),
-        "open_conflicts": sum(c.is_open and c.source in scope for c in conflicts(store)),
+        "open_conflicts": sum(c.is_open and c.source in scope for c in conflicts(then)),
         "goals_met": sum(status is Status.VERIFIED for status in goal_statuses.values()),
         "goals_total": len(goal_statuses),
         "since": since,
@@ -81,10 +89,13 @@ def _markdown(totals: dict[str, int], steps: Sequence[Json], earlier: int) -> st
         f"{counted(totals['conclusions'], 'conclusion')}, "
         f"{totals['conclusions_without_a_probe']} of them without an experiment of their own."
     )
-    lines = [
-        f"{number}. {markdown.plain(step['node_id'])} is **{step['status']}** "
-        f"({step['origin']}: {markdown.plain(step['how'])})"
-        + ("" if step["statement"] == step["node_id"] else f": {markdown.plain(step['statement'])}")
-        for number, step in enumerate(steps, earlier + 1)
-    ]
+    lines = [f"{number}. {_line(step)}" for number, step in enumerate(steps, earlier + 1)]
     return "\n".join(["# Learning path", "", summary, "", *lines])
+
+
+def _line(step: Json) -> str:
+    said = "" if step["statement"] == step["node_id"] else f": {markdown.plain(step['statement'])}"
+    return (
+        f"{markdown.plain(step['node_id'])} is **{step['status']}** "
+        f"({step['origin']}: {markdown.plain(step['how'])}){said}"
+    )

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from hypotree.views.text import one_line
 
 # An underscore inside a word is already plain text, and ids are full of them.
-_ACTIVE = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )")
+_ACTIVE = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 
 
 def plain(text: str, limit: int = 200) -> str:
     """`text` on one line, where no Markdown or HTML in it takes effect."""
-    return _ACTIVE.sub(r"\\\g<0>", one_line(" ".join(text.split()), limit))
+    escaped = _ACTIVE.sub(r"\\\g<0>", one_line(" ".join(text.split()), limit))
+    return _LIST_NUMBER.sub(r"\g<0>\\", escaped)
 
 
 def row(cells: Iterable[object]) -> str:

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from hypotree.model.nodes import EdgeType, Node, Status
 from hypotree.store.store import Store
-from hypotree.views.bounds import fit
+from hypotree.views.bounds import BUDGET, fit
 from hypotree.views.neighbourhood import Neighbourhood, edges_among
 from hypotree.views.nodes import leased_ids, shown_status
 from hypotree.views.text import one_line
@@ -27,6 +28,9 @@ _STYLES = {
 }
 # Mermaid's parser refuses more edges than this.
 _MOST_EDGES = 500
+_EDGES_BUDGET = 9000
+# What surrounds one node's labels, at most: its shape, its subgraph and a count of hidden children.
+_SYNTAX = " " * 100
 _UNSAFE = re.compile(r"[^\w .,+=/?!'()-]|(?<![^\W_])_")
 
 
@@ -52,20 +56,25 @@ def flowchart(store: Store, part: Neighbourhood) -> str:
         lines.append(f'more{index}(["{count} more"])')
         if parent:
             arrows.append(f"{key[parent]} -.- more{index}")
-    shown = fit(arrows[:_MOST_EDGES], 9000)
+    shown = fit(arrows[:_MOST_EDGES], _EDGES_BUDGET)
     if len(shown) < len(arrows):
         lines.append(f'edges(["{len(arrows) - len(shown)} more edges"])')
     styles = [f"classDef {s.lower()} {_STYLES[s]}" for s in Status if s in statuses.values()]
     return "\n  ".join(["flowchart TD", *lines, *shown, *styles])
 
 
-def label_of(node: Node) -> str:
+def how_many_fit(nodes: Iterable[Node]) -> int:
+    texts = (_label_of(node) + _label(node.exclusion_group or "") + _SYNTAX for node in nodes)
+    return len(fit(texts, BUDGET - _EDGES_BUDGET))
+
+
+def _label_of(node: Node) -> str:
     words = node.title or node.statement
     return _label(node.id) if words == node.id else f"{_label(node.id)}<br>{_label(words)}"
 
 
 def _shape(node: Node, status: Status) -> str:
-    text = f'"{label_of(node)}<br>{status}"'
+    text = f'"{_label_of(node)}<br>{status}"'
     return ("{{" + text + "}}" if node.is_goal else f"[{text}]") + f":::{status.lower()}"
 
 

@@ -99,6 +99,8 @@ def amend(command: Command, node_id: str, fields: Mapping[str, Any], reason: str
     _check_children(store, [node])
     if node.is_goal and _measured(store, [node_id]):
         raise Refusal(f"{node_id!r} has evidence, so it cannot become a goal. Create a new goal.")
+    if node.is_goal:
+        release_nodes(command, [node_id])
     if node != before:
         command.append(NodeAmended(node, reason))
 

@@ -113,7 +113,7 @@ def combination_of(store: Store, member_ids: Sequence[str]) -> tuple[Node, list[
     # One that was made earlier in this batch has no findings yet.
     found = set(store.beliefs.marked("combination", candidates))
     for node in store.graph.nodes(candidates).values():
-        if node.id in found or (node.composed and not node.own_claim):
+        if not node.is_goal and (node.id in found or (node.composed and not node.own_claim)):
             return node, []
     _check_one_answer_each(members)
     statement = " + ".join(member.title or member.id for member in members)

@@ -27,13 +27,12 @@ def settle(store: Store, rules: RuleSet, touched: Collection[str], last: Event) 
     conclusions = conclude(rules, _facts(hypotheses)) if hypotheses else {}
     changes, fed = _keep(store, rules, last, hypotheses, conclusions)
 
-    goals = slices.goals_among(fed.union(touched))
-    # More than once only when a parent of one goal has itself just become a goal.
-    while goals:
+    if goals := slices.goals_among(fed.union(touched)):
+        # A parent of one goal may itself have just become a goal, and then feeds nothing.
+        slices.stop_feeding([goal.node_id for goal in goals])
         kinds = {goal.node_id: slices.kinds_of_parent(goal.node_id) for goal in goals}
-        moved, fed = _keep(store, rules, last, goals, conclude_goals(rules, _facts(goals), kinds))
+        moved, _ = _keep(store, rules, last, goals, conclude_goals(rules, _facts(goals), kinds))
         changes += moved
-        goals = slices.goals_among(fed)
     return changes
 
 
