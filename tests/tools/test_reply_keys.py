@@ -1,0 +1,158 @@
+"""Scripts rely on these keys. A reply may gain keys, but must never lose one."""
+
+import pytest
+from lab import answers, at, goal, on
+
+SUMMARY = """id statement status parent_ids evidence_regime is_parametric is_goal exclusion_closed
+    alpha beta evidence_count infra_retry_count"""
+DETAIL = f"""{SUMMARY} title param_config target_metric exclusion_group estimated_cost
+    confirmed_depth active_claim_id claimed_at created_at updated_at first_dispatched_at
+    first_evidence_at verified_at invalidated_at pruned_at"""
+TARGET = """status node_id statement claim_id rationale reason credible_interval min_depth
+    same_question_withheld"""
+
+# For each call, the keys at each path. A list stands for its first item.
+REPLIES = [
+    (
+        "create_hypotheses",
+        {"hypotheses": [{"statement": "s"}]},
+        {"": "node created reason", "node": SUMMARY},
+    ),
+    ("add_edges", {"edges": [{"src": "x", "dst": "y"}]}, {"": "src dst type created"}),
+    ("get_next_targets", {}, {"": TARGET}),
+    ("get_next_targets", {"goal_id": "G"}, {"": f"{TARGET} parent_ids"}),
+    (
+        "record_evidence",
+        {"node_id": "x", "success": 1},
+        {"": "node evidence_id next_targets redundant", "node": DETAIL},
+    ),
+    (
+        "record_evidence",
+        {"results": [{"node_id": "x", "success": 1}, {"node_id": "gone"}]},
+        {
+            "": "recorded failed next_targets",
+            "recorded": "node next_targets redundant",
+            "recorded.node": SUMMARY,
+            "failed": "node_id error",
+        },
+    ),
+    ("release_claims", {}, {"": "released_node_ids"}),
+    ("get_active_claims", {}, {"": "node_id claim_id claimed_at expires_in_s owner"}),
+    (
+        "update_status",
+        {"node_ids": ["x"], "new_status": "VERIFIED"},
+        {"": "node old_status transition", "node": DETAIL},
+    ),
+    ("invalidate_upstream", {"leaf_id": "x"}, {"": "affected_ids"}),
+    ("verify_upstream", {"child_id": "x"}, {"": "affected_ids"}),
+    (
+        "get_goal_status",
+        {},
+        {
+            "": """goals all_met goals_met_count goals_total_count frontier_size total_nodes
+                status_breakdown stale_beliefs unwired_confirmations ceiling_settled""",
+            "goals": """node_id statement status target_metric met posterior_mean parents_total
+                parents_verified pending_parent_ids blocked_reason""",
+        },
+    ),
+    (
+        "get_conflicts",
+        {},
+        {
+            "conflicts": """id source_node_id member_ids conflict_depth cleared_ids members
+                remaining_suspects resolved_culprit_id resolve_by probe_index recorded_at
+                resolved_at reopened_at""",
+            "conflicts.members": """node_id statement confirmed_depth exonerated
+                cleared_by_substitution skipped_no_substitute""",
+        },
+    ),
+    (
+        "suggest_discriminating_experiment",
+        {},
+        {
+            "": """status action node_id statement replace_with replacement_statement parent_ids
+                min_depth rationale remaining_suspects"""
+        },
+    ),
+    (
+        "what_would_change_my_mind",
+        {},
+        {
+            "": "beliefs note",
+            "beliefs": """node_id statement current_belief weakest_link fragility experiment
+                estimated_cost what_it_would_flip""",
+        },
+    ),
+    (
+        "get_dag_context",
+        {"max_children": 0},
+        {
+            "": "nodes elisions max_depth max_children",
+            "nodes": """id statement status posterior_mean credible_interval parent_ids is_goal
+                target_metric""",
+            "elisions": "kind parent_id hidden_count drill_id",
+        },
+    ),
+    ("render_dag_map", {}, {"": "mermaid"}),
+    ("list_nodes", {}, {"": "table"}),
+    ("list_nodes", {"format": "json"}, {"": "nodes total", "nodes": "id status statement"}),
+    (
+        "get_evidence_history",
+        {"node_id": "pair"},
+        {
+            "": """id kind success metrics delta_success monotonicity context_hash git_branch depth
+                source_ref attestation_id verified_by attestation_context_mismatch artifacts notes
+                recorded_at"""
+        },
+    ),
+    (
+        "generate_learning_path",
+        {},
+        {
+            "": """markdown steps probes_spent conclusions conclusions_without_a_probe since
+                open_questions open_conflicts goals_met goals_total settled_in_window
+                withdrawn_in_window probes_in_window""",
+            "steps": "node_id statement status at origin how cost_a_probe",
+        },
+    ),
+    (
+        "get_workspace_info",
+        {},
+        {
+            "": """workspace_id resolved_from resolved_detail project_path data_home store_root
+                database database_exists platform diagnostic_log warnings dashboard_url"""
+        },
+    ),
+    ("retract_evidence", {"evidence_ids": [1]}, {"": "changes"}),
+    ("revise_graph", {"archive": ["x"]}, {"": "changes"}),
+    ("explain", {"node_id": "a"}, {"": "status text proof evidence_ids"}),
+]
+
+
+def first(value):
+    return value[0] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize(("tool", "arguments", "keys"), REPLIES, ids=[row[0] for row in REPLIES])
+def test_a_reply_keeps_its_keys(lab, tool, arguments, keys):
+    lab.create("x", "y", "done", **answers("q", "a", "b"), **answers("r", "c", "d"))
+    lab.create(pair=on("a", "c"), G=goal("a", "c"))
+    lab.record(done=1, a=1, c=1, pair=at(2, 0))
+    lab.next()
+    reply = lab.call(tool, **arguments)
+    for path, names in keys.items():
+        part = first(reply)
+        for key in filter(None, path.split(".")):
+            part = first(part[key])
+        assert set(names.split()) - part.keys() == set(), path
+
+
+def test_a_renewal_keeps_its_keys(lab):
+    lab.create("a")
+    reply = lab.call("renew_claim", claim_id=lab.next()["claim_id"])
+    assert reply.keys() >= {"node_id", "claim_id", "claimed_at", "expires_in_s"}
+
+
+def test_a_listed_node_leaves_out_nulls(lab):
+    [entry] = lab.create("a")
+    assert entry["node"].keys() == set(SUMMARY.split())
