@@ -11,15 +11,15 @@ from hypotree.model.proof import Citation, Proof
 from hypotree.views.proof_digest import Digest
 from hypotree.views.text import one_line
 
-_MAX_BYTES = 24_000  # The lines that close the tree come on top.
+_MAX_BYTES = 18_000  # The lines that close the tree come on top.
 _MAX_INDENT = 12
 _MAX_ALIKE = 8
 _MAX_CITED = 3
-_MAX_SENTENCE = 240
+MAX_SENTENCE = 240
 _MAX_NAME = 60
 _BYTES_PER_GUIDE = 5
 
-Kind = Literal["rule", "fact", "absent", "repeat", "elided", "continued"]
+Kind = Literal["rule", "fact", "absent", "repeat", "elided", "continued", "missing", "route"]
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,11 @@ class Outline:
 
 def outline(proof: Proof, cite: Callable[[Atom], Sequence[Citation]], max_depth: int) -> Outline:
     """`cite` says what the log knows about a fact. Steps below `max_depth` are summed up."""
-    digest = Digest(proof, cite)
+    digest = Digest(proof.steps, cite)
+    writer = OutlineWriter(digest, max_depth, _MAX_BYTES)
+    writer.add_proof(proof.root, indent=0)
     citations = [citation for cited in digest.citations.values() for citation in cited]
-    return Outline(_Writer(digest, max_depth).write(proof.root), _evidence_ids(citations))
+    return Outline(writer.finish(), _evidence_ids(citations))
 
 
 @dataclass
@@ -83,10 +85,13 @@ class _Branch:
     left_out: list[str]
 
 
-class _Writer:
-    def __init__(self, digest: Digest, max_depth: int) -> None:
+class OutlineWriter:
+    """Writes the lines of an outline, and each step of its proofs only once."""
+
+    def __init__(self, digest: Digest, max_depth: int, max_bytes: int) -> None:
         self._digest = digest
         self._max_depth = max_depth
+        self._max_bytes = max_bytes
         self._lines: list[Line] = []
         self._bytes = 0
         self._printed_at: dict[str, int] = {}
@@ -94,25 +99,34 @@ class _Writer:
         self._branches: list[_Branch] = []
         self._to_continue: deque[tuple[str, int]] = deque()
 
-    def write(self, root: str) -> tuple[Line, ...]:
-        self._step(root, level=0, indent=0)
-        self._finish_branches()
-        while self._to_continue and not self._is_full:
+    def add(self, line: Line) -> None:
+        self._lines.append(line)
+        self._bytes += len(line.text.encode()) + _BYTES_PER_GUIDE * (line.depth + 1)
+
+    def add_proof(self, key: str, indent: int) -> None:
+        if key in self._printed_at:
+            self.add(self._mention(key, indent, "repeat", "see above"))
+        else:
+            self._step(key, level=0, indent=indent)
+            self._finish_branches()
+
+    def finish(self) -> tuple[Line, ...]:
+        while self._to_continue and not self.is_full:
             key, level = self._to_continue.popleft()
-            self._add(self._mention(key, 0, "continued", "continued"))
+            self.add(self._mention(key, 0, "continued", "continued"))
             self._open(key, level, indent=0)
             self._finish_branches()
         self._elide([key for key, _ in self._to_continue], 0)
         return tuple(self._lines)
 
     @property
-    def _is_full(self) -> bool:
-        return self._bytes > _MAX_BYTES
+    def is_full(self) -> bool:
+        return self._bytes > self._max_bytes
 
     def _finish_branches(self) -> None:
         while self._branches:
             branch = self._branches[-1]
-            if not branch.waiting or self._is_full:
+            if not branch.waiting or self.is_full:
                 self._close(self._branches.pop())
                 continue
             key = branch.waiting.popleft()
@@ -120,16 +134,16 @@ class _Writer:
                 self._step(key, branch.level + 1, branch.indent)
             # What is already somewhere under this step needs no second mention.
             elif self._printed_at[key] < branch.first_line:
-                self._add(self._mention(key, branch.indent, "repeat", "see above"))
+                self.add(self._mention(key, branch.indent, "repeat", "see above"))
 
     def _step(self, key: str, level: int, indent: int) -> None:
         step = self._digest.steps[key]
         if step.is_fact:
             self._fact(key, indent)
             return
-        sentence = one_line(step.sentence, _MAX_SENTENCE)
-        location = one_line(step.location or "", _MAX_SENTENCE)
-        self._add(Line(indent, "rule", sentence, location, step.rule, node_ids=step.nodes))
+        sentence = one_line(step.sentence, MAX_SENTENCE)
+        location = one_line(step.location or "", MAX_SENTENCE)
+        self.add(Line(indent, "rule", sentence, location, step.rule, node_ids=step.nodes))
 
         premises = self._digest.premises[key]
         goes_deeper = any(
@@ -141,7 +155,7 @@ class _Writer:
             return
         self._printed_at[key] = len(self._lines) - 1
         if goes_deeper and indent >= _MAX_INDENT:
-            self._add(Line(indent + 1, "elided", "… continued below"))
+            self.add(Line(indent + 1, "elided", "… continued below"))
             self._to_continue.append((key, level))
         else:
             self._open(key, level, indent)
@@ -160,21 +174,21 @@ class _Writer:
         absent = [
             text for text in self._digest.steps[branch.key].absent if text not in self._denied
         ]
-        if absent and not self._is_full:
+        if absent and not self.is_full:
             self._denied.update(absent[:_MAX_ALIKE])
-            self._add(Line(branch.indent, "absent", _denial(absent)))
+            self.add(Line(branch.indent, "absent", _denial(absent)))
 
     def _fact(self, key: str, indent: int) -> None:
         self._printed_at[key] = len(self._lines)
         step, citations = self._digest.steps[key], self._digest.citations[key]
-        sentence = one_line(step.sentence, _MAX_SENTENCE)
-        texts = [one_line(citation.text, _MAX_SENTENCE) for citation in citations[:_MAX_CITED]]
+        sentence = one_line(step.sentence, MAX_SENTENCE)
+        texts = [one_line(citation.text, MAX_SENTENCE) for citation in citations[:_MAX_CITED]]
         if len(citations) > _MAX_CITED:
             texts.append(f"and {len(citations) - _MAX_CITED:,} more")
         if texts:
             sentence += f" ({'; '.join(texts)})"
         evidence_ids = _evidence_ids(citations[:_MAX_CITED])
-        self._add(Line(indent, "fact", sentence, evidence_ids=evidence_ids, node_ids=step.nodes))
+        self.add(Line(indent, "fact", sentence, evidence_ids=evidence_ids, node_ids=step.nodes))
 
     def _elide(self, keys: Sequence[str], indent: int, is_too_deep: bool = False) -> None:
         """Counts what is left out. If it comes down to a few results, it still shows those."""
@@ -191,23 +205,19 @@ class _Writer:
         if hints:
             sentence += f" ({', or '.join(hints)})"
         results = [key for key in hidden if self._digest.citations.get(key)]
-        if len(results) > _MAX_CITED or self._is_full:
+        if len(results) > _MAX_CITED or self.is_full:
             results = []
         if results:
             sentence += ", down to:"
-        self._add(Line(indent, "elided", sentence, node_ids=subjects))
+        self.add(Line(indent, "elided", sentence, node_ids=subjects))
         for key in results:
-            if not self._is_full:
+            if not self.is_full:
                 self._fact(key, indent + 1)
 
     def _mention(self, key: str, indent: int, kind: Kind, remark: str) -> Line:
         step = self._digest.steps[key]
-        sentence = f"{one_line(step.sentence, _MAX_SENTENCE)} ({remark})"
+        sentence = f"{one_line(step.sentence, MAX_SENTENCE)} ({remark})"
         return Line(indent, kind, sentence, node_ids=step.nodes)
-
-    def _add(self, line: Line) -> None:
-        self._lines.append(line)
-        self._bytes += len(line.text.encode()) + _BYTES_PER_GUIDE * (line.depth + 1)
 
 
 def _count(number: int, noun: str) -> str:
@@ -215,7 +225,7 @@ def _count(number: int, noun: str) -> str:
 
 
 def _denial(absent: Sequence[str]) -> str:
-    sentences = [one_line(sentence, _MAX_SENTENCE // 2) for sentence in absent[:_MAX_ALIKE]]
+    sentences = [one_line(sentence, MAX_SENTENCE // 2) for sentence in absent[:_MAX_ALIKE]]
     if len(absent) > _MAX_ALIKE:
         sentences.append(f"and {len(absent) - _MAX_ALIKE:,} more")
     return f"not the case: {'; '.join(sentences)}"

@@ -1,9 +1,9 @@
 """Decides which steps of a proof are worth a reader's time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from hypotree.model.atoms import Atom
-from hypotree.model.proof import Citation, Proof, Step
+from hypotree.model.proof import Citation, Step
 
 # What these conclude is the point of a rule, so they are never skipped as a mere renaming.
 _HOOKS = frozenset(
@@ -19,12 +19,14 @@ _STRUCTURE = frozenset(
 class Digest:
     """A proof without its renamings, and without the structure that its sentences convey."""
 
-    def __init__(self, proof: Proof, cite: Callable[[Atom], Sequence[Citation]]) -> None:
-        self.steps = proof.steps
+    def __init__(
+        self, steps: Mapping[str, Step], cite: Callable[[Atom], Sequence[Citation]]
+    ) -> None:
+        self.steps = steps
         self.citations = {key: cite(step.atom) for key, step in self.steps.items() if step.is_fact}
         self.premises: dict[str, list[str]] = {}
         stand_ins: dict[str, str] = {}
-        for key in _premises_first(proof):
+        for key in _premises_first(steps):
             step = self.steps[key]
             worth_showing = [
                 stand_ins.get(premise, premise)
@@ -66,9 +68,9 @@ class Digest:
         )
 
 
-def _premises_first(proof: Proof) -> Iterator[str]:
+def _premises_first(steps: Mapping[str, Step]) -> Iterator[str]:
     entered = set()
-    pending = [(proof.root, False)]
+    pending = [(key, False) for key in steps]
     while pending:
         key, premises_done = pending.pop()
         if premises_done:
@@ -76,4 +78,4 @@ def _premises_first(proof: Proof) -> Iterator[str]:
         elif key not in entered:
             entered.add(key)
             pending.append((key, True))
-            pending += ((premise, False) for premise in proof.steps[key].premises)
+            pending += ((premise, False) for premise in steps[key].premises)

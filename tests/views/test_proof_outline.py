@@ -11,7 +11,7 @@ from hypotree.model.proof import Citation
 from hypotree.views.proof import outline
 from hypotree.views.text import one_line
 
-LIMIT = 30_000
+LIMIT = 22_000
 
 
 def explain(node, status, *, results, graph="", rules="", max_depth=12, note="run"):

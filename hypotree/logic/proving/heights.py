@@ -19,19 +19,24 @@ Support = Mapping[str, Sequence[Instance]]
 
 
 def shortest_support(
-    goal: str, instances: Sequence[Instance], recursive_aggregates: Mapping[str, Aggregate]
+    goals: Sequence[str],
+    instances: Sequence[Instance],
+    recursive_aggregates: Mapping[str, Aggregate],
 ) -> Support:
-    return _Search(goal, instances, recursive_aggregates).run()
+    return _Search(goals, instances, recursive_aggregates).run()
 
 
 class _Search:
     def __init__(
-        self, goal: str, instances: Sequence[Instance], aggregates: Mapping[str, Aggregate]
+        self,
+        goals: Sequence[str],
+        instances: Sequence[Instance],
+        aggregates: Mapping[str, Aggregate],
     ) -> None:
-        self._goal = goal
+        self._open_goals = set(goals)
         self._instances = instances
         self._unproved = [len(instance.premises) for instance in instances]
-        self._users: dict[str, list[int]] = defaultdict(list, {goal: []})
+        self._users: dict[str, list[int]] = defaultdict(list, {goal: [] for goal in goals})
         self._candidates: dict[str, list[Instance]] = defaultdict(list)
         for index, instance in enumerate(instances):
             self._candidates[instance.conclusion].append(instance)
@@ -50,7 +55,7 @@ class _Search:
                 self._offer(instance, premise_height=0)
         for premise in filter(self._needs_no_proof, self._users):
             self._settle(premise, (), height=0)
-        while self._ready and self._goal not in self._support:
+        while self._ready and self._open_goals:
             self._take(*heappop(self._ready))
         return self._support
 
@@ -75,6 +80,7 @@ class _Search:
 
     def _settle(self, conclusion: str, chosen: Iterable[Instance], height: int) -> None:
         self._support[conclusion] = sorted(chosen)
+        self._open_goals.discard(conclusion)
         for index in self._users[conclusion]:
             self._unproved[index] -= 1
             if not self._unproved[index]:

@@ -1,6 +1,6 @@
 """Explains an atom from the rules themselves, so that a new rule needs no Python."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import clingo
@@ -11,6 +11,7 @@ from hypotree.logic.proving.heights import Support, shortest_support
 from hypotree.logic.proving.phrasing import Phrasing
 from hypotree.logic.proving.tracing import Instance, Trace, is_group, trace
 from hypotree.logic.ruleset import RuleSet
+from hypotree.logic.solution import Solution
 from hypotree.logic.term_text import split, value
 from hypotree.model.atoms import Atom
 from hypotree.model.proof import Proof, Step
@@ -18,63 +19,35 @@ from hypotree.model.proof import Proof, Step
 
 def prove(rules: RuleSet, facts: str, goal: str) -> Proof | None:
     """The shortest proof of the ground atom `goal` from `facts`, or None if it does not hold."""
-    symbol = clingo.parse_term(goal)
-    root = str(symbol)
-    parsed = parse_rules(rules)
-    traced = trace(Dependencies(parsed.rules), root)
-    run = _run(rules, facts, traced, symbol)
-    if run is None:
-        return None
-    support = shortest_support(root, run.instances, traced.recursive_aggregates)
-    if root not in support:
-        return None
+    root = str(clingo.parse_term(goal))
+    solution = Solution(rules, facts)
+    steps = proof_steps(solution, [root]) if solution.holds([root]) else {}
+    return Proof(root, steps) if steps else None
 
-    writer = _StepWriter(rules, traced, support, Phrasing(parsed.meanings, run.nodes))
+
+def proof_steps(solution: Solution, goals: Sequence[str]) -> dict[str, Step]:
+    """The steps of the shortest proofs of `goals`, which must all hold."""
+    parsed = parse_rules(solution.rules)
+    traced = trace(Dependencies(parsed.rules), goals)
+    shown = solution.shown_by("\n".join(traced.statements))
+    # A fact needs no proof, even where a rule could conclude it too.
+    instances = [
+        instance
+        for instance in map(traced.read_instance, shown)
+        if instance and instance.conclusion not in solution.given
+    ]
+    support = shortest_support(goals, instances, traced.recursive_aggregates)
+
+    phrasing = Phrasing(parsed.meanings, solution.node_terms)
+    writer = _StepWriter(solution.rules, traced, support, phrasing)
     steps: dict[str, Step] = {}
-    pending = [root]
+    pending = [goal for goal in reversed(goals) if goal in support]
     while pending:
         atom = pending.pop()
         if atom not in steps:
             steps[atom] = writer.step(atom)
             pending += reversed(steps[atom].premises)
-    return Proof(root, steps)
-
-
-@dataclass(frozen=True)
-class _Run:
-    instances: list[Instance]
-    nodes: set[str]
-
-
-def _run(rules: RuleSet, facts: str, traced: Trace, goal: clingo.Symbol) -> _Run | None:
-    control = clingo.Control(["--warn=none"])
-    control.add("_proof_facts", [], facts)
-    control.add("base", [], rules.program)
-    control.add("_proof_trace", [], "\n".join(["#show.", *traced.statements]))
-
-    control.ground([("_proof_facts", [])])
-    nodes = {split(atom)[1][0] for atom in _atoms(control, "node", 1)}
-    # A fact needs no proof, even where a rule could conclude it too.
-    given = {atom for predicate in traced.derived for atom in _atoms(control, *predicate)}
-
-    # Solving first turns the model into facts, which leaves the trace nothing to guess.
-    control.ground([("base", [])])
-    with control.solve(yield_=True) as models:
-        model = models.model()
-        if model is None or not model.contains(goal):
-            return None
-
-    control.ground([("_proof_trace", [])])
-    shown: list[str] = []
-    control.solve(on_model=lambda model: shown.extend(map(str, model.symbols(terms=True))))
-    instances = filter(None, map(traced.read_instance, shown))
-    return _Run([instance for instance in instances if instance.conclusion not in given], nodes)
-
-
-def _atoms(control: clingo.Control, predicate: str, arity: int) -> Iterator[str]:
-    name = predicate.removeprefix("-")
-    found = control.symbolic_atoms.by_signature(name, arity, positive=name == predicate)
-    return (str(atom.symbol) for atom in found)
+    return steps
 
 
 @dataclass(frozen=True)

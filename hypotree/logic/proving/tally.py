@@ -8,7 +8,7 @@ from clingo.ast import AggregateFunction, ComparisonOperator
 
 from hypotree.logic.clauses import Aggregate
 
-_COMPARE: dict[ComparisonOperator, Callable[[Symbol, Symbol], bool]] = {
+COMPARE: dict[ComparisonOperator, Callable[[Symbol, Symbol], bool]] = {
     ComparisonOperator.Equal: operator.eq,
     ComparisonOperator.NotEqual: operator.ne,
     ComparisonOperator.LessThan: operator.lt,
@@ -30,7 +30,7 @@ class Tally:
         self._function = aggregate.function
         self._total = _WHEN_EMPTY.get(aggregate.function, Number(0))
         self._guards = [
-            (_COMPARE[guard.comparison], parse_term(limit))
+            (COMPARE[guard.comparison], parse_term(limit))
             for guard, limit in zip(aggregate.guards, limits, strict=True)
         ]
 

@@ -54,7 +54,6 @@ class Trace:
 
     statements: list[str] = field(default_factory=list)
     origins: dict[int, Origin] = field(default_factory=dict)
-    derived: set[Signature] = field(default_factory=set)
     recursive_aggregates: dict[str, Aggregate] = field(default_factory=dict)
     """By the name of their group, whose first arguments are the values of the guards."""
     sizes: dict[int, tuple[int, int]] = field(default_factory=dict)
@@ -77,8 +76,8 @@ class Trace:
         )
 
 
-def trace(dependencies: Dependencies, goal: str) -> Trace:
-    return _Rewriter(dependencies).rewrite(goal)
+def trace(dependencies: Dependencies, goals: Iterable[str]) -> Trace:
+    return _Rewriter(dependencies).rewrite(goals)
 
 
 def is_group(premise: str) -> bool:
@@ -95,17 +94,19 @@ class _Rewriter:
         self._dependencies = dependencies
         self._trace = Trace()
         self._numbers = count()
+        self._demanded: set[Signature] = set()
         self._pending: list[Signature] = []
 
-    def rewrite(self, goal: str) -> Trace:
-        self._demand(goal, "#true")
+    def rewrite(self, goals: Iterable[str]) -> Trace:
+        for goal in goals:
+            self._demand(goal, "#true")
         while self._pending:
             for rule, clause in self._dependencies.clauses_for(self._pending.pop()):
                 self._rule(rule, clause)
         return self._trace
 
     def _rule(self, rule: Rule, clause: Clause) -> None:
-        bound = _global_variables(clause.head, clause.body)
+        bound = global_variables(clause.head, clause.body)
         worded = tuple(name for name in placeholders(rule.wording or "") if name in bound)
         number = self._record(clause.head, worded, clause.body, signature(clause.head))
         self._trace.origins[number] = Origin(rule, worded)
@@ -115,7 +116,7 @@ class _Rewriter:
     ) -> int:
         """Adds the statements that report each needed instance of `conclusion :- body`."""
         number = next(self._numbers)
-        scope = _Scope(head, _global_variables(conclusion, body))
+        scope = _Scope(head, global_variables(conclusion, body))
         fired = f"_proof_fired{number}({','.join(scope.bound)})"
         premises = [premise for part in body if (premise := self._premise(part, scope))]
         absent = [
@@ -139,8 +140,8 @@ class _Rewriter:
         is_derived = self._dependencies.is_derived(predicate)
         if is_derived or is_group(premise):
             self._trace.statements.append(f"{_need(premise)} :- {condition}.")
-        if is_derived and predicate not in self._trace.derived:
-            self._trace.derived.add(predicate)
+        if is_derived and predicate not in self._demanded:
+            self._demanded.add(predicate)
             self._pending.append(predicate)
 
     def _premise(self, part: BodyPart, scope: _Scope) -> str | None:
@@ -204,7 +205,7 @@ def _need(premise: str) -> str:
     return f"_proof_need_{signature(premise).predicate.removeprefix('-')}({premise})"
 
 
-def _global_variables(head: str, body: Iterable[BodyPart]) -> list[str]:
+def global_variables(head: str, body: Iterable[BodyPart]) -> list[str]:
     texts = [head]
     for part in body:
         if isinstance(part, Literal):
