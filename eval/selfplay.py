@@ -68,7 +68,10 @@ def _set_up(call: Tools, problem: Problem) -> None:
 def _combine(call: Tools, problem: Problem, members: Sequence[str], depth: int) -> float:
     score = problem.score_together(members, depth)
     name = "+".join(sorted(members))
-    call("create_hypotheses", hypotheses=[{"node_id": name, "statement": name, "parent_ids": members}])
+    call(
+        "create_hypotheses",
+        hypotheses=[{"node_id": name, "statement": name, "parent_ids": members}],
+    )
     call("add_edges", edges=[{"src": name, "dst": _GOAL, "type": "ALTERNATIVE"}])
     call("record_evidence", node_id=name, success=score, depth=depth)
     return score

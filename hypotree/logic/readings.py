@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from hypotree.model import beta
-from hypotree.model.evidence import EvidenceKind, LoggedEvidence, Override
+from hypotree.model.evidence import EvidenceKind, LoggedEvidence, Override, time_of
 from hypotree.model.nodes import Node, Regime, Status
 from hypotree.model.readings import Reading, Standing, Thresholds, Verdict
 
@@ -46,7 +47,7 @@ def standing_of(
     live: list[Reading] = []
     errors: list[LoggedEvidence] = []
     override = None
-    for entry in sorted(record, key=_when):
+    for entry in sorted(record, key=lambda entry: (time_of(entry), entry.seq)):
         if isinstance(entry, Override):
             override, errors = entry, []
             if entry.status is Status.UNTESTED:
@@ -77,11 +78,6 @@ def passed_commit(reading: Reading | None) -> str | None:
     return reading.newest.evidence.git_commit if reading and passed else None
 
 
-def _when(entry: LoggedEvidence | Override) -> tuple[str, int]:
-    time = entry.recorded_at if isinstance(entry, Override) else entry.evidence.observed_at
-    return time, entry.seq
-
-
 def _success(entry: LoggedEvidence) -> float:
     return entry.evidence.success or 0.0
 
@@ -89,8 +85,15 @@ def _success(entry: LoggedEvidence) -> float:
 def _newest_standing(live: Sequence[Reading]) -> Reading:
     context = live[-1].newest.evidence.context
     standing, *later = (r for r in live if r.newest.evidence.context == context)
+    obstacle = standing
     for reading in later:
-        standing = _weigh(standing, reading)
+        if standing.verdict in (Verdict.PASSED, Verdict.CONTESTED):
+            obstacle = reading
+        # The deepest failure or shortfall since the last pass holds off shallower passes,
+        # even after a newer shortfall has taken its place.
+        if reading.verdict is not Verdict.PASSED or reading.depth >= obstacle.depth:
+            standing = _weigh(standing, reading)
+            obstacle = max(obstacle, reading, key=lambda each: each.depth)
     return standing
 
 
@@ -101,8 +104,6 @@ def _weigh(old: Reading, new: Reading) -> Reading:
     if new.verdict is old.verdict:
         # A quick repeat must not erase how deeply the same thing was shown before.
         return replace(old, basis=(old.basis[0], new.newest)) if old.depth > new.depth else new
-    if new.verdict is Verdict.PASSED and old.depth > new.depth:
-        return old
     if {old.verdict, new.verdict} == {Verdict.PASSED, Verdict.FAILED} and new.depth <= old.depth:
         return Reading(Verdict.CONTESTED, old.depth, old.basis + new.basis)
     return new
@@ -123,5 +124,15 @@ def _pool(
     if at_ceiling:
         mean = posterior[0] / sum(posterior)
         verdict = Verdict.FAILED if mean < floor else bar.judge(mean)
-    depth = max(sample.depth for sample in samples)
+    depth = _depth_shown(samples, verdict, floor, bar)
     return Reading(verdict, depth, tuple(sample.newest for sample in samples), at_ceiling)
+
+
+def _depth_shown(samples: Sequence[Reading], verdict: Verdict, floor: float, bar: Bar) -> int:
+    """The greatest depth at which the samples that deep agree, on average, with the verdict."""
+    depths = sorted({sample.depth for sample in samples})
+    for depth in reversed(depths):
+        mean = fmean(_success(sample.newest) for sample in samples if sample.depth >= depth)
+        if verdict in (Verdict.SAMPLING, Verdict.FAILED if mean < floor else bar.judge(mean)):
+            return depth
+    return depths[0]

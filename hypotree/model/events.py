@@ -64,7 +64,6 @@ class StatusOverridden:
 
 @dataclass(frozen=True, slots=True)
 class CheckoutMoved:
-    folder: str
     commit: str
 
 

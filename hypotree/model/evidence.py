@@ -37,6 +37,7 @@ class Evidence:
     git_commit: str | None = None
     git_changes: str | None = None
     git_branch: str | None = None
+    moved_from: int | None = None
 
     @property
     def context(self) -> str:
@@ -61,3 +62,8 @@ class Override:
     seq: int
     recorded_at: str
     author: str
+
+
+def time_of(entry: LoggedEvidence | Override) -> str:
+    """Where an entry stands in its node's record."""
+    return entry.recorded_at if isinstance(entry, Override) else entry.evidence.observed_at

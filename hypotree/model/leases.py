@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """`name` authors events and owns leases. The rest finds the leases of a dead process."""
+    """`author` outlives a restart, and signs events. `owner` tells running agents apart.
 
-    name: str
+    The rest finds the leases of a dead process.
+    """
+
+    author: str
+    owner: str
     client: str | None = None
     host: str | None = None
     pid: int | None = None

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from hypotree.model.beliefs import Belief
-from hypotree.model.nodes import UNSETTLED, Status
+from hypotree.model.nodes import DEAD, UNSETTLED, Status
 from hypotree.model.prose import some
+from hypotree.model.readings import Verdict
+from hypotree.navigator.conflicts import conflicts
 from hypotree.navigator.scope import Scope
 from hypotree.navigator.steps import Done, Reason
+from hypotree.navigator.trials import Trials
 from hypotree.store.store import Store
 
 
@@ -48,8 +51,16 @@ def explain_dead_end(
             f"{some(goal_ids)} rests on {some(needed)}, which fell short or lost to a rival. "
             "Wire the goal to what worked, or test that node anyway.",
         )
-    unmet = f" Wire {some(goal_ids)} to the work that meets it, with add_edges." if goal_ids else ""
-    return Done(Reason.EMPTY_FRONTIER, f"Nothing is left to test.{unmet}")
+    if goal_ids:
+        unwired = [goal for goal in goal_ids if not store.graph.has_parents(goal)]
+        if unwired:
+            advice = (
+                f"Nothing feeds {some(unwired)}. Wire it to the work that meets it, with add_edges."
+            )
+            return Done(Reason.GOAL_SCOPE_EMPTY, advice)
+        advice = f"Nothing is left to test, but {some(goal_ids)} is not met. Ask why it is not."
+        return Done(Reason.BLOCKED_FRONTIER, advice)
+    return Done(Reason.EMPTY_FRONTIER, "Nothing is left to test.")
 
 
 def awaiting(leased: Sequence[str]) -> Done:
@@ -58,18 +69,33 @@ def awaiting(leased: Sequence[str]) -> Done:
 
 
 def _suspects(store: Store, scope: Scope) -> list[str]:
-    under_review = store.beliefs.hypotheses_with([Status.NEEDS_REVISION])
-    return [b.node_id for b in under_review if b.reason == "suspected" and b.node_id in scope]
+    """Of the failed combinations, unless a combination that passed has made them moot."""
+    passed = [members for members, _ in Trials(store).ending_in(Verdict.PASSED)]
+    solved = set(store.beliefs.rivals({member for members in passed for member in members}))
+    suspects = (
+        suspect
+        for conflict in conflicts(store)
+        if conflict.is_unresolved and conflict.is_combination and conflict.source in scope
+        if not solved.issuperset(conflict.suspects)
+        for suspect in conflict.suspects
+    )
+    return list(dict.fromkeys(suspects))
 
 
 def _dead_questions(store: Store, scope: Scope) -> list[str]:
-    """Those that died of their own results; a pruned one needs no new answers."""
-    answers = store.beliefs.of(store.beliefs.marked("unanswerable", scope.ids)).values()
-    return list(dict.fromkeys(str(a.question) for a in answers if a.status is not Status.PRUNED))
+    """Not those under a dead premise, where a new answer would be pruned too."""
+    answers = store.beliefs.of(store.beliefs.marked("unanswerable", scope.ids))
+    parents = store.graph.parents(answers)
+    premises = store.beliefs.of({parent for some in parents.values() for parent in some})
+    return list(
+        dict.fromkeys(
+            str(answer.question)
+            for answer in answers.values()
+            if answer.status is not Status.PRUNED
+            and not any(premises[parent].status in DEAD for parent in parents[answer.node_id])
+        )
+    )
 
 
 def _stuck(store: Store, scope: Scope) -> list[str]:
-    unsettled = [b.node_id for b in store.beliefs.hypotheses_with(UNSETTLED) if b.node_id in scope]
-    # A combination that was made only to hold a result is not work that anyone planned.
-    nodes = store.graph.nodes(unsettled)
-    return [node_id for node_id in unsettled if not nodes[node_id].composed]
+    return [b.node_id for b in store.beliefs.hypotheses_with(UNSETTLED) if b.node_id in scope]

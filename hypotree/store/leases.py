@@ -20,7 +20,7 @@ class Leases:
         lease = Lease(
             secrets.token_hex(8),
             node_id,
-            caller.name,
+            caller.owner,
             caller.client,
             caller.host,
             caller.pid,

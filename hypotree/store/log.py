@@ -56,15 +56,11 @@ class Log:
         return codec.decode(RulesAdopted, payload) if payload else None
 
     def note_checkout(self, event: Event, moved: CheckoutMoved) -> None:
-        self.db.run("DELETE FROM checkouts WHERE folder = ?", moved.folder)
-        self.db.run("INSERT INTO checkouts VALUES (?, ?, ?)", moved.folder, moved.commit, event.seq)
+        self.db.run("INSERT INTO checkouts VALUES (?, ?)", event.seq, moved.commit)
 
-    def checkout(self, folder: str | None = None) -> str | None:
-        """The commit last seen in `folder`, or in any folder."""
+    def checkout(self) -> str | None:
         commit: str | None = self.db.value(
-            "SELECT git_commit FROM checkouts WHERE folder = coalesce(?, folder) "
-            "ORDER BY seq DESC LIMIT 1",
-            folder,
+            "SELECT git_commit FROM checkouts ORDER BY seq DESC LIMIT 1"
         )
         return commit
 

@@ -35,9 +35,7 @@ _VERSION_1 = (
         node_id TEXT NOT NULL, seq INTEGER NOT NULL, status TEXT NOT NULL, reason TEXT NOT NULL,
         recorded_at TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (node_id, seq)
     )""",
-    """CREATE TABLE checkouts (
-        folder TEXT PRIMARY KEY, git_commit TEXT NOT NULL, seq INTEGER NOT NULL
-    )""",
+    "CREATE TABLE checkouts (seq INTEGER PRIMARY KEY, git_commit TEXT NOT NULL)",
     """CREATE TABLE rule_sets (
         seq INTEGER PRIMARY KEY, digest TEXT NOT NULL, folder TEXT
     )""",

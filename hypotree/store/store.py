@@ -53,7 +53,7 @@ class Store:
             case events.StatusOverridden(node_id):
                 self.records.override(event, payload)
                 return [node_id]
-            case events.CheckoutMoved(_, commit):
+            case events.CheckoutMoved(commit):
                 self.log.note_checkout(event, payload)
                 return self.slices.passes_affected_by(commit)
             case events.RulesAdopted():

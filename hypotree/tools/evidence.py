@@ -22,9 +22,9 @@ from hypotree.tools.fields import (
     Many,
     Notes,
     Object,
+    ObservedAt,
     Success,
     Text,
-    Time,
     from_json,
 )
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, GetNextTargets
@@ -61,7 +61,7 @@ class Result(Arguments):
     attestation_id: Id | None = None
     context_hash: Id | None = None
     git_branch: Id | None = None
-    observed_at: Time | None = None
+    observed_at: ObservedAt | None = None
     supersedes: bool = Field(
         default=False, description="The subject changed; earlier results lapse"
     )
@@ -129,7 +129,9 @@ class RecordEvidence(Result, Tool):
     def _record_many(self, command: Command, git: GitContext) -> Json:
         shared = self.model_dump(include=self.model_fields_set & Result.__pydantic_fields__.keys())
         accepted, failed = [], []
-        for each in self.results or ():
+        for index, each in enumerate(self.results or ()):
+            if self.request_id:
+                shared["request_id"] = f"{self.request_id[:240]}#{index}"
             given: Any = from_json(each, "{")
             if isinstance(given, Result):
                 given = given.model_dump(exclude_unset=True)
@@ -159,7 +161,7 @@ def _entry(store: Store, recorded: Recorded, before: Belief, node: Json) -> Json
         after = store.beliefs.get(recorded.node_id)
         # Only the count of results has moved.
         if after._replace(readings=before.readings, alpha=before.alpha, beta=before.beta) == before:
-            redundant = f"{recorded.node_id!r} was already {before.status}; nothing changed."
+            redundant = f"{recorded.node_id!r} was already {before.status}, and still is."
     return {"node": node, "evidence_id": recorded.evidence_id, "redundant": redundant}
 
 

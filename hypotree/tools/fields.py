@@ -83,6 +83,11 @@ def _time_as_text(value: object) -> object:
     return value.isoformat() if isinstance(value, date) else value
 
 
+def _today_as_now(value: object) -> object:
+    """Midnight would put a result of today before all others of today."""
+    return "0s" if _time_as_text(value) == times.now()[:10] else value
+
+
 _AS_TEXT = BeforeValidator(_text)
 _NOT_BLANK = AfterValidator(_not_blank)
 LOWER_CASE = _recased(str.lower)
@@ -93,6 +98,7 @@ Text: TypeAlias = Annotated[str, Field(max_length=10_000), _AS_TEXT]
 Statement: TypeAlias = Annotated[Text, _NOT_BLANK]
 Notes: TypeAlias = Annotated[str, Field(max_length=100_000), _AS_TEXT]
 Time: TypeAlias = Annotated[str, BeforeValidator(_time_as_text), AfterValidator(times.parse_time)]
+ObservedAt: TypeAlias = Annotated[Time, BeforeValidator(_today_as_now)]
 Object: TypeAlias = Annotated[
     dict[str, Any],
     BeforeValidator(lambda value: from_json(value, "{")),

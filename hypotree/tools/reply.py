@@ -45,6 +45,6 @@ def net_changes(changes: Iterable[Change]) -> list[Json]:
     net: dict[str, Json] = {}
     for change in changes:
         entry = net.setdefault(change.node_id, {"node_id": change.node_id, "from": change.before})
-        entry.update(to=change.after, why=change.reason or "reopened")
+        entry.update(to=change.after, why=change.reason or "grounds_withdrawn")
     moved = [entry for entry in net.values() if entry["from"] is not entry["to"]]
     return sorted(moved, key=lambda entry: entry["why"] not in OBSERVED_REASONS)

@@ -48,8 +48,8 @@ class HypoTreeToolset:
         self._workspace.close()
 
     @property
-    def tool_names(self) -> list[str]:
-        return list(self._tools)
+    def tool_names(self) -> tuple[str, ...]:
+        return tuple(self._tools)
 
     @property
     def mutating_tool_names(self) -> frozenset[str]:

@@ -49,6 +49,7 @@ def evidence_view(
             "observed_at": evidence.observed_at != logged.recorded_at and evidence.observed_at,
             "duration_s": evidence.duration_s,
             "git_commit": evidence.git_commit,
+            "moved_from": evidence.moved_from,
             "supersedes": evidence.supersedes,
             "retracted": logged.retraction is not None,
             "retraction_reason": clip(logged.retraction or ""),

@@ -31,7 +31,7 @@ class Command:
     def append(self, payload: Payload) -> None:
         self._seq += 1
         batch = self._last.batch if self._last else self._seq
-        self._last = Event(self._seq, batch, self.time, self.caller.name, payload)
+        self._last = Event(self._seq, batch, self.time, self.caller.author, payload)
         self.store.log.append(self._last)
         self._touched.update(self.store.project(self._last))
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import count
+from itertools import compress, count
 from typing import Any, Literal
 
 from hypotree.model.errors import Refusal
@@ -59,6 +59,7 @@ def declare(command: Command, declarations: Sequence[Declaration]) -> list[tuple
     for edge in graph.edges_into(replaced):
         command.append(EdgeRemoved(edge, "its child was overwritten"))
     release_nodes(command, replaced)
+    _warn_of_remeaning(command, _dependents(command.store, replaced))
     _check_children(command.store, [existing[node_id] for node_id in replaced])
     link(command, [edge for edges in wiring.values() for edge in edges])
     return outcomes
@@ -77,7 +78,9 @@ def link(command: Command, edges: Sequence[Edge]) -> list[bool]:
         created.append(not graph.has_edge(edge))
         if created[-1]:
             command.append(EdgeAdded(edge))
-    _check_acyclic(command.store, {edge.dst for edge in edges})
+    new = list(compress(edges, created))
+    _check_acyclic(command.store, {edge.dst for edge in new})
+    _warn_of_remeaning(command, {edge.dst for edge in new if edge.type is EdgeType.DEPENDENCY})
     return created
 
 
@@ -89,6 +92,8 @@ def unlink(command: Command, src: str, dst: str, only: EdgeType | None, reason: 
         raise Refusal(f"There is no such edge from {src!r} to {dst!r}. src is the parent.")
     for edge in found:
         command.append(EdgeRemoved(edge, reason))
+        if edge.type is EdgeType.DEPENDENCY:
+            _warn_of_remeaning(command, [dst])
 
 
 def amend(command: Command, node_id: str, fields: Mapping[str, Any], reason: str) -> None:
@@ -108,9 +113,8 @@ def amend(command: Command, node_id: str, fields: Mapping[str, Any], reason: str
 def archive(command: Command, node_ids: Sequence[str], reason: str) -> None:
     store = command.store
     leaving = dict.fromkeys(store.graph.node(node_id).id for node_id in node_ids)
-    below = {e.dst for e in store.graph.edges_out_of(leaving) if e.type is EdgeType.DEPENDENCY}
     # Without a member, a combination's result would be read as one about the other members.
-    if tried := _measured(store, store.beliefs.marked("combination", below - set(leaving))):
+    if tried := _measured_combinations(store, _dependents(store, leaving) - set(leaving)):
         raise Refusal(
             f"The results on {some(tried)} were measured with a node that you are archiving. "
             "Archive those combinations too, or set the node to INVALIDATED instead."
@@ -125,6 +129,23 @@ def _free_ids(store: Store, reserved: Collection[str]) -> Iterator[str]:
         candidate = f"h{number}"
         if candidate not in reserved and not store.graph.find(candidate):
             yield candidate
+
+
+def _dependents(store: Store, ids: Collection[str]) -> set[str]:
+    return {e.dst for e in store.graph.edges_out_of(ids) if e.type is EdgeType.DEPENDENCY}
+
+
+def _warn_of_remeaning(command: Command, ids: Collection[str]) -> None:
+    """It may be a correction, so it is allowed. It may as well be an oversight."""
+    if tried := _measured_combinations(command.store, ids):
+        command.warnings.append(
+            f"The members of {some(tried)} have changed, and the results there now count for "
+            "the new members. If they were measured with the old ones, retract them."
+        )
+
+
+def _measured_combinations(store: Store, ids: Collection[str]) -> list[str]:
+    return _measured(store, store.beliefs.marked("combination", ids))
 
 
 def _measured(store: Store, ids: Collection[str]) -> list[str]:

@@ -13,8 +13,9 @@ from hypotree.workspace.command import Command
 
 def process_caller(client: str) -> Caller:
     """An agent is told from others of its kind by its process, unless it has a name."""
-    name = os.environ.get("HYPOTREE_AGENT") or f"{client}:{os.getpid()}"
-    return Caller(name, client, socket.gethostname(), os.getpid())
+    name = os.environ.get("HYPOTREE_AGENT")
+    owner = name or f"{client}:{os.getpid()}"
+    return Caller(name or client, owner, client, socket.gethostname(), os.getpid())
 
 
 def person_caller() -> Caller:
@@ -23,7 +24,8 @@ def person_caller() -> Caller:
         user = getpass.getuser()
     except (KeyError, OSError):
         user = "user"
-    return Caller(os.environ.get("HYPOTREE_AGENT") or user)
+    name = os.environ.get("HYPOTREE_AGENT") or user
+    return Caller(name, name)
 
 
 def check_claim(store: Store, claim_id: str, node_id: str) -> Lease:
@@ -89,7 +91,7 @@ def release_nodes(command: Command, node_ids: Sequence[str]) -> None:
 
 def _is_own(lease: Lease, caller: Caller) -> bool:
     """A restarted client inherits the leases of its dead predecessors on this machine."""
-    if lease.owner == caller.name:
+    if lease.owner == caller.owner:
         return True
     same_client = (lease.client, lease.host) == (caller.client, caller.host)
     return same_client and lease.pid is not None and not _is_running(lease.pid)

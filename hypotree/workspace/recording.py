@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from hypotree.logic.facts import LARGEST_INTEGER
 from hypotree.model.errors import Refusal
 from hypotree.model.events import (
-    CheckoutMoved,
     EdgeAdded,
     EvidenceRecorded,
     EvidenceRetracted,
+    NodeArchived,
     NodeDeclared,
 )
-from hypotree.model.evidence import Evidence
+from hypotree.model.evidence import Evidence, time_of
 from hypotree.model.nodes import Edge, Node
 from hypotree.model.prose import some
 from hypotree.store.store import Store
@@ -26,7 +26,6 @@ _LONGEST_READABLE_ID = 80
 
 @dataclass(frozen=True)
 class GitContext:
-    folder: str | None = None
     commit: str | None = None
     branch: str | None = None
     changes: str | None = None
@@ -36,7 +35,7 @@ class GitContext:
         if repository is None:
             return cls()
         head = repository.head()
-        return cls(str(repository.root), head.commit, head.branch, repository.changes_digest())
+        return cls(head.commit, head.branch, repository.changes_digest())
 
 
 @dataclass(frozen=True)
@@ -69,9 +68,7 @@ def record(command: Command, report: Report, git: GitContext) -> Recorded:
         command.append(NodeDeclared(node))
         for member in members:
             command.append(EdgeAdded(Edge(member, node.id)))
-    # A result is never stale at birth, even if another worktree moved last.
-    if git.folder and git.commit and git.commit != store.log.checkout():
-        command.append(CheckoutMoved(git.folder, git.commit))
+        _warn_of_rivals(command, members)
     evidence = replace(
         evidence,
         id=store.records.last_id() + 1,
@@ -84,6 +81,8 @@ def record(command: Command, report: Report, git: GitContext) -> Recorded:
     command.append(EvidenceRecorded(evidence))
     use_claim(command, node.id, lease)
     _warn_of_clamping(command, evidence)
+    if report.evidence.observed_at:
+        _warn_if_outdated(command, evidence)
     return Recorded(node.id, evidence.id)
 
 
@@ -99,7 +98,8 @@ def retract(
         command.append(EvidenceRetracted(evidence_id, reason))
         if destination:
             moved = replace(logged.evidence, id=store.records.last_id() + 1, node_id=destination.id)
-            command.append(EvidenceRecorded(moved))
+            command.append(EvidenceRecorded(replace(moved, moved_from=evidence_id)))
+        _drop_if_unused(command, logged.evidence.node_id)
 
 
 def combination_of(store: Store, member_ids: Sequence[str]) -> tuple[Node, list[str]]:
@@ -115,7 +115,6 @@ def combination_of(store: Store, member_ids: Sequence[str]) -> tuple[Node, list[
     for node in store.graph.nodes(candidates).values():
         if not node.is_goal and (node.id in found or (node.composed and not node.own_claim)):
             return node, []
-    _check_one_answer_each(members)
     statement = " + ".join(member.title or member.id for member in members)
     return Node(_combination_id(store, ids), statement[:10_000], composed=True), ids
 
@@ -135,15 +134,33 @@ def _testable(node: Node) -> Node:
     return node
 
 
-def _check_one_answer_each(members: Sequence[Node]) -> None:
+def _warn_of_rivals(command: Command, member_ids: Sequence[str]) -> None:
     answer_to: dict[str, str] = {}
-    for member in members:
-        question = member.exclusion_group
-        if question and (rival := answer_to.setdefault(question, member.id)) != member.id:
-            raise Refusal(
-                f"parent_ids holds {some([rival, member.id])}, which both answer {question!r}. "
-                "A combination takes one answer to a question."
+    for member in command.store.beliefs.of(member_ids).values():
+        question = member.question
+        if question and (rival := answer_to.setdefault(question, member.node_id)) != member.node_id:
+            command.warnings.append(
+                f"{some([rival, member.node_id])} both answer {question!r}. If they were not "
+                "tested together, retract this result."
             )
+
+
+def _warn_if_outdated(command: Command, evidence: Evidence) -> None:
+    record = command.store.records.live([evidence.node_id])[evidence.node_id]
+    if max(map(time_of, record)) > evidence.observed_at:
+        command.warnings.append(
+            f"By its observed_at, result {evidence.id} is older than the latest result or "
+            f"override on {evidence.node_id!r}, so it does not replace that."
+        )
+
+
+def _drop_if_unused(command: Command, node_id: str) -> None:
+    """A combination that was made only to hold a result goes with it."""
+    store = command.store
+    node = store.graph.find(node_id)
+    is_used = store.records.live([node_id]) or store.graph.edges_out_of([node_id])
+    if node and node.composed and not is_used and not store.leases.active_on(node_id):
+        command.append(NodeArchived(node_id, "its results were retracted"))
 
 
 def _combination_id(store: Store, member_ids: Sequence[str]) -> str:

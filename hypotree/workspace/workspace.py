@@ -120,7 +120,7 @@ class Call:
         if adopted := rules_to_adopt(store, self.workspace.shipped_rules):
             news.append(adopted)
         if repository := self.workspace.repository:
-            folder, commit = str(repository.root), repository.head().commit
-            if commit and commit != store.log.checkout(folder):
-                news.append(CheckoutMoved(folder, commit))
+            commit = repository.head().commit
+            if commit and commit != store.log.checkout():
+                news.append(CheckoutMoved(commit))
         return news

@@ -49,7 +49,7 @@ def test_the_command_for_a_swap_carries_its_depth(cli):
 def test_a_working_combination_is_wired_to_the_goal(cli):
     cli.load(TWO_QUESTIONS)
     cli("record", "a=1", "b=2", "pass")
-    advice = cli("next", exits=3)
+    advice = cli("next", exits=4)
     assert "add_edges" not in advice
     assert "hypotree add GOAL --parent NODE" in advice
     assert "UNTESTED → VERIFIED" in cli("add", "goal", "--parent", "a=1+b=2")

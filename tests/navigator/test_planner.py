@@ -1,5 +1,4 @@
 import pytest
-
 from lab import answers, at, goal, on
 
 
@@ -86,7 +85,7 @@ def test_answers_that_clash_are_recombined(lab):
         ({"a": {"testable": False}}, {}, "blocked_frontier", "'a'"),
         ({**answers("q", "a", "b"), "G": goal("a")}, {"b": 1}, "blocked_frontier", "'a'"),
         ({"a": {}, "G": goal("a")}, {"a": 0}, "unreachable_goal", "'G'"),
-        ({"a": {}, "G": goal()}, {"a": 1}, "empty_frontier", "'G'"),
+        ({"a": {}, "G": goal()}, {"a": 1}, "goal_scope_empty", "'G'"),
         ({"a": {}, "b": {}, "G": goal("a")}, {"a": 1}, "all_goals_met", "goal"),
         ({"p": {}, **answers("q", "a", "b", **on("p"))}, {"p": 0}, "empty_frontier", "Nothing"),
     ],
@@ -103,3 +102,25 @@ def test_a_dead_end_says_what_it_is(lab, nodes, results, reason, named):
 def test_a_goal_with_no_parents_asks_to_be_wired(lab):
     lab.create("a", G=goal())
     assert lab.next(goal_id="G")["reason"] == "goal_scope_empty"
+
+
+def test_a_failure_that_nothing_explains_is_not_the_end(lab):
+    lab.create(**answers("a", "a0", "a1"), **answers("b", "b0", "b1"))
+    lab.record(a0=at(2, 1), b0=0, b1=at(2, 1))
+    lab.combine("a0", "b1", **at(2, 0))
+    lab.combine("a1", "b1", **at(2, 0))
+    assert lab.next()["reason"] == "blocked_frontier"
+
+
+def test_a_combination_that_cannot_run_is_not_the_end(lab):
+    lab.create(**answers("a", "a0", "a1"), **answers("b", "b0", "b1"))
+    lab.record(a0=1, b0=1)
+    for _ in range(3):
+        lab.combine("a0", "b0", success=None, evidence_kind="infra")
+    assert lab.next()["reason"] == "blocked_frontier"
+
+
+def test_a_question_under_a_dead_premise_needs_no_new_answer(lab):
+    lab.create("p", **answers("q", "a", "b", **on("p")))
+    lab.record(a=0, p=0)
+    assert lab.next()["reason"] == "empty_frontier"

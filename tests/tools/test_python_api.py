@@ -58,7 +58,7 @@ def test_every_tool_has_a_public_request_class(lab):
 
 def test_function_schemas_are_the_callers_to_change(lab):
     tools = lab.toolset.tools()
-    assert [tool["function"]["name"] for tool in tools] == lab.toolset.tool_names
+    assert [tool["function"]["name"] for tool in tools] == list(lab.toolset.tool_names)
     tools[0]["function"]["parameters"]["properties"].clear()
     assert "hypotheses" in lab.toolset.tools()[0]["function"]["parameters"]["properties"]
 

@@ -1,6 +1,8 @@
 import pytest
 from lab import answers, at, goal, on
 
+from hypotree.model import times
+
 CRASH = {"evidence_kind": "infra", "error_type": "OutOfMemory"}
 
 
@@ -25,7 +27,6 @@ def test_a_result_reports_what_followed_with_the_measured_node_first(lab):
         ({"node_id": "cache"}, "success is missing"),
         ({"success": 1}, "node_id"),
         ({"node_id": "cache", "parent_ids": ["x", "cache"], "success": 1}, "either"),
-        ({"parent_ids": ["x", "y"], "success": 1}, "both answer 'q'"),
         ({"parent_ids": ["x", "G"], "success": 1}, "'G' is a goal"),
         ({"parent_ids": ["x", "cache"], "success": 1, "claim_id": "c"}, "no claim 'c'"),
         ({"node_id": "x", "results": [{"node_id": "y", "success": 1}]}, "inside each one"),
@@ -86,6 +87,7 @@ def test_a_combination_never_takes_over_another_nodes_id(lab):
 def test_a_combination_that_became_a_goal_takes_no_evidence(lab):
     lab.create("a", "b")
     lab.combine("a", "b", success=1)
+    lab.override("a+b", "UNTESTED")
     lab.retract(1)
     lab.call("revise_graph", amend={"node_id": "a+b", "is_goal": True})
     assert lab.combine("a", "b", success=0) != "a+b"
@@ -191,3 +193,71 @@ def test_history_keeps_what_was_sent_newest_first(lab):
     newest, oldest = history(lab, "a")
     assert newest.items() >= (sent | {"id": 2, "delta_success": 0.5, "monotonicity": "up"}).items()
     assert history(lab, "a", offset=1) == [oldest]
+
+
+def test_a_deep_failure_holds_off_shallow_passes_after_a_shortfall(lab):
+    lab.create("a")
+    for result in (at(3, 0), 0.5, 1):
+        lab.record(a=result)
+    lab.expect(a="EXHAUSTED")
+    lab.record(a=at(3, 1))
+    lab.expect(a="VERIFIED")
+
+
+def test_a_deep_sample_that_fails_does_not_deepen_a_pass(lab):
+    lab.create(x={"evidence_regime": "stochastic"}, y=on("x"))
+    lab.call("record_evidence", results=[{"node_id": "x", "success": 1}] * 30)
+    lab.record(y=at(3, 0), x=at(3, 0))
+    lab.expect(x="NEEDS_REVISION")
+
+
+def test_a_result_dated_today_is_the_newest(lab):
+    lab.create("x", y=on("x"))
+    lab.record(x=1, y=0)
+    lab.record(x={"success": 1, "observed_at": times.now()[:10]})
+    lab.expect(x="VERIFIED")
+
+
+def test_a_result_that_is_older_than_the_latest_says_so(lab):
+    lab.create("x")
+    lab.record(x=1)
+    reply = lab.full("record_evidence", node_id="x", success=0.5, observed_at="2d")
+    assert "does not replace" in reply["warnings"][0]
+
+
+def test_a_batch_with_one_request_id_counts_each_result_once(lab):
+    lab.create(x={"evidence_regime": "stochastic"})
+    results = [{"node_id": "x", "success": success} for success in (1, 1, 0)]
+    for _ in range(2):
+        assert not lab.call("record_evidence", results=results, request_id="run")["failed"]
+    assert lab.nodes()["x"]["evidence_count"] == 3
+
+
+def test_a_combination_goes_with_its_only_result(lab):
+    lab.create("a", "b")
+    lab.combine("a", "b", success=0)
+    lab.retract(1)
+    assert list(lab.statuses()) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("add_edges", {"edges": {"src": "c", "dst": "a+b"}}),
+        ("revise_graph", {"remove_edges": {"src": "a", "dst": "a+b"}}),
+        (
+            "create_hypotheses",
+            {"hypotheses": {"node_id": "a", "statement": "new", "if_exists": "overwrite"}},
+        ),
+    ],
+)
+def test_changing_the_members_of_a_measured_combination_warns(lab, tool, arguments):
+    lab.create("a", "b", "c")
+    lab.combine("a", "b", success=1)
+    assert "members of 'a+b' have changed" in lab.full(tool, **arguments)["warnings"][0]
+
+
+def test_rival_answers_in_one_combination_are_recorded_with_a_warning(lab):
+    lab.create(**answers("q", "x", "y"))
+    reply = lab.full("record_evidence", parent_ids=["x", "y"], success=1)
+    assert "both answer 'q'" in reply["warnings"][0]

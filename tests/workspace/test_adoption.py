@@ -33,7 +33,7 @@ def test_new_rules_reread_the_evidence_and_the_past_keeps_the_old_ones(lab, stor
         then = store.log.end()[1]
     with closing(Workspace(identify(tmp_path, store_file), shipped_rules=LENIENT)) as upgraded:
         now, past = (
-            dispatch.run(upgraded, Caller("ada"), requests.Explain(node_id="a", as_of=time))
+            dispatch.run(upgraded, Caller("ada", "ada"), requests.Explain(node_id="a", as_of=time))
             for time in (None, then)
         )
     assert (now.result["status"], past.result["status"]) == ("VERIFIED", "EXHAUSTED")
@@ -47,7 +47,7 @@ def test_new_rules_reread_the_evidence_and_the_past_keeps_the_old_ones(lab, stor
 
 def test_an_older_release_keeps_the_rules_of_a_later_one(lab):
     with lab.store(write=True) as store:
-        command = Command(store, Caller("ada"))
+        command = Command(store, Caller("ada", "ada"))
         command.append(replace(adoption_of(LENIENT), release="999.0"))
         command.settle()
     lab.record(child=0.6)

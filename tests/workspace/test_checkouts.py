@@ -78,21 +78,19 @@ def test_a_worktree_records_its_own_commit(lab, repo, tmp_path, open_lab):
     folder = add_worktree(repo, tmp_path / "trial")
     ahead = commit(folder)
     lab.record(a=1)
-    open_lab(project=folder).record(b=1)
+    other = open_lab(project=folder)
+    other.record(b=1)
     assert source(lab, "b") == (ahead, "trial")
-    assert stale(lab) == {"a"}
-    lab.record(a=1)
+    assert stale(other) == {"a"}
     assert stale(lab) == {"b"}
 
 
-def test_reading_from_two_worktrees_in_turn_logs_nothing(lab, repo, tmp_path, open_lab):
+def test_each_worktree_sees_what_is_stale_for_itself(lab, repo, tmp_path, open_lab):
     folder = add_worktree(repo, tmp_path / "trial")
     commit(folder)
-    other = open_lab(project=folder)
-    other.statuses()
-    before = lab.log_length()
-    assert lab.statuses() == other.statuses() == lab.statuses()
-    assert lab.log_length() == before
+    lab.record(a=1)
+    assert stale(open_lab(project=folder)) == {"a"}
+    assert stale(lab) == set()
 
 
 def test_recording_needs_no_git_program(lab, repo, monkeypatch):

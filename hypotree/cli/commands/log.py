@@ -72,8 +72,8 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
             return "retracted", f"#{evidence_id}", reason
         case events.StatusOverridden(node_id, status, reason):
             return "set", text(f"{node_id} to ", status_name(status)), reason
-        case events.CheckoutMoved(folder, commit):
-            return "saw commit", commit[:7], folder
+        case events.CheckoutMoved(commit):
+            return "checked out", commit[:7], ""
         case events.RulesAdopted():
             return "adopted rules", payload.digest[:7], ", ".join(payload.project) or "built-in"
         case _:

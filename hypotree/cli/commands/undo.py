@@ -53,6 +53,6 @@ def _chosen(client: Client, evidence_ids: list[int]) -> list[Evidence]:
                 raise Refusal(f"There is no result #{number}. {where}")
         if evidence_ids:
             return [store.records.get(number).evidence for number in sorted(set(evidence_ids))]
-        if newest := store.records.newest_live(client.caller.name):
+        if newest := store.records.newest_live(client.caller.author):
             return [newest.evidence]
-    raise Refusal(f"{client.caller.name} has no result to undo. {where}")
+    raise Refusal(f"{client.caller.author} has no result to undo. {where}")

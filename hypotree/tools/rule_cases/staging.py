@@ -16,7 +16,7 @@ from hypotree.tools.rule_cases.patterns import Pattern
 from hypotree.tools.rule_cases.reading import Case, within, within_case
 from hypotree.workspace.workspace import Workspace
 
-_CALLER = Caller("rule-case")
+_CALLER = Caller("rule-case", "rule-case")
 # Strings and constants, but not variables or the names of predicates.
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\b_*[a-z]\w*\b(?!\()')
 
