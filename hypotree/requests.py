@@ -20,7 +20,7 @@ from hypotree.tools.progress import (
     SuggestDiscriminatingExperiment,
     WhatWouldChangeMyMind,
 )
-from hypotree.tools.reasons import Explain
+from hypotree.tools.reasons import Explain, QueryBeliefs, WhatIf
 from hypotree.tools.targets import GetActiveClaims, GetNextTargets, ReleaseClaims, RenewClaim
 
 __all__ = [
@@ -41,6 +41,7 @@ __all__ = [
     "ListNodes",
     "NewEdge",
     "OldEdge",
+    "QueryBeliefs",
     "RecordEvidence",
     "ReleaseClaims",
     "RenderDagMap",
@@ -51,5 +52,6 @@ __all__ = [
     "SuggestDiscriminatingExperiment",
     "UpdateStatus",
     "VerifyUpstream",
+    "WhatIf",
     "WhatWouldChangeMyMind",
 ]

@@ -10,9 +10,10 @@ from hypotree.tools import dispatch
 from hypotree.tools.base import Tool
 from hypotree.tools.catalog import choose_tools
 from hypotree.tools.reply import Reply
+from hypotree.workspace.call import Call
 from hypotree.workspace.identity import identify
 from hypotree.workspace.leasing import person_caller
-from hypotree.workspace.workspace import Call, Workspace
+from hypotree.workspace.workspace import Workspace
 
 
 class Client:

@@ -2,13 +2,13 @@
 
 import sys
 from contextlib import closing
-from functools import cached_property
+from functools import partial
 
 from hypotree.cli.options import Settings
 from hypotree.model.errors import Refusal
 from hypotree.server.app import build_server, serve_stdio
 from hypotree.tools.catalog import choose_tools
-from hypotree.workspace.identity import Identity, identify
+from hypotree.workspace.identity import identify
 from hypotree.workspace.workspace import Workspace
 
 _NOT_A_PROMPT = (
@@ -17,26 +17,16 @@ _NOT_A_PROMPT = (
 )
 
 
-class _LateWorkspace(Workspace):
-    """Clients hide why a server failed to start. So a broken configuration refuses each call
-    instead, where the agent reads it, until it is mended.
-    """
-
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(read_only=settings.read_only, seed=settings.seed)
-        self._db_path = settings.db_path
-        del self.identity
-
-    @cached_property
-    def identity(self) -> Identity:  # type: ignore[override]
-        return identify(db_path=self._db_path)
-
-
 def serve(settings: Settings) -> None:
     tools = choose_tools(settings.preset, read_only=settings.read_only)
-    with closing(_LateWorkspace(settings)) as workspace:
+    # Clients hide why a server failed to start. So a broken configuration refuses each call
+    # instead, where the agent reads it, until it is mended.
+    identity = partial(identify, db_path=settings.db_path)
+    with closing(
+        Workspace(identity, read_only=settings.read_only, seed=settings.seed)
+    ) as workspace:
         try:
-            problems = workspace.identity.warnings
+            problems = workspace.identity.warnings if workspace.identity else ()
         except Refusal as refusal:
             problems = (str(refusal),)
         sys.stderr.writelines(f"warning: {problem}\n" for problem in problems)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from hypotree.logic import sandbox
 from hypotree.logic.ruleset import RuleSet
 from hypotree.logic.solver import solve
 from hypotree.logic.terms import quote
@@ -19,6 +20,10 @@ _STATUSES = {status.lower(): status for status in Status}
 
 def conclude(rules: RuleSet, facts: str) -> Mapping[str, Conclusion]:
     """By node. A node that is left out has the default conclusion."""
+    return sandbox.limited(_conclude, rules, facts)
+
+
+def _conclude(rules: RuleSet, facts: str) -> Mapping[str, Conclusion]:
     by_node: dict[str, list[Atom]] = defaultdict(list)
     for atom in solve(f"{rules.program}\n{_OUTPUTS}", facts):
         if isinstance(node_id := atom.args[0], str):

@@ -39,6 +39,9 @@ class Dependencies:
             pending += new
         return other in reached
 
+    def is_recursive(self, predicate: Signature) -> bool:
+        return any(self.rests_on(read, predicate) for read in self._read_by(predicate))
+
     def _read_by(self, predicate: Signature) -> set[Signature]:
         if predicate not in self._reads:
             self._reads[predicate] = {

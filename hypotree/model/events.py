@@ -69,14 +69,25 @@ class CheckoutMoved:
 
 @dataclass(frozen=True, slots=True)
 class RulesAdopted:
-    """The whole rule set from here on. `folder` is where the project files came from."""
+    """The whole rule set from here on. `source` names the project folder that it came from."""
 
     digest: str
     release: str
     builtin: dict[str, str]
     project: dict[str, str]
     thresholds: Thresholds
-    folder: str | None = None
+    source: str | None = None
+    source_digest: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RulesRejected:
+    """A rule set failed its check or its limits, and is not tried again until it changes."""
+
+    digest: str
+    problems: tuple[str, ...]
+    source: str | None = None
+    source_digest: str | None = None
 
 
 Payload: TypeAlias = (
@@ -90,6 +101,7 @@ Payload: TypeAlias = (
     | StatusOverridden
     | CheckoutMoved
     | RulesAdopted
+    | RulesRejected
 )
 
 PAYLOAD_TYPES: dict[str, type[Payload]] = {
@@ -103,6 +115,7 @@ PAYLOAD_TYPES: dict[str, type[Payload]] = {
     "status_overridden": StatusOverridden,
     "checkout_moved": CheckoutMoved,
     "rules_adopted": RulesAdopted,
+    "rules_rejected": RulesRejected,
 }
 _TYPE_NAMES = {payload_type: name for name, payload_type in PAYLOAD_TYPES.items()}
 

@@ -16,8 +16,9 @@ from hypotree.server.prompts import INSTRUCTIONS, PROMPTS
 from hypotree.server.resources import RESOURCES
 from hypotree.tools import dispatch, schema
 from hypotree.tools.base import Tool
+from hypotree.workspace.call import Call
 from hypotree.workspace.leasing import process_caller
-from hypotree.workspace.workspace import Call, Workspace
+from hypotree.workspace.workspace import Workspace
 
 Context: TypeAlias = ServerRequestContext[Any]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hypotree.views.state import state
 from hypotree.workspace.adoption import rules_in_force
-from hypotree.workspace.workspace import Call
+from hypotree.workspace.call import Call
 
 
 @dataclass(frozen=True)

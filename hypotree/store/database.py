@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from hypotree.model.errors import StoreError
+from hypotree.model.errors import HypotreeError, StoreError
 from hypotree.store import schema
 
 Row = tuple[Any, ...]
@@ -56,6 +56,20 @@ class Database:
                 self._connection.commit()
             finally:
                 self._connection.rollback()
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A part of a transaction that is undone alone if it fails."""
+        self.run("SAVEPOINT attempt")
+        try:
+            yield
+        except HypotreeError:
+            self.run("ROLLBACK TO attempt")
+            raise
+        self.run("RELEASE attempt")
+
+    def copy_to(self, other: "Database") -> None:
+        self._connection.backup(other._connection)
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return self._execute(sql, parameters).fetchall()

@@ -33,6 +33,23 @@ class History:
             "UPDATE history SET to_seq = ? WHERE node_id IN ? AND to_seq IS NULL", event.seq, ids
         )
 
+    def replace_with(self, other: "History", until_seq: int) -> None:
+        self.db.run("DELETE FROM history")
+        rows = other.db.rows(
+            "SELECT node_id, from_seq, from_time, CASE WHEN to_seq <= ? THEN to_seq END, status, "
+            "reason, previous, rules FROM history WHERE from_seq <= ?",
+            *(until_seq, until_seq),
+        )
+        self.db.run_many("INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def held_at(self, time: str) -> dict[str, Interval]:
+        rows = self.db.rows(
+            f"{_INTERVALS} WHERE from_time <= ? AND (to_seq IS NULL OR to_seq > "
+            "(SELECT coalesce(max(seq), 0) FROM events WHERE recorded_at <= ?)) ORDER BY from_seq",
+            *(time, time),
+        )
+        return {row[0]: _interval(row) for row in rows}
+
     def of(self, ids: Collection[str]) -> list[Interval]:
         rows = self.db.rows(f"{_INTERVALS} WHERE node_id IN ? ORDER BY from_seq", list(ids))
         return [_interval(row) for row in rows]

@@ -1,11 +1,19 @@
 """The append-only log, and the rule sets and checkouts that it has put in force."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hypotree.model import codec
 from hypotree.model.errors import StoreError
-from hypotree.model.events import PAYLOAD_TYPES, PAYLOAD_VERSION, CheckoutMoved, Event, RulesAdopted
+from hypotree.model.events import (
+    PAYLOAD_TYPES,
+    PAYLOAD_VERSION,
+    CheckoutMoved,
+    Event,
+    RulesAdopted,
+    RulesRejected,
+)
 from hypotree.store.database import Database, Row
 
 _EVENTS = "SELECT seq, batch, recorded_at, actor, type, version, payload FROM events"
@@ -41,18 +49,39 @@ class Log:
         return [_event(row) for row in rows]
 
     def note_rules(self, event: Event, adopted: RulesAdopted) -> None:
-        self.db.run(
-            "INSERT INTO rule_sets VALUES (?, ?, ?)", event.seq, adopted.digest, adopted.folder
-        )
+        self.db.run("INSERT INTO rule_sets VALUES (?, ?, 0)", event.seq, adopted.digest)
+        self._note_source(adopted, ())
+
+    def note_rejection(self, rejected: RulesRejected) -> None:
+        self.db.run("UPDATE rule_sets SET failed = 1 WHERE digest = ?", rejected.digest)
+        self._note_source(rejected, rejected.problems)
+
+    def _note_source(self, rules: RulesAdopted | RulesRejected, problems: tuple[str, ...]) -> None:
+        if rules.source:
+            self.db.run("DELETE FROM rule_sources WHERE source = ?", rules.source)
+            self.db.run(
+                "INSERT INTO rule_sources VALUES (?, ?, ?)",
+                *(rules.source, rules.source_digest or "", json.dumps(problems)),
+            )
+
+    def last_seen(self, source: str) -> tuple[str, list[str]]:
+        """The digest of a project folder's rules when last judged, and what was wrong with them."""
+        rows = self.db.rows("SELECT digest, problems FROM rule_sources WHERE source = ?", source)
+        return (rows[0][0], json.loads(rows[0][1])) if rows else ("", [])
 
     def rules_digest(self) -> str | None:
         digest: str | None = self.db.value("SELECT digest FROM rule_sets ORDER BY seq DESC LIMIT 1")
         return digest
 
     def rules(self) -> RulesAdopted | None:
-        payload = self.db.value(
-            "SELECT payload FROM events WHERE seq = (SELECT max(seq) FROM rule_sets)"
-        )
+        return self._adopted_at(self.db.value("SELECT max(seq) FROM rule_sets"))
+
+    def last_good_rules(self, other_than: str) -> RulesAdopted | None:
+        sql = "SELECT max(seq) FROM rule_sets WHERE failed = 0 AND digest != ?"
+        return self._adopted_at(self.db.value(sql, other_than))
+
+    def _adopted_at(self, seq: int | None) -> RulesAdopted | None:
+        payload = self.db.value("SELECT payload FROM events WHERE seq = ?", seq)
         return codec.decode(RulesAdopted, payload) if payload else None
 
     def note_checkout(self, event: Event, moved: CheckoutMoved) -> None:

@@ -37,7 +37,10 @@ _VERSION_1 = (
     )""",
     "CREATE TABLE checkouts (seq INTEGER PRIMARY KEY, git_commit TEXT NOT NULL)",
     """CREATE TABLE rule_sets (
-        seq INTEGER PRIMARY KEY, digest TEXT NOT NULL, folder TEXT
+        seq INTEGER PRIMARY KEY, digest TEXT NOT NULL, failed INTEGER NOT NULL
+    )""",
+    """CREATE TABLE rule_sources (
+        source TEXT PRIMARY KEY, digest TEXT NOT NULL, problems TEXT NOT NULL
     )""",
     # One row a node: where it sits, what the rules are told of it, and what they conclude.
     """CREATE TABLE beliefs (

@@ -31,6 +31,9 @@ class Stored(NamedTuple):
     offered_depth: int | None
     findings: str
 
+    def had(self, finding: Atom) -> bool:
+        return json.dumps(finding) in self.findings
+
     def agrees_with(self, conclusion: Conclusion) -> bool:
         return self[2:5] == conclusion[:3] and self.findings == _encode(conclusion.findings)
 

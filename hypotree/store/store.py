@@ -57,8 +57,12 @@ class Store:
                 self.log.note_checkout(event, payload)
                 return self.slices.passes_affected_by(commit)
             case events.RulesAdopted():
+                is_new = payload.digest != self.log.rules_digest()
                 self.log.note_rules(event, payload)
-                return self.graph.ids()
+                return self.graph.ids() if is_new else []
+            case events.RulesRejected():
+                self.log.note_rejection(payload)
+                return []
             case _:
                 assert_never(payload)
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.tools.fields import from_json
-from hypotree.workspace.workspace import Call
+from hypotree.workspace.call import Call
 
 _MOST_PROBLEMS = 5
 

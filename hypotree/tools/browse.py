@@ -9,12 +9,12 @@ from hypotree.model.nodes import SETTLED, Status
 from hypotree.store.beliefs import Order, Selection
 from hypotree.store.store import Store
 from hypotree.tools.base import Page, Tool, rest_from
-from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, StatusName, Text
+from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, StatusName, Text, Time
 from hypotree.views import markdown, mermaid
 from hypotree.views.bounds import BUDGET, Json, clip, fit
 from hypotree.views.neighbourhood import Neighbourhood, around, elide
 from hypotree.views.nodes import leased_ids, listed, shown_status
-from hypotree.workspace.workspace import Call
+from hypotree.workspace.call import Call
 
 _MOST_ROWS = 1000
 _HEADINGS = ("ID", "Statement", "Status", "μ", "Goal", "Ev#", "Created", "Verified", "Stale")
@@ -29,6 +29,7 @@ class _AroundANode(Tool):
     node_id: Id | None = None
     max_depth: Count = 2
     max_children: Count = 10
+    as_of: Time | None = None
 
     def _ids(self, store: Store) -> list[str]:
         return around(store, self.node_id, self.max_depth, self.max_children)
@@ -46,7 +47,7 @@ class GetDagContext(_AroundANode):
     name = "get_dag_context"
 
     def run(self, call: Call) -> Page:
-        with call.read() as store:
+        with call.read(self.as_of) as store:
             shown = fit(self._entries(store, self._ids(store)), BUDGET - 4000)
             part = elide(store, [entry["id"] for entry in shown], whole=self.node_id is None)
         elisions = fit(
@@ -90,7 +91,7 @@ class RenderDagMap(_AroundANode):
     hide_statuses: Many[StatusName] = Field(default_factory=list)
 
     def run(self, call: Call) -> Page:
-        with call.read() as store:
+        with call.read(self.as_of) as store:
             ids, leased = self._ids(store), leased_ids(store)
             beliefs, nodes = store.beliefs.of(ids), store.graph.nodes(ids)
             ids = [i for i in ids if shown_status(beliefs[i], leased) not in self.hide_statuses]
@@ -117,10 +118,11 @@ class ListNodes(Tool):
     ascending: bool = False
     limit: Limit = 20
     offset: Count = 0
+    as_of: Time | None = None
     format: Annotated[Literal["table", "json"], LOWER_CASE] = "table"
 
     def run(self, call: Call) -> Page:
-        with call.read() as store:
+        with call.read(self.as_of) as store:
             limit = min(self.limit, _MOST_ROWS)
             page, total = store.beliefs.select(self._selection(store), limit, self.offset)
             entries = listed(store, page)

@@ -15,6 +15,8 @@ _ESSENTIAL: tuple[type[Tool], ...] = (
 _FULL: tuple[type[Tool], ...] = (
     *_ESSENTIAL,
     reasons.Explain,
+    reasons.WhatIf,
+    reasons.QueryBeliefs,
     evidence.RetractEvidence,
     graph.ReviseGraph,
     targets.RenewClaim,

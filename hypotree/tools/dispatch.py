@@ -8,7 +8,8 @@ from hypotree.model.leases import Caller
 from hypotree.tools.base import Page, Tool
 from hypotree.tools.catalog import PRESETS
 from hypotree.tools.reply import Reply, net_changes
-from hypotree.workspace.workspace import Call, Workspace
+from hypotree.workspace.call import Call
+from hypotree.workspace.workspace import Workspace
 
 _LARGEST_REQUEST = 16 * 1024 * 1024
 

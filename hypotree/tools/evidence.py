@@ -33,9 +33,9 @@ from hypotree.views.bounds import Json, fit
 from hypotree.views.evidence import evidence_view
 from hypotree.views.text import one_line
 from hypotree.workspace import recording
+from hypotree.workspace.call import Call
 from hypotree.workspace.command import Command
 from hypotree.workspace.recording import GitContext, Recorded
-from hypotree.workspace.workspace import Call
 
 _ROUTING_FIELDS = frozenset({"node_id", "parent_ids", "claim_id", "evidence_kind", "observed_at"})
 

@@ -23,7 +23,7 @@ from hypotree.tools.fields import (
 from hypotree.views import nodes
 from hypotree.views.bounds import Json
 from hypotree.workspace import editing
-from hypotree.workspace.workspace import Call
+from hypotree.workspace.call import Call
 
 
 class NodeFields(Arguments):

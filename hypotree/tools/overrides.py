@@ -5,7 +5,7 @@ from hypotree.tools.fields import AtLeastOne, Id, StatusName, Text
 from hypotree.views import nodes
 from hypotree.views.bounds import Json
 from hypotree.workspace import overriding
-from hypotree.workspace.workspace import Call
+from hypotree.workspace.call import Call
 
 
 class UpdateStatus(Tool):

@@ -12,8 +12,8 @@ from hypotree.tools.base import Tool
 from hypotree.tools.plan import Entry, Plan, refusals_at
 from hypotree.views.bounds import Json
 from hypotree.workspace import editing
+from hypotree.workspace.call import Call
 from hypotree.workspace.command import Command
-from hypotree.workspace.workspace import Call
 
 
 class LoadPlan(Tool):

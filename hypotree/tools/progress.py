@@ -13,7 +13,8 @@ from hypotree.views.fragility import weakness_view, weaknesses
 from hypotree.views.goals import goal_status
 from hypotree.views.learning_path import learning_path
 from hypotree.workspace import replay
-from hypotree.workspace.workspace import Call
+from hypotree.workspace.call import Call
+from hypotree.workspace.explaining import word_warnings
 
 
 class GetGoalStatus(Tool):
@@ -22,10 +23,12 @@ class GetGoalStatus(Tool):
     name = "get_goal_status"
 
     goal_id: Id | None = None
+    as_of: Time | None = None
 
     def run(self, call: Call) -> Page:
-        with call.read() as store:
+        with call.read(self.as_of) as store:
             status = goal_status(store, self.goal_id)
+            call.warnings += word_warnings(store, store.beliefs.findings("warn"))
         left = status["goals_total_count"] - len(status["goals"])
         return Page(status, f"{left} more goals: ask for one by goal_id." if left else None)
 

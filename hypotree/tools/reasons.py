@@ -1,13 +1,30 @@
 """Tools that question the rules."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from typing import Annotated
 
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
+
+from hypotree.logic import sandbox
 from hypotree.model.errors import Refusal
-from hypotree.tools.base import Tool
-from hypotree.tools.fields import Id, Limit, Time
+from hypotree.model.nodes import Status
+from hypotree.model.prose import counted
+from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.evidence import Result
+from hypotree.tools.fields import Count, Id, Limit, Many, Statement, Time
 from hypotree.views.bounds import Json, fit, without_empty
-from hypotree.workspace import explaining, replay
-from hypotree.workspace.workspace import Call
+from hypotree.workspace import explaining, recording
+from hypotree.workspace.adoption import rules_in_force
+from hypotree.workspace.call import Call
+
+_OFFERED = "offered"
+
+
+def _status_or_offered(given: str) -> str:
+    name = given.strip().upper()
+    if name != _OFFERED.upper() and name not in Status.__members__:
+        raise ValueError(f"it must be {_OFFERED!r} or one of {', '.join(Status)}")
+    return name
 
 
 class Explain(Tool):
@@ -18,14 +35,21 @@ class Explain(Tool):
     name = "explain"
 
     node_id: Id
+    why_not: Annotated[str, AfterValidator(_status_or_offered)] | None = Field(
+        default=None, description="A status, or 'offered': say what is missing for it instead"
+    )
     as_of: Time | None = None
     max_depth: Limit = 12
 
     def run(self, call: Call) -> Json:
-        with call.read() as present, replay.as_of(present, self.as_of) as store:
-            if not store.graph.find(self.node_id) and present.graph.find(self.node_id):
-                raise Refusal(f"{self.node_id!r} did not exist at that time. Give a later as_of.")
-            outline = explaining.explain(store, self.node_id, self.max_depth)
+        with call.read(self.as_of) as store:
+            if self.as_of and not store.graph.find(self.node_id):
+                raise Refusal(f"{self.node_id!r} did not exist at that time. Check it, and as_of.")
+            if self.why_not:
+                wanted = Status.__members__.get(self.why_not)
+                outline = explaining.explain_why_not(store, self.node_id, wanted, self.max_depth)
+            else:
+                outline = explaining.explain(store, self.node_id, self.max_depth)
             status = store.beliefs.get(self.node_id).status
         return {
             "status": status,
@@ -33,3 +57,59 @@ class Explain(Tool):
             "proof": fit((without_empty(asdict(line)) for line in outline.lines), 14_000),
             "evidence_ids": fit(outline.evidence_ids, 3000),
         }
+
+
+class WhatIf(Tool):
+    """What would change if these results were recorded, or those retracted. Nothing is written,
+    so it is no substitute for the experiment.
+    """
+
+    name = "what_if"
+
+    results: Many[Annotated[Result, WithJsonSchema({"type": "object"})]] = Field(
+        default_factory=list, description="As for record_evidence"
+    )
+    retract: Many[Limit] = Field(default_factory=list, description="Evidence ids")
+
+    @model_validator(mode="after")
+    def _has_a_supposition(self) -> "WhatIf":
+        if not (self.results or self.retract):
+            raise ValueError("Give results, retract or both")
+        return self
+
+    def run(self, call: Call) -> Json:
+        git = recording.GitContext.of(call.workspace.repository)
+        with call.imagine() as command:
+            recording.retract(command, self.retract, "what if", move_to=None)
+            for result in self.results:
+                recording.record(command, replace(result.report(), claim_id=None), git)
+        if call.changes:
+            moved = counted(len(call.changes), "belief")
+            call.warnings.append(f"Before this, new rules or a new commit really moved {moved}.")
+            call.changes.clear()
+        call.report(command)
+        return {"changes": []}
+
+
+class QueryBeliefs(Tool):
+    """Ask a Datalog question over the predicates of hypotree://rules, such as
+    depends(X, "cuda"), not dead(X). Ids are quoted; variables are capitalised.
+    """
+
+    name = "query_beliefs"
+
+    query: Statement
+    limit: Limit = 100
+    offset: Count = 0
+
+    def run(self, call: Call) -> Page:
+        from hypotree.logic.query import query
+
+        with call.read() as store:
+            rules, facts = rules_in_force(store), explaining.all_facts(store)
+            table = sandbox.always_limited(
+                query, rules, facts, self.query, self.offset + self.limit
+            )
+        rows = fit(table.rows[self.offset :])
+        result = {"columns": table.columns, "rows": rows, "total": table.total}
+        return Page(result, rest_from(self.offset, len(rows), table.total))

@@ -13,7 +13,7 @@ from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.fields import Count, Id, LeaseSeconds, Many
 from hypotree.views.bounds import Json, fit
 from hypotree.workspace import leasing
-from hypotree.workspace.workspace import Call
+from hypotree.workspace.call import Call
 
 DEFAULT_LEASE_S = 900
 MOST_TARGETS = 100

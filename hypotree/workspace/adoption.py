@@ -1,13 +1,20 @@
-"""Which rule set is in force, and when a new one goes into the log."""
+"""Which rule set is in force, and when another goes into the log."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 from hypotree.logic.ruleset import RuleSet, builtin_rules
-from hypotree.model.events import RulesAdopted
+from hypotree.logic.sandbox import RuleFailure
+from hypotree.logic.vetting import likely_cause, vet
+from hypotree.model.events import RulesAdopted, RulesRejected
 from hypotree.model.version import VERSION
 from hypotree.store.store import Store
+from hypotree.workspace.rule_files import RuleSource
 
 # A digest names the whole content, so what is kept here can never go stale.
 _known: dict[str, RuleSet] = {}
 _MOST_KNOWN = 16
+_MOST_PROBLEMS = 5
 
 
 def rules_in_force(store: Store) -> RuleSet:
@@ -22,23 +29,63 @@ def rules_in_force(store: Store) -> RuleSet:
     return rules
 
 
-def rules_to_adopt(store: Store, shipped: RuleSet) -> RulesAdopted | None:
+def builtin_upgrade(store: Store, shipped: RuleSet) -> RulesAdopted | None:
     """This release's built-in rules, unless the log has them or those of a later release."""
-    current = rules_in_force(store)
     if store.log.rules_digest() is None:
         return adoption_of(shipped)
+    current = rules_in_force(store)
     if (current.builtin, current.thresholds) == (shipped.builtin, shipped.thresholds):
         return None
     adopted = store.log.rules()
-    if adopted and _release(adopted.release) > _release(VERSION):
+    assert adopted
+    if _release(adopted.release) > _release(VERSION):
         return None
-    return adoption_of(RuleSet(shipped.builtin, current.project, shipped.thresholds))
+    upgraded = adoption_of(RuleSet(shipped.builtin, current.project, shipped.thresholds))
+    return replace(upgraded, source=adopted.source, source_digest=adopted.source_digest)
 
 
-def adoption_of(rules: RuleSet, folder: str | None = None) -> RulesAdopted:
+def has_changed(store: Store, source: RuleSource) -> bool:
+    """Since that folder was last looked at, so that two worktrees do not take turns."""
+    return source.digest != store.log.last_seen(source.key)[0]
+
+
+def judge(store: Store, source: RuleSource) -> RulesAdopted | RulesRejected:
+    rules = with_project(store, source.files)
+    if errors := vet(rules).errors:
+        problems = tuple(map(str, errors[:_MOST_PROBLEMS]))
+        return RulesRejected(rules.digest, problems, source.key, source.digest)
+    return replace(adoption_of(rules), source=source.key, source_digest=source.digest)
+
+
+def with_project(store: Store, files: dict[str, str]) -> RuleSet:
+    current = rules_in_force(store)
+    return RuleSet(current.builtin, files, current.thresholds)
+
+
+def retreat(
+    store: Store, failure: RuleFailure, *, to_builtin: bool
+) -> tuple[RulesRejected, RulesAdopted]:
+    """Give up the rules in force, for the last good set or for the built-in rules alone."""
+    failed = store.log.rules()
+    assert failed
+    problem = f"{likely_cause(rules_in_force(store))}: the rules were stopped, as {failure.cause}."
+    earlier = None if to_builtin else store.log.last_good_rules(other_than=failed.digest)
+    fallback = with_project(store, earlier.project if earlier else {})
+    rejected = RulesRejected(failed.digest, (problem,), failed.source, failed.source_digest)
+    return rejected, replace(adoption_of(fallback), release=failed.release)
+
+
+def adoption_of(rules: RuleSet) -> RulesAdopted:
     return RulesAdopted(
-        rules.digest, VERSION, dict(rules.builtin), dict(rules.project), rules.thresholds, folder
+        rules.digest, VERSION, dict(rules.builtin), dict(rules.project), rules.thresholds
     )
+
+
+def not_in_force(problems: Sequence[str]) -> list[str]:
+    if not problems:
+        return []
+    first, *rest = problems
+    return [f"The project's rule files are not in force; the last good rules are. {first}", *rest]
 
 
 def _release(version: str) -> list[int]:

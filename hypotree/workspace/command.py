@@ -1,13 +1,15 @@
 """The write path: append events, let the rules settle them, report what changed."""
 
 from hypotree.logic.ruleset import RuleSet
+from hypotree.logic.sandbox import RuleFailure
 from hypotree.model import times
 from hypotree.model.beliefs import Change
 from hypotree.model.events import Event, Payload
 from hypotree.model.leases import Caller
 from hypotree.store.store import Store
-from hypotree.workspace.adoption import rules_in_force
-from hypotree.workspace.settling import settle
+from hypotree.workspace.adoption import not_in_force, retreat, rules_in_force
+from hypotree.workspace.explaining import word_warnings
+from hypotree.workspace.settling import Settlement, settle
 
 
 class Command:
@@ -36,6 +38,24 @@ class Command:
         self._touched.update(self.store.project(self._last))
 
     def settle(self) -> None:
-        if self._last and self._touched:
-            self.changes += settle(self.store, self.rules, self._touched, self._last)
+        if self._touched:
+            settlement = self._settle_or_retreat()
+            self.changes += settlement.changes
+            self.warnings += word_warnings(self.store, settlement.new_warnings)
         self._last, self._touched = None, set()
+
+    def _settle_or_retreat(self, *, retreated: bool = False) -> Settlement:
+        """Rules that fail are replaced within the same batch, so no result is lost to them."""
+        assert self._last
+        rules = self.rules
+        if not rules.project:
+            return settle(self.store, rules, self._touched, self._last)
+        try:
+            with self.store.db.attempt():
+                return settle(self.store, rules, self._touched, self._last)
+        except RuleFailure as failure:
+            rejected, fallback = retreat(self.store, failure, to_builtin=retreated)
+        self.append(rejected)
+        self.append(fallback)
+        self.warnings += not_in_force(rejected.problems)
+        return self._settle_or_retreat(retreated=True)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Annotated
+
+from annotated_types import Gt, Le
 
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.workspace.textfiles import read_text, read_yaml
@@ -14,6 +17,13 @@ class Config:
     """One field a key. Its annotation is all it takes to convert and check the value."""
 
     workspace_id: str | None = None
+    rules: str | tuple[str, ...] = ()
+    rule_seconds: Annotated[float, Gt(0), Le(3600)] = 10.0
+    rule_megabytes: Annotated[int, Gt(0)] = 1024
+
+    @property
+    def rule_paths(self) -> tuple[str, ...]:
+        return (self.rules,) if isinstance(self.rules, str) else self.rules
 
 
 def read_config(path: Path) -> tuple[Config, tuple[str, ...]]:

@@ -1,60 +1,81 @@
-"""Why a node has its status: a proof from the rules, down to the evidence."""
+"""Questions to the rules: why, why not, and ad hoc queries."""
 
 from collections.abc import Sequence
-from functools import cache
+from contextlib import suppress
 
-from hypotree.logic.proving import prove
+from hypotree.logic import sandbox, vetting
+from hypotree.logic.facts import OPTIONAL_INPUTS, facts_of
 from hypotree.logic.terms import quote
 from hypotree.model.atoms import Atom
-from hypotree.model.evidence import LoggedEvidence
-from hypotree.model.proof import Citation
-from hypotree.model.readings import Standing, Verdict
+from hypotree.model.errors import Refusal
+from hypotree.model.nodes import Status
+from hypotree.model.proof import Proof
+from hypotree.model.prose import in_words
 from hypotree.store.store import Store
-from hypotree.views.bounds import clip
-from hypotree.views.evidence import evidence_line
-from hypotree.views.proof import Outline, outline
+from hypotree.views import proof as proof_view
+from hypotree.views import why_not as why_not_view
+from hypotree.views.proof import Outline
 from hypotree.workspace.adoption import rules_in_force
+from hypotree.workspace.citations import Citations
 from hypotree.workspace.situations import situations_of
+from hypotree.workspace.slices import facts_in, surroundings
 
-_FROM_THE_READING = frozenset({*Verdict, "metric", "stale"})
+_MOST_WORDED_WARNINGS = 3
 
 
 def explain(store: Store, node_id: str, max_depth: int) -> Outline:
     status = store.beliefs.get(store.graph.node(node_id).id).status
-    goal = f"status({quote(node_id)},{status.lower()})"
-    proof = prove(rules_in_force(store), facts_around(store, node_id), goal)
-    assert proof, f"the rules in force do not derive the stored {goal}"
-    return outline(proof, Citations(store), max_depth)
+    return _outline(store, node_id, _status_atom(node_id, status), max_depth)
 
 
-def facts_around(store: Store, node_id: str) -> str:
-    """The facts of all that can bear on one node."""
-    slices = store.slices
-    goals = slices.goals_among([node_id])
-    ids = store.graph.parents([node_id])[node_id] if goals else [node_id]
-    return "".join(node.facts for node in goals + slices.hypotheses_in(slices.components(ids)))
+def explain_why_not(store: Store, node_id: str, status: Status | None, max_depth: int) -> Outline:
+    """Why a node lacks that status, or with None is not offered. If it has or is, why so."""
+    from hypotree.logic.proving import why_not
+
+    belief, rules = store.beliefs.get(store.graph.node(node_id).id), rules_in_force(store)
+    if status is belief.status:
+        return explain(store, node_id, max_depth)
+    if status is None and belief.offered_depth is not None:
+        offered = f"offered({quote(node_id)},{belief.offered_depth})"
+        return _outline(store, node_id, offered, max_depth)
+    goal = _status_atom(node_id, status) if status else f"offered({quote(node_id)},_)"
+    missing = sandbox.limited(why_not, rules, _facts_around(store, node_id), goal)
+    return why_not_view.outline(missing, Citations(store), max_depth)
 
 
-class Citations:
-    """What the log says behind each input fact."""
+def word_warnings(store: Store, warnings: Sequence[Atom]) -> list[str]:
+    """The first few in their rules' own words, which takes a proof each; the rest by name."""
+    worded = [f"{atom.args[0]}: {in_words(str(atom.args[1]))}" for atom in warnings]
+    for index, (_, (node_id, why)) in enumerate(warnings[:_MOST_WORDED_WARNINGS]):
+        if isinstance(why, str) and why.isidentifier() and why.isascii() and why[0].islower():
+            with suppress(sandbox.RuleFailure):
+                proof = _prove(store, str(node_id), f"warn({quote(str(node_id))},{why})")
+                if proof and (step := proof.steps[proof.root]).rule:
+                    worded[index] = f"{step.sentence} ({step.location})"
+    return worded
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._standing = cache(self._look_up)
 
-    def __call__(self, fact: Atom) -> Sequence[Citation]:
-        if fact.predicate == "override" and (override := self._standing(fact.args[0]).override):
-            return [Citation(f"by {override.author}: {clip(override.reason, 200) or 'no reason'}")]
-        results: Sequence[LoggedEvidence] = ()
-        if fact.predicate in _FROM_THE_READING and (read := self._standing(fact.args[0]).reading):
-            results = read.basis
-        elif fact.predicate == "errors_in_a_row":
-            results = self._standing(fact.args[0]).errors_in_a_row
-        elif fact.predicate == "reading":
-            results = (self._store.records.get(int(fact.args[1])),)
-        return [Citation(evidence_line(logged), logged.evidence.id) for logged in results]
+def all_facts(store: Store) -> str:
+    """Also those that no rule in force reads."""
+    situations = situations_of(store, store.graph.ids(), rules_in_force(store).thresholds)
+    return "".join(facts_of(situation, OPTIONAL_INPUTS) for situation in situations)
 
-    def _look_up(self, node_id: str | int) -> Standing:
-        thresholds = rules_in_force(self._store).thresholds
-        found = situations_of(self._store, [str(node_id)], thresholds)
-        return found[0].standing if found else Standing()
+
+def _status_atom(node_id: str, status: Status) -> str:
+    return f"status({quote(node_id)},{status.lower()})"
+
+
+def _outline(store: Store, node_id: str, goal: str, max_depth: int) -> Outline:
+    if not (proof := _prove(store, node_id, goal)):
+        raise Refusal(f"No rule in force concludes {goal}. Check what the project's rules replace.")
+    return proof_view.outline(proof, Citations(store), max_depth)
+
+
+def _prove(store: Store, node_id: str, goal: str) -> Proof | None:
+    from hypotree.logic.proving import prove
+
+    return sandbox.limited(prove, rules_in_force(store), _facts_around(store, node_id), goal)
+
+
+def _facts_around(store: Store, node_id: str) -> str:
+    return facts_in(surroundings(store, [node_id], vetting.reach(rules_in_force(store))))

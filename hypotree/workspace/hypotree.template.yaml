@@ -9,3 +9,10 @@
 #
 # Up to 128 lower-case letters, digits and . _ ~ - characters, starting with a letter or digit.
 # workspace_id: my-project
+
+# Where the project's rule files are: a folder or a file, or a list of them.
+# rules: .hypotree/rules
+
+# The limits of one run of the project's rules. Past either, the last good rules take over.
+# rule_seconds: 10
+# rule_megabytes: 1024

@@ -98,13 +98,6 @@ def _is_own(lease: Lease, caller: Caller) -> bool:
 
 
 def _is_running(pid: int) -> bool:
-    if os.name == "nt":
-        # Signal 0 is not a probe there. Such a lease is left to expire.
-        return True
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return False
-    except PermissionError:
-        return True
-    return True
+    import psutil
+
+    return psutil.pid_exists(pid)

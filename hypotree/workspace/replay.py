@@ -30,9 +30,23 @@ def as_of(store: Store, time: str | None) -> Iterator[Store]:
         yield store
         return
     with scratch_store() as past:
-        last_batch = store.log.last_batch_by(time)
-        _apply(takewhile(lambda event: event.batch <= last_batch, store.log.events()), past)
+        rebuild_past(store, time, into=past)
         yield past
+
+
+@contextmanager
+def copy_of(store: Store) -> Iterator[Store]:
+    with closing(Database(None)) as db:
+        store.db.copy_to(db)
+        with db.transaction(write=True):
+            yield Store(db)
+
+
+def rebuild_past(store: Store, time: str, into: Store) -> None:
+    """Beliefs do not depend on the way to them, so one solve at the end is enough."""
+    last_batch = store.log.last_batch_by(time)
+    _apply(takewhile(lambda event: event.batch <= last_batch, store.log.events()), into)
+    into.history.replace_with(store.history, until_seq=into.log.end()[0])
 
 
 def _apply(events: Iterable[Event], store: Store) -> None:

@@ -1,43 +1,51 @@
-"""After a batch of events: solve the slice that it touched, and store what changed."""
+"""After a batch of events: solve the slices that it touched, and store what changed."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 
+from hypotree.logic import vetting
 from hypotree.logic.conclusions import conclude, conclude_goals
 from hypotree.logic.facts import Situation, facts_of
 from hypotree.logic.readings import passed_commit
 from hypotree.logic.ruleset import RuleSet
 from hypotree.logic.slicing import merged_components
+from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Change, Conclusion
 from hypotree.model.events import Event
 from hypotree.model.nodes import Status
+from hypotree.model.rule_problems import Reach
 from hypotree.store.slices import Description, Stored
 from hypotree.store.store import Store
 from hypotree.workspace.situations import situations_of
+from hypotree.workspace.slices import facts_in, slices_of
 
 _NOTHING_DERIVED = Conclusion()
+_DESCRIBED_AT_ONCE = 10_000
 
 
-def settle(store: Store, rules: RuleSet, touched: Collection[str], last: Event) -> list[Change]:
-    slices = store.slices
-    slices.describe(_describe(s, rules) for s in situations_of(store, touched, rules.thresholds))
-    slices.merge(merged_components(slices.links(touched)))
+@dataclass
+class Settlement:
+    changes: list[Change] = field(default_factory=list)
+    new_warnings: list[Atom] = field(default_factory=list)
 
-    hypotheses = slices.hypotheses_in(slices.components(touched))
-    conclusions = conclude(rules, _facts(hypotheses)) if hypotheses else {}
-    changes, fed = _keep(store, rules, last, hypotheses, conclusions)
 
-    if goals := slices.goals_among(fed.union(touched)):
+def settle(store: Store, rules: RuleSet, touched: Collection[str], last: Event) -> Settlement:
+    slices, ids = store.slices, list(touched)
+    for start in range(0, len(ids), _DESCRIBED_AT_ONCE):
+        found = situations_of(store, ids[start : start + _DESCRIBED_AT_ONCE], rules.thresholds)
+        slices.describe(_describe(situation, rules) for situation in found)
+    slices.merge(merged_components(slices.links(ids)))
+
+    keeper, reach = _Keeper(store, rules, last), vetting.reach(rules)
+    for nodes in filter(None, slices_of(store, ids, reach)):
+        keeper.keep(nodes, conclude(rules, facts_in(nodes)))
+    if reach is Reach.COMPONENT and (goals := slices.goals_among(keeper.fed_goals.union(ids))):
         # A parent of one goal may itself have just become a goal, and then feeds nothing.
         slices.stop_feeding([goal.node_id for goal in goals])
         kinds = {goal.node_id: slices.kinds_of_parent(goal.node_id) for goal in goals}
-        moved, _ = _keep(store, rules, last, goals, conclude_goals(rules, _facts(goals), kinds))
-        changes += moved
-    return changes
-
-
-def _facts(nodes: Iterable[Stored]) -> str:
-    return "".join([node.facts for node in nodes])
+        keeper.keep(goals, conclude_goals(rules, facts_in(goals), kinds))
+    return keeper.settlement
 
 
 def _describe(situation: Situation, rules: RuleSet) -> Description:
@@ -49,23 +57,30 @@ def _describe(situation: Situation, rules: RuleSet) -> Description:
     return Description(node.id, facts, standing, passed_commit(standing.reading), cost, merit)
 
 
-def _keep(
-    store: Store,
-    rules: RuleSet,
-    last: Event,
-    nodes: Sequence[Stored],
-    conclusions: Mapping[str, Conclusion],
-) -> tuple[list[Change], set[str]]:
-    """Store what differs. Returns the changes of status, and the goals to solve again."""
-    pairs = ((old, conclusions.get(old.node_id, _NOTHING_DERIVED)) for old in nodes)
-    different = [(old, new) for old, new in pairs if not old.agrees_with(new)]
-    if not different:
-        return [], set()
-    moved = [(old, new) for old, new in different if (old.status, old.reason) != new[:2]]
-    store.history.begin(last, rules.digest, moved)
-    changes = [
-        Change(old.node_id, before, new.status, new.reason)
-        for old, new in moved
-        if (before := Status(old.status or Status.UNTESTED)) is not new.status
-    ]
-    return changes, store.slices.conclude(different)
+class _Keeper:
+    """Stores the conclusions that differ from before, and notes what that changes."""
+
+    def __init__(self, store: Store, rules: RuleSet, last: Event) -> None:
+        self._store, self._rules, self._last = store, rules, last
+        self.settlement = Settlement()
+        self.fed_goals: set[str] = set()
+
+    def keep(self, nodes: Sequence[Stored], conclusions: Mapping[str, Conclusion]) -> None:
+        pairs = ((old, conclusions.get(old.node_id, _NOTHING_DERIVED)) for old in nodes)
+        different = [(old, new) for old, new in pairs if not old.agrees_with(new)]
+        if not different:
+            return
+        moved = [(old, new) for old, new in different if (old.status, old.reason) != new[:2]]
+        self._store.history.begin(self._last, self._rules.digest, moved)
+        self.settlement.changes += (
+            Change(old.node_id, before, new.status, new.reason)
+            for old, new in moved
+            if (before := Status(old.status or Status.UNTESTED)) is not new.status
+        )
+        self.settlement.new_warnings += (
+            atom
+            for old, new in different
+            for atom in new.findings
+            if atom.predicate == "warn" and not old.had(atom)
+        )
+        self.fed_goals |= self._store.slices.conclude(different)

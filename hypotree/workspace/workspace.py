@@ -1,50 +1,55 @@
-"""An open workspace, and one caller's use of it."""
+"""An open workspace: its store, and the project that it belongs to."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hypotree.logic import sandbox
 from hypotree.logic.ruleset import RuleSet, builtin_rules
-from hypotree.model.beliefs import Change
 from hypotree.model.errors import Refusal
-from hypotree.model.events import CheckoutMoved, Payload
-from hypotree.model.leases import Caller
 from hypotree.store.database import Database
 from hypotree.store.store import Store
-from hypotree.workspace.adoption import rules_to_adopt
-from hypotree.workspace.command import Command
+from hypotree.workspace.config import Config
 from hypotree.workspace.git import Repository
 from hypotree.workspace.identity import Identity
-from hypotree.workspace.replay import scratch_store
+from hypotree.workspace.project import Project
+from hypotree.workspace.replay import rebuild_past, scratch_store
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
 
 class Workspace:
-    """With no identity, it lives in memory and belongs to no project."""
+    """With no identity, it lives in memory and belongs to no project.
+
+    An identity that is a function is asked for on first use, and again until it succeeds.
+    """
 
     def __init__(
         self,
-        identity: Identity | None = None,
+        identity: Identity | Callable[[], Identity] | None = None,
         *,
         read_only: bool = False,
         seed: int | None = None,
         shipped_rules: RuleSet | None = None,
     ) -> None:
-        self.identity = identity
         self.read_only = read_only
         self.shipped_rules = shipped_rules or builtin_rules()
+        self.one_at_a_time = threading.RLock()
+        self._identity = identity
         self._seed = seed
         self._store: Store | None = None
-        self._one_at_a_time = threading.RLock()
+
+    @cached_property
+    def project(self) -> Project | None:
+        identity = self._identity() if callable(self._identity) else self._identity
+        return Project(identity) if identity else None
 
     @property
-    def path(self) -> Path | None:
-        return self.identity.database if self.identity else None
+    def identity(self) -> Identity | None:
+        return self.project.identity if self.project else None
 
     @property
     def repository(self) -> Repository | None:
@@ -52,7 +57,7 @@ class Workspace:
 
     @property
     def exists(self) -> bool:
-        return self._store is not None or (self.path is not None and self.path.exists())
+        return bool(self._store or (self.identity and self.identity.database.exists()))
 
     @cached_property
     def rng(self) -> "Generator":
@@ -63,64 +68,35 @@ class Workspace:
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Store]:
         """The first write creates the store. Until then, reads see an empty one."""
-        with self._one_at_a_time:
+        config = self.project.config if self.project else Config()
+        limits = sandbox.Limits(config.rule_seconds, config.rule_megabytes)
+        with self.one_at_a_time, sandbox.limits(limits):
             if write and self.read_only:
                 raise Refusal("This workspace was opened read-only, so nothing can be changed.")
             if not write and not self.exists:
                 with scratch_store() as empty:
                     yield empty
                 return
-            self._store = self._store or Store(Database(self.path, read_only=self.read_only))
-            with self._store.db.transaction(write=write):
-                yield self._store
+            store = self._opened()
+            with store.db.transaction(write=write):
+                yield store
+
+    def as_of(self, time: str) -> "Workspace":
+        """A read-only copy in memory, as this was at that time."""
+        past = Workspace()
+        with self.transaction(write=False) as store, past._opened().db.transaction(write=True):
+            rebuild_past(store, time, into=past._opened())
+        past.read_only = True
+        return past
 
     def close(self) -> None:
-        with self._one_at_a_time:
+        with self.one_at_a_time:
             if self._store:
                 self._store.db.close()
             self._store = None
 
-
-class Call:
-    """One request by one caller. It gathers the changes and warnings to report."""
-
-    def __init__(self, workspace: Workspace, caller: Caller) -> None:
-        self.workspace = workspace
-        self.caller = caller
-        self.changes: list[Change] = []
-        self.warnings: list[str] = []
-
-    @contextmanager
-    def read(self) -> Iterator[Store]:
-        workspace = self.workspace
-        with workspace.transaction(write=False) as store:
-            if workspace.read_only or not workspace.exists or not self._news(store):
-                yield store
-                return
-        with self.write():
-            pass
-        with workspace.transaction(write=False) as store:
-            yield store
-
-    @contextmanager
-    def write(self) -> Iterator[Command]:
-        with self.workspace.transaction(write=True) as store:
-            command = Command(store, self.caller)
-            for payload in self._news(store):
-                command.append(payload)
-            command.settle()
-            yield command
-            command.settle()
-        self.changes += command.changes
-        self.warnings += command.warnings
-
-    def _news(self, store: Store) -> list[Payload]:
-        """What has changed around the workspace, and must be logged before the rules see it."""
-        news: list[Payload] = []
-        if adopted := rules_to_adopt(store, self.workspace.shipped_rules):
-            news.append(adopted)
-        if repository := self.workspace.repository:
-            commit = repository.head().commit
-            if commit and commit != store.log.checkout():
-                news.append(CheckoutMoved(commit))
-        return news
+    def _opened(self) -> Store:
+        if not self._store:
+            path = self.identity.database if self.identity else None
+            self._store = Store(Database(path, read_only=self.read_only and path is not None))
+        return self._store

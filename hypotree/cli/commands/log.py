@@ -76,6 +76,8 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
             return "checked out", commit[:7], ""
         case events.RulesAdopted():
             return "adopted rules", payload.digest[:7], ", ".join(payload.project) or "built-in"
+        case events.RulesRejected(digest, problems):
+            return "rejected rules", digest[:7], problems[0]
         case _:
             assert_never(payload)
 

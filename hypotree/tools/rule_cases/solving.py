@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from hypotree.logic import sandbox
 from hypotree.logic.conclusions import conclude
 from hypotree.logic.parsing import Rule
 from hypotree.logic.ruleset import RuleSet
@@ -39,4 +40,8 @@ class Solution:
         return [rule for index, rule in enumerate(rules) if index in indexes]
 
     def _shown(self, shows: Sequence[str]) -> list[Atom]:
-        return solve("\n".join([self.rules.program, "#show.", *shows]), self.facts)
+        return sandbox.limited(_solve_showing, self.rules, shows, self.facts)
+
+
+def _solve_showing(rules: RuleSet, shows: Sequence[str], facts: str) -> list[Atom]:
+    return solve("\n".join([rules.program, "#show.", *shows]), facts)

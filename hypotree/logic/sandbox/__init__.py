@@ -1,0 +1,45 @@
+"""Users' rules run in a worker process, because clingo cannot be interrupted and can crash."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Concatenate, ParamSpec, TypeVar
+
+from hypotree.logic.ruleset import RuleSet
+from hypotree.logic.sandbox.supervisor import Limits, RuleFailure, Supervisor
+
+__all__ = ["Limits", "RuleFailure", "always_limited", "limited", "limits"]
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_DEFAULT_LIMITS = Limits()
+_limits = ContextVar("limits", default=_DEFAULT_LIMITS)
+_supervisor = Supervisor()
+_one_job_at_a_time = threading.Lock()
+
+
+@contextmanager
+def limits(chosen: Limits) -> Iterator[None]:
+    token = _limits.set(chosen)
+    try:
+        yield
+    finally:
+        _limits.reset(token)
+
+
+def limited(
+    job: Callable[Concatenate[RuleSet, P], R], rules: RuleSet, /, *args: P.args, **kwargs: P.kwargs
+) -> R:
+    """`job(rules, ...)`: here for the built-in rules, and in the worker with any project rule."""
+    if rules.project:
+        return always_limited(job, rules, *args, **kwargs)
+    return job(rules, *args, **kwargs)
+
+
+def always_limited(job: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+    """Raises `RuleFailure` if the job crashes or passes a limit. All of it must pickle."""
+    with _one_job_at_a_time:
+        result: R = _supervisor.run((job, args, kwargs), _limits.get())
+    return result

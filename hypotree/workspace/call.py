@@ -1,0 +1,95 @@
+"""One request by one caller."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hypotree.model.beliefs import Change
+from hypotree.model.events import CheckoutMoved
+from hypotree.model.leases import Caller
+from hypotree.store.store import Store
+from hypotree.workspace import adoption, replay
+from hypotree.workspace.command import Command
+from hypotree.workspace.workspace import Workspace
+
+
+class Call:
+    """It first logs what has changed around the workspace, so that the rules read only the log.
+
+    It gathers the changes and warnings to report.
+    """
+
+    def __init__(self, workspace: Workspace, caller: Caller) -> None:
+        self.workspace = workspace
+        self.caller = caller
+        self.changes: list[Change] = []
+        self.warnings: list[str] = []
+
+    @contextmanager
+    def read(self, as_of: str | None = None) -> Iterator[Store]:
+        with self._up_to_date(write=False) as present, replay.as_of(present, as_of) as store:
+            yield store
+
+    @contextmanager
+    def write(self) -> Iterator[Command]:
+        with self._up_to_date(write=True) as store:
+            command = Command(store, self.caller)
+            yield command
+            command.settle()
+        self.report(command)
+
+    @contextmanager
+    def imagine(self) -> Iterator[Command]:
+        """A write to a throwaway copy. What it changes is on the command."""
+        with self.read() as store, replay.copy_of(store) as copy:
+            command = Command(copy, self.caller)
+            yield command
+            command.settle()
+
+    def report(self, command: Command) -> None:
+        self.changes += command.changes
+        self.warnings += command.warnings
+
+    @contextmanager
+    def _up_to_date(self, *, write: bool) -> Iterator[Store]:
+        workspace = self.workspace
+        with workspace.one_at_a_time:
+            if workspace.project:
+                self.warnings += workspace.project.refresh()
+            with workspace.transaction(write=write) as store:
+                if workspace.read_only or not workspace.exists or not self._is_behind(store):
+                    self._warn_of_rejected_rules(store)
+                    yield store
+                    return
+            # A transaction of its own, so that it stands even if the request is refused.
+            with workspace.transaction(write=True) as store:
+                command = Command(store, self.caller)
+                self._catch_up(command)
+            self.report(command)
+            with workspace.transaction(write=write) as store:
+                self._warn_of_rejected_rules(store)
+                yield store
+
+    def _is_behind(self, store: Store) -> bool:
+        if adoption.builtin_upgrade(store, self.workspace.shipped_rules):
+            return True
+        if not (project := self.workspace.project):
+            return False
+        source = project.rule_source
+        moved = project.commit is not None and project.commit != store.log.checkout()
+        return moved or (source is not None and adoption.has_changed(store, source))
+
+    def _catch_up(self, command: Command) -> None:
+        store, project = command.store, self.workspace.project
+        if upgrade := adoption.builtin_upgrade(store, self.workspace.shipped_rules):
+            command.append(upgrade)
+        if project and project.commit and project.commit != store.log.checkout():
+            command.append(CheckoutMoved(project.commit))
+        if project and project.rule_source and adoption.has_changed(store, project.rule_source):
+            command.append(adoption.judge(store, project.rule_source))
+        command.settle()
+
+    def _warn_of_rejected_rules(self, store: Store) -> None:
+        if source := self.workspace.project and self.workspace.project.rule_source:
+            digest, problems = store.log.last_seen(source.key)
+            if digest == source.digest:
+                self.warnings += adoption.not_in_force(problems)

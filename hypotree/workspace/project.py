@@ -1,0 +1,38 @@
+"""The project around a workspace: its settings, rule files and checkout, as they are now."""
+
+from contextlib import suppress
+
+from hypotree.model.errors import Refusal
+from hypotree.workspace.config import CONFIG_NAME, Config, read_config
+from hypotree.workspace.identity import Identity
+from hypotree.workspace.rule_files import RuleSource, read_source
+
+
+class Project:
+    def __init__(self, identity: Identity) -> None:
+        self.identity = identity
+        self.config: Config = identity.config
+        self.rule_source: RuleSource | None = None
+        self.commit: str | None = None
+        self._config_bytes: bytes | None = None
+
+    def refresh(self) -> list[str]:
+        """Look again. What cannot be read is a warning, and changes nothing."""
+        repository = self.identity.repository
+        self.commit = repository.head().commit if repository else None
+        self.rule_source = None
+        try:
+            self._reread_config()
+            self.rule_source = read_source(self.identity.project, self.config)
+        except Refusal as refusal:
+            return [f"{refusal} Until that is mended, the rules stay as they were."]
+        return []
+
+    def _reread_config(self) -> None:
+        path = self.identity.project / CONFIG_NAME
+        content = None
+        with suppress(OSError):
+            content = path.read_bytes()
+        if content != self._config_bytes:
+            self.config = Config() if content is None else read_config(path)[0]
+            self._config_bytes = content
