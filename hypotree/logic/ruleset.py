@@ -2,16 +2,19 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
 from hypotree.logic.facts import OPTIONAL_INPUTS
+from hypotree.logic.helper_names import with_helpers_apart
+from hypotree.logic.mentions import mentions
 from hypotree.model.readings import Thresholds
 
 _PACKAGE = Path(__file__).parent.parent
+# The line break ends a comment, and the directive keeps a rule from running into the next file.
+_END_OF_FILE = "\n#program base.\n"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +27,23 @@ class RuleSet:
 
     @cached_property
     def files(self) -> dict[str, str]:
-        return {**self.builtin, **self.project}
+        """The texts to solve, which may name a helper otherwise than `project` does."""
+        return {**self.builtin, **with_helpers_apart(self.builtin, self.project)}
 
     @cached_property
     def program(self) -> str:
-        return "\n".join(self.files.values())
+        return "".join(text + _END_OF_FILE for text in self.files.values())
 
     @cached_property
     def optional_inputs(self) -> frozenset[str]:
         """Those that some rule may read."""
-        code = re.sub(r"(?m)^\s*%.*", "", self.program)
-        return frozenset(name for name in OPTIONAL_INPUTS if re.search(rf"\b{name}\s*\(", code))
+        return OPTIONAL_INPUTS & {
+            mention.predicate.predicate
+            for text in self.files.values()
+            if any(name in text for name in OPTIONAL_INPUTS)  # Far quicker than `mentions`.
+            for mention in mentions(text)
+            if not mention.is_declaration
+        }
 
     @cached_property
     def digest(self) -> str:

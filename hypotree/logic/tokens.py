@@ -17,6 +17,8 @@ class TokenType(StrEnum):
     BROKEN_STRING = auto()
     """Not closed on its line, or with an escape that clingo does not know."""
     UNCLOSED_COMMENT = auto()
+    DECIMAL = auto()
+    """clingo would take its point for a full stop."""
     STRAY = auto()
 
 
@@ -39,6 +41,7 @@ _TOKEN = re.compile(
       (?P<comment>       %[^\n]* )
     | (?P<name>          [_']*+[a-z][A-Za-z0-9_']* )
     | (?P<variable>      [_']*+[A-Z][A-Za-z0-9_']* | _(?![_']) )
+    | (?P<decimal>       [0-9]++\.[0-9]+ )
     | (?P<number>        0x[0-9A-Fa-f]+ | 0o[0-7]+ | 0b[01]+ | [0-9]+ )
     | (?P<string>        "(?:[^"\\\n]|\\["\\n])*+" )
     | (?P<broken_string> "(?:[^"\\\n]|\\.)*+"? )

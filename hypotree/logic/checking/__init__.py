@@ -1,14 +1,52 @@
 """Checks a project's rule files without running them."""
 
+from collections.abc import Iterable, Iterator
+
+from hypotree.logic.checking.forms import form_errors
+from hypotree.logic.checking.layers import layer_errors
+from hypotree.logic.checking.names import name_errors, name_notes
+from hypotree.logic.checking.project import Project
+from hypotree.logic.checking.reach import Widening, widenings
+from hypotree.logic.checking.safety import safety_errors
 from hypotree.logic.checking.screening import screen
+from hypotree.logic.checking.source import Source
+from hypotree.logic.checking.syntax import syntax_errors
+from hypotree.logic.checking.values import value_errors, value_notes
 from hypotree.logic.ruleset import RuleSet
-from hypotree.model.rule_problems import CheckReport, Reach
+from hypotree.model.rule_problems import CheckReport, Reach, RuleProblem
 
 
 def check(rules: RuleSet) -> CheckReport:
-    errors = [problem for file, text in rules.project.items() for problem in screen(file, text)]
-    return CheckReport(tuple(errors), (), reach_of(rules))
+    """Rules with no errors have exactly one model, provided that their grounding ends."""
+    project = Project(rules)
+    # Each stage relies on those before it having found nothing.
+    for stage in (_text_errors, form_errors, _meaning_errors):
+        if errors := _in_order(stage(project)):
+            return CheckReport(errors, (), Reach.WORKSPACE)
+    found = list(widenings(project))
+    notes = [*name_notes(project), *value_notes(project), *(each.note for each in found)]
+    return CheckReport((), _in_order(notes), _widest(found))
 
 
 def reach_of(rules: RuleSet) -> Reach:
-    return Reach.WORKSPACE if rules.project else Reach.COMPONENT
+    """Only for rules that `check` has accepted, as they go to clingo's parser unscreened."""
+    return _widest(widenings(Project(rules)))
+
+
+def _text_errors(project: Project) -> Iterator[RuleProblem]:
+    for file, text in project.rules.project.items():
+        yield from screen(file, text) or syntax_errors(Source(file, text))
+
+
+def _meaning_errors(project: Project) -> Iterator[RuleProblem]:
+    if project.own_rules:
+        for find in (name_errors, value_errors, safety_errors, layer_errors):
+            yield from find(project)
+
+
+def _in_order(problems: Iterable[RuleProblem]) -> tuple[RuleProblem, ...]:
+    return tuple(sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line)))
+
+
+def _widest(found: Iterable[Widening]) -> Reach:
+    return max((widening.reach for widening in found), default=Reach.COMPONENT)

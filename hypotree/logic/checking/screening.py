@@ -88,6 +88,11 @@ def _about_token(token: Token) -> Complaint | None:
                 f"This number is too large: the largest is {LARGEST_INTEGER}.",
                 "Measure in a larger unit, such as megabytes instead of bytes.",
             )
+        case TokenType.DECIMAL:
+            return Complaint(
+                f"Rules know only whole numbers, and {text} is not one.",
+                "Metrics are given in thousandths, so write 0.25 as 250.",
+            )
         case TokenType.BROKEN_STRING:
             return _about_broken_string(text)
         case TokenType.UNCLOSED_COMMENT:
