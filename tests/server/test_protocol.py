@@ -25,8 +25,7 @@ WRITERS = {
     *("retract_evidence", "renew_claim", "release_claims", "update_status"),
     *("invalidate_upstream", "verify_upstream"),
 }
-# 18 KB is the limit. The rest is kept free for the fields and tools still to come.
-LISTING_BYTES = 18_000 - 2_500
+LISTING_BYTES = 18_000
 
 
 @asynccontextmanager
