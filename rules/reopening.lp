@@ -1,7 +1,7 @@
 % Answers that are right one by one can still be wrong together. Their questions then
 % reopen: nothing is retired or deduced in them until some combination passes.
 
-%= one_answer_left(Question): exactly one answer to {Question} is not ruled out
+%= one_answer_left(Question): exactly one answer to {Question} is left
 %= last_standing(Answer): every rival of {Answer} is ruled out
 
 %! one_answer_left: exactly one answer to {Question} is left

@@ -21,6 +21,7 @@ from hypotree.workspace.situations import situations_of
 from hypotree.workspace.slices import facts_in, surroundings
 
 _MOST_WORDED_WARNINGS = 3
+_DEEPEST_OBSTACLE = 4
 
 
 def explain(store: Store, node_id: str, max_depth: int) -> Outline:
@@ -40,7 +41,8 @@ def explain_why_not(store: Store, node_id: str, status: Status | None, max_depth
         return _outline(store, node_id, offered, max_depth)
     goal = _status_atom(node_id, status) if status else f"offered({quote(node_id)},_)"
     missing = sandbox.limited(why_not, rules, _facts_around(store, node_id), goal)
-    return why_not_view.outline(missing, Citations(store), max_depth)
+    assert missing, f"the rules in force derive {goal}, which the store does not hold"
+    return why_not_view.outline(missing, Citations(store), min(max_depth, _DEEPEST_OBSTACLE))
 
 
 def word_warnings(store: Store, warnings: Sequence[Atom]) -> list[str]:

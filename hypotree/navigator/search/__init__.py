@@ -1,0 +1,1 @@
+"""Choosing experiments for a goal over questions, without listing their combinations."""

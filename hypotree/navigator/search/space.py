@@ -1,0 +1,105 @@
+"""A search as arrays. A combination is a row with one answer's index for each question."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating]
+Flags: TypeAlias = NDArray[np.bool_]
+Ints: TypeAlias = NDArray[np.intp]
+Row: TypeAlias = tuple[int, ...]
+
+_LONGEST_WALK = 20_000
+
+
+@dataclass(frozen=True)
+class Space:
+    """Arrays are questions × answers, padded with answers that are not usable."""
+
+    usable: Flags
+    prior: Floats
+    """Each answer's share of its question; 0 for the padding."""
+    numbers: Floats
+    """The answers' values where a question is numeric throughout; NaN elsewhere."""
+    closed: frozenset[Row] = frozenset()
+    """Tried, running or ruled out."""
+    clashes: tuple[tuple[tuple[int, int], ...], ...] = ()
+    """Sets of (question, answer) that no combination may hold in full."""
+    base_cost: float = 1.0
+    added_cost: Floats | None = None
+    log_cost_factor: Floats | None = None
+
+    @cached_property
+    def questions(self) -> Ints:
+        return np.arange(len(self.usable))
+
+    @cached_property
+    def size(self) -> float:
+        return float(np.prod(self.usable.sum(axis=1), dtype=float))
+
+    def open_among(self, rows: Ints) -> Ints:
+        """Those that may be offered, once each."""
+        rows = rows[self.usable[self.questions, rows].all(axis=1)]
+        for clash in self.clashes:
+            questions, answers = zip(*clash, strict=True)
+            rows = rows[(rows[:, list(questions)] != answers).any(axis=1)]
+        kept = [row for row in dict.fromkeys(map(tuple, rows.tolist())) if row not in self.closed]
+        return np.array(kept, dtype=np.intp).reshape(-1, len(self.usable))
+
+    def sample(self, rng: Generator, count: int, weights: Floats | None = None) -> Ints:
+        """Usable answers drawn by weight, or by prior. The rows need not be open."""
+        shares = (self.prior if weights is None else weights) * self.usable + 1e-12 * self.usable
+        return draw(rng, np.broadcast_to(shares, (count, *shares.shape)))
+
+    def some_open(self, count: int) -> Ints:
+        """By a walk that backs out of clashes, for when sampling finds none."""
+        rows = [row for _, row in zip(range(count), self._walk(), strict=False)]
+        return np.array(rows, dtype=np.intp).reshape(-1, len(self.usable))
+
+    def cost(self, rows: Ints) -> Floats:
+        cost = np.full(len(rows), self.base_cost)
+        if self.added_cost is not None:
+            cost += self.added_cost[self.questions, rows].sum(axis=1)
+        if self.log_cost_factor is not None:
+            cost *= np.exp(self.log_cost_factor[self.questions, rows].sum(axis=1))
+        return cost
+
+    def _walk(self) -> Iterator[Row]:
+        pending: list[Row] = [()]
+        for _ in range(_LONGEST_WALK + len(self.closed) * len(self.usable)):
+            if not pending:
+                return
+            row = pending.pop()
+            if any(all(q < len(row) and row[q] == a for q, a in clash) for clash in self.clashes):
+                continue
+            if len(row) < len(self.usable):
+                pending += [(*row, int(a)) for a in np.flatnonzero(self.usable[len(row)])]
+            elif row not in self.closed:
+                yield row
+
+
+@dataclass(frozen=True)
+class Results:
+    """One entry for each combination that was measured. A higher score is better."""
+
+    rows: Ints
+    scores: Floats
+    """The mean of its samples; NaN where it failed outright."""
+    counts: Ints
+    variances: Floats
+    """Of one sample, as its samples show it; 0 where there is only one."""
+    running: Ints = field(default_factory=lambda: np.zeros((0, 0), dtype=np.intp))
+    target: float | None = None
+
+
+def draw(rng: Generator, weights: Floats) -> Ints:
+    """An index along the last axis, in proportion to its weight."""
+    totals = np.cumsum(weights, axis=-1)
+    cuts = (1 - rng.random(weights.shape[:-1]))[..., None] * totals[..., -1:]
+    indexes: Ints = (totals < cuts).sum(axis=-1)
+    return indexes
