@@ -1,6 +1,7 @@
 """A typed class for each tool, to pass to `HypoTreeToolset.run`."""
 
 from hypotree.tools.browse import GetDagContext, ListNodes, RenderDagMap
+from hypotree.tools.conflicts import GetConflicts, SuggestDiscriminatingExperiment
 from hypotree.tools.evidence import GetEvidenceHistory, RecordEvidence, Result, RetractEvidence
 from hypotree.tools.graph import (
     AddEdges,
@@ -14,10 +15,8 @@ from hypotree.tools.graph import (
 from hypotree.tools.overrides import InvalidateUpstream, UpdateStatus, VerifyUpstream
 from hypotree.tools.progress import (
     GenerateLearningPath,
-    GetConflicts,
     GetGoalStatus,
     GetWorkspaceInfo,
-    SuggestDiscriminatingExperiment,
     WhatWouldChangeMyMind,
 )
 from hypotree.tools.reasons import Explain, QueryBeliefs, WhatIf

@@ -1,7 +1,7 @@
 """Every tool, and the presets that choose among them."""
 
 from hypotree.model.errors import Refusal, did_you_mean
-from hypotree.tools import browse, evidence, graph, overrides, progress, reasons, targets
+from hypotree.tools import browse, conflicts, evidence, graph, overrides, progress, reasons, targets
 from hypotree.tools.base import Tool
 
 _ESSENTIAL: tuple[type[Tool], ...] = (
@@ -25,8 +25,8 @@ _FULL: tuple[type[Tool], ...] = (
     overrides.UpdateStatus,
     overrides.InvalidateUpstream,
     overrides.VerifyUpstream,
-    progress.GetConflicts,
-    progress.SuggestDiscriminatingExperiment,
+    conflicts.GetConflicts,
+    conflicts.SuggestDiscriminatingExperiment,
     progress.WhatWouldChangeMyMind,
     browse.GetDagContext,
     browse.RenderDagMap,

@@ -1,14 +1,10 @@
 """Tools that say where the investigation stands."""
 
 import sys
-from dataclasses import asdict
 
-from hypotree.navigator.conflicts import conflicts
-from hypotree.navigator.diagnosis import suggest
 from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.fields import Count, Id, Limit, Time
-from hypotree.views.bounds import Json, clip, fit, without_empty
-from hypotree.views.conflicts import conflict_view, contradictions
+from hypotree.views.bounds import Json, fit
 from hypotree.views.fragility import weakness_view, weaknesses
 from hypotree.views.goals import goal_status
 from hypotree.views.learning_path import learning_path
@@ -31,47 +27,6 @@ class GetGoalStatus(Tool):
             call.warnings += word_warnings(store, store.beliefs.findings("warn"))
         left = status["goals_total_count"] - len(status["goals"])
         return Page(status, f"{left} more goals: ask for one by goal_id." if left else None)
-
-
-class GetConflicts(Tool):
-    """Sets of premises that cannot all hold, and nodes with opposite results. A suspect is not
-    refuted: narrow it down before you drop it.
-    """
-
-    name = "get_conflicts"
-
-    open_only: bool = True
-    offset: Count = 0
-
-    def run(self, call: Call) -> Page:
-        with call.read() as store:
-            found = [each for each in conflicts(store) if each.is_open or not self.open_only]
-            shown = fit((conflict_view(store, each) for each in found[self.offset :]), 28_000)
-            others = without_empty({"contradictions": fit(contradictions(store), 5000)})
-        return Page({"conflicts": shown} | others, rest_from(self.offset, len(shown), len(found)))
-
-
-class SuggestDiscriminatingExperiment(Tool):
-    """The one experiment that best narrows the open conflicts. Run it at min_depth or deeper: a
-    shallower result settles nothing.
-    """
-
-    name = "suggest_discriminating_experiment"
-
-    def run(self, call: Call) -> Json:
-        with call.read() as store:
-            suggestion = suggest(store)
-            if suggestion.status != "SUGGESTED":
-                why = suggestion.rationale
-                return {"status": suggestion.status, "reason": why, "rationale": why}
-            named = {
-                "statement": suggestion.node_id,
-                "replacement_statement": suggestion.replace_with,
-            }
-            statements = {
-                key: i and clip(store.graph.node(i).statement) for key, i in named.items()
-            }
-        return asdict(suggestion) | statements
 
 
 class WhatWouldChangeMyMind(Tool):

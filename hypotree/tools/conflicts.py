@@ -1,0 +1,52 @@
+"""Tools that find out why something failed."""
+
+from dataclasses import asdict
+
+from hypotree.navigator.conflicts import conflicts
+from hypotree.navigator.diagnosis import suggest
+from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.fields import Count
+from hypotree.views.bounds import Json, clip, fit, without_empty
+from hypotree.views.conflicts import conflict_view, contradictions
+from hypotree.workspace.call import Call
+
+
+class GetConflicts(Tool):
+    """Sets of premises that cannot all hold, and nodes with opposite results. A suspect is not
+    refuted: narrow it down before you drop it.
+    """
+
+    name = "get_conflicts"
+
+    open_only: bool = True
+    offset: Count = 0
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            found = [each for each in conflicts(store) if each.is_open or not self.open_only]
+            shown = fit((conflict_view(store, each) for each in found[self.offset :]), 28_000)
+            others = without_empty({"contradictions": fit(contradictions(store), 5000)})
+        return Page({"conflicts": shown} | others, rest_from(self.offset, len(shown), len(found)))
+
+
+class SuggestDiscriminatingExperiment(Tool):
+    """The one experiment that best narrows the open conflicts. Run it at min_depth or deeper: a
+    shallower result settles nothing.
+    """
+
+    name = "suggest_discriminating_experiment"
+
+    def run(self, call: Call) -> Json:
+        with call.read() as store:
+            suggestion = suggest(store)
+            if suggestion.status != "SUGGESTED":
+                why = suggestion.rationale
+                return {"status": suggestion.status, "reason": why, "rationale": why}
+            named = {
+                "statement": suggestion.node_id,
+                "replacement_statement": suggestion.replace_with,
+            }
+            statements = {
+                key: i and clip(store.graph.node(i).statement) for key, i in named.items()
+            }
+        return asdict(suggestion) | statements
