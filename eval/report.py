@@ -1,7 +1,10 @@
 """Progress bars, tables and confidence intervals."""
 
-from collections.abc import Callable, Iterable, Sequence
+import multiprocessing
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from statistics import fmean, stdev
 from typing import TypeVar
 
@@ -13,19 +16,38 @@ from rich.table import Table
 T = TypeVar("T")
 R = TypeVar("R")
 
+_BLAS_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
-def run_all(label: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """On every core, with a progress bar."""
+
+def run_all(
+    label: str, work: Callable[[T], R], items: Sequence[T], jobs: int | None = None
+) -> list[R]:
+    """In order, on `jobs` processes: by default one a core. A single job runs in this process."""
+    if jobs == 1:
+        return list(with_progress(label, map(work, items), len(items)))
+    # A forked worker would inherit a BLAS that has already read its thread limit.
+    spawn = multiprocessing.get_context("spawn")
+    with _one_blas_thread(), ProcessPoolExecutor(jobs, spawn) as pool:
+        return list(with_progress(label, pool.map(work, items), len(items)))
+
+
+def with_progress(label: str, items: Iterable[T], total: int) -> Iterable[T]:
     bar = Console(stderr=True)
-    with ProcessPoolExecutor() as pool:
-        results = pool.map(work, items)
-        return list(track(results, label, len(items), console=bar, transient=True))
+    return track(items, label, total, console=bar, transient=True, disable=not bar.is_terminal)
+
+
+def margin(values: Sequence[float]) -> float:
+    """The half-width of the mean's 95% confidence interval, by the normal approximation."""
+    return float(1.96 * stdev(values) / len(values) ** 0.5) if len(values) > 1 else 0.0
 
 
 def mean_and_margin(values: Sequence[float]) -> str:
-    """The mean, and the half-width of its 95% confidence interval."""
-    margin = 1.96 * stdev(values) / len(values) ** 0.5 if len(values) > 1 else 0
-    return f"{fmean(values):.1f} ± {margin:.1f}"
+    return f"{fmean(values):.1f} ± {margin(values):.1f}"
 
 
 def show_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -33,3 +55,16 @@ def show_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[obje
     for row in rows:
         table.add_row(*map(str, row))
     Console(markup=False).print(table)
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """For processes started meanwhile, whose threads would otherwise fight over the cores."""
+    before = {name: os.environ[name] for name in _BLAS_THREAD_LIMITS if name in os.environ}
+    os.environ.update(dict.fromkeys(_BLAS_THREAD_LIMITS, "1"))
+    try:
+        yield
+    finally:
+        for name in _BLAS_THREAD_LIMITS:
+            del os.environ[name]
+        os.environ.update(before)
