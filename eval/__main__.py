@@ -2,7 +2,7 @@
 
 import typer
 
-from eval.commands import selfplay
+from eval.commands import cost, scale, selfplay
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -13,6 +13,8 @@ def benchmarks() -> None:
 
 
 app.command("selfplay")(selfplay.run)
+app.command("cost")(cost.run)
+app.command("scale")(scale.run)
 
 if __name__ == "__main__":
     app()

@@ -1,4 +1,4 @@
-"""Ways to reach an engine's tools."""
+"""What a benchmark needs from an engine, and the way to reach ours in process."""
 
 import json
 from collections.abc import Iterator
@@ -16,14 +16,18 @@ class ToolRefused(Exception):
     """An engine refused a call that the benchmark relies on."""
 
 
+def decode_reply(tool: str, text: str) -> Any:
+    reply = json.loads(text)
+    if isinstance(reply, dict) and "error" in reply:
+        raise ToolRefused(f"{tool}: {reply['error']}")
+    return reply
+
+
 @contextmanager
 def in_memory(seed: int) -> Iterator[Tools]:
     with HypoTreeToolset(":memory:", seed=seed) as toolset:
 
         def call(tool: str, /, **arguments: Any) -> Any:
-            reply = json.loads(toolset.call(tool, arguments))
-            if isinstance(reply, dict) and "error" in reply:
-                raise ToolRefused(f"{tool}: {reply['error']}")
-            return reply
+            return decode_reply(tool, toolset.call(tool, arguments))
 
         yield call

@@ -8,7 +8,7 @@ from eval.selfplay import play
 def test_a_problem_scores_as_documented():
     problem = standard_problem(3)
     right = set(problem.right.values())
-    fooled = right - {problem.right[problem.decoy_question]} | {problem.decoy}
+    fooled = right - {problem.right[problem.decoy[:2]]} | {problem.decoy}
     assert problem.score_alone(problem.decoy) == 1
     assert problem.score_together(right, 2) == problem.score_together(fooled, 1) == 0.93
     assert problem.score_together(fooled, 2) == 0
