@@ -32,7 +32,7 @@ delivers(Node, Goal) :- feeds(Node, Goal), grounded(Node), has_target(Goal), pas
 
 %! met: {Goal} is met by everything that it depends on
 met(Goal) :-
-    goal(Goal), depends(Goal, _), not alternative(Goal, _),
+    goal(Goal), depends(Goal, _), not alternative(Goal, _), not searches(Goal, _),
     delivers(Premise, Goal) : depends(Goal, Premise).
 
 %! met_by_alternative: {Parent} reaches {Goal}, and everything else that it depends on delivers
@@ -47,4 +47,6 @@ unreachable(Goal) :- goal(Goal), dead(Goal).
 unreachable(Goal) :- goal(Goal), depends(Goal, Premise), out(Premise).
 
 %! alternatives_are_out: every way to reach {Goal} is ruled out
-unreachable(Goal) :- goal(Goal), alternative(Goal, _), out(Parent) : alternative(Goal, Parent).
+unreachable(Goal) :-
+    goal(Goal), alternative(Goal, _), not searches(Goal, _),
+    out(Parent) : alternative(Goal, Parent).

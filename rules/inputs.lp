@@ -18,6 +18,12 @@
 #defined goal/1.
 %= has_target(Goal): {Goal} has a numeric target
 #defined has_target/1.
+%= searches(Goal, Question): {Goal} searches among the answers to {Question}
+#defined searches/2.
+%= min_depth(Goal, Depth): {Goal} needs a pass at depth {Depth} or more
+#defined min_depth/2.
+%= candidate(Node, Goal): {Node} holds one answer to each question that {Goal} searches
+#defined candidate/2.
 %= tag(Node, Tag): {Node} is tagged {Tag}
 #defined tag/2.
 %= param(Node, Key, Value): {Node} sets {Key} to {Value}

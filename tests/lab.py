@@ -71,7 +71,7 @@ class Lab:
             reply = self.call("record_evidence", node_id=node_id, **fields)
         return reply["evidence_id"]
 
-    def combine(self, *parent_ids, success, **fields):
+    def combine(self, *parent_ids, success=None, **fields):
         """Record a result on a combination. Returns the id of its node."""
         reply = self.call("record_evidence", parent_ids=parent_ids, success=success, **fields)
         return reply["node"]["id"]

@@ -32,20 +32,33 @@ class Situation(NamedTuple):
     node: Node
     edges: Sequence[Edge]
     fed_goals: Sequence[Node]
+    searched_by: Sequence[Node]
+    candidate_for: Sequence[Node]
     standing: Standing
 
 
 def facts_of(situation: Situation, optional: Collection[str]) -> str:
-    node, edges, fed_goals, standing = situation
+    node, edges, fed_goals, searched_by, candidate_for, standing = situation
     me = quote(node.id)
     facts = [f"node({me})", *_declared(node, me, optional)]
     facts += (f"{_EDGE_PREDICATES[e.type]}({quote(e.dst)},{quote(e.src)})" for e in edges)
-    for goal in [node] if node.is_goal else fed_goals:
-        facts.append(f"goal({quote(goal.id)})")
-        if goal.target_metric:
-            facts.append(f"has_target({quote(goal.id)})")
-    facts += _recorded(node, me, standing, optional)
+    for goal in [node] if node.is_goal else (*fed_goals, *searched_by, *candidate_for):
+        facts += _of_goal(goal)
+    facts += (f"searches({me},{quote(question)})" for question in node.questions)
+    facts += (f"searches({quote(g.id)},{quote(str(node.exclusion_group))})" for g in searched_by)
+    facts += (f"candidate({me},{quote(goal.id)})" for goal in candidate_for)
+    named = [goal.metric.name for goal in (*fed_goals, *candidate_for) if goal.metric]
+    facts += _recorded(node, me, standing, named, optional)
     return ".".join(facts) + "."
+
+
+def _of_goal(goal: Node) -> Iterator[str]:
+    name = quote(goal.id)
+    yield f"goal({name})"
+    if goal.target_metric or goal.metric:
+        yield f"has_target({name})"
+    if goal.questions:
+        yield f"min_depth({name},{goal.min_depth})"
 
 
 def _declared(node: Node, me: str, optional: Collection[str]) -> Iterator[str]:
@@ -65,13 +78,15 @@ def _declared(node: Node, me: str, optional: Collection[str]) -> Iterator[str]:
         yield from (f"param({me},{quote(k)},{_term(v)})" for k, v in node.param_config.items())
 
 
-def _recorded(node: Node, me: str, standing: Standing, optional: Collection[str]) -> Iterator[str]:
+def _recorded(
+    node: Node, me: str, standing: Standing, named: Sequence[str], optional: Collection[str]
+) -> Iterator[str]:
     if reading := standing.reading:
         unsettled = reading.verdict is Verdict.SAMPLING
         yield f"sampling({me})" if unsettled else f"{reading.verdict}({me},{reading.depth})"
         yield f"observed({me},{_time(reading)})"
         if "metric" in optional:
-            for name, value in _metrics(node, reading).items():
+            for name, value in _metrics(node, reading, named).items():
                 milli = round(max(-LARGEST_INTEGER, min(LARGEST_INTEGER, value * 1000)))
                 yield f"metric({me},{quote(name)},{milli})"
     if standing.stale:
@@ -97,11 +112,13 @@ def _time(reading: Reading) -> str:
     return f"({since.days},{since.seconds * 1000 + since.microseconds // 1000},{evidence.id})"
 
 
-def _metrics(node: Node, reading: Reading) -> dict[str, float]:
+def _metrics(node: Node, reading: Reading, named: Sequence[str]) -> dict[str, float]:
+    """A raw value goes by the name that its goal gives it."""
     noisy = node.evidence_regime is Regime.STOCHASTIC
     values = defaultdict(list)
     for logged in reading.basis if noisy else [reading.newest]:
-        for name, value in (logged.evidence.metrics or {}).items():
+        raw = {name: fmean(found) for name in named if (found := logged.evidence.values(name))}
+        for name, value in ((logged.evidence.metrics or {}) | raw).items():
             if isinstance(value, int | float):
                 values[name].append(max(-1e18, min(1e18, value)))
     return {name: fmean(samples) for name, samples in values.items()}

@@ -23,6 +23,7 @@
 #show unanswerable/1.
 #show unreachable/1.
 #show reopened(Answer) : reopened(Question), answer(Answer, Question).
+#show usable/1.
 #show withhold/2.
 #show prefer/2.
 #show incompatible/3.
@@ -37,3 +38,7 @@
 #show tells(Parent, Goal, out) : feeds(Parent, Goal), out(Parent).
 #show tells(Parent, Goal, unanswerable) : feeds(Parent, Goal), unanswerable(Parent).
 #show tells(Parent, Goal, delivers) : delivers(Parent, Goal).
+#show tells(Answer, Goal, searched) : searches(Goal, Question), answer(Answer, Question).
+#show tells(Answer, Goal, starves) : starves(Answer, Goal).
+#show tells(Candidate, Goal, candidate) : candidate(Candidate, Goal).
+#show tells(Candidate, Goal, reaches) : reaches(Candidate, Goal).

@@ -1,9 +1,10 @@
 """From a node's results to its standing reading. Floats end here; the rules get verdicts."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
+from hypotree.logic.bars import Bar
 from hypotree.model import beta
 from hypotree.model.evidence import EvidenceKind, LoggedEvidence, Override, time_of
 from hypotree.model.nodes import Node, Regime, Status
@@ -15,24 +16,6 @@ _AGREES_WITH = {
     Status.INVALIDATED: Verdict.FAILED,
     Status.EXHAUSTED: Verdict.SHORT,
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Bar:
-    """A stated target passes when it is reached; the default must be exceeded."""
-
-    height: float
-    stated: bool
-
-    @classmethod
-    def of(cls, node: Node, fed_goals: Iterable[Node], thresholds: Thresholds) -> "Bar":
-        target = node.target_metric or max((g.target_metric or 0 for g in fed_goals), default=0)
-        return cls(target or thresholds.default_bar, stated=bool(target))
-
-    def judge(self, success: float) -> Verdict:
-        if success > self.height or (self.stated and success == self.height):
-            return Verdict.PASSED
-        return Verdict.FAILED if success == 0 else Verdict.SHORT
 
 
 def standing_of(
@@ -58,14 +41,15 @@ def standing_of(
             override, errors = None, []
             if entry.evidence.supersedes:
                 live = []
-            live.append(Reading(bar.judge(_success(entry)), entry.evidence.depth, (entry,)))
+            live.append(Reading(bar.read([entry.evidence]), entry.evidence.depth, (entry,)))
 
-    successes = sum(_success(reading.newest) for reading in live)
-    posterior = (1 + successes, 1 + len(live) - successes)
+    successes = [s for reading in live for s in bar.successes(reading.newest.evidence)]
+    posterior = (1 + sum(successes), 1 + len(successes) - sum(successes))
     reading = None
-    if live:
-        noisy = node.evidence_regime is Regime.STOCHASTIC
-        reading = _pool(live, posterior, bar, thresholds) if noisy else _newest_standing(live)
+    if live and node.evidence_regime is Regime.DETERMINISTIC:
+        reading = _newest_standing(live)
+    elif live:
+        reading = _pool(live, successes, bar, thresholds)
     if reading and override and _AGREES_WITH.get(override.status) is not reading.verdict:
         reading = None
     commit = passed_commit(reading)
@@ -76,10 +60,6 @@ def standing_of(
 def passed_commit(reading: Reading | None) -> str | None:
     passed = reading is not None and reading.verdict is Verdict.PASSED
     return reading.newest.evidence.git_commit if reading and passed else None
-
-
-def _success(entry: LoggedEvidence) -> float:
-    return entry.evidence.success or 0.0
 
 
 def _newest_standing(live: Sequence[Reading]) -> Reading:
@@ -110,29 +90,33 @@ def _weigh(old: Reading, new: Reading) -> Reading:
 
 
 def _pool(
-    samples: Sequence[Reading], posterior: tuple[float, float], bar: Bar, thresholds: Thresholds
+    live: Sequence[Reading], successes: Sequence[float], bar: Bar, thresholds: Thresholds
 ) -> Reading:
+    basis = tuple(reading.newest for reading in live)
+    results = [logged.evidence for logged in basis]
+    if not successes or bar.needs_value or bar.has_values(results):
+        return Reading(bar.read(results), min(reading.depth for reading in live), basis)
+    posterior = (1 + sum(successes), 1 + len(successes) - sum(successes))
     floor = min(thresholds.noisy_failure, bar.height)
     below_floor, below_bar = beta.cdf(floor, *posterior), beta.cdf(bar.height, *posterior)
     mass = {
         Verdict.PASSED: 1 - below_bar,
         Verdict.FAILED: below_floor,
-        Verdict.SHORT: below_bar - below_floor,
+        # Under a very high bar, the prior alone would call two perfect samples short.
+        Verdict.SHORT: (below_bar - below_floor) * (fmean(successes) < bar.height),
     }
+
+    def by_mean(mean: float) -> Verdict:
+        return Verdict.FAILED if mean < floor else bar.judge(mean)
+
     verdict = next((v for v in mass if mass[v] >= thresholds.confidence), Verdict.SAMPLING)
-    at_ceiling = verdict is Verdict.SAMPLING and len(samples) >= thresholds.max_samples
+    at_ceiling = verdict is Verdict.SAMPLING and len(successes) >= thresholds.max_samples
     if at_ceiling:
-        mean = posterior[0] / sum(posterior)
-        verdict = Verdict.FAILED if mean < floor else bar.judge(mean)
-    depth = _depth_shown(samples, verdict, floor, bar)
-    return Reading(verdict, depth, tuple(sample.newest for sample in samples), at_ceiling)
-
-
-def _depth_shown(samples: Sequence[Reading], verdict: Verdict, floor: float, bar: Bar) -> int:
-    """The greatest depth at which the samples that deep agree, on average, with the verdict."""
-    depths = sorted({sample.depth for sample in samples})
-    for depth in reversed(depths):
-        mean = fmean(_success(sample.newest) for sample in samples if sample.depth >= depth)
-        if verdict in (Verdict.SAMPLING, Verdict.FAILED if mean < floor else bar.judge(mean)):
-            return depth
-    return depths[0]
+        verdict = by_mean(posterior[0] / sum(posterior))
+    # Its depth is the greatest at which the samples that deep agree with the verdict.
+    depths = sorted({result.depth for result in results if result.successes}, reverse=True)
+    for depth in depths:
+        deep = [s for result in results if result.depth >= depth for s in result.successes]
+        if verdict in (Verdict.SAMPLING, by_mean(fmean(deep))):
+            break
+    return Reading(verdict, depth, basis, at_ceiling)

@@ -9,3 +9,5 @@ dead(StandIn) :- told(_, StandIn, dead).
 out(StandIn) :- told(_, StandIn, out).
 unanswerable(StandIn) :- told(_, StandIn, unanswerable).
 delivers(StandIn, Goal) :- told(Goal, StandIn, delivers).
+starves(StandIn, Goal) :- told(Goal, StandIn, starves).
+reaches(StandIn, Goal) :- told(Goal, StandIn, reaches).

@@ -9,6 +9,9 @@ from typing import Any
 
 from hypotree.model.nodes import Status
 
+# Leaves room to square a value.
+LARGEST_VALUE = 1e100
+
 
 class EvidenceKind(StrEnum):
     LOGICAL = "logical"
@@ -22,6 +25,8 @@ class Evidence:
     observed_at: str
     kind: EvidenceKind = EvidenceKind.LOGICAL
     success: float | None = None
+    value: float | None = None
+    samples: tuple[float, ...] = ()
     depth: int = 0
     supersedes: bool = False
     metrics: dict[str, Any] | None = None
@@ -38,6 +43,21 @@ class Evidence:
     git_changes: str | None = None
     git_branch: str | None = None
     moved_from: int | None = None
+
+    def values(self, metric_name: str) -> tuple[float, ...]:
+        """What it measured of that quantity: its samples, its value, or a metric of that name."""
+        named = (self.metrics or {}).get(metric_name)
+        if self.samples or self.value is not None:
+            return self.samples or (float(self.value or 0),)
+        is_number = isinstance(named, int | float) and abs(named) <= LARGEST_VALUE
+        return (float(named or 0),) if is_number else ()
+
+    @property
+    def successes(self) -> tuple[float, ...]:
+        """Samples count as successes when they can be, and no metric claims them."""
+        if self.samples and all(0 <= sample <= 1 for sample in self.samples):
+            return self.samples
+        return () if self.success is None else (self.success,)
 
     @property
     def context(self) -> str:

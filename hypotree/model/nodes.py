@@ -38,6 +38,27 @@ class Regime(StrEnum):
     STOCHASTIC = "stochastic"
 
 
+class Direction(StrEnum):
+    MIN = "min"
+    MAX = "max"
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    """The raw quantity that a goal is about. With no target, no value is good enough."""
+
+    name: str
+    direction: Direction
+    target: float | None = None
+
+    def as_score(self, value: float) -> float:
+        """So that higher is better. It is its own inverse."""
+        return value if self.direction is Direction.MAX else -value
+
+    def is_reached_by(self, value: float) -> bool:
+        return self.target is not None and self.as_score(value) >= self.as_score(self.target)
+
+
 @dataclass(frozen=True, slots=True)
 class Node:
     id: str
@@ -56,6 +77,10 @@ class Node:
     testable: bool = True
     own_claim: bool = False
     composed: bool = False
+    questions: tuple[str, ...] = ()
+    min_depth: int = 0
+    metric: Metric | None = None
+    budget: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

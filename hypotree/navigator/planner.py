@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hypotree.model.beliefs import Belief
-from hypotree.model.nodes import Status
+from hypotree.model.nodes import Node, Status
 from hypotree.navigator.composition import next_composition
 from hypotree.navigator.conflicts import Conflict, conflicts
 from hypotree.navigator.dead_ends import awaiting, explain_dead_end
@@ -17,6 +17,8 @@ from hypotree.store.store import Store
 
 if TYPE_CHECKING:
     from numpy.random import Generator
+
+_FINAL = (Reason.BUDGET_SPENT, Reason.EMPTY_FRONTIER)
 
 
 class Planner:
@@ -34,15 +36,52 @@ class Planner:
         unmet = [goal for goal in goals if goal.status is not Status.VERIFIED]
         if goals and not unmet:
             return Done(Reason.ALL_GOALS_MET, "Every goal is met.")
-        if goal_id and not store.graph.has_parents(goal_id):
+        searches = store.graph.nodes(store.graph.search_goals())
+        if goal_id and goal_id not in searches and not store.graph.has_parents(goal_id):
             advice = f"Nothing feeds {goal_id!r}. Wire hypotheses to it with add_edges."
             return Done(Reason.GOAL_SCOPE_EMPTY, advice)
+        searched = {
+            q for goal in searches.values() if goal.id in self._scope for q in goal.questions
+        }
+        targets = sample_targets(store, rng, count, self._scope, self._leased.values(), searched)
+        if open_searches := [searches[g.node_id] for g in unmet if g.node_id in searches]:
+            return self._search(open_searches, unmet, rng, count, targets)
         return (
-            sample_targets(store, rng, count, self._scope, self._leased.values())
+            targets
             or self._narrow_a_conflict(count)
             or self._compose()
             or explain_dead_end(store, self._scope, unmet, self._awaited())
         )
+
+    def _search(
+        self,
+        goals: list[Node],
+        unmet: list[Belief],
+        rng: "Generator",
+        count: int,
+        targets: list[Target],
+    ) -> list[Target] | Done:
+        """What the searches rest on comes first, and they fill the rest of the batch."""
+        from hypotree.navigator.search.searching import Search
+
+        ends = []
+        for goal in goals:
+            search = Search(self._store, goal, planned=targets)
+            step = search.next_step(rng, count - len(targets))
+            if isinstance(step, Done):
+                ends.append(step)
+            else:
+                targets = targets + step
+        if len(ends) == len(unmet) and all(end.reason is Reason.BUDGET_SPENT for end in ends):
+            return ends[0]
+        if targets:
+            return targets
+        instructions = [end for end in ends if end.reason not in _FINAL]
+        if instructions:
+            return min(instructions, key=lambda end: list(Reason).index(end.reason))
+        if others := [goal for goal in unmet if goal.node_id not in {g.id for g in goals}]:
+            return Planner(self._store, others[0].node_id).next_step(rng, count)
+        return ends[0]
 
     def _narrow_a_conflict(self, count: int) -> list[Target] | Done | None:
         unresolved = [

@@ -8,15 +8,20 @@ from hypotree.model.nodes import UNSETTLED
 _LEAST_SHARE = 0.05
 
 
-def chances(answers: Sequence[Belief]) -> dict[str, float]:
-    """1/k for each of k open answers, weighted by any stated priors."""
+def shares(answers: Sequence[Belief]) -> dict[str, float]:
+    """Each answer's stated prior. The others divide what is left."""
     stated = [answer.prior for answer in answers if answer.prior is not None]
     unstated = max(1 - sum(stated), _LEAST_SHARE) / max(len(answers) - len(stated), 1)
-    weights = {a.node_id: a.prior or unstated for a in answers if a.status in UNSETTLED}
-    if len(weights) < 2:
-        return {}
+    total = sum(answer.prior or unstated for answer in answers)
+    return {answer.node_id: (answer.prior or unstated) / total for answer in answers}
+
+
+def chances(answers: Sequence[Belief]) -> dict[str, float]:
+    """1/k for each of k open answers, weighted by any stated priors."""
+    share = shares(answers)
+    weights = {a.node_id: share[a.node_id] for a in answers if a.status in UNSETTLED}
     total = sum(weights.values())
-    return {node_id: weight / total for node_id, weight in weights.items()}
+    return {i: weight / total for i, weight in weights.items()} if len(weights) > 1 else {}
 
 
 def as_beta(chance: float) -> tuple[float, float]:

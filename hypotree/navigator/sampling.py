@@ -19,11 +19,19 @@ _POOL = 64
 
 
 def sample_targets(
-    store: Store, rng: "Generator", count: int, scope: Scope, leased: Collection[Belief]
+    store: Store,
+    rng: "Generator",
+    count: int,
+    scope: Scope,
+    leased: Collection[Belief],
+    searched: Collection[str],
 ) -> list[Target]:
-    """Up to `count` offered nodes, with at most one answer to each question out at once."""
+    """Up to `count` offered nodes, with at most one answer to each question out at once.
+
+    The `searched` questions are left to their search.
+    """
     taken = {belief.node_id for belief in leased}
-    busy_questions = {belief.question for belief in leased if belief.question}
+    busy_questions = {belief.question for belief in leased if belief.question}.union(searched)
     targets: list[Target] = []
     while len(targets) < count:
         pool = store.beliefs.frontier(

@@ -19,7 +19,8 @@ def scope_of(store: Store, goal_id: str | None) -> Scope:
     """The goal, all that it rests on, their rivals, and the combinations of those."""
     if goal_id is None:
         return Scope()
-    found = {store.graph.goal(goal_id).id}
+    searched = store.beliefs.answers(store.graph.goal(goal_id).questions).values()
+    found = {goal_id} | {answer.node_id for answers in searched for answer in answers}
     fresh = set(found)
     while fresh:
         above = store.graph.ancestors(fresh) - found

@@ -1,23 +1,37 @@
 """What the navigator can answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
 @dataclass(frozen=True)
 class Target:
-    node_id: str
+    """A combination has an answer for each question, and no `node_id` until it is made."""
+
+    node_id: str | None
     rationale: str
     alpha: float = 1.0
     beta: float = 1.0
     min_depth: int = 0
     rivals_withheld: int = 0
+    assignment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class BestSoFar:
+    """`confidence` is the chance that no other combination is meaningfully better."""
+
+    node_id: str
+    assignment: dict[str, str]
+    value: float
+    confidence: float | None
 
 
 class Reason(StrEnum):
     """Why nothing is handed out, in order of precedence."""
 
     ALL_GOALS_MET = "all_goals_met"
+    BUDGET_SPENT = "budget_spent"
     GOAL_SCOPE_EMPTY = "goal_scope_empty"
     AWAITING_SUBSTITUTION = "awaiting_substitution"
     AWAITING_COMPOSITION = "awaiting_composition"
@@ -36,3 +50,4 @@ class Done:
     rationale: str
     parent_ids: tuple[str, ...] = ()
     min_depth: int | None = None
+    best: BestSoFar | None = None

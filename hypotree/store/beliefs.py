@@ -74,6 +74,10 @@ class Beliefs:
             found[str(belief.question)].append(belief)
         return found
 
+    def questions_of(self, ids: Collection[str]) -> dict[str, str]:
+        sql = "SELECT node_id, question FROM beliefs WHERE node_id IN ? AND question IS NOT NULL"
+        return {row[0]: row[1] for row in self.db.rows(sql, list(ids))} if ids else {}
+
     def rivals(self, ids: Collection[str]) -> list[str]:
         """Every answer to the questions that `ids` answer."""
         return self.db.column(

@@ -30,7 +30,16 @@ class Graph:
             *(search_text, codec.encode(node), afresh),
         )
 
+    def mark_search(self, node: Node) -> None:
+        self.db.run("DELETE FROM search_goals WHERE goal_id = ?", node.id)
+        if node.questions:
+            self.db.run("INSERT INTO search_goals VALUES (?)", node.id)
+
+    def search_goals(self) -> list[str]:
+        return self.db.column("SELECT goal_id FROM search_goals ORDER BY goal_id")
+
     def remove(self, node_id: str) -> None:
+        self.db.run("DELETE FROM search_goals WHERE goal_id = ?", node_id)
         self.db.run("DELETE FROM edges WHERE src = ? OR dst = ?", node_id, node_id)
         self.db.run("DELETE FROM nodes WHERE id = ?", node_id)
 

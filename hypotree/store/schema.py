@@ -25,6 +25,7 @@ _VERSION_1 = (
         PRIMARY KEY (dst, src, type)
     )""",
     "CREATE INDEX edges_by_src ON edges (src, dst)",
+    "CREATE TABLE search_goals (goal_id TEXT PRIMARY KEY)",
     """CREATE TABLE evidence (
         id INTEGER PRIMARY KEY, node_id TEXT NOT NULL, seq INTEGER NOT NULL,
         recorded_at TEXT NOT NULL, author TEXT NOT NULL, kind TEXT NOT NULL, request_id TEXT,

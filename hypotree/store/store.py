@@ -1,5 +1,6 @@
 """One workspace's tables, and how an event changes them."""
 
+from collections.abc import Collection
 from typing import assert_never
 
 from hypotree.model import events
@@ -34,7 +35,8 @@ class Store:
             case events.NodeAmended(node):
                 return self._put(event, node, afresh=False)
             case events.NodeArchived(node_id):
-                touched = self._neighbours(node_id) + self.slices.remove(node_id)
+                touched = self._searched(self.graph.node(node_id).questions)
+                touched += self._neighbours(node_id) + self.slices.remove(node_id)
                 self.graph.remove(node_id)
                 self.history.end(event, [node_id])
                 return touched
@@ -70,10 +72,21 @@ class Store:
         before = self.graph.find(node.id)
         self.graph.put(event, node, afresh=afresh)
         self.slices.place(event, node)
-        # A goal sets the bar of its parents, and nothing is inferred for its children.
-        if before and (before.is_goal or node.is_goal):
-            return [node.id, *self._neighbours(node.id)]
-        return [node.id]
+        touched = [node.id]
+        if node.questions or (before and before.questions):
+            self.graph.mark_search(node)
+            touched += self._searched({*node.questions, *(before.questions if before else ())})
+        # A goal sets its parents' bar, and an answer's question makes its children candidates.
+        if before and (
+            before.is_goal or node.is_goal or before.exclusion_group != node.exclusion_group
+        ):
+            touched += self._neighbours(node.id)
+        return touched
+
+    def _searched(self, questions: Collection[str]) -> list[str]:
+        """The answers to these questions, and what is built on them."""
+        answers = [a.node_id for found in self.beliefs.answers(questions).values() for a in found]
+        return answers + [edge.dst for edge in self.graph.edges_out_of(answers)]
 
     def _neighbours(self, node_id: str) -> list[str]:
         parents = [edge.src for edge in self.graph.edges_into([node_id])]

@@ -25,6 +25,7 @@ from hypotree.tools.fields import (
     ObservedAt,
     Success,
     Text,
+    Value,
     from_json,
 )
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, GetNextTargets
@@ -48,6 +49,8 @@ class Result(Arguments):
     success: Success | None = Field(
         default=None, description="1 passes, 0 refutes, between falls short"
     )
+    value: Value | None = Field(default=None, description="In place of success: the goal's metric")
+    samples: Many[Value] = Field(default_factory=list, description="Repeated measurements")
     depth: Depth = Field(default=0, description="How demanding the test was")
     claim_id: Id | None = None
     evidence_kind: KindName = EvidenceKind.LOGICAL
@@ -71,14 +74,19 @@ class Result(Arguments):
         if bool(self.node_id) == bool(self.parent_ids):
             raise Refusal("Give either node_id, or parent_ids for a combination.")
         infra = self.evidence_kind is EvidenceKind.INFRA
-        if self.success is None and not infra:
+        if self.success is None and self.value is None and not self.samples and not infra:
             raise Refusal(
-                "success is missing. If the test could not run, send evidence_kind 'infra'."
+                "success is missing: give it, a value or samples. If the test could not run, "
+                "send evidence_kind 'infra'."
             )
+        if self.samples and self.value is not None:
+            raise Refusal("Give either value or samples, not both.")
         fields = {
             n: getattr(self, n) for n in Result.__pydantic_fields__ if n not in _ROUTING_FIELDS
         }
-        fields.update(artifacts=tuple(self.artifacts), success=None if infra else self.success)
+        fields.update(artifacts=tuple(self.artifacts), samples=tuple(self.samples))
+        if infra:
+            fields.update(success=None, value=None, samples=())
         evidence = Evidence(
             0, self.node_id or "", self.observed_at or "", self.evidence_kind, **fields
         )
@@ -116,7 +124,7 @@ class RecordEvidence(Result, Tool):
                 request = GetNextTargets(
                     count=self.count_next_targets, lease_ttl_s=self.lease_ttl_s
                 )
-                targets = request.plan(call, command.store)
+                targets = request.hand_out(call, command)
         return reply | {"next_targets": targets}
 
     def _record_one(self, command: Command, git: GitContext) -> Json:

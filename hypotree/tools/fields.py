@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from hypotree.model import times
-from hypotree.model.evidence import EvidenceKind
+from hypotree.model.evidence import LARGEST_VALUE, EvidenceKind
 from hypotree.model.nodes import EdgeType, Regime, Status
 
 T = TypeVar("T")
@@ -36,6 +36,12 @@ def _text(value: object) -> object:
 def _not_blank(value: str) -> str:
     if not value.strip():
         raise ValueError("it must not be blank")
+    return value
+
+
+def _not_huge(value: float) -> float:
+    if abs(value) > LARGEST_VALUE:
+        raise ValueError(f"it is beyond ±{LARGEST_VALUE:g}")
     return value
 
 
@@ -106,6 +112,7 @@ Object: TypeAlias = Annotated[
 ]
 
 Success: TypeAlias = Annotated[float, Field(ge=0, le=1)]
+Value: TypeAlias = Annotated[float, AfterValidator(_not_huge)]
 Fraction: TypeAlias = Annotated[float, Field(gt=0, le=1)]
 Positive: TypeAlias = Annotated[float, Field(gt=0)]
 Depth: TypeAlias = Annotated[int, Field(ge=0, le=1000)]

@@ -2,16 +2,18 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, WithJsonSchema, model_validator
 
-from hypotree.model.nodes import Edge, EdgeType, Node, Regime
+from hypotree.model.nodes import Direction, Edge, EdgeType, Metric, Node, Regime
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.fields import (
     LOWER_CASE,
     AtLeastOne,
+    Depth,
     EdgeTypeName,
     Fraction,
     Id,
+    Limit,
     Many,
     Object,
     Positive,
@@ -19,11 +21,18 @@ from hypotree.tools.fields import (
     Statement,
     Text,
     Title,
+    Value,
 )
 from hypotree.views import nodes
 from hypotree.views.bounds import Json
 from hypotree.workspace import editing
 from hypotree.workspace.call import Call
+
+
+class GoalMetric(Arguments):
+    name: Id
+    direction: Annotated[Direction, LOWER_CASE]
+    target: Value | None = Field(default=None, description="Omit to find the best")
 
 
 class NodeFields(Arguments):
@@ -48,13 +57,22 @@ class NodeFields(Arguments):
     own_claim: bool = Field(
         default=False, description="true if it claims more than that its parents fit"
     )
+    questions: Annotated[Many[Id], Field(max_length=1000)] = Field(
+        default_factory=list, description="A goal: search the combinations of these groups"
+    )
+    min_depth: Depth = 0
+    metric: GoalMetric | None = Field(default=None, description="A goal: judge raw values")
+    budget: Limit | None = Field(default=None, description="Most experiments")
 
     def node_fields(self, *, only_given: bool = False) -> Json:
-        names = NodeFields.__pydantic_fields__.keys()
-        values = {
-            n: getattr(self, n) for n in names if not only_given or n in self.model_fields_set
+        values = {name: getattr(self, name) for name in NodeFields.__pydantic_fields__} | {
+            "tags": tuple(dict.fromkeys(self.tags)),
+            "questions": tuple(dict.fromkeys(self.questions)),
+            "metric": self.metric and Metric(**self.metric.model_dump()),
         }
-        return values | ({"tags": tuple(dict.fromkeys(self.tags))} if "tags" in values else {})
+        return (
+            {n: values[n] for n in self.model_fields_set & values.keys()} if only_given else values
+        )
 
 
 class Hypothesis(NodeFields):
@@ -151,7 +169,10 @@ class ReviseGraph(Tool):
     name = "revise_graph"
     writes = True
 
-    amend: Many[Amendment] = Field(default_factory=list)
+    amend: Many[Annotated[Amendment, WithJsonSchema({"type": "object"})]] = Field(
+        default_factory=list,
+        description="node_id, with any fields of create_hypotheses to set, or unset: [names]",
+    )
     remove_edges: Many[OldEdge] = Field(default_factory=list)
     archive: Many[Id] = Field(default_factory=list)
     reason: Text = ""

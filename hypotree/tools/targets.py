@@ -1,19 +1,22 @@
 """Tools that hand out work and manage its leases."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 from pydantic import Field
 
 from hypotree.model.beta import credible_interval
-from hypotree.model.leases import Caller
+from hypotree.model.nodes import Node
 from hypotree.navigator.planner import Planner
 from hypotree.navigator.steps import Done, Target
 from hypotree.store.store import Store
 from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.fields import Count, Id, LeaseSeconds, Many
-from hypotree.views.bounds import Json, fit
-from hypotree.workspace import leasing
+from hypotree.views.bounds import Json, fit, without_empty
+from hypotree.views.nodes import combination_view
+from hypotree.workspace import leasing, recording
 from hypotree.workspace.call import Call
+from hypotree.workspace.command import Command
 
 DEFAULT_LEASE_S = 900
 MOST_TARGETS = 100
@@ -34,33 +37,51 @@ class GetNextTargets(Tool):
     goal_id: Id | None = None
 
     def run(self, call: Call) -> list[Json]:
-        if self.dry_run:
-            with call.read() as store:
-                return self.plan(call, store)
-        with call.write() as command:
-            return self.plan(call, command.store)
+        if not self.dry_run:
+            with call.write() as command:
+                return self.hand_out(call, command)
+        with call.read() as store:
+            step = self._plan(call, store)
+            if isinstance(step, Done):
+                return [_done(step)]
+            return [_selected(store, target, _subject(store, target)[0], None) for target in step]
 
-    def plan(self, call: Call, store: Store) -> list[Json]:
-        step = Planner(store, self.goal_id).next_step(call.workspace.rng, self.count)
+    def hand_out(self, call: Call, command: Command) -> list[Json]:
+        store = command.store
+        step = self._plan(call, store)
         if isinstance(step, Done):
             return [_done(step)]
-        return [self._hand_out(store, call.caller, target) for target in step]
+        replies = []
+        for target in step:
+            node, members = _subject(store, target)
+            if members:
+                recording.compose(command, node, members)
+            lease = store.leases.grant(node.id, call.caller, self.lease_ttl_s)
+            replies.append(_selected(store, target, node, lease.claim_id))
+        return replies
 
-    def _hand_out(self, store: Store, caller: Caller, target: Target) -> Json:
-        lease = (
-            None if self.dry_run else store.leases.grant(target.node_id, caller, self.lease_ttl_s)
-        )
-        return {
-            "status": "SELECTED",
-            "node_id": target.node_id,
-            "statement": store.graph.node(target.node_id).statement,
-            "rationale": target.rationale,
-            "credible_interval": credible_interval(target.alpha, target.beta),
-            "claim_id": lease and lease.claim_id,
-            "reason": "",
-            "min_depth": target.min_depth or None,
-            "same_question_withheld": target.rivals_withheld,
-        }
+    def _plan(self, call: Call, store: Store) -> list[Target] | Done:
+        return Planner(store, self.goal_id).next_step(call.workspace.rng, self.count)
+
+
+def _subject(store: Store, target: Target) -> tuple[Node, list[str]]:
+    if target.node_id:
+        return store.graph.node(target.node_id), []
+    return recording.combination_of(store, list(target.assignment.values()))
+
+
+def _selected(store: Store, target: Target, node: Node, claim_id: str | None) -> Json:
+    return {
+        "status": "SELECTED",
+        "node_id": node.id,
+        "statement": node.statement,
+        "rationale": target.rationale,
+        "credible_interval": credible_interval(target.alpha, target.beta),
+        "claim_id": claim_id,
+        "reason": "",
+        "min_depth": target.min_depth or None,
+        "same_question_withheld": target.rivals_withheld,
+    } | (combination_view(store, target.assignment) if target.assignment else {})
 
 
 def _done(done: Done) -> Json:
@@ -74,7 +95,7 @@ def _done(done: Done) -> Json:
         "reason": done.reason,
         "min_depth": done.min_depth,
         "same_question_withheld": 0,
-    } | ({"parent_ids": done.parent_ids} if done.parent_ids else {})
+    } | without_empty({"parent_ids": done.parent_ids, "best": done.best and asdict(done.best)})
 
 
 class RenewClaim(Tool):

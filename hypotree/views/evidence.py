@@ -1,8 +1,10 @@
 """Results as replies and proofs show them."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
-from hypotree.model.evidence import EvidenceKind, LoggedEvidence
+from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence
+from hypotree.model.prose import counted
 from hypotree.views.bounds import Json, clip, compact, fit, without_empty
 
 
@@ -45,6 +47,8 @@ def evidence_view(
         "recorded_at": logged.recorded_at,
     } | without_empty(
         {
+            "value": evidence.value,
+            "samples": evidence.samples if whole else fit(evidence.samples, 2000),
             "author": logged.author,
             "observed_at": evidence.observed_at != logged.recorded_at and evidence.observed_at,
             "duration_s": evidence.duration_s,
@@ -64,8 +68,16 @@ def evidence_line(logged: LoggedEvidence) -> str:
     if evidence.kind is EvidenceKind.INFRA:
         outcome = evidence.error_type or "infrastructure error"
     else:
-        outcome = f"success {evidence.success:g}"
+        outcome = measurement(evidence)
     remarks = (evidence.source_ref, evidence.message, evidence.notes)
     commit = evidence.git_commit and f"commit {evidence.git_commit[:7]}"
     details = filter(None, (outcome, commit, *(clip(text, 120) for text in remarks if text)))
     return f"result #{evidence.id}: {', '.join(details)}"
+
+
+def measurement(evidence: Evidence) -> str:
+    if evidence.samples:
+        return f"{counted(len(evidence.samples), 'sample')}, mean {fmean(evidence.samples):g}"
+    return (
+        f"success {evidence.success:g}" if evidence.value is None else f"value {evidence.value:g}"
+    )

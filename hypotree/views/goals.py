@@ -1,5 +1,7 @@
 """How far each goal is from being met."""
 
+from dataclasses import asdict
+
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node, Status
 from hypotree.navigator.scope import scope_of
@@ -47,6 +49,7 @@ def _goal(store: Store, node: Node, belief: Belief) -> Json:
     if not met:
         unreachable = store.beliefs.marked("unreachable", [node.id])
         waiting = "pending_dependencies" if inputs else "no_parents"
+        waiting = "searching" if node.questions else waiting
         blocked_reason = "unreachable" if unreachable else waiting
     return {
         "node_id": node.id,
@@ -59,7 +62,23 @@ def _goal(store: Store, node: Node, belief: Belief) -> Json:
         "parents_verified": len(inputs) - len(pending),
         "pending_parent_ids": [] if met else fit(pending, _ID_LIST_BUDGET),
         "blocked_reason": blocked_reason,
-    }
+    } | (_search(store, node) if node.questions else {})
+
+
+def _search(store: Store, goal: Node) -> Json:
+    from hypotree.navigator.search.searching import Search
+
+    search = Search(store, goal)
+    best = search.best()
+    return without_empty(
+        {
+            "questions": fit(goal.questions, _ID_LIST_BUDGET),
+            "metric": goal.metric and asdict(goal.metric),
+            "experiments": search.state.spent,
+            "budget": goal.budget,
+            "best": best and asdict(best),
+        }
+    )
 
 
 def _feeds(marks: list[str]) -> bool:
@@ -74,7 +93,8 @@ def _unwired(store: Store) -> list[str]:
     parents: dict[str, list[str]] = {}
     for edge in below:
         parents.setdefault(edge.dst, []).append(edge.src)
-    wired, fresh = set(), list(goals)
+    wired = {i for goal in store.graph.search_goals() for i in store.beliefs.goal_inputs(goal)}
+    fresh = [*goals, *wired]
     while fresh:
         for parent in parents.pop(fresh.pop(), ()):
             wired.add(parent)

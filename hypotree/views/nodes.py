@@ -1,6 +1,7 @@
 """Nodes as replies show them."""
 
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Mapping
+from dataclasses import asdict
 
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node, Status
@@ -75,6 +76,15 @@ def listed(store: Store, beliefs: Collection[Belief]) -> list[Json]:
     ]
 
 
+def combination_view(store: Store, assignment: Mapping[str, str]) -> Json:
+    """`config` is the answers' `param_config`, merged."""
+    members = store.graph.nodes(assignment.values())
+    config = {k: v for i in assignment.values() for k, v in (members[i].param_config or {}).items()}
+    return without_empty(
+        {"parent_ids": [*assignment.values()], "assignment": assignment, "config": config}
+    )
+
+
 def confirmed_depth(belief: Belief) -> int | None:
     return belief.depth if belief.verdict is Verdict.PASSED else None
 
@@ -103,6 +113,10 @@ def _fields(node: Node, belief: Belief, parent_ids: list[str], leased: Container
     when_set = {
         "tags": node.tags,
         "prior": node.prior,
+        "questions": node.questions,
+        "min_depth": node.min_depth,
+        "metric": node.metric and asdict(node.metric),
+        "budget": node.budget,
         "own_claim": node.own_claim,
         "stale": belief.stale,
         "ceiling_settled": belief.at_ceiling,

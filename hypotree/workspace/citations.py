@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from hypotree.logic.situations import situations_of
 from hypotree.model.atoms import Atom
 from hypotree.model.evidence import LoggedEvidence
 from hypotree.model.proof import Citation
@@ -11,7 +12,6 @@ from hypotree.store.store import Store
 from hypotree.views.bounds import clip
 from hypotree.views.evidence import evidence_line
 from hypotree.workspace.adoption import rules_in_force
-from hypotree.workspace.situations import situations_of
 
 _FROM_THE_READING = frozenset({*Verdict, "metric", "stale"})
 

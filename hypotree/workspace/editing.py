@@ -1,7 +1,7 @@
 """Commands that change the graph. A refusal rolls back the whole command."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import compress, count
@@ -62,6 +62,7 @@ def declare(command: Command, declarations: Sequence[Declaration]) -> list[tuple
     _warn_of_remeaning(command, _dependents(command.store, replaced))
     _check_children(command.store, [existing[node_id] for node_id in replaced])
     link(command, [edge for edges in wiring.values() for edge in edges])
+    _warn_of_unknown_questions(command, (node for node, _ in outcomes))
     return outcomes
 
 
@@ -108,6 +109,7 @@ def amend(command: Command, node_id: str, fields: Mapping[str, Any], reason: str
         release_nodes(command, [node_id])
     if node != before:
         command.append(NodeAmended(node, reason))
+        _warn_of_unknown_questions(command, [node])
 
 
 def archive(command: Command, node_ids: Sequence[str], reason: str) -> None:
@@ -155,7 +157,19 @@ def _measured(store: Store, ids: Collection[str]) -> list[str]:
     ]
 
 
+def _warn_of_unknown_questions(command: Command, nodes: Iterable[Node]) -> None:
+    asked = [question for node in nodes for question in node.questions]
+    if unknown := [q for q, answers in command.store.beliefs.answers(asked).items() if not answers]:
+        command.warnings.append(f"No node has the exclusion_group {some(unknown)} yet.")
+
+
 def _check_node(node: Node) -> None:
+    if not node.is_goal and (node.questions or node.metric):
+        raise Refusal(f"Only a goal has questions or a metric. Set is_goal on {node.id!r}.")
+    if not node.questions and (node.budget or node.min_depth):
+        raise Refusal(f"budget and min_depth belong to a search. Give {node.id!r} questions.")
+    if node.metric and node.target_metric:
+        raise Refusal(f"{node.id!r} has both metric and target_metric. Keep one of them.")
     if node.is_goal and node.exclusion_group:
         raise Refusal(f"The goal {node.id!r} cannot be an answer. Leave out its exclusion_group.")
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from hypotree.logic import sandbox, vetting
 from hypotree.logic.facts import OPTIONAL_INPUTS, facts_of
+from hypotree.logic.situations import situations_of
 from hypotree.logic.terms import quote
 from hypotree.model.atoms import Atom
 from hypotree.model.errors import Refusal
@@ -17,7 +18,6 @@ from hypotree.views import why_not as why_not_view
 from hypotree.views.proof import Outline
 from hypotree.workspace.adoption import rules_in_force
 from hypotree.workspace.citations import Citations
-from hypotree.workspace.situations import situations_of
 from hypotree.workspace.slices import facts_in, surroundings
 
 _MOST_WORDED_WARNINGS = 3

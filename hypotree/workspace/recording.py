@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from hypotree.logic.facts import LARGEST_INTEGER
 from hypotree.model.errors import Refusal
@@ -65,9 +66,7 @@ def record(command: Command, report: Report, git: GitContext) -> Recorded:
     lease = check_claim(store, report.claim_id, node.id) if report.claim_id else None
 
     if members:
-        command.append(NodeDeclared(node))
-        for member in members:
-            command.append(EdgeAdded(Edge(member, node.id)))
+        compose(command, node, members)
         _warn_of_rivals(command, members)
     evidence = replace(
         evidence,
@@ -100,6 +99,12 @@ def retract(
             moved = replace(logged.evidence, id=store.records.last_id() + 1, node_id=destination.id)
             command.append(EvidenceRecorded(replace(moved, moved_from=evidence_id)))
         _drop_if_unused(command, logged.evidence.node_id)
+
+
+def compose(command: Command, node: Node, member_ids: Sequence[str]) -> None:
+    command.append(NodeDeclared(node))
+    for member in member_ids:
+        command.append(EdgeAdded(Edge(member, node.id)))
 
 
 def combination_of(store: Store, member_ids: Sequence[str]) -> tuple[Node, list[str]]:
@@ -171,8 +176,8 @@ def _combination_id(store: Store, member_ids: Sequence[str]) -> str:
 
 
 def _resent(earlier: Evidence, evidence: Evidence) -> Recorded:
-    outcome = (evidence.kind, evidence.success, evidence.depth)
-    if (earlier.kind, earlier.success, earlier.depth) != outcome:
+    outcome = attrgetter("kind", "success", "value", "samples", "depth")
+    if outcome(earlier) != outcome(evidence):
         raise Refusal(
             f"request_id {evidence.request_id!r} was used for result {earlier.id}, which differs "
             "from this one. Give each experiment its own request_id."

@@ -18,8 +18,8 @@ def replay(events: Iterable[Event], into: Store) -> None:
 
 
 @contextmanager
-def scratch_store() -> Iterator[Store]:
-    with closing(Database(None)) as db, db.transaction(write=True):
+def scratch_store(*, write: bool = True) -> Iterator[Store]:
+    with closing(Database(None)) as db, db.transaction(write=write):
         yield Store(db)
 
 

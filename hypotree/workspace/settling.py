@@ -9,6 +9,7 @@ from hypotree.logic.conclusions import conclude, conclude_goals
 from hypotree.logic.facts import Situation, facts_of
 from hypotree.logic.readings import passed_commit
 from hypotree.logic.ruleset import RuleSet
+from hypotree.logic.situations import situations_of
 from hypotree.logic.slicing import merged_components
 from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Change, Conclusion
@@ -17,7 +18,6 @@ from hypotree.model.nodes import Status
 from hypotree.model.rule_problems import Reach
 from hypotree.store.slices import Description, Stored
 from hypotree.store.store import Store
-from hypotree.workspace.situations import situations_of
 from hypotree.workspace.slices import facts_in, slices_of
 
 _NOTHING_DERIVED = Conclusion()

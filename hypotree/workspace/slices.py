@@ -30,12 +30,13 @@ def surroundings(store: Store, ids: Collection[str], reach: Reach) -> list[Store
     while fresh:
         goals = slices.goals_among(fresh)
         parents = {edge.src for edge in store.graph.edges_into([goal.node_id for goal in goals])}
+        parents.update(p for goal in goals for p in store.beliefs.goal_inputs(goal.node_id))
         hypotheses = slices.hypotheses_in(slices.components(fresh | parents))
         found.update((node.node_id, node) for node in goals + hypotheses)
         if reach is Reach.COMPONENT:
             break
         fed = store.graph.edges_into_goals(out_of=[node.node_id for node in hypotheses])
-        fresh = {edge.dst for edge in fed} - found.keys()
+        fresh = {edge.dst for edge in fed}.union(store.graph.search_goals()) - found.keys()
     return list(found.values())
 
 

@@ -74,7 +74,7 @@ class Workspace:
             if write and self.read_only:
                 raise Refusal("This workspace was opened read-only, so nothing can be changed.")
             if not write and not self.exists:
-                with scratch_store() as empty:
+                with scratch_store(write=False) as empty:
                     yield empty
                 return
             store = self._opened()

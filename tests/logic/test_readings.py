@@ -1,6 +1,7 @@
 import pytest
 
-from hypotree.logic.readings import Bar, standing_of
+from hypotree.logic.bars import Bar
+from hypotree.logic.readings import standing_of
 from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence, Override
 from hypotree.model.nodes import Node, Regime, Status
 from hypotree.model.readings import Thresholds
@@ -25,7 +26,7 @@ def standing(*entries, checkout=None, **node_fields):
             record.append(LoggedEvidence(evidence, seq, time, "ada", None))
     node = Node("a", "a claim", **node_fields)
     # The store hands a record over in no order.
-    return standing_of(node, record[::-1], Bar.of(node, [], THRESHOLDS), THRESHOLDS, checkout)
+    return standing_of(node, record[::-1], Bar.of(node, [], (), THRESHOLDS), THRESHOLDS, checkout)
 
 
 def read(*entries, **options):
@@ -56,8 +57,8 @@ def test_a_stated_bar_is_reached_and_the_default_exceeded(target, success, verdi
 
 def test_the_bar_is_the_nodes_own_else_the_highest_of_its_goals():
     goals = [Node("G", "", is_goal=True, target_metric=target) for target in (0.6, None, 0.7)]
-    assert Bar.of(Node("a", ""), goals, THRESHOLDS).height == 0.7
-    assert Bar.of(Node("a", "", target_metric=0.5), goals, THRESHOLDS).height == 0.5
+    assert Bar.of(Node("a", ""), goals, (), THRESHOLDS).height == 0.7
+    assert Bar.of(Node("a", "", target_metric=0.5), goals, (), THRESHOLDS).height == 0.5
 
 
 @pytest.mark.parametrize(

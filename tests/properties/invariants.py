@@ -11,7 +11,7 @@ from hypotree.model import events
 from hypotree.model.beliefs import Conclusion
 from hypotree.workspace.adoption import rules_in_force
 from hypotree.workspace.replay import replay, scratch_store
-from hypotree.workspace.situations import situations_of
+from hypotree.logic.situations import situations_of
 
 PROJECTIONS = (
     *("nodes", "edges", "evidence", "overrides", "checkouts", "rule_sets"),

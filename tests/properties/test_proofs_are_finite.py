@@ -13,7 +13,7 @@ from hypotree.logic.ruleset import RuleSet, builtin_rules
 from hypotree.logic.solver import solve
 from hypotree.model.atoms import Atom
 from hypotree.views.why_not import outline
-from hypotree.workspace.situations import situations_of
+from hypotree.logic.situations import situations_of
 
 PROJECT_RULES = """
     slow(N) :- metric(N, "ms", Milli), Milli > 200 * 1000.

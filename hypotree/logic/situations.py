@@ -1,0 +1,72 @@
+"""Gather from the store all that bears on some nodes' facts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from hypotree.logic.bars import Bar
+from hypotree.logic.facts import Situation
+from hypotree.logic.readings import standing_of
+from hypotree.model.nodes import Edge, EdgeType, Node
+from hypotree.model.readings import Thresholds
+from hypotree.store.store import Store
+
+
+def situations_of(store: Store, ids: Collection[str], thresholds: Thresholds) -> list[Situation]:
+    nodes = store.graph.nodes(ids)
+    hypotheses = [node.id for node in nodes.values() if not node.is_goal]
+    edges: dict[str, list[Edge]] = defaultdict(list)
+    for edge in store.graph.edges_between_hypotheses(into=hypotheses):
+        edges[edge.dst].append(edge)
+
+    into_goals = store.graph.edges_into_goals(out_of=hypotheses)
+    goals = store.graph.nodes({edge.dst for edge in into_goals})
+    fed: dict[str, list[Node]] = defaultdict(list)
+    judged_by: dict[str, list[Node]] = defaultdict(list)
+    for edge in into_goals:
+        edges[edge.src].append(edge)
+        fed[edge.src].append(goals[edge.dst])
+        if edge.type is not EdgeType.REFINEMENT:
+            judged_by[edge.src].append(goals[edge.dst])
+
+    searches = Searches(store, nodes, edges)
+    records = store.records.live(nodes)
+    checkout = store.log.checkout()
+    situations = []
+    for node in nodes.values():
+        candidate_for = searches.tried_by(node)
+        bar = Bar.of(node, judged_by[node.id], candidate_for, thresholds)
+        standing = standing_of(node, records.get(node.id, ()), bar, thresholds, checkout)
+        around = (edges[node.id], fed[node.id], searches.over(node), candidate_for)
+        situations.append(Situation(node, *around, standing))
+    return situations
+
+
+class Searches:
+    """The search goals that some nodes are answers or candidates for."""
+
+    def __init__(
+        self, store: Store, nodes: Mapping[str, Node], edges: Mapping[str, Sequence[Edge]]
+    ) -> None:
+        self._goals = list(store.graph.nodes(store.graph.search_goals()).values())
+        self._edges = edges
+        parents = {edge.src for node_id in nodes for edge in edges[node_id]} if self._goals else ()
+        self._question_of = store.beliefs.questions_of(parents)
+
+    def over(self, answer: Node) -> list[Node]:
+        return [goal for goal in self._goals if answer.exclusion_group in goal.questions]
+
+    def tried_by(self, node: Node) -> list[Node]:
+        """A candidate combines exactly one answer to each of a goal's questions."""
+        if not self._goals or node.is_goal:
+            return []
+        answered = Counter(
+            self._question_of.get(edge.src)
+            for edge in self._edges[node.id]
+            if edge.dst == node.id and edge.type is EdgeType.DEPENDENCY and not node.own_claim
+        )
+        return [
+            goal
+            for goal in self._goals
+            if goal.questions == (node.exclusion_group,)
+            or (len(goal.questions) > 1 and all(answered[q] == 1 for q in goal.questions))
+        ]

@@ -1,0 +1,162 @@
+"""The next step of a search goal."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from hypotree.model.nodes import DEAD, Node
+from hypotree.model.prose import counted, some
+from hypotree.navigator import priors
+from hypotree.navigator.dead_ends import awaiting
+from hypotree.navigator.search import optimiser
+from hypotree.navigator.search.right_answers import Alone, Choice, Together, choose
+from hypotree.navigator.search.state import SearchState
+from hypotree.navigator.steps import BestSoFar, Done, Reason, Target
+from hypotree.store.store import Store
+
+
+class Search:
+    def __init__(self, store: Store, goal: Node, planned: Collection[Target] = ()) -> None:
+        self._store, self._goal = store, goal
+        self.state = SearchState(store, goal, planned)
+
+    def next_step(self, rng: Generator, count: int) -> list[Target] | Done:
+        state, goal = self.state, self._goal
+        if goal.budget:
+            if state.spent >= goal.budget:
+                spent = f"The budget of {counted(goal.budget, 'experiment')} is spent."
+                return self._ending(Reason.BUDGET_SPENT, spent)
+            count = min(count, goal.budget - state.spent - len(state.awaited))
+        if obstacle := self._obstacle():
+            return obstacle
+        if self._has_no_target and self._assessment and self._assessment.is_clear:
+            clear = "The best is clear, so no further experiment is worth its cost."
+            return (
+                awaiting(state.awaited)
+                if state.awaited
+                else self._ending(Reason.BUDGET_SPENT, clear)
+            )
+        if count > 0 and (targets := self._targets(rng, count)):
+            return targets
+        if state.awaited:
+            return awaiting(state.awaited)
+        return self._exhausted() if count > 0 else []
+
+    def best(self) -> BestSoFar | None:
+        scored = [c for c in self.state.measured if c.scores and c.belief.status not in DEAD]
+        if not scored:
+            return None
+        best, confidence = max(scored, key=lambda c: np.mean(c.scores)), None
+        if (found := self._assessment) and self.state.measured[found.index] in scored:
+            best, confidence = self.state.measured[found.index], round(found.confidence, 2)
+        score, metric = float(np.mean(best.scores)), self._goal.metric
+        value = metric.as_score(score) if metric else score
+        return BestSoFar(best.belief.node_id, self.state.assignment(best.row), value, confidence)
+
+    @property
+    def _has_no_target(self) -> bool:
+        return self._goal.metric is not None and self._goal.metric.target is None
+
+    @cached_property
+    def _assessment(self) -> optimiser.Best | None:
+        state = self.state
+        if not (self._has_no_target and state.space.usable.any(axis=1).all()):
+            return None
+        # Seeded by the results alone, so that asking again cannot end a search by luck.
+        return optimiser.assess(state.space, state.results, default_rng(state.spent))
+
+    def _targets(self, rng: Generator, count: int) -> list[Target]:
+        state, depth = self.state, self._goal.min_depth
+        targets = [
+            Target(
+                candidate.belief.node_id,
+                "promising, but not yet shown at the depth that the goal needs",
+                min_depth=max(depth, candidate.belief.depth),
+                assignment=state.assignment(candidate.row),
+            )
+            for candidate in state.to_repeat[:count]
+        ]
+        return targets or [self._target(choice) for choice in self._choose(rng, count)]
+
+    def _choose(self, rng: Generator, count: int) -> list[Choice]:
+        state = self.state
+        # Scores of questions with right answers rise in steps; raw values form a landscape.
+        if not self._goal.metric and len(state.answers) > 1:
+            alone = (state.passed_alone, state.testable_alone, state.costs.alone)
+            if choices := choose(state.space, state.results, *alone, count=count, rng=rng):
+                return choices
+        rows = optimiser.propose(state.space, state.results, count, rng)
+        return [Together(tuple(row), None) for row in rows.tolist()]
+
+    def _target(self, choice: Choice) -> Target:
+        state = self.state
+        odds = priors.as_beta(0.5 if choice.chance is None else choice.chance)
+        if isinstance(choice, Alone):
+            answer = state.answers[choice.question][choice.answer]
+            rivals = int(state.testable_alone[choice.question].sum()) - 1
+            rationale = f"{choice.chance:.0%} likely, and teaches most alone"
+            return Target(answer.node_id, rationale, *odds, answer.offered_depth or 0, rivals)
+        rationale = "the most promising combination for its cost"
+        if choice.chance is not None:
+            rationale = (
+                f"the most informative combination; {choice.chance:.0%} likely to meet the goal"
+            )
+        assignment = state.assignment(choice.row)
+        return Target(None, rationale, *odds, self._goal.min_depth, assignment=assignment)
+
+    def _obstacle(self) -> Done | None:
+        state, questions = self.state, self._goal.questions
+        if empty := [q for q, answers in zip(questions, state.answers, strict=True) if not answers]:
+            advice = f"{some(empty)} has no answers. Create some, with that exclusion_group."
+            return Done(Reason.GOAL_SCOPE_EMPTY, advice)
+        pairs = list(zip(questions, state.answers, state.space.usable, strict=True))
+        lost = set(self._store.beliefs.marked("unanswerable"))
+        if dead := [
+            q for q, found, _ in pairs if all(a.status in DEAD or a.node_id in lost for a in found)
+        ]:
+            advice = (
+                f"Every answer to {some(dead)} is ruled out. Create another, or retract a result."
+            )
+            return Done(Reason.DEAD_QUESTION, advice)
+        if self._store.beliefs.marked("unreachable", [self._goal.id]):
+            advice = f"{self._goal.id!r} depends on something that is ruled out. Rewire it."
+            return Done(Reason.UNREACHABLE_GOAL, advice)
+        if stuck := [question for question, _, usable in pairs if not usable.any()]:
+            if leased := [lease.node_id for lease in self._store.leases.active()]:
+                return awaiting(leased)
+            advice = (
+                f"No answer to {some(stuck)} can be used: each waits for a parent or is withheld."
+            )
+            return Done(Reason.BLOCKED_FRONTIER, advice)
+        marks = self._store.beliefs.goal_inputs(self._goal.id).values()
+        if any("reaches" in each for each in marks):
+            if leased := [lease.node_id for lease in self._store.leases.active()]:
+                return awaiting(leased)
+            advice = f"A combination passed, but {self._goal.id!r} is not met. Ask why it is not."
+            return Done(Reason.BLOCKED_FRONTIER, advice)
+        return None
+
+    def _exhausted(self) -> Done:
+        if blocked := [
+            c.belief.node_id for c in self.state.candidates if c.belief.status == "BLOCKED"
+        ]:
+            advice = (
+                f"Only {some(blocked)} is left, which could not be run. Mend it, and reopen it."
+            )
+            return self._ending(Reason.BLOCKED_FRONTIER, advice)
+        tried = "Every combination has been tried or ruled out."
+        if self._has_no_target:
+            return self._ending(Reason.EMPTY_FRONTIER, tried)
+        return self._ending(Reason.UNREACHABLE_GOAL, f"{tried} Add answers, or ease the target.")
+
+    def _ending(self, reason: Reason, rationale: str) -> Done:
+        if best := self.best():
+            sure = (
+                ""
+                if best.confidence is None
+                else f" ({best.confidence:.0%} sure that none is better)"
+            )
+            rationale += f" The best is {best.node_id!r}, at {best.value:g}{sure}."
+        return Done(reason, rationale, best=best)

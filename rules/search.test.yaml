@@ -1,0 +1,58 @@
+a combination that passes deep enough meets the goal:
+  given: &search
+    iron: {exclusion_group: catalyst}
+    zinc: {exclusion_group: catalyst}
+    water: {exclusion_group: solvent}
+    oil: {exclusion_group: solvent}
+    yield: {is_goal: true, questions: [catalyst, solvent], min_depth: 2}
+  results: {iron+water: {success: 1, depth: 2}}
+  expect: {yield: VERIFIED because met}
+
+a shallow pass does not:
+  given: *search
+  results: {iron+water: {success: 1, depth: 1}}
+  expect: {iron+water: VERIFIED, yield: UNTESTED}
+
+answers that pass alone do not:
+  given: *search
+  results: {iron: {success: 1, depth: 2}, water: {success: 1, depth: 2}}
+  expect: {yield: UNTESTED}
+
+failed combinations never prune a search:
+  given: *search
+  results: {iron+water: 0, oil+zinc: 0}
+  expect: {yield: UNTESTED}
+
+a question with no answer left does:
+  given: *search
+  results: {iron: 0, zinc: 0}
+  expect: {yield: PRUNED because search_is_hopeless}
+
+a retired answer stays in the search, and a dead one does not:
+  given: *search
+  results: {iron: 1, water: 0}
+  expect: {zinc: EXHAUSTED}
+  holds:
+    - usable(zinc)
+  lacks:
+    - usable(water)
+
+a search goal also needs what it depends on:
+  given: &with_premise
+    <<: *search
+    permit:
+    yield: {is_goal: true, questions: [catalyst, solvent], parent_ids: [permit]}
+  results: {iron+water: 1}
+  expect: {yield: UNTESTED}
+
+what it depends on is not enough:
+  given: *with_premise
+  results: {permit: 1}
+  expect: {yield: UNTESTED}
+
+a raw value passes or falls short, and never fails:
+  given:
+    <<: *search
+    yield: {is_goal: true, questions: [catalyst, solvent], metric: {name: ms, direction: min, target: 5}}
+  results: {iron+water: {value: 40}, oil+zinc: {value: 0}}
+  expect: {iron+water: EXHAUSTED, oil+zinc: VERIFIED, yield: VERIFIED}
