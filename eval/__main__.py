@@ -2,7 +2,7 @@
 
 import typer
 
-from eval.commands import cost, gate, scale, selfplay
+from eval.commands import cost, diagnose, gate, scale, selfplay
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -14,6 +14,7 @@ def benchmarks() -> None:
 
 app.command("selfplay")(selfplay.run)
 app.command("cost")(cost.run)
+app.command("diagnose")(diagnose.run)
 app.command("scale")(scale.run)
 app.command("gate")(gate.run)
 

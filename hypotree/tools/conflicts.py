@@ -3,17 +3,20 @@
 from dataclasses import asdict
 
 from hypotree.navigator.conflicts import conflicts
-from hypotree.navigator.diagnosis import suggest
+from hypotree.navigator.diagnosis.causes import Findings
+from hypotree.navigator.diagnosis.results import Results
+from hypotree.navigator.diagnosis.suggestion import suggest
 from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.fields import Count
 from hypotree.views.bounds import Json, clip, fit, without_empty
+from hypotree.views.causes import explanations
 from hypotree.views.conflicts import conflict_view, contradictions
 from hypotree.workspace.call import Call
 
 
 class GetConflicts(Tool):
-    """Sets of premises that cannot all hold, and nodes with opposite results. A suspect is not
-    refuted: narrow it down before you drop it.
+    """Premises that cannot all hold, their causes, and nodes with opposite results. A suspect
+    is not refuted: narrow it down before you drop it.
     """
 
     name = "get_conflicts"
@@ -23,15 +26,18 @@ class GetConflicts(Tool):
 
     def run(self, call: Call) -> Page:
         with call.read() as store:
-            found = [each for each in conflicts(store) if each.is_open or not self.open_only]
-            shown = fit((conflict_view(store, each) for each in found[self.offset :]), 28_000)
+            every_conflict, findings = conflicts(store), Findings(Results(store))
+            found = [each for each in every_conflict if each.is_open or not self.open_only]
+            views = (conflict_view(store, findings, each) for each in found[self.offset :])
+            shown = fit(views, 24_000)
             others = without_empty({"contradictions": fit(contradictions(store), 5000)})
+        others |= explanations(findings, every_conflict)
         return Page({"conflicts": shown} | others, rest_from(self.offset, len(shown), len(found)))
 
 
 class SuggestDiscriminatingExperiment(Tool):
-    """The one experiment that best narrows the open conflicts. Run it at min_depth or deeper: a
-    shallower result settles nothing.
+    """The experiment that best narrows a failure to its minimal cause. Test parent_ids at
+    min_depth or deeper, record it, and ask again.
     """
 
     name = "suggest_discriminating_experiment"

@@ -4,20 +4,23 @@ from hypotree.model.nodes import DEAD, Status
 from hypotree.model.prose import some
 from hypotree.model.readings import Verdict
 from hypotree.navigator.conflicts import Conflict
+from hypotree.navigator.diagnosis.causes import Findings
+from hypotree.navigator.diagnosis.suggestion import minimal_ids
 from hypotree.store.store import Store
-from hypotree.views.bounds import Json, clip, fit
+from hypotree.views.bounds import Json, clip, fit, without_empty
 from hypotree.views.nodes import confirmed_depth
 
 _MEMBERS_BUDGET = 4000
 
 
-def conflict_view(store: Store, conflict: Conflict) -> Json:
+def conflict_view(store: Store, findings: Findings, conflict: Conflict) -> Json:
     members = fit(conflict.members, _MEMBERS_BUDGET)
     beliefs, nodes = store.beliefs.of(conflict.members), store.graph.nodes(members)
     suspects = set(conflict.suspects)
     dead = [member for member in conflict.members if beliefs[member].status in DEAD]
     culprit = conflict.culprit if conflict.culprit in dead else next(iter(dead), None)
     failed_at = store.records.time_span(conflict.source)[1]
+    minimal = minimal_ids(findings, conflict)
     return {
         "id": store.records.counts_from(conflict.source),
         "source_node_id": conflict.source,
@@ -26,7 +29,8 @@ def conflict_view(store: Store, conflict: Conflict) -> Json:
         "cleared_ids": [member for member in members if member not in suspects],
         "remaining_suspects": fit(conflict.suspects, _MEMBERS_BUDGET),
         "resolved_culprit_id": culprit,
-        "resolve_by": _advice(conflict, culprit),
+        "resolve_by": _advice(conflict, culprit, minimal),
+        **without_empty({"minimal_ids": minimal}),
         "probe_index": len(conflict.members) - len(suspects),
         "recorded_at": failed_at,
         "resolved_at": culprit and store.history.of([culprit])[-1].from_time,
@@ -60,7 +64,11 @@ def contradictions(store: Store) -> list[Json]:
     ]
 
 
-def _advice(conflict: Conflict, culprit: str | None) -> str:
+def _advice(conflict: Conflict, culprit: str | None, minimal: list[str]) -> str:
+    if len(minimal) > 1:
+        return f"{some(minimal)} fail together, and work without any one of them. Change one."
+    if minimal and not culprit:
+        return f"{minimal[0]!r} fails even with the other members changed. Replace it."
     if culprit:
         return f"Resolved: {culprit!r} is dead, which accounts for the failure."
     if conflict.is_interaction:

@@ -61,7 +61,7 @@ def test_a_conflict_is_open_until_a_member_is_convicted(lab):
     [conflict] = lab.call("get_conflicts")["conflicts"]
     assert (conflict["remaining_suspects"], conflict["conflict_depth"]) == (["a", "x"], 2)
     lab.combine("b", "x", success=1, depth=2)
-    assert lab.call("get_conflicts") == {"conflicts": []}
+    assert lab.call("get_conflicts")["conflicts"] == []
     [conflict] = lab.call("get_conflicts", open_only=False)["conflicts"]
     assert (conflict["cleared_ids"], conflict["resolved_culprit_id"]) == (["x"], "a")
 
