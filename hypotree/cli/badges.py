@@ -4,6 +4,7 @@ from rich.text import Text
 
 from hypotree.cli.terminal import text
 from hypotree.model.nodes import Status
+from hypotree.model.prose import in_words
 
 _LOOKS = {
     Status.VERIFIED: ("✓", "green"),
@@ -24,6 +25,10 @@ def marked(node_id: str, status: Status) -> Text:
 
 def status_name(status: Status) -> Text:
     return text((status, STATUS_STYLES[status]))
+
+
+def reason_in_words(reason: str) -> str:
+    return "nothing settles it any more" if reason == "grounds_withdrawn" else in_words(reason)
 
 
 def outcome(success: float | None) -> Text:

@@ -1,18 +1,24 @@
 """A person's way to the tools."""
 
 import shlex
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
+from hypotree.cli.moments import local_time
 from hypotree.cli.options import Settings
-from hypotree.cli.terminal import warn
+from hypotree.cli.replies import show_news
+from hypotree.cli.terminal import note, warn
+from hypotree.model.errors import Refusal
 from hypotree.store.store import Store
 from hypotree.tools import dispatch
 from hypotree.tools.base import Tool
 from hypotree.tools.catalog import choose_tools
-from hypotree.tools.reply import Reply
+from hypotree.tools.reply import Reply, net_changes
 from hypotree.workspace.call import Call
 from hypotree.workspace.identity import identify
 from hypotree.workspace.leasing import person_caller
+from hypotree.workspace.project import Project
 from hypotree.workspace.workspace import Workspace
 
 
@@ -23,27 +29,71 @@ class Client:
         self.settings = settings
         self.caller = person_caller()
         self._workspace = workspace
+        self._warned_of: set[str] = set()
+
+    @property
+    def workspace(self) -> Workspace:
+        settings = self.settings
+        self._workspace = self._workspace or Workspace(
+            identify(db_path=settings.db_path), read_only=settings.read_only, seed=settings.seed
+        )
+        return self._workspace
+
+    @property
+    def project(self) -> Project:
+        assert self.workspace.project
+        return self.workspace.project
 
     def call(self, tool: str, /, **arguments: object) -> Reply:
         # A read-only workspace refuses writes by itself, which leaves dry runs possible.
         tools = choose_tools("full", read_only=False)
         return self.run(dispatch.parse_request(tools, tool, arguments))
 
+    def ask(self, tool: str, /, **arguments: object) -> Reply:
+        """For a command that only looks. What it stirs up is shown beside its output."""
+        reply = self.call(tool, **arguments)
+        self._tell(reply)
+        return reply
+
     def run(self, request: Tool) -> Reply:
-        workspace = self._opened()
+        workspace = self.workspace
         existed = workspace.exists
         reply = dispatch.run(workspace, self.caller, request)
         if workspace.exists and not existed:
             self.warn_about_workspace()
-        return reply
+        return replace(reply, warnings=self._untold(reply.warnings))
 
-    def read(self) -> AbstractContextManager[Store]:
+    @contextmanager
+    def read(self) -> Iterator[Store]:
         """For what no tool offers."""
-        return Call(self._opened(), self.caller).read()
+        call = Call(self.workspace, self.caller)
+        with call.read() as store:
+            self._tell(Reply(None, net_changes(call.changes), self._untold(call.warnings)))
+            yield store
+
+    def catch_up(self) -> None:
+        """Take in edited rules and a moved HEAD, and show what they change."""
+        with self.read():
+            pass
+
+    def rewind(self, time: str | None) -> None:
+        """From here on, read the workspace as it was then. With no time, nothing changes."""
+        if time is None:
+            return
+        with self.read() as store:
+            if not store.log.last_batch_by(time):
+                raise Refusal(
+                    f"Nothing had been recorded by {local_time(time)}. "
+                    f"`{self.command('log')}` shows when things happened."
+                )
+        past = self.workspace.as_of(time)
+        self.close()
+        self._workspace = past
+        note(f"As of {local_time(time)}:")
 
     def warn_about_workspace(self) -> None:
         """For a new or empty store, which may not be the one that was meant."""
-        identity = self._opened().identity
+        identity = self.workspace.identity
         for warning in identity.warnings if identity else ():
             warn(warning)
 
@@ -57,12 +107,12 @@ class Client:
         if self._workspace:
             self._workspace.close()
 
-    def _opened(self) -> Workspace:
-        settings = self.settings
-        self._workspace = self._workspace or Workspace(
-            identify(db_path=settings.db_path), read_only=settings.read_only, seed=settings.seed
-        )
-        return self._workspace
+    def _tell(self, reply: Reply) -> None:
+        show_news(reply)
+        self._warned_of.update(reply.warnings)
+
+    def _untold(self, warnings: list[str]) -> list[str]:
+        return [warning for warning in dict.fromkeys(warnings) if warning not in self._warned_of]
 
 
 def _quoted(word: str) -> str:

@@ -12,6 +12,6 @@ class ExitCode(IntEnum):
 
 
 EXIT_CODES_HELP = (
-    "Exit codes: 0 success; 1 refused, or the store failed; 2 wrong usage. From next only: "
-    "3 the work is over; 4 nothing can be tested until you act."
+    "Exit codes: 0 success; 1 refused, the store failed, or rules failed a check or a test; "
+    "2 wrong usage. From next only: 3 the work is over; 4 nothing can be tested until you act."
 )

@@ -6,11 +6,20 @@ from typing import Annotated
 
 from typer import Option
 
+from hypotree.cli.moments import TIME_HELP, checked_time
+
 _WORKSPACE = "Workspace options"
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 GoalId = Annotated[
     str | None, Option("--goal", metavar="ID", help="Only the work that feeds this goal.")
+]
+AsOf = Annotated[
+    str | None,
+    Option("--as-of", metavar="TIME", callback=checked_time, help=f"As it was then. {TIME_HELP}"),
+]
+ProofDepth = Annotated[
+    int, Option("--max-depth", min=1, metavar="N", help="Sum up the steps below N.")
 ]
 DbPath = Annotated[
     Path | None,

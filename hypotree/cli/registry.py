@@ -1,20 +1,21 @@
 """The commands, each imported only when it is used.
 
 To add one, write `commands/NAME.py` with a function `run(client, ...)`, and list it below. Its
-docstring is its help, and its other parameters are Typer's arguments and options.
+docstring is its help, and its other parameters are Typer's arguments and options. A group of
+commands is a package of such modules.
 """
 
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from typing import Any, ClassVar
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from hypotree.cli.exits import ExitCode
 from hypotree.cli.options import DbPath, ReadOnly, Seed
@@ -22,24 +23,55 @@ from hypotree.model.errors import HypotreeError, did_you_mean
 
 _PANELS = {
     "Investigate": ("load", "add", "next", "record", "undo"),
-    "Look": ("status", "map", "why", "list", "log"),
-    "More": ("demo", "call"),
+    "Look": ("status", "map", "list", "log", "diff"),
+    "Ask": ("why", "why-not", "what-if", "query"),
+    "More": ("rules", "demo", "call"),
 }
 COMMANDS = {name: panel for panel, names in _PANELS.items() for name in names}
+RULES_COMMANDS = dict.fromkeys(("init", "check", "diff", "test", "list", "eject"), "Commands")
 
 
-class Commands(TyperGroup):
-    # Click's classes are `Any` here: some releases of Typer bring their own private copy.
+# Click's classes are `Any` here: some releases of Typer bring their own private copy.
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    package: ClassVar[str]
+    panels: ClassVar[Mapping[str, str]]
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(COMMANDS)
+        return list(self.panels)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in COMMANDS:
-            ctx.fail(f"There is no command {cmd_name!r}.{did_you_mean(cmd_name, COMMANDS)}")
-        module = import_module(f"hypotree.cli.commands.{cmd_name.replace('-', '_')}")
+        if cmd_name not in self.panels:
+            ctx.fail(f"There is no command {cmd_name!r}.{did_you_mean(cmd_name, self.panels)}")
+        module = import_module(f"{self.package}.{cmd_name.replace('-', '_')}")
+        panel = self.panels[cmd_name]
+        if group := _GROUPS.get(module.__name__):
+            return group(
+                name=cmd_name, help=module.__doc__, rich_help_panel=panel, no_args_is_help=True
+            )
         holder = typer.Typer(add_completion=False)
-        holder.command(cmd_name, rich_help_panel=COMMANDS[cmd_name])(_with_client(module.run))
+        holder.command(cmd_name, cls=_Command, rich_help_panel=panel)(_with_client(module.run))
         return typer.main.get_command(holder)
+
+
+class _RulesCommands(_Group):
+    package = "hypotree.cli.commands.rules"
+    panels = RULES_COMMANDS
+
+
+_GROUPS = {_RulesCommands.package: _RulesCommands}
+
+
+class Commands(_Group):
+    package = "hypotree.cli.commands"
+    panels = COMMANDS
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -53,6 +85,14 @@ class Commands(TyperGroup):
             # Python flushes once more as it exits, and would report that failure.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise typer.Exit(ExitCode.PIPE_CLOSED) from None
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer would show <bool> after a flag, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
 
 
 def _with_client(run: Callable[..., None]) -> Callable[..., None]:

@@ -1,10 +1,12 @@
 """What is printed of any reply: the beliefs that moved, and the warnings."""
 
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
-from hypotree.cli.badges import marked, status_name
+from hypotree.cli.badges import marked, reason_in_words, status_name
 from hypotree.cli.terminal import note, show, show_columns, show_json, text, warn
-from hypotree.model.prose import in_words
+from hypotree.model.prose import counted
 from hypotree.tools.reply import Reply
 from hypotree.views.bounds import Json, compact, without_empty
 
@@ -16,7 +18,7 @@ def show_changes(reply: Reply) -> None:
         (
             marked(change["node_id"], change["to"]),
             text((f"{change['from']} → ", "dim"), status_name(change["to"])),
-            (in_words(change["why"]), "dim"),
+            (reason_in_words(change["why"]), "dim"),
         )
         for change in reply.changes[:MOST_LISTED]
     ]
@@ -31,6 +33,16 @@ def show_effects(reply: Reply) -> None:
     if not reply.changes:
         show(("  No status changed.", "dim"))
     show_changes(reply)
+
+
+def show_news(reply: Reply) -> None:
+    """What a read stirred up. It goes to stderr, as it is not what was asked for."""
+    with redirect_stdout(sys.stderr):
+        if reply.changes:
+            show(f"New rules or a new commit moved {counted(len(reply.changes), 'belief')}:")
+        show_changes(reply)
+        if reply.changes:
+            show()
 
 
 def show_rest(items: Sequence[object]) -> None:

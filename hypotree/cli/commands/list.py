@@ -6,7 +6,7 @@ from typer import Argument, Option
 from hypotree.cli.advice import show_how_to_begin
 from hypotree.cli.badges import marked, status_name, unless_repeated
 from hypotree.cli.client import Client
-from hypotree.cli.options import AsJson
+from hypotree.cli.options import AsJson, AsOf
 from hypotree.cli.terminal import note, show_columns, show_json, text
 from hypotree.model.nodes import Status
 from hypotree.model.prose import in_words
@@ -35,12 +35,14 @@ def run(
     ] = None,
     limit: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="Show N.")] = 100,
     offset: Annotated[int, Option(min=0, metavar="N", help="Skip the first N.")] = 0,
+    as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
     """List or search the nodes, oldest first."""
+    client.rewind(as_of)
     nodes: list[Json] = []
     while True:  # One reply holds only as much as a model should read.
-        page = client.call(
+        page = client.ask(
             "list_nodes",
             query_filter=query,
             status_filter=statuses,

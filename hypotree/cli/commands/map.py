@@ -5,7 +5,7 @@ from typer import Argument, Option
 from hypotree.cli.advice import show_how_to_begin
 from hypotree.cli.client import Client
 from hypotree.cli.node_tree import show_node_tree
-from hypotree.cli.options import AsJson
+from hypotree.cli.options import AsJson, AsOf
 from hypotree.cli.replies import show_as_json
 from hypotree.cli.terminal import note, show_raw
 
@@ -18,10 +18,12 @@ def run(
     max_depth: Annotated[int, Option(min=0, metavar="N", help="Follow N levels of edges.")] = 8,
     max_children: Annotated[int, Option(min=0, metavar="N", help="Show N children a node.")] = 30,
     mermaid: Annotated[bool, Option("--mermaid", help="Print a Mermaid flowchart.")] = False,
+    as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
     """Draw the goals, questions and hypotheses as a tree."""
-    reply = client.call(
+    client.rewind(as_of)
+    reply = client.ask(
         "render_dag_map" if mermaid else "get_dag_context",
         node_id=node_id,
         max_depth=max_depth,

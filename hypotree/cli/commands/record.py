@@ -1,4 +1,3 @@
-import math
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
@@ -7,20 +6,14 @@ from hypotree.cli.badges import outcome
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json, show_effects
+from hypotree.cli.results import RESULTS_IN_WORDS, Depth, Metrics, is_result, result_fields
 from hypotree.cli.terminal import show
-from hypotree.views.bounds import Json
-
-_RESULTS: dict[str, Json] = {
-    "pass": {"success": 1},
-    "fail": {"success": 0},
-    "infra": {"evidence_kind": "infra"},
-}
 
 
 def _checked_result(result: str) -> str:
-    if result.lower() in _RESULTS or 0 <= _number(result) <= 1:
-        return result.lower()
-    raise BadParameter(f"{result!r} is not pass, fail, infra or a score from 0 to 1.")
+    if not is_result(result):
+        raise BadParameter(f"{result!r} is not {RESULTS_IN_WORDS}.")
+    return result
 
 
 def run(
@@ -38,16 +31,11 @@ def run(
             is_eager=True,
         ),
     ],
-    depth: Annotated[
-        int, Option("--depth", "-d", min=0, metavar="N", help="How demanding the test was.")
-    ] = 0,
+    depth: Depth = 0,
     notes: Annotated[
         str | None, Option("--notes", "-m", metavar="TEXT", help="What you saw.")
     ] = None,
-    metrics: Annotated[
-        list[str] | None,
-        Option("--metric", metavar="NAME=NUMBER", help="A measurement. Repeatable."),
-    ] = None,
+    metrics: Metrics = None,
     source: Annotated[
         str | None, Option(metavar="REF", help="The log, URL or run that shows it.")
     ] = None,
@@ -61,16 +49,9 @@ def run(
     A fail refutes the node, and prunes all that rests on it. A score that is
     too low to pass only retires it.
     """
-    measured = _RESULTS.get(result) or {"success": float(result)}
+    measured = result_fields(node_ids, result, depth, metrics)
     reply = client.call(
-        "record_evidence",
-        **({"node_id": node_ids[0]} if len(node_ids) == 1 else {"parent_ids": node_ids}),
-        **measured,
-        depth=depth,
-        notes=notes,
-        metrics=dict(map(_metric, metrics)) if metrics else None,
-        source_ref=source,
-        supersedes=supersedes,
+        "record_evidence", **measured, notes=notes, source_ref=source, supersedes=supersedes
     )
     if as_json:
         show_as_json(reply)
@@ -82,17 +63,3 @@ def run(
         outcome(measured.get("success")),
     )
     show_effects(reply)
-
-
-def _metric(given: str) -> tuple[str, float]:
-    name, _, value = given.rpartition("=")
-    if not name or not math.isfinite(number := _number(value)):
-        raise BadParameter(f"{given!r} is not like seconds=1.5.", param_hint="--metric")
-    return name, int(number) if number.is_integer() else number
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan

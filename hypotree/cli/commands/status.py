@@ -3,7 +3,7 @@ import math
 from hypotree.cli.advice import show_how_to_begin
 from hypotree.cli.badges import marked, status_name, unless_repeated
 from hypotree.cli.client import Client
-from hypotree.cli.options import AsJson, GoalId
+from hypotree.cli.options import AsJson, AsOf, GoalId
 from hypotree.cli.terminal import Part, note, show, show_columns, show_heading, show_json, text
 from hypotree.model.nodes import Status
 from hypotree.model.prose import counted, some
@@ -12,11 +12,14 @@ from hypotree.views.bounds import Json
 _MOST_VERIFIED = 10
 
 
-def run(client: Client, goal_id: GoalId = None, as_json: AsJson = False) -> None:
+def run(
+    client: Client, goal_id: GoalId = None, as_of: AsOf = None, as_json: AsJson = False
+) -> None:
     """Show the goals, what is verified, open conflicts and leases."""
-    progress = client.call("get_goal_status", goal_id=goal_id).result
-    clashes = client.call("get_conflicts").result
-    claims = client.call("get_active_claims").result
+    client.rewind(as_of)
+    progress = client.ask("get_goal_status", goal_id=goal_id).result
+    clashes = client.ask("get_conflicts").result
+    claims = client.ask("get_active_claims").result
     if as_json:
         show_json(progress | {"contradictions": []} | clashes | {"claims": claims})
         return
@@ -64,7 +67,7 @@ def _obstacle(goal: Json) -> Part:
 
 
 def _show_verified(client: Client) -> None:
-    found = client.call(
+    found = client.ask(
         "list_nodes", view="verified", order_by="verified_at", limit=_MOST_VERIFIED, format="json"
     ).result
     rows = [

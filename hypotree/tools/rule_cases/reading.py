@@ -16,8 +16,9 @@
       lacks:                    # atoms that must not be
         - dead_question(_)
 
-A result is a success, the fields of record_evidence, `{override: STATUS}`, or a list of these.
-One on `a+b` is a result on the combination of a and b, whose id has them in alphabetical order.
+A result is pass, fail, a success, the fields of record_evidence, `{override: STATUS}`, or a list
+of these. Among the fields, `author` says who recorded it. A result on `a+b` is one on the
+combination of a and b, whose id has them in alphabetical order.
 
 Two more sections are seldom needed. `edges` lists those of add_edges, for a node with parents
 of several kinds. `assume` lists atoms to take as facts, such as `stale(zinc)`, which no result
@@ -42,6 +43,7 @@ from hypotree.workspace.textfiles import read_yaml
 _CHECKS = ("expect", "offered", "holds", "lacks")
 _SECTIONS = ("given", "edges", "results", "assume", *_CHECKS)
 _FREE_FORM_FIELDS = ("param_config", "metrics")
+_SUCCESSES = {"pass": 1, "fail": 0}
 _DEPTH = re.compile(r"[0-9]{1,9}")
 
 
@@ -53,6 +55,7 @@ class Expected(NamedTuple):
 class Step(NamedTuple):
     subject: str
     request: RecordEvidence | UpdateStatus
+    author: str | None = None
 
 
 @dataclass(frozen=True)
@@ -154,16 +157,24 @@ def _steps(content: object, given: Mapping[str, Hypothesis]) -> Iterator[Step]:
     for group in _listed(content):
         for subject, results in _mapping(group, advice).items():
             with within(f"result on {subject!r}"):
-                steps = [Step(subject, _request(subject, r, given)) for r in _listed(results)]
+                steps = [_step(subject, result, given) for result in _listed(results)]
             yield from steps
 
 
-def _request(
-    subject: str, result: object, given: Mapping[str, Hypothesis]
-) -> RecordEvidence | UpdateStatus:
+def _step(subject: str, result: object, given: Mapping[str, Hypothesis]) -> Step:
     if isinstance(result, str) and result.upper() in Status.__members__:
         raise Refusal(f"Give a success from 0 to 1. To set a status, write {{override: {result}}}.")
-    fields = result if isinstance(result, dict) else {"success": result}
+    fields = dict(result) if isinstance(result, dict) else {"success": result}
+    if isinstance(success := fields.get("success"), str):
+        fields["success"] = _SUCCESSES.get(success.lower(), success)
+    if not isinstance(author := fields.pop("author", None), str | None):
+        raise Refusal("author is one name, as in {success: 1, author: ada}.")
+    return Step(subject, _request(subject, fields, given), author)
+
+
+def _request(
+    subject: str, fields: Mapping[str, object], given: Mapping[str, Hypothesis]
+) -> RecordEvidence | UpdateStatus:
     if "override" in fields:
         if others := fields.keys() - {"override", "reason"}:
             raise Refusal(f"An override takes no {min(others)!r}. Make the result a separate one.")

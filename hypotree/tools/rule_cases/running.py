@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hypotree.logic.parsing import Rule, parse_rules
+from hypotree.logic.inventory import Entry, inventory
 from hypotree.logic.ruleset import RuleSet
+from hypotree.logic.sandbox import RuleFailure
+from hypotree.logic.vetting import likely_cause
+from hypotree.model.errors import Refusal
 from hypotree.tools.rule_cases.checking import failures
-from hypotree.tools.rule_cases.reading import Case
+from hypotree.tools.rule_cases.reading import Case, within_case
 from hypotree.tools.rule_cases.solving import Solution
 from hypotree.tools.rule_cases.staging import stage
 
@@ -27,6 +30,7 @@ class Coverage:
     file: str
     line: int
     name: str | None
+    is_builtin: bool
     cases: tuple[str, ...]
 
 
@@ -45,14 +49,22 @@ class Report:
 
 
 def run_cases(rules: RuleSet, cases: Iterable[Case]) -> Report:
-    """`rules` must have been checked. A case that cannot be played raises a `Refusal`."""
-    parsed = parse_rules(rules).rules
-    fired_in: dict[Rule, list[str]] = {rule: [] for rule in parsed}
+    """`rules` must have been vetted. A case that cannot be played raises a `Refusal`."""
+    entries = inventory(rules).rules
+    fired_in: dict[Entry, list[str]] = {entry: [] for entry in entries}
     outcomes = []
     for case in cases:
         solution = Solution(rules, stage(rules, case))
-        outcomes.append(Outcome(str(case.file), case.name, tuple(failures(case, solution))))
-        for rule in solution.fired(parsed):
-            fired_in[rule].append(case.name)
-    coverage = (Coverage(r.file, r.line, r.name, tuple(names)) for r, names in fired_in.items())
+        with within_case(case.file, case.name):
+            try:
+                wrong, fired = tuple(failures(case, solution)), solution.fired(entries)
+            except RuleFailure as failure:
+                raise Refusal(f"{failure} Look first at {likely_cause(rules)}.") from None
+        outcomes.append(Outcome(str(case.file), case.name, wrong))
+        for entry in fired:
+            fired_in[entry].append(case.name)
+    coverage = (
+        Coverage(entry.file, entry.line, entry.name, entry.is_builtin, tuple(names))
+        for entry, names in fired_in.items()
+    )
     return Report(tuple(outcomes), tuple(coverage))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterable
 from contextlib import closing
+from dataclasses import replace
 
 from hypotree.logic import term_text
-from hypotree.logic.parsing import parse_rules
+from hypotree.logic.inventory import inventory
 from hypotree.logic.ruleset import RuleSet
 from hypotree.logic.term_text import ANONYMOUS, Signature
 from hypotree.model.errors import Refusal, did_you_mean
@@ -14,6 +15,7 @@ from hypotree.tools import dispatch
 from hypotree.tools.graph import AddEdges, CreateHypotheses
 from hypotree.tools.rule_cases.patterns import Pattern
 from hypotree.tools.rule_cases.reading import Case, within, within_case
+from hypotree.workspace.explaining import all_facts
 from hypotree.workspace.workspace import Workspace
 
 _CALLER = Caller("rule-case", "rule-case")
@@ -40,7 +42,8 @@ def stage(rules: RuleSet, case: Case) -> str:
 
 
 def _play(rules: RuleSet, case: Case) -> tuple[str, list[str]]:
-    with closing(Workspace(None, shipped_rules=rules)) as workspace:
+    """Facts do not depend on a project's rules, so those need not run at every step."""
+    with closing(Workspace(None, shipped_rules=replace(rules, project={}))) as workspace:
         with within("given"):
             dispatch.run(workspace, _CALLER, CreateHypotheses.parse({"hypotheses": case.given}))
         if case.edges:
@@ -48,10 +51,10 @@ def _play(rules: RuleSet, case: Case) -> tuple[str, list[str]]:
                 dispatch.run(workspace, _CALLER, AddEdges.parse({"edges": case.edges}))
         for step in case.results:
             with within(f"result on {step.subject!r}"):
-                dispatch.run(workspace, _CALLER, step.request)
+                caller = Caller(step.author, step.author) if step.author else _CALLER
+                dispatch.run(workspace, caller, step.request)
         with workspace.transaction(write=False) as store:
-            nodes = store.slices.everything()
-    return "".join(node.facts for node in nodes), [node.node_id for node in nodes]
+            return all_facts(store), store.graph.ids()
 
 
 def _check_nodes(named: Iterable[str], node_ids: Collection[str]) -> None:
@@ -63,7 +66,7 @@ def _check_nodes(named: Iterable[str], node_ids: Collection[str]) -> None:
 
 def _check_subjects(rules: RuleSet, patterns: Iterable[Pattern], node_ids: Collection[str]) -> None:
     """An assumed atom may bring in new words, but not where its predicate takes a node."""
-    meanings = parse_rules(rules).meanings
+    meanings = inventory(rules).meanings
     for pattern in patterns:
         if meaning := meanings.get(pattern.signature):
             arguments = zip(meaning.parameters, pattern.arguments, strict=True)
@@ -72,7 +75,7 @@ def _check_subjects(rules: RuleSet, patterns: Iterable[Pattern], node_ids: Colle
 
 
 def _check_predicates(rules: RuleSet, patterns: Iterable[Pattern]) -> None:
-    parsed = parse_rules(rules)
+    parsed = inventory(rules)
     known: set[Signature] = set(parsed.meanings).union(*(rule.heads for rule in parsed.rules))
     for pattern in patterns:
         if pattern.signature in known:
@@ -87,7 +90,7 @@ def _check_predicates(rules: RuleSet, patterns: Iterable[Pattern]) -> None:
 def _check_words(rules: RuleSet, facts: str, patterns: Collection[Pattern]) -> None:
     if not patterns:
         return
-    texts = [facts, *(rule.source for rule in parse_rules(rules).rules)]
+    texts = [facts, *(rule.source for rule in inventory(rules).rules)]
     known = {str(term_text.value(word)) for text in texts for word in _WORD.findall(text)}
     for pattern in patterns:
         for word in pattern.words:

@@ -1,0 +1,52 @@
+"""A result as it is typed, whether it is recorded or only supposed."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+from hypotree.views.bounds import Json
+
+RESULTS_IN_WORDS = "pass, fail, infra or a score from 0 to 1"
+
+Depth = Annotated[
+    int, Option("--depth", "-d", min=0, metavar="N", help="How demanding the test was.")
+]
+Metrics = Annotated[
+    list[str] | None, Option("--metric", metavar="NAME=NUMBER", help="A measurement. Repeatable.")
+]
+
+_NAMED: dict[str, Json] = {
+    "pass": {"success": 1},
+    "fail": {"success": 0},
+    "infra": {"evidence_kind": "infra"},
+}
+
+
+def is_result(word: str) -> bool:
+    return word.lower() in _NAMED or 0 <= _number(word) <= 1
+
+
+def result_fields(
+    node_ids: Sequence[str], result: str, depth: int, metrics: Sequence[str] | None
+) -> Json:
+    """As record_evidence takes them. Several nodes are a combination."""
+    subject: Json = {"node_id": node_ids[0]} if len(node_ids) == 1 else {"parent_ids": node_ids}
+    measured = _NAMED.get(result.lower()) or {"success": float(result)}
+    details = {"depth": depth, "metrics": dict(map(_metric, metrics)) if metrics else None}
+    return subject | measured | details
+
+
+def _metric(given: str) -> tuple[str, float]:
+    name, _, value = given.rpartition("=")
+    if not name or not math.isfinite(number := _number(value)):
+        raise BadParameter(f"{given!r} is not like seconds=1.5.", param_hint="--metric")
+    return name, int(number) if number.is_integer() else number
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
