@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: setup demo test lint format lock
+.PHONY: setup demo test lint format docs lock
 
 setup: $(INSTALLED)
 
@@ -23,6 +23,9 @@ lint: $(INSTALLED)
 format: $(INSTALLED)
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/generate.py
 
 # Existing pins stay unless pyproject.toml rules them out. Delete the lock to upgrade them all.
 lock: | $(BIN)/python

@@ -1,0 +1,21 @@
+import re
+
+import pytest
+
+from docs.generate import DOCS, PAGES, render
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_generated_page_is_up_to_date(page):
+    assert (DOCS / page).read_text(encoding="utf-8") == render(page), "Run `make docs`."
+
+
+@pytest.mark.parametrize("page", ["rules.md", *PAGES])
+def test_links_lead_somewhere(page):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+        target = DOCS / (path or page)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
