@@ -2,7 +2,7 @@
 
 import typer
 
-from eval.commands import cost, diagnose, gate, scale, selfplay
+from eval.commands import cost, diagnose, gate, scale, selfplay, table
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -16,6 +16,7 @@ app.command("selfplay")(selfplay.run)
 app.command("cost")(cost.run)
 app.command("diagnose")(diagnose.run)
 app.command("scale")(scale.run)
+app.command("table")(table.run)
 app.command("gate")(gate.run)
 
 if __name__ == "__main__":
