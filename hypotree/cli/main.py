@@ -1,5 +1,6 @@
 """The `hypotree` command."""
 
+import gc
 import io
 import sys
 
@@ -14,6 +15,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+    # A large batch makes many small objects and hardly any cycles.
+    gc.set_threshold(50_000, 20, 20)
 
     from hypotree.cli.app import app
 

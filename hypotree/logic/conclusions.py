@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from hypotree.logic import sandbox
+from hypotree.logic.applicable import applicable
 from hypotree.logic.ruleset import RuleSet
 from hypotree.logic.solver import solve
 from hypotree.logic.terms import quote
@@ -18,14 +19,14 @@ _STAND_INS = Path(__file__).with_name("stand_ins.lp").read_text(encoding="utf-8"
 _STATUSES = {status.lower(): status for status in Status}
 
 
-def conclude(rules: RuleSet, facts: str) -> Mapping[str, Conclusion]:
+def conclude(rules: RuleSet, facts: str, extra: str = "") -> Mapping[str, Conclusion]:
     """By node. A node that is left out has the default conclusion."""
-    return sandbox.limited(_conclude, rules, facts)
+    return sandbox.limited(_conclude, rules, facts, extra)
 
 
-def _conclude(rules: RuleSet, facts: str) -> Mapping[str, Conclusion]:
+def _conclude(rules: RuleSet, facts: str, extra: str) -> Mapping[str, Conclusion]:
     by_node: dict[str, list[Atom]] = defaultdict(list)
-    for atom in solve(f"{rules.program}\n{_OUTPUTS}", facts):
+    for atom in solve(applicable(rules.program + _OUTPUTS + extra, facts), facts):
         if isinstance(node_id := atom.args[0], str):
             by_node[node_id].append(atom)
     return {node_id: _conclusion(atoms) for node_id, atoms in by_node.items()}
@@ -41,7 +42,7 @@ def conclude_goals(
         for stand_in, (goal, kind) in enumerate(kinds)
         for mark in kind.split()
     )
-    return _conclude_again(rules, _STAND_INS + facts + told)
+    return _conclude_again(rules, facts + told, _STAND_INS)
 
 
 # Most results leave a goal with the same kinds of parent as before.

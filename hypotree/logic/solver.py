@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import clingo
 
+from hypotree.logic.term_text import split, value
 from hypotree.model.atoms import Atom
 
 
@@ -17,14 +18,8 @@ def solve(program: str, facts: str) -> list[Atom]:
         return [_atom(symbol) for symbol in next(iter(models)).symbols(shown=True)]
 
 
-# Taking a symbol apart costs five times as much as looking it up, and most recur.
-@lru_cache(maxsize=1 << 15)
+# Most atoms recur. The bound is small, so that a long-lived process stays small.
+@lru_cache(maxsize=1 << 13)
 def _atom(symbol: clingo.Symbol) -> Atom:
-    return Atom(symbol.name, tuple(map(_value, symbol.arguments)))
-
-
-def _value(symbol: clingo.Symbol) -> str | int:
-    kind = symbol.type
-    if kind is clingo.SymbolType.String:
-        return symbol.string
-    return symbol.number if kind is clingo.SymbolType.Number else str(symbol)
+    predicate, arguments = split(str(symbol))
+    return Atom(predicate, tuple(map(value, arguments)))

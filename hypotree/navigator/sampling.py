@@ -1,6 +1,7 @@
 """Thompson sampling over the frontier."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from statistics import median
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 
 # A larger frontier is sampled from a random run of this size, plus its most promising
 # nodes, so that a step costs the same however large the workspace is.
-_POOL = 64
+_POOL = 32
+_LARGE_SCOPE = 1000
 
 
 def sample_targets(
@@ -34,13 +36,19 @@ def sample_targets(
     busy_questions = {belief.question for belief in leased if belief.question}.union(searched)
     targets: list[Target] = []
     while len(targets) < count:
-        pool = store.beliefs.frontier(
+        frontier = partial(
+            store.beliefs.frontier,
             start=rng.random(),
             limit=_POOL,
-            within=scope.ids,
             skip_nodes=taken,
             skip_questions=busy_questions,
         )
+        # Passing a large scope to the store costs more than a look at what comes back.
+        pool = []
+        if scope.ids is None or len(scope.ids) > _LARGE_SCOPE:
+            pool = [belief for belief in frontier(within=None) if belief.node_id in scope]
+        if not pool and scope.ids is not None:
+            pool = frontier(within=scope.ids)
         if not pool:
             break
         for belief, target in _ranked(store, rng, pool):

@@ -1,6 +1,7 @@
 """The part of the graph that bears on one goal."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hypotree.store.store import Store
 
@@ -19,6 +20,12 @@ def scope_of(store: Store, goal_id: str | None) -> Scope:
     """The goal, all that it rests on, their rivals, and the combinations of those."""
     if goal_id is None:
         return Scope()
+    return _scope(store, goal_id, store.log.last_restructuring())
+
+
+# A goal's scope changes only with the graph's shape, and may hold 100,000 nodes.
+@lru_cache(maxsize=4)
+def _scope(store: Store, goal_id: str, _shape: object) -> Scope:
     searched = store.beliefs.answers(store.graph.goal(goal_id).questions).values()
     found = {goal_id} | {answer.node_id for answers in searched for answer in answers}
     fresh = set(found)

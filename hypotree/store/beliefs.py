@@ -136,6 +136,27 @@ class Beliefs:
         rows = self.db.rows("SELECT node_id, marks FROM goal_inputs WHERE goal_id = ?", goal_id)
         return {node_id: marks.split() for node_id, marks in rows}
 
+    def kinds_of_parent(self, goal_id: str) -> dict[str, int]:
+        """How many of a goal's parents have each set of marks."""
+        sql = "SELECT marks, count(*) FROM goal_inputs WHERE goal_id = ? GROUP BY marks"
+        return {row[0]: row[1] for row in self.db.rows(sql, goal_id)}
+
+    def parents_of_kind(self, goal_id: str, kinds: Collection[str], limit: int) -> list[str]:
+        sql = "SELECT node_id FROM goal_inputs WHERE goal_id = ? AND marks IN ? LIMIT ?"
+        return self.db.column(sql, goal_id, list(kinds), limit)
+
+    def feeding(self, ids: Collection[str]) -> list[str]:
+        """Those of `ids` that feed a goal, by an edge or in a search."""
+        return self.db.column("SELECT node_id FROM goal_inputs WHERE node_id IN ?", list(ids))
+
+    def verified_without_a_goal(self) -> list[str]:
+        """The VERIFIED hypotheses that feed no goal directly."""
+        return self.db.column(
+            "SELECT node_id FROM beliefs AS b WHERE status = 'VERIFIED' AND is_goal = 0 AND "
+            "NOT EXISTS (SELECT 1 FROM goal_inputs AS g WHERE g.node_id = b.node_id) "
+            "ORDER BY position"
+        )
+
     def tally(self, within: Collection[str] | None = None) -> list[Row]:
         """For each status: how many nodes have it, and are offered, stale or at the ceiling."""
         sql = (

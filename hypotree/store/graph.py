@@ -1,6 +1,6 @@
 """The projection of nodes and edges."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from hypotree.model import codec
@@ -17,17 +17,17 @@ _NEIGHBOURS_IN_ORDER = 500
 class Graph:
     db: Database
 
-    def put(self, event: Event, node: Node, *, afresh: bool) -> None:
-        """With `afresh`, what was recorded under this id before no longer counts."""
-        search_text = "\n".join(filter(None, (node.id, node.title, node.statement))).casefold()
-        self.db.run(
-            """INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+    def put(self, stated: Iterable[tuple[Event, Node]], *, afresh: bool) -> None:
+        """With `afresh`, what was recorded under these ids before no longer counts."""
+        self.db.run_many(
+            f"""INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
                 amended_at = excluded.amended_at, search_text = excluded.search_text,
                 body = excluded.body,
-                declared_seq =
-                    CASE WHEN ? THEN excluded.declared_seq ELSE nodes.declared_seq END""",
-            *(node.id, event.seq, event.recorded_at, event.recorded_at),
-            *(search_text, codec.encode(node), afresh),
+                declared_seq = {"excluded" if afresh else "nodes"}.declared_seq""",
+            (
+                (node.id, e.seq, e.recorded_at, e.recorded_at, _words(node), codec.encode(node))
+                for e, node in stated
+            ),
         )
 
     def mark_search(self, node: Node) -> None:
@@ -43,9 +43,10 @@ class Graph:
         self.db.run("DELETE FROM edges WHERE src = ? OR dst = ?", node_id, node_id)
         self.db.run("DELETE FROM nodes WHERE id = ?", node_id)
 
-    def link(self, event: Event, edge: Edge) -> None:
-        self.db.run(
-            "INSERT INTO edges VALUES (?, ?, ?, ?)", edge.dst, edge.src, edge.type.value, event.seq
+    def link(self, added: Iterable[tuple[Event, Edge]]) -> None:
+        self.db.run_many(
+            "INSERT INTO edges VALUES (?, ?, ?, ?)",
+            ((edge.dst, edge.src, edge.type.value, event.seq) for event, edge in added),
         )
 
     def unlink(self, edge: Edge) -> None:
@@ -107,6 +108,17 @@ class Graph:
                 *(edge.dst, edge.src, edge.type.value),
             )
         )
+
+    def existing(self, edges: Collection[Edge]) -> set[Edge]:
+        """Looked up from the end with fewer edges, as a goal may have very many."""
+        children = {edge.dst for edge in edges}
+        parents = {edge.src for edge in edges}
+        found = (
+            self.edges_into(children)
+            if len(children) > len(parents)
+            else self.edges_out_of(parents)
+        )
+        return set(found).intersection(edges)
 
     def edges_into(self, ids: Collection[str]) -> list[Edge]:
         rows = self.db.rows(
@@ -176,3 +188,7 @@ class Graph:
 
 def _edges(rows: list[Row]) -> list[Edge]:
     return [Edge(src, dst, _EDGE_TYPES[edge_type]) for src, dst, edge_type in rows]
+
+
+def _words(node: Node) -> str:
+    return "\n".join(filter(None, (node.id, node.title, node.statement))).casefold()

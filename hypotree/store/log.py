@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hypotree.model import codec
+from hypotree.model.codec import encode
 from hypotree.model.errors import StoreError
 from hypotree.model.events import (
     PAYLOAD_TYPES,
@@ -24,12 +25,22 @@ _PAGE = 2000
 class Log:
     db: Database
 
-    def append(self, event: Event) -> None:
-        self.db.run(
+    def append(self, *events: Event) -> None:
+        self.db.run_many(
             "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)",
-            *(event.seq, event.batch, event.recorded_at, event.actor),
-            *(event.type, PAYLOAD_VERSION, codec.encode(event.payload)),
+            (
+                (e.seq, e.batch, e.recorded_at, e.actor, e.type, PAYLOAD_VERSION, encode(e.payload))
+                for e in events
+            ),
         )
+
+    def last_restructuring(self) -> tuple[object, ...]:
+        """Names the last event that may have changed the graph's shape."""
+        rows = self.db.rows(
+            "SELECT seq, recorded_at FROM events WHERE type NOT IN ('evidence_recorded', "
+            "'evidence_retracted', 'status_overridden', 'checkout_moved') ORDER BY seq DESC LIMIT 1"
+        )
+        return rows[0] if rows else ()
 
     def end(self) -> tuple[int, str]:
         """The sequence number and time of the last event."""

@@ -16,6 +16,8 @@ _VERSION_1 = (
     """CREATE TRIGGER events_go_last BEFORE INSERT ON events
         WHEN NEW.seq <= (SELECT max(seq) FROM events)
         BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+    """CREATE INDEX restructurings ON events (seq) WHERE type NOT IN
+        ('evidence_recorded', 'evidence_retracted', 'status_overridden', 'checkout_moved')""",
     """CREATE TABLE nodes (
         id TEXT PRIMARY KEY, declared_seq INTEGER NOT NULL, created_at TEXT NOT NULL,
         amended_at TEXT NOT NULL, search_text TEXT NOT NULL, body TEXT NOT NULL
@@ -23,8 +25,8 @@ _VERSION_1 = (
     """CREATE TABLE edges (
         dst TEXT NOT NULL, src TEXT NOT NULL, type TEXT NOT NULL, seq INTEGER NOT NULL,
         PRIMARY KEY (dst, src, type)
-    )""",
-    "CREATE INDEX edges_by_src ON edges (src, dst)",
+    ) WITHOUT ROWID""",
+    "CREATE INDEX edges_by_src ON edges (src)",
     "CREATE TABLE search_goals (goal_id TEXT PRIMARY KEY)",
     """CREATE TABLE evidence (
         id INTEGER PRIMARY KEY, node_id TEXT NOT NULL, seq INTEGER NOT NULL,
@@ -67,13 +69,13 @@ _VERSION_1 = (
     """CREATE TABLE goal_inputs (
         goal_id TEXT NOT NULL, marks TEXT NOT NULL, node_id TEXT NOT NULL,
         PRIMARY KEY (goal_id, marks, node_id)
-    )""",
+    ) WITHOUT ROWID""",
     "CREATE INDEX goal_inputs_by_node ON goal_inputs (node_id)",
     """CREATE TABLE history (
         node_id TEXT NOT NULL, from_seq INTEGER NOT NULL, from_time TEXT NOT NULL, to_seq INTEGER,
         status TEXT NOT NULL, reason TEXT NOT NULL, previous TEXT, rules TEXT NOT NULL,
         PRIMARY KEY (node_id, from_seq)
-    )""",
+    ) WITHOUT ROWID""",
     """CREATE TABLE leases (
         claim_id TEXT PRIMARY KEY, node_id TEXT NOT NULL, owner TEXT NOT NULL, client TEXT,
         host TEXT, pid INTEGER, claimed_at TEXT NOT NULL, expires_at DOUBLE PRECISION NOT NULL,

@@ -51,12 +51,15 @@ class Description(NamedTuple):
 class Slices:
     db: Database
 
-    def place(self, event: Event, node: Node) -> None:
-        self.db.run(
+    def place(self, stated: Iterable[tuple[Event, Node]]) -> None:
+        self.db.run_many(
             """INSERT INTO beliefs (node_id, position, component, is_goal, question, prior)
             VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (node_id) DO UPDATE SET
                 is_goal = excluded.is_goal, question = excluded.question, prior = excluded.prior""",
-            *(node.id, event.seq, event.seq, int(node.is_goal), node.exclusion_group, node.prior),
+            (
+                (node.id, event.seq, event.seq, int(node.is_goal), node.exclusion_group, node.prior)
+                for event, node in stated
+            ),
         )
 
     def remove(self, node_id: str) -> list[str]:

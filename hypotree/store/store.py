@@ -1,7 +1,8 @@
 """One workspace's tables, and how an event changes them."""
 
 from collections.abc import Collection
-from typing import assert_never
+from itertools import groupby
+from typing import Any
 
 from hypotree.model import events
 from hypotree.model.events import Event
@@ -27,22 +28,30 @@ class Store:
         self.history = History(db)
         self.leases = Leases(db)
 
-    def project(self, event: Event) -> list[str]:
-        """Apply an event to the projections. Returns the nodes whose facts it may change."""
+    def project(self, *logged: Event) -> list[str]:
+        """Apply events to the projections. Returns the nodes whose facts they may change."""
+        touched = []
+        # New nodes and edges come by the thousand, so each run of them is written at once.
+        for kind, run in groupby(logged, key=lambda event: type(event.payload)):
+            stated: list[tuple[Event, Any]] = [(event, event.payload) for event in run]
+            if kind in (events.NodeDeclared, events.NodeAmended):
+                nodes = [(event, payload.node) for event, payload in stated]
+                touched += self._put(nodes, afresh=kind is events.NodeDeclared)
+            elif kind is events.EdgeAdded:
+                self.graph.link((event, payload.edge) for event, payload in stated)
+                touched += (end for _, added in stated for end in (added.edge.src, added.edge.dst))
+            else:
+                touched += (node_id for event, _ in stated for node_id in self._project_one(event))
+        return touched
+
+    def _project_one(self, event: Event) -> list[str]:
         match payload := event.payload:
-            case events.NodeDeclared(node):
-                return self._put(event, node, afresh=True)
-            case events.NodeAmended(node):
-                return self._put(event, node, afresh=False)
             case events.NodeArchived(node_id):
                 touched = self._searched(self.graph.node(node_id).questions)
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
                 self.graph.remove(node_id)
                 self.history.end(event, [node_id])
                 return touched
-            case events.EdgeAdded(edge):
-                self.graph.link(event, edge)
-                return [edge.src, edge.dst]
             case events.EdgeRemoved(edge):
                 self.graph.unlink(edge)
                 return [edge.src, edge.dst]
@@ -66,21 +75,25 @@ class Store:
                 self.log.note_rejection(payload)
                 return []
             case _:
-                assert_never(payload)
+                raise NotImplementedError(event.type)
 
-    def _put(self, event: Event, node: Node, *, afresh: bool) -> list[str]:
-        before = self.graph.find(node.id)
-        self.graph.put(event, node, afresh=afresh)
-        self.slices.place(event, node)
-        touched = [node.id]
-        if node.questions or (before and before.questions):
-            self.graph.mark_search(node)
-            touched += self._searched({*node.questions, *(before.questions if before else ())})
-        # A goal sets its parents' bar, and an answer's question makes its children candidates.
-        if before and (
-            before.is_goal or node.is_goal or before.exclusion_group != node.exclusion_group
-        ):
-            touched += self._neighbours(node.id)
+    def _put(self, stated: list[tuple[Event, Node]], *, afresh: bool) -> list[str]:
+        earlier = self.graph.nodes([node.id for _, node in stated])
+        self.graph.put(stated, afresh=afresh)
+        self.slices.place(stated)
+        touched = []
+        for _, node in stated:
+            before = earlier.get(node.id)
+            earlier[node.id] = node
+            touched.append(node.id)
+            if node.questions or (before and before.questions):
+                self.graph.mark_search(node)
+                touched += self._searched({*node.questions, *(before.questions if before else ())})
+            # A goal sets its parents' bar, and an answer's question makes candidates of children.
+            if before and (
+                before.is_goal or node.is_goal or before.exclusion_group != node.exclusion_group
+            ):
+                touched += self._neighbours(node.id)
         return touched
 
     def _searched(self, questions: Collection[str]) -> list[str]:

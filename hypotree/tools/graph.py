@@ -65,14 +65,16 @@ class NodeFields(Arguments):
     budget: Limit | None = Field(default=None, description="Most experiments")
 
     def node_fields(self, *, only_given: bool = False) -> Json:
-        values = {name: getattr(self, name) for name in NodeFields.__pydantic_fields__} | {
-            "tags": tuple(dict.fromkeys(self.tags)),
-            "questions": tuple(dict.fromkeys(self.questions)),
-            "metric": self.metric and Metric(**self.metric.model_dump()),
-        }
-        return (
-            {n: values[n] for n in self.model_fields_set & values.keys()} if only_given else values
-        )
+        """As a `Node` holds them."""
+        names = NodeFields.__pydantic_fields__.keys()
+        chosen = self.model_fields_set.intersection(names) if only_given else names
+        return {name: _as_stored(getattr(self, name)) for name in chosen}
+
+
+def _as_stored(value: object) -> object:
+    if isinstance(value, list):
+        return tuple(dict.fromkeys(value))
+    return Metric(**value.model_dump()) if isinstance(value, GoalMetric) else value
 
 
 class Hypothesis(NodeFields):
@@ -86,7 +88,7 @@ class Hypothesis(NodeFields):
     if_exists: Annotated[Literal["error", "skip", "overwrite"], LOWER_CASE] = "error"
 
     def declaration(self) -> editing.Declaration:
-        node = Node(self.node_id or "", self.statement, **self.node_fields())
+        node = Node(self.node_id or "", self.statement, **self.node_fields(only_given=True))
         return editing.Declaration(node, self.parent_ids, self.edge_type, self.if_exists)
 
 
@@ -150,8 +152,10 @@ class Amendment(NodeFields):
         return self
 
     def changed_fields(self) -> Json:
-        defaults = NodeFields().node_fields()
-        fields = {name: defaults[name] for name in self.unset} | self.node_fields(only_given=True)
+        plain = Node(self.node_id, "")
+        fields = {name: getattr(plain, name) for name in self.unset} | self.node_fields(
+            only_given=True
+        )
         return fields | ({"statement": self.statement} if self.statement else {})
 
 

@@ -11,8 +11,7 @@ T = TypeVar("T")
 BUDGET = 34_000
 
 
-def compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def fit(items: Iterable[T], budget: int = BUDGET) -> list[T]:

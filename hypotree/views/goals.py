@@ -10,6 +10,7 @@ from hypotree.views.bounds import BUDGET, Json, clip, fit, without_empty
 from hypotree.views.nodes import leased_ids
 
 _ID_LIST_BUDGET = 1500
+_MOST_IDS = 100
 
 
 def goal_status(store: Store, goal_id: str | None) -> Json:
@@ -42,9 +43,11 @@ def goal_status(store: Store, goal_id: str | None) -> Json:
 
 
 def _goal(store: Store, node: Node, belief: Belief) -> Json:
-    inputs = {p: marks for p, marks in store.beliefs.goal_inputs(node.id).items() if _feeds(marks)}
+    kinds = store.beliefs.kinds_of_parent(node.id)
+    inputs = {marks: count for marks, count in kinds.items() if _feeds(marks.split())}
     met = belief.status is Status.VERIFIED
-    pending = [parent for parent, marks in inputs.items() if "delivers" not in marks]
+    pending = {marks: count for marks, count in inputs.items() if "delivers" not in marks.split()}
+    pending_ids = [] if met else store.beliefs.parents_of_kind(node.id, pending, _MOST_IDS)
     blocked_reason = None
     if not met:
         unreachable = store.beliefs.marked("unreachable", [node.id])
@@ -58,9 +61,9 @@ def _goal(store: Store, node: Node, belief: Belief) -> Json:
         "posterior_mean": belief.posterior_mean,
         "status": belief.status,
         "met": met,
-        "parents_total": len(inputs),
-        "parents_verified": len(inputs) - len(pending),
-        "pending_parent_ids": [] if met else fit(pending, _ID_LIST_BUDGET),
+        "parents_total": sum(inputs.values()),
+        "parents_verified": sum(inputs.values()) - sum(pending.values()),
+        "pending_parent_ids": fit(pending_ids, _ID_LIST_BUDGET),
         "blocked_reason": blocked_reason,
     } | (_search(store, node) if node.questions else {})
 
@@ -87,14 +90,14 @@ def _feeds(marks: list[str]) -> bool:
 
 def _unwired(store: Store) -> list[str]:
     """What is verified, and leads to no goal."""
-    verified = [belief.node_id for belief in store.beliefs.hypotheses_with([Status.VERIFIED])]
+    verified = store.beliefs.verified_without_a_goal()
     below = store.graph.edges_below(verified)
-    goals = {goal.node_id for goal in store.beliefs.goals()}
     parents: dict[str, list[str]] = {}
     for edge in below:
         parents.setdefault(edge.dst, []).append(edge.src)
-    wired = {i for goal in store.graph.search_goals() for i in store.beliefs.goal_inputs(goal)}
-    fresh = [*goals, *wired]
+    ends = {edge.dst for edge in below}
+    wired = {goal.node_id for goal in store.beliefs.goals()}.union(store.beliefs.feeding(ends))
+    fresh = list(wired)
     while fresh:
         for parent in parents.pop(fresh.pop(), ()):
             wired.add(parent)

@@ -24,25 +24,31 @@ class Command:
         # One time for the whole command, and never before the last, whatever the clock does.
         self.time = times.after(last_time)
         self._last: Event | None = None
-        self._touched: set[str] = set()
+        self._touched: dict[str, None] = {}  # In order, which the store writes faster.
 
     @property
     def rules(self) -> RuleSet:
         return rules_in_force(self.store)
 
-    def append(self, payload: Payload) -> None:
-        self._seq += 1
-        batch = self._last.batch if self._last else self._seq
-        self._last = Event(self._seq, batch, self.time, self.caller.author, payload)
-        self.store.log.append(self._last)
-        self._touched.update(self.store.project(self._last))
+    def append(self, *payloads: Payload) -> None:
+        if not payloads:
+            return
+        batch = self._last.batch if self._last else self._seq + 1
+        logged = [
+            Event(seq, batch, self.time, self.caller.author, payload)
+            for seq, payload in enumerate(payloads, self._seq + 1)
+        ]
+        self._last = logged[-1]
+        self._seq = self._last.seq
+        self.store.log.append(*logged)
+        self._touched.update(dict.fromkeys(self.store.project(*logged)))
 
     def settle(self) -> None:
         if self._touched:
             settlement = self._settle_or_retreat()
             self.changes += settlement.changes
             self.warnings += word_warnings(self.store, settlement.new_warnings)
-        self._last, self._touched = None, set()
+        self._last, self._touched = None, {}
 
     def _settle_or_retreat(self, *, retreated: bool = False) -> Settlement:
         """Rules that fail are replaced within the same batch, so no result is lost to them."""

@@ -51,13 +51,14 @@ def declare(command: Command, declarations: Sequence[Declaration]) -> list[tuple
                 )
             replaced.append(node.id)
         _check_node(node)
-        command.append(NodeDeclared(node))
         existing[node.id] = node
         wiring[node.id] = [Edge(p, node.id, declaration.edge_type) for p in declaration.parent_ids]
         outcomes.append((node, True))
 
-    for edge in graph.edges_into(replaced):
-        command.append(EdgeRemoved(edge, "its child was overwritten"))
+    command.append(*(NodeDeclared(node) for node, is_written in outcomes if is_written))
+    command.append(
+        *(EdgeRemoved(e, "its child was overwritten") for e in graph.edges_into(replaced))
+    )
     release_nodes(command, replaced)
     _warn_of_remeaning(command, _dependents(command.store, replaced))
     _check_children(command.store, [existing[node_id] for node_id in replaced])
@@ -70,16 +71,16 @@ def link(command: Command, edges: Sequence[Edge]) -> list[bool]:
     """Whether each edge is new."""
     graph = command.store.graph
     ends = graph.nodes({end for edge in edges for end in (edge.src, edge.dst)})
-    created = []
+    known, created = graph.existing(edges), []
     for edge in edges:
         parent = ends.get(edge.src) or graph.node(edge.src)
         if edge.dst not in ends:
             graph.node(edge.dst)
         _check_parent(parent, edge)
-        created.append(not graph.has_edge(edge))
-        if created[-1]:
-            command.append(EdgeAdded(edge))
+        created.append(edge not in known)
+        known.add(edge)
     new = list(compress(edges, created))
+    command.append(*map(EdgeAdded, new))
     _check_acyclic(command.store, {edge.dst for edge in new})
     _warn_of_remeaning(command, {edge.dst for edge in new if edge.type is EdgeType.DEPENDENCY})
     return created

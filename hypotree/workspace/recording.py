@@ -102,9 +102,7 @@ def retract(
 
 
 def compose(command: Command, node: Node, member_ids: Sequence[str]) -> None:
-    command.append(NodeDeclared(node))
-    for member in member_ids:
-        command.append(EdgeAdded(Edge(member, node.id)))
+    command.append(NodeDeclared(node), *(EdgeAdded(Edge(member, node.id)) for member in member_ids))
 
 
 def combination_of(store: Store, member_ids: Sequence[str]) -> tuple[Node, list[str]]:

@@ -40,6 +40,7 @@ class Workspace:
         self.one_at_a_time = threading.RLock()
         self._identity = identity
         self._seed = seed
+        self._config = Config()
         self._store: Store | None = None
 
     @cached_property
@@ -68,7 +69,7 @@ class Workspace:
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Store]:
         """The first write creates the store. Until then, reads see an empty one."""
-        config = self.project.config if self.project else Config()
+        config = self.project.config if self.project else self._config
         limits = sandbox.Limits(config.rule_seconds, config.rule_megabytes)
         with self.one_at_a_time, sandbox.limits(limits):
             if write and self.read_only:
@@ -87,6 +88,7 @@ class Workspace:
         with self.transaction(write=False) as store, past._opened().db.transaction(write=True):
             rebuild_past(store, time, into=past._opened())
         past.read_only = True
+        past._config = self.project.config if self.project else self._config
         return past
 
     def close(self) -> None:

@@ -122,6 +122,8 @@ def _about_broken_string(text: str) -> Complaint:
 def _about_stray(character: str) -> Complaint:
     if character in _CURLY_QUOTES:
         return Complaint(f"{character} is a curly quote.", 'Use straight double quotes: "gpu".')
+    if character == "`":
+        return Complaint("A backtick means nothing here.", "Delete the Markdown fence or quotes.")
     if character == "!":
         return Complaint("`!` means nothing by itself.", "Write not dead(N), or A != B.")
     if not character.isprintable():

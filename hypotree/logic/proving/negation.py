@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from hypotree.logic.wording import placeholders
+
 # In "is confirmed and alive", a "not" would seem to deny only the first half.
 _COMPOUND = re.compile(r"[,;:]|\b(?:and|but|not|no|only|all|some)\b")
 _SUBJECT = r"^(\{[\w']+\})"
@@ -24,7 +26,10 @@ def negated(wording: str, unknown: Collection[str]) -> str | None:
         return None
     subject, _, rest = wording.partition(" ")
     if subject in {f"{{{name}}}" for name in unknown}:
-        return _with_anything(f"nothing {rest}", unknown)
+        # Only the node's own part of the graph was looked at, so say no more than that.
+        is_general = set(placeholders(wording)) <= set(unknown)
+        nothing = "nothing connected to it" if is_general else "nothing"
+        return _with_anything(f"{nothing} {rest}", unknown)
     rewritten = (pattern.sub(opposite, wording) for pattern, opposite in _REWRITES)
     opposite = next((text for text in rewritten if text != wording), None)
     return opposite and _with_anything(opposite, unknown)

@@ -1,10 +1,11 @@
 """The next step of a search goal."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.random import Generator, default_rng
+from threadpoolctl import ThreadpoolController
 
 from hypotree.model.nodes import DEAD, Node
 from hypotree.model.prose import counted, some
@@ -15,6 +16,9 @@ from hypotree.navigator.search.right_answers import Alone, Choice, Together, cho
 from hypotree.navigator.search.state import SearchState
 from hypotree.navigator.steps import BestSoFar, Done, Reason, Target
 from hypotree.store.store import Store
+
+# These matrices are small. Threads only fight each other, and the user's experiments.
+_one_thread = partial(ThreadpoolController().limit, limits=1)
 
 
 class Search:
@@ -65,7 +69,8 @@ class Search:
         if not (self._has_no_target and state.space.usable.any(axis=1).all()):
             return None
         # Seeded by the results alone, so that asking again cannot end a search by luck.
-        return optimiser.assess(state.space, state.results, default_rng(state.spent))
+        with _one_thread():
+            return optimiser.assess(state.space, state.results, default_rng(state.spent))
 
     def _targets(self, rng: Generator, count: int) -> list[Target]:
         state, depth = self.state, self._goal.min_depth
@@ -78,7 +83,8 @@ class Search:
             )
             for candidate in state.to_repeat[:count]
         ]
-        return targets or [self._target(choice) for choice in self._choose(rng, count)]
+        with _one_thread():
+            return targets or [self._target(choice) for choice in self._choose(rng, count)]
 
     def _choose(self, rng: Generator, count: int) -> list[Choice]:
         state = self.state

@@ -10,12 +10,12 @@ from hypotree.navigator.search.right_answers.responses import features
 from hypotree.navigator.search.right_answers.worlds import SIBLINGS, Worlds, sample_worlds
 from hypotree.navigator.search.space import Flags, Floats, Ints, Results, Row, Space
 
-_FINISHING_BONUS = 1.5
+_FINISHING_BONUS = 0.8
 """In bits. The search must end on a combination, so one that passes saves an experiment."""
-_COMBINATION_WEIGHT = 1.2
+_COMBINATION_WEIGHT = 1.3
 """A score also teaches how scores respond, which pays off later."""
 _SCORE_BINS = 24
-_CANDIDATES = 30
+_CANDIDATES = 50
 # Past these, the beam cannot hold the posterior, and answers are first narrowed down alone.
 _MOST_OPEN_BITS = 24
 _MOST_QUESTIONS = 60

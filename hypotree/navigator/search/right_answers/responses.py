@@ -7,12 +7,12 @@ from numpy.random import Generator
 
 from hypotree.navigator.search.space import Flags, Floats, Ints
 
-_ALL_OR_NOTHING = 0.3
-"""The chance that scores show no gradient at all. In half of those cases, every miss scores 0."""
 _JOIN_RATES, _JOIN_SHARES = (0.0, 0.2, 0.45), (0.15, 0.55, 0.3)
 _EXACT, _NOISY = 0.003, 0.04
 # How far blocks of one size differ in weight, how noisy scores are, and the chance of that.
-_KINDS = ((0.02, _EXACT, 0.255), (0.33, _EXACT, 0.6), (0.33, _NOISY, 0.105))
+_KINDS = ((0.02, _EXACT, 0.2), (0.33, _EXACT, 0.45), (0.33, _NOISY, 0.075))
+# Scores may show no gradient at all: the chance of that, the noise, and whether misses score 0.
+_FLAT = ((0.2, _EXACT, False), (0.015, _NOISY, False), (0.06, _EXACT, True))
 _SPREAD_BETWEEN_SIZES = 0.3
 _BASE, _BASE_SPREAD = 0.1, 0.1
 """As fractions of the target."""
@@ -38,19 +38,12 @@ class Responses:
 def prior_responses(rng: Generator, questions: int, target: float, draws: int) -> Responses:
     partitions, counts = np.unique(_partitions(rng, questions, draws), axis=0, return_counts=True)
     graded = [
-        (partition, count / draws * (1 - _ALL_OR_NOTHING) * share, spread, noise, False)
+        (partition, count / draws * share, spread, noise, False)
         for partition, count in zip(partitions, counts, strict=True)
         for spread, noise, share in _KINDS
     ]
     one_block = np.zeros(questions, dtype=np.intp)
-    flat = [
-        (one_block, _ALL_OR_NOTHING * share, 0.3, noise, misses_fail)
-        for share, noise, misses_fail in (
-            (0.45, _EXACT, False),
-            (0.05, _NOISY, False),
-            (0.5, _EXACT, True),
-        )
-    ]
+    flat = [(one_block, share, 0.3, noise, misses_fail) for share, noise, misses_fail in _FLAT]
     labels, chance, spread, noise, misses_fail = map(np.array, zip(*graded, *flat, strict=True))
 
     members = labels[:, None, :] == np.arange(questions)[None, :, None]

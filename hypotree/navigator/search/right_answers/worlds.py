@@ -9,7 +9,7 @@ from hypotree.navigator.search.right_answers.beam import UNDECIDED, Beam
 from hypotree.navigator.search.right_answers.responses import Responses, prior_responses
 from hypotree.navigator.search.space import Flags, Floats, Ints, Results, draw
 
-WORLDS = 120
+WORLDS = 256
 SIBLINGS = 4
 """Responses for each choice of right answers, so that learning the response is not overvalued."""
 
