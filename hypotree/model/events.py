@@ -78,6 +78,9 @@ class RulesAdopted:
     thresholds: Thresholds
     source: str | None = None
     source_digest: str | None = None
+    seconds: float = 0
+    megabytes: int = 0
+    """The limits that it was accepted under. A client with lower ones must not reject it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,7 +87,8 @@ class WhatIf(Tool):
             moved = counted(len(call.changes), "belief")
             call.warnings.append(f"Before this, new rules or a new commit really moved {moved}.")
             call.changes.clear()
-        call.report(command)
+        call.changes += command.changes
+        call.warnings += (f"In that case: {warning}" for warning in command.warnings)
         return {"changes": []}
 
 

@@ -1,8 +1,9 @@
 """Which rule set is in force, and when another goes into the log."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
+from hypotree.logic import sandbox
 from hypotree.logic.ruleset import RuleSet, builtin_rules
 from hypotree.logic.sandbox import RuleFailure
 from hypotree.logic.vetting import likely_cause, vet
@@ -40,8 +41,9 @@ def builtin_upgrade(store: Store, shipped: RuleSet) -> RulesAdopted | None:
     assert adopted
     if _release(adopted.release) > _release(VERSION):
         return None
-    upgraded = adoption_of(RuleSet(shipped.builtin, current.project, shipped.thresholds))
-    return replace(upgraded, source=adopted.source, source_digest=adopted.source_digest)
+    digest = RuleSet(shipped.builtin, current.project, shipped.thresholds).digest
+    builtin, thresholds = dict(shipped.builtin), shipped.thresholds
+    return replace(adopted, digest=digest, release=VERSION, builtin=builtin, thresholds=thresholds)
 
 
 def has_changed(store: Store, source: RuleSource) -> bool:
@@ -54,7 +56,8 @@ def judge(store: Store, source: RuleSource) -> RulesAdopted | RulesRejected:
     if errors := vet(rules).errors:
         problems = tuple(map(str, errors[:_MOST_PROBLEMS]))
         return RulesRejected(rules.digest, problems, source.key, source.digest)
-    return replace(adoption_of(rules), source=source.key, source_digest=source.digest)
+    limits = asdict(sandbox.current_limits())
+    return replace(adoption_of(rules), source=source.key, source_digest=source.digest, **limits)
 
 
 def with_project(store: Store, files: dict[str, str]) -> RuleSet:
@@ -69,10 +72,13 @@ def retreat(
     failed = store.log.rules()
     assert failed
     problem = f"{likely_cause(rules_in_force(store))}: the rules were stopped, as {failure.cause}."
+    problem += " They are tried again once the file is edited."
     earlier = None if to_builtin else store.log.last_good_rules(other_than=failed.digest)
     fallback = with_project(store, earlier.project if earlier else {})
     rejected = RulesRejected(failed.digest, (problem,), failed.source, failed.source_digest)
-    return rejected, replace(adoption_of(fallback), release=failed.release)
+    seconds, megabytes = (earlier.seconds, earlier.megabytes) if earlier else (0, 0)
+    adopted = adoption_of(fallback)
+    return rejected, replace(adopted, release=failed.release, seconds=seconds, megabytes=megabytes)
 
 
 def adoption_of(rules: RuleSet) -> RulesAdopted:
@@ -81,11 +87,15 @@ def adoption_of(rules: RuleSet) -> RulesAdopted:
     )
 
 
-def not_in_force(problems: Sequence[str]) -> list[str]:
+def not_in_force(store: Store, problems: Sequence[str]) -> list[str]:
     if not problems:
         return []
-    first, *rest = problems
-    return [f"The project's rule files are not in force; the last good rules are. {first}", *rest]
+    instead = (
+        "the last good rules are"
+        if rules_in_force(store).project
+        else "only the built-in rules are"
+    )
+    return [f"The project's rule files are not in force; {instead}. {problems[0]}", *problems[1:]]
 
 
 def _release(version: str) -> list[int]:

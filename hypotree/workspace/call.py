@@ -92,4 +92,4 @@ class Call:
         if source := self.workspace.project and self.workspace.project.rule_source:
             digest, problems = store.log.last_seen(source.key)
             if digest == source.digest:
-                self.warnings += adoption.not_in_force(problems)
+                self.warnings += adoption.not_in_force(store, problems)

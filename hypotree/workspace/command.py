@@ -1,7 +1,7 @@
 """The write path: append events, let the rules settle them, report what changed."""
 
 from hypotree.logic.ruleset import RuleSet
-from hypotree.logic.sandbox import RuleFailure
+from hypotree.logic.sandbox import RuleFailure, at_least
 from hypotree.model import times
 from hypotree.model.beliefs import Change
 from hypotree.model.events import Event, Payload
@@ -56,12 +56,15 @@ class Command:
         rules = self.rules
         if not rules.project:
             return settle(self.store, rules, self._touched, self._last)
+        adopted = self.store.log.rules()
+        assert adopted
         try:
-            with self.store.db.attempt():
+            with self.store.db.attempt(), at_least(adopted.seconds, adopted.megabytes):
                 return settle(self.store, rules, self._touched, self._last)
         except RuleFailure as failure:
             rejected, fallback = retreat(self.store, failure, to_builtin=retreated)
-        self.append(rejected)
-        self.append(fallback)
-        self.warnings += not_in_force(rejected.problems)
-        return self._settle_or_retreat(retreated=True)
+        self.append(rejected, fallback)
+        settlement = self._settle_or_retreat(retreated=True)
+        if not retreated:
+            self.warnings += not_in_force(self.store, rejected.problems)
+        return settlement

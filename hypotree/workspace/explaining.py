@@ -40,7 +40,7 @@ def explain_why_not(store: Store, node_id: str, status: Status | None, max_depth
         offered = f"offered({quote(node_id)},{belief.offered_depth})"
         return _outline(store, node_id, offered, max_depth)
     goal = _status_atom(node_id, status) if status else f"offered({quote(node_id)},_)"
-    missing = sandbox.limited(why_not, rules, _facts_around(store, node_id), goal)
+    missing = sandbox.limited(why_not, rules, facts_around(store, node_id), goal)
     assert missing, f"the rules in force derive {goal}, which the store does not hold"
     return why_not_view.outline(missing, Citations(store), min(max_depth, _DEEPEST_OBSTACLE))
 
@@ -76,8 +76,8 @@ def _outline(store: Store, node_id: str, goal: str, max_depth: int) -> Outline:
 def _prove(store: Store, node_id: str, goal: str) -> Proof | None:
     from hypotree.logic.proving import prove
 
-    return sandbox.limited(prove, rules_in_force(store), _facts_around(store, node_id), goal)
+    return sandbox.limited(prove, rules_in_force(store), facts_around(store, node_id), goal)
 
 
-def _facts_around(store: Store, node_id: str) -> str:
+def facts_around(store: Store, node_id: str) -> str:
     return facts_in(surroundings(store, [node_id], vetting.reach(rules_in_force(store))))

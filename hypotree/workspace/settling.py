@@ -9,6 +9,7 @@ from hypotree.logic.conclusions import conclude, conclude_goals
 from hypotree.logic.facts import Situation, facts_of
 from hypotree.logic.readings import passed_commit
 from hypotree.logic.ruleset import RuleSet
+from hypotree.logic.sandbox import RuleFailure
 from hypotree.logic.situations import situations_of
 from hypotree.logic.slicing import merged_components
 from hypotree.model.atoms import Atom
@@ -39,7 +40,15 @@ def settle(store: Store, rules: RuleSet, touched: Collection[str], last: Event) 
 
     keeper, reach = _Keeper(store, rules, last), vetting.reach(rules)
     for nodes in filter(None, slices_of(store, ids, reach)):
-        keeper.keep(nodes, conclude(rules, facts_in(nodes)))
+        try:
+            keeper.keep(nodes, conclude(rules, facts_in(nodes)))
+        except RuleFailure:
+            # The limits are for one component, however many happen to be solved together.
+            components = slices.components([node.node_id for node in nodes])
+            if reach is not Reach.COMPONENT or len(components) == 1:
+                raise
+            for one in map(slices.hypotheses_in, ([component] for component in components)):
+                keeper.keep(one, conclude(rules, facts_in(one)))
     if reach is Reach.COMPONENT and (goals := slices.goals_among(keeper.fed_goals.union(ids))):
         # A parent of one goal may itself have just become a goal, and then feeds nothing.
         slices.stop_feeding([goal.node_id for goal in goals])

@@ -7,7 +7,8 @@ from lab import answers, goal, on
 from hypotree.logic.proving import why_not
 from hypotree.logic.ruleset import RuleSet, builtin_rules
 from hypotree.views.why_not import outline
-from hypotree.workspace.explaining import Citations, facts_around
+from hypotree.workspace.citations import Citations
+from hypotree.workspace.explaining import facts_around
 
 
 def ask(lab, node, status=None):

@@ -1,8 +1,13 @@
 """Rule files in a project: adoption, and what happens when they are broken."""
 
+from dataclasses import replace
+
 import pytest
 from lab import answers, goal, on
 from properties.invariants import check_against_replay, check_against_whole_solve
+
+from hypotree.logic.checking import check
+from hypotree.logic.ruleset import builtin_rules
 
 BANNED = 'prune(N, banned) :- tag(N, "banned").'
 ENDLESS = "\n\nn(0). n(X + 1) :- n(X). warn(N, big) :- node(N), n(-1)."
@@ -171,3 +176,33 @@ def test_a_metric_too_large_for_the_rules_is_clamped_with_a_warning(lab, tmp_pat
     reply = lab.full("record_evidence", node_id="b", success=1, metrics={"bytes": 5e12})
     assert "clamped" in reply["warnings"][0]
     lab.expect(b="INVALIDATED")
+
+
+def test_a_client_with_lower_limits_does_not_switch_the_rules_off(lab, tmp_path, open_lab):
+    save(tmp_path, f"{BANNED}\nn(N, 1..200000) :- passed(N, _).\nwarn(N, w) :- n(N, X), X < 0.")
+    (tmp_path / "hypotree.yaml").write_text("rule_seconds: 60")
+    lab.statuses()
+    (tmp_path / "hasty").mkdir()
+    (tmp_path / "hasty" / "hypotree.yaml").write_text("rule_megabytes: 1")
+    hasty = open_lab(project=tmp_path / "hasty")
+    assert hasty.full("record_evidence", node_id="b", success=1)["warnings"] == []
+    lab.expect(a="PRUNED")
+
+
+def test_the_memory_limit_is_for_one_component_at_a_time(open_lab, tmp_path):
+    lab = open_lab()
+    lab.create(a={"tags": ["banned"]}, **{f"n{index}": {"tags": ["big"]} for index in range(12)})
+    (tmp_path / "hypotree.yaml").write_text("rule_megabytes: 150\nrule_seconds: 60")
+    save(tmp_path, f'{BANNED}\nn(N, 1..100000) :- tag(N, "big").\nwarn(N, w) :- n(N, X), X < 0.')
+    assert warnings_of(lab) == ""
+    lab.expect(a="PRUNED")
+
+
+def test_the_check_notes_a_comparison_that_text_would_pass():
+    def notes(rule):
+        return [
+            note.message for note in check(replace(builtin_rules(), project={"x.lp": rule})).notes
+        ]
+
+    assert "may be text" in notes('prune(N, big) :- param(N, "lr", V), V > 100.')[0]
+    assert notes('prune(N, big) :- param(N, "lr", V), V > 100, V / 1 = V.') == []

@@ -11,7 +11,7 @@ from hypotree.logic.checking.safety import safety_errors
 from hypotree.logic.checking.screening import screen
 from hypotree.logic.checking.source import Source
 from hypotree.logic.checking.syntax import syntax_errors
-from hypotree.logic.checking.values import value_errors, value_notes
+from hypotree.logic.checking.values import ordering_notes, value_errors, value_notes
 from hypotree.logic.ruleset import RuleSet
 from hypotree.model.rule_problems import CheckReport, Reach, RuleProblem
 
@@ -24,7 +24,12 @@ def check(rules: RuleSet) -> CheckReport:
         if errors := _in_order(stage(project)):
             return CheckReport(errors, (), Reach.WORKSPACE)
     found = list(widenings(project))
-    notes = [*name_notes(project), *value_notes(project), *(each.note for each in found)]
+    notes = [
+        *name_notes(project),
+        *value_notes(project),
+        *ordering_notes(project),
+        *(each.note for each in found),
+    ]
     return CheckReport((), _in_order(notes), _widest(found))
 
 

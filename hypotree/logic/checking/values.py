@@ -9,13 +9,14 @@ from hypotree.logic.checking.project import Project, atoms_read
 from hypotree.logic.checking.source import Complaint
 from hypotree.logic.clauses import Clause, Literal
 from hypotree.logic.term_text import signature, split
-from hypotree.logic.tokens import COMPARISONS, Token, TokenType, tokenize
+from hypotree.logic.tokens import ARITHMETIC, COMPARISONS, Token, TokenType, tokenize
 from hypotree.logic.vocabulary import PUBLIC, Kind
 from hypotree.model.nodes import Status
 from hypotree.model.readings import Verdict
 from hypotree.model.rule_problems import RuleProblem
 
 _STRINGS = {Kind.NODE, Kind.HYPOTHESIS, Kind.QUESTION, Kind.TEXT}
+_ORDERINGS = {"<", "<=", ">", ">="}
 _NUMBERS = {Kind.NUMBER, Kind.READING}
 _WORDS = {
     Kind.STATUS: [status.lower() for status in Status],
@@ -46,6 +47,28 @@ def value_notes(project: Project) -> Iterator[RuleProblem]:
                 )
                 fix = f'For that text, write "{term}". For anything, write _.'
                 yield project.problem(rule, Complaint(message, fix), near=term)
+
+
+def ordering_notes(project: Project) -> Iterator[RuleProblem]:
+    """clingo orders any two terms, so a comparison with a non-number quietly holds."""
+    for rule in project.own_rules:
+        tokens = [token.text for token in tokenize(rule.source)]
+        orderings = [index for index, text in enumerate(tokens) if text in _ORDERINGS]
+        ordered = {tokens[index + side] for index in orderings for side in (-1, 1)}
+        guarded = {tokens[i - 1] for i, text in enumerate(tokens) if text in ARITHMETIC}
+        terms = (term for clause in rule.clauses for term in _terms(clause))
+        for term, kind in dict.fromkeys(terms):
+            if kind is Kind.TEXT_OR_NUMBER and term[:1].isupper() and term in ordered - guarded:
+                message = (
+                    f"`{term}` may be text, as a decimal such as 0.001 is, and text counts as "
+                    "greater than every number."
+                )
+                fix = f"To compare whole numbers only, add the condition `{term} / 1 = {term}`."
+                yield project.problem(rule, Complaint(message, fix), near=term)
+        for extreme in {"#min", "#max"}.intersection(tokens) if orderings else ():
+            message = f"With nothing to choose from, {extreme} is infinite, and is still compared."
+            fix = "Make sure that another condition says that there is such a value."
+            yield project.problem(rule, Complaint(message, fix), near=extreme)
 
 
 def _terms(clause: Clause) -> list[tuple[str, Kind]]:

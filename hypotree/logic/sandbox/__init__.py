@@ -2,14 +2,22 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Concatenate, ParamSpec, TypeVar
 
 from hypotree.logic.ruleset import RuleSet
 from hypotree.logic.sandbox.supervisor import Limits, RuleFailure, Supervisor
 
-__all__ = ["Limits", "RuleFailure", "always_limited", "limited", "limits"]
+__all__ = [
+    "Limits",
+    "RuleFailure",
+    "always_limited",
+    "at_least",
+    "current_limits",
+    "limited",
+    "limits",
+]
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -27,6 +35,15 @@ def limits(chosen: Limits) -> Iterator[None]:
         yield
     finally:
         _limits.reset(token)
+
+
+def current_limits() -> Limits:
+    return _limits.get()
+
+
+def at_least(seconds: float, megabytes: int) -> AbstractContextManager[None]:
+    own = current_limits()
+    return limits(Limits(max(own.seconds, seconds), max(own.megabytes, megabytes)))
 
 
 def limited(

@@ -104,7 +104,7 @@ class _Worker:
             with suppress(Empty):
                 if reply := self._replies.get(timeout=_WATCH_INTERVAL_S):
                     return reply
-                raise RuleFailure("they crashed the solver, as an overflow in a division does")
+                raise RuleFailure("the solver crashed or was killed")
             # After a long job, weigh the worker before the next.
             self._jobs = 0
             if self._megabytes() > limits.megabytes:
