@@ -11,7 +11,9 @@ reaches(Candidate, Goal) :-
     min_depth(Goal, Needed), Depth >= Needed.
 
 %! met_by_search: {Candidate} is what {Goal} searched for
-met(Goal) :- reaches(Candidate, Goal), delivers(Premise, Goal) : depends(Goal, Premise).
+met(Goal) :-
+    goal(Goal), reaches(Candidate, Goal),
+    delivers(Premise, Goal) : depends(Goal, Premise).
 
 %! starves: {Goal} needs an answer to {Question}, and none is left
 starves(Answer, Goal) :- searches(Goal, Question), answer(Answer, Question), unanswerable(Answer).
