@@ -2,7 +2,7 @@
 
 import typer
 
-from eval.commands import cost, diagnose, gate, scale, selfplay, table
+from eval.commands import cost, diagnose, gate, scale, selfplay, speed, table
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -17,6 +17,7 @@ app.command("cost")(cost.run)
 app.command("diagnose")(diagnose.run)
 app.command("scale")(scale.run)
 app.command("table")(table.run)
+app.command("speed")(speed.run)
 app.command("gate")(gate.run)
 
 if __name__ == "__main__":

@@ -1,0 +1,85 @@
+"""A server under measurement: its calls are bounded, and its replies and memory are counted."""
+
+import sysconfig
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from eval.clients import decode_reply
+from eval.stdio import StdioServer, stdio_server
+
+
+class ServerStopped(Exception):
+    """A call outlasted the time-out, so its server was ended."""
+
+
+class TimedOut(ServerStopped):
+    """Raised by that call itself, and not by later ones."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"no reply within {seconds:g} s")
+        self.seconds = seconds
+
+
+@dataclass
+class Session:
+    """A running server. It is a `Tools`."""
+
+    server: StdioServer
+    process: psutil.Process
+    timeout_s: float
+    _caller: ThreadPoolExecutor
+    reply_bytes: int = 0
+    _stopped: bool = False
+
+    def __call__(self, tool: str, /, **arguments: Any) -> Any:
+        if self._stopped:
+            raise ServerStopped(f"a call took more than {self.timeout_s:g} s")
+        reply = self._caller.submit(self.server.text_blocks, tool, **arguments)
+        try:
+            blocks = reply.result(self.timeout_s)
+        except TimeoutError:
+            # Left to finish, it would take a core from whatever is measured next.
+            self.process.kill()
+            self._stopped = True
+            raise TimedOut(self.timeout_s) from None
+        self.reply_bytes += sum(len(block.encode()) for block in blocks)
+        return decode_reply(tool, blocks[0])
+
+    @property
+    def project(self) -> Path:
+        return Path(self.process.cwd())
+
+    def megabytes(self) -> float:
+        """Resident now, in the server and its workers together."""
+        resident = 0
+        for process in (self.process, *self.process.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                resident += process.memory_info().rss
+        return resident / 1e6
+
+
+@dataclass(frozen=True)
+class Engine:
+    timeout_s: float
+    peer: Path | None = None
+
+    @property
+    def program(self) -> Path:
+        return self.peer or Path(sysconfig.get_path("scripts"), "hypotree")
+
+    @contextmanager
+    def serve(self) -> Iterator[Session]:
+        # The SDK does not tell which process it started.
+        others = set(psutil.Process().children())
+        with (
+            ThreadPoolExecutor(1) as caller,
+            stdio_server(self.program, "--no-dashboard") as server,
+        ):
+            [process] = set(psutil.Process().children()) - others
+            yield Session(server, process, self.timeout_s, caller)
