@@ -31,7 +31,7 @@ _COMMANDS: dict[str, list[tuple[str, ...]]] = {
 
 def subject_of(step: Json) -> list[str]:
     """What to test: one node, the members of a combination, or nothing."""
-    return [step["node_id"]] if step["node_id"] else list(step.get("parent_ids", ()))
+    return list(step.get("parent_ids") or filter(None, [step["node_id"]]))
 
 
 def without_tool_talk(rationale: str) -> str:
@@ -44,11 +44,15 @@ def show_ways_on(client: Client, reason: str, rationale: str) -> None:
         show_hint(purpose, client.command(*words))
 
 
-def record_command(client: Client, node_ids: Sequence[str], depth: int | None) -> str:
+def record_command(
+    client: Client, node_ids: Sequence[str], depth: int | None, *, as_value: bool = False
+) -> str:
     options = ["--depth", str(depth)] if depth else []
+    if as_value:
+        options += ["--value", "NUMBER"]
     if any(node_id.startswith("-") for node_id in node_ids):
         options.append("--")
-    return client.command("record", *options, *node_ids, "pass")
+    return client.command("record", *options, *node_ids, *(() if as_value else ("pass",)))
 
 
 def show_how_to_begin(client: Client) -> None:

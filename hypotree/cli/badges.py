@@ -1,10 +1,13 @@
 """How statuses and results look. Each has its own mark, so that nothing rests on colour."""
 
+from statistics import fmean
+
 from rich.text import Text
 
 from hypotree.cli.terminal import text
+from hypotree.model.evidence import Evidence
 from hypotree.model.nodes import Status
-from hypotree.model.prose import in_words
+from hypotree.model.prose import counted, in_words
 
 _LOOKS = {
     Status.VERIFIED: ("✓", "green"),
@@ -29,6 +32,19 @@ def status_name(status: Status) -> Text:
 
 def reason_in_words(reason: str) -> str:
     return "nothing settles it any more" if reason == "grounds_withdrawn" else in_words(reason)
+
+
+def number(value: float) -> str:
+    """Short, but with every digit of a count."""
+    return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:g}"
+
+
+def measurement(evidence: Evidence) -> Text:
+    if samples := evidence.samples:
+        return text(f"mean {number(fmean(samples))} of {counted(len(samples), 'sample')}")
+    if evidence.value is not None:
+        return text(f"value {number(evidence.value)}")
+    return outcome(evidence.success)
 
 
 def outcome(success: float | None) -> Text:

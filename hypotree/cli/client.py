@@ -1,7 +1,7 @@
 """A person's way to the tools."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -101,7 +101,7 @@ class Client:
         """A command line that works on this same store, as it is pasted into a shell."""
         db_path = self.settings.db_path
         flags = ["--db-path", str(db_path)] if db_path else []
-        return " ".join(map(_quoted, ["hypotree", *flags, *words]))
+        return pasteable(["hypotree", *flags, *words])
 
     def close(self) -> None:
         if self._workspace:
@@ -113,6 +113,10 @@ class Client:
 
     def _untold(self, warnings: list[str]) -> list[str]:
         return [warning for warning in dict.fromkeys(warnings) if warning not in self._warned_of]
+
+
+def pasteable(words: Iterable[str]) -> str:
+    return " ".join(map(_quoted, words))
 
 
 def _quoted(word: str) -> str:

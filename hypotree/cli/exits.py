@@ -13,5 +13,5 @@ class ExitCode(IntEnum):
 
 EXIT_CODES_HELP = (
     "Exit codes: 0 success; 1 refused, the store failed, or rules failed a check or a test; "
-    "2 wrong usage. From next only: 3 the work is over; 4 nothing can be tested until you act."
+    "2 wrong usage. From next and run: 3 the work is over; 4 nothing can be tested until you act."
 )

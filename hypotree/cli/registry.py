@@ -6,6 +6,7 @@ commands is a package of such modules.
 """
 
 import inspect
+import keyword
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -23,6 +24,7 @@ from hypotree.model.errors import HypotreeError, did_you_mean
 
 _PANELS = {
     "Investigate": ("load", "add", "next", "record", "undo"),
+    "Automate": ("run", "import"),
     "Look": ("status", "map", "list", "log", "diff"),
     "Ask": ("why", "why-not", "what-if", "query"),
     "More": ("rules", "demo", "call"),
@@ -50,7 +52,8 @@ class _Group(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in self.panels:
             ctx.fail(f"There is no command {cmd_name!r}.{did_you_mean(cmd_name, self.panels)}")
-        module = import_module(f"{self.package}.{cmd_name.replace('-', '_')}")
+        module_name = cmd_name.replace("-", "_") + "_" * keyword.iskeyword(cmd_name)
+        module = import_module(f"{self.package}.{module_name}")
         panel = self.panels[cmd_name]
         if group := _GROUPS.get(module.__name__):
             return group(

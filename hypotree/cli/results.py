@@ -29,13 +29,20 @@ def is_result(word: str) -> bool:
 
 
 def result_fields(
-    node_ids: Sequence[str], result: str, depth: int, metrics: Sequence[str] | None
+    node_ids: Sequence[str], result: str | None, depth: int, metrics: Sequence[str] | None
 ) -> Json:
     """As record_evidence takes them. Several nodes are a combination."""
     subject: Json = {"node_id": node_ids[0]} if len(node_ids) == 1 else {"parent_ids": node_ids}
-    measured = _NAMED.get(result.lower()) or {"success": float(result)}
+    measured = {} if result is None else _NAMED.get(result.lower()) or {"success": float(result)}
     details = {"depth": depth, "metrics": dict(map(_metric, metrics)) if metrics else None}
     return subject | measured | details
+
+
+def parse_samples(lists: Sequence[str]) -> list[float]:
+    words = [word for each in lists for word in each.replace(",", " ").split()]
+    if not words or not all(math.isfinite(_number(word)) for word in words):
+        raise BadParameter(f"{' '.join(lists)!r} is not like 1.5,1.7,1.4.", param_hint="--samples")
+    return list(map(float, words))
 
 
 def _metric(given: str) -> tuple[str, float]:

@@ -71,8 +71,12 @@ def show_heading(title: str) -> None:
 
 def show_hint(purpose: str, command: str) -> None:
     show((f"{purpose}:", "dim"))
-    # Unwrapped, so that it can be copied.
-    _Console().print(text("  ", (command, "cyan")), soft_wrap=True)
+    show_unbroken("  ", (command, "cyan"))
+
+
+def show_unbroken(*parts: Part) -> None:
+    """Never wrapped, so that it can be copied."""
+    _Console().print(text(*parts), soft_wrap=True)
 
 
 def show_raw(content: str) -> None:

@@ -13,16 +13,18 @@
         answers: [1, 8]               # the other fields go to each answer
         exclusion_closed: false
 
-Fields are passed on unread, so whatever a hypothesis accepts, a plan does too.
+Fields are passed on unread, so whatever a hypothesis accepts, a plan does too. A goal searches
+all the plan's questions if it says `questions: all`, or names neither parents nor questions.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hypotree.model.errors import Refusal, did_you_mean
+from hypotree.model.nodes import Node
 from hypotree.tools.graph import Hypothesis
 from hypotree.views.bounds import Json, clip
 from hypotree.workspace.textfiles import read_yaml
@@ -38,11 +40,19 @@ class Entry:
     place: str
     hypothesis: Hypothesis
 
+    def changed(self, **fields: object) -> "Entry":
+        given = self.hypothesis.model_dump(exclude_unset=True)
+        return replace(self, hypothesis=Hypothesis.parse(given | fields))
+
 
 @dataclass(frozen=True)
 class Plan:
     path: Path
     entries: tuple[Entry, ...]
+
+    @property
+    def questions(self) -> list[str]:
+        return _questions(self.entries)
 
 
 def read_plan(path: Path) -> Plan:
@@ -56,7 +66,8 @@ def read_plan(path: Path) -> Plan:
                     raise Refusal(f"{entry.node_id!r} is already at {first.place}. Keep one.")
         if not entries:
             raise Refusal("The plan is empty. Give it `questions:`, `hypotheses:` or a `goal:`.")
-    return Plan(path, tuple(entries.values()))
+        questions = _questions(entries.values())
+        return Plan(path, tuple(_with_search(entry, questions) for entry in entries.values()))
 
 
 def answer_fields(question: str, answer: str) -> Json:
@@ -66,6 +77,14 @@ def answer_fields(question: str, answer: str) -> Json:
         "exclusion_group": question,
         "param_config": {question: _number_or_text(answer)},
     }
+
+
+def answer_text(node: Node) -> str:
+    """The answer as it was typed: `3.10` for `python=3.10`."""
+    question = str(node.exclusion_group)
+    if node.id.startswith(f"{question}="):
+        return node.id.removeprefix(f"{question}=")
+    return str((node.param_config or {}).get(question, node.id))
 
 
 @contextmanager
@@ -156,6 +175,19 @@ def _entry(place: str, fields: Json) -> Entry:
         fields | {"node_id": node_id, "statement": fields.get("statement") or node_id}
     )
     return Entry(hypothesis.node_id or "", place, hypothesis)
+
+
+def _questions(entries: Iterable[Entry]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (e.hypothesis.exclusion_group for e in entries))))
+
+
+def _with_search(entry: Entry, questions: list[str]) -> Entry:
+    goal = entry.hypothesis
+    says_all = goal.questions == ["all"] and "all" not in questions
+    if says_all and not questions:
+        raise Refusal(f"{entry.place}: It searches all questions, but the plan has none.")
+    is_unwired = goal.is_goal and goal.model_fields_set.isdisjoint({"parent_ids", "questions"})
+    return entry.changed(questions=questions) if questions and (says_all or is_unwired) else entry
 
 
 def _number_or_text(text: str) -> int | float | str:

@@ -15,6 +15,9 @@ from hypotree.workspace import editing
 from hypotree.workspace.call import Call
 from hypotree.workspace.command import Command
 
+# `run` and `import` set it themselves, so a plan that leaves it out has dropped nothing.
+_SET_BY_COMMANDS = frozenset({"testable"})
+
 
 class LoadPlan(Tool):
     """Add what is new and amend what the plan now says differently, all or nothing.
@@ -61,7 +64,7 @@ class LoadPlan(Tool):
         command.warnings += [
             f"{stored.id!r} keeps its {name}, which the plan leaves out. To change it, state it."
             for name, default in hypothesis.node_fields().items()
-            if name not in given and getattr(stored, name) != default
+            if name not in given.keys() | _SET_BY_COMMANDS and getattr(stored, name) != default
         ]
         return list(changed)
 

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-TWO_QUESTIONS = "goal: It works\nquestions: {a: [1, 2], b: [1, 2]}"
+TWO_QUESTIONS = "goal: {parent_ids: []}\nquestions: {a: [1, 2], b: [1, 2]}"
 
 
 def pasted(output):

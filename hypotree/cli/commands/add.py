@@ -1,7 +1,7 @@
 from dataclasses import replace
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
@@ -10,7 +10,7 @@ from hypotree.cli.terminal import show
 from hypotree.model.errors import Refusal
 from hypotree.tools.graph import Hypothesis
 from hypotree.tools.plan import answer_fields
-from hypotree.views.bounds import without_empty
+from hypotree.views.bounds import Json, without_empty
 
 
 def run(
@@ -35,6 +35,18 @@ def run(
         ),
     ] = "dependency",
     goal: Annotated[bool, Option("--goal", help="It is a goal, met by its parents.")] = False,
+    search: Annotated[
+        list[str] | None,
+        Option(metavar="Q", help="It is a goal that searches this question. Repeatable."),
+    ] = None,
+    minimise: Annotated[
+        str | None, Option("--min", metavar="METRIC", help="Lower is better.")
+    ] = None,
+    maximise: Annotated[
+        str | None, Option("--max", metavar="METRIC", help="Higher is better.")
+    ] = None,
+    target: Annotated[float | None, Option(metavar="X", help="The value that is enough.")] = None,
+    budget: Annotated[int | None, Option(metavar="N", help="The most experiments.")] = None,
     tags: Annotated[
         list[str] | None, Option("--tag", metavar="TAG", help="For rules to read. Repeatable.")
     ] = None,
@@ -46,11 +58,16 @@ def run(
     """Add a hypothesis, an answer or a goal.
 
     For a node that exists, ID --parent OTHER wires it to another parent.
+
+      hypotree add fast --search cache --search jobs --min seconds --budget 20
     """
     fields = without_empty(
         {
             "statement": statement,
-            "is_goal": goal,
+            "is_goal": goal or bool(search),
+            "questions": search,
+            "metric": _metric(minimise, maximise, target),
+            "budget": budget,
             "tags": tags,
             "prior": prior,
             "estimated_cost": cost,
@@ -85,3 +102,15 @@ def run(
     for edge in edges:
         show(("  +  ", "green"), f"{edge['src']} → {node_id}")
     show_changes(reply)
+
+
+def _metric(minimise: str | None, maximise: str | None, target: float | None) -> Json | None:
+    if not (minimise or maximise) and target is None:
+        return None
+    if bool(minimise) == bool(maximise):
+        raise BadParameter("name the metric with either --min or --max.")
+    return {
+        "name": minimise or maximise,
+        "direction": "min" if minimise else "max",
+        "target": target,
+    }

@@ -29,6 +29,8 @@ def run(
       goal:
         statement: Find out why the build hangs
         parent_ids: \[stale-lock]
+
+    A goal with no parent_ids searches the combinations of all the questions.
     """
     reply = client.run(LoadPlan(plan=read_plan(path)))
     if as_json:

@@ -6,7 +6,7 @@ from rich.text import Text
 from typer import Option
 
 from hypotree.cli.advice import show_how_to_begin
-from hypotree.cli.badges import outcome, status_name, unless_repeated
+from hypotree.cli.badges import measurement, status_name, unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.terminal import note, show_columns, show_json, text
@@ -67,7 +67,7 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
         case events.EdgeRemoved(edge, reason):
             return "unwired", _arrow(edge), reason
         case events.EvidenceRecorded(evidence):
-            return "recorded", _result(evidence), evidence.notes or evidence.message or ""
+            return "recorded", _result(evidence), evidence.message or evidence.notes or ""
         case events.EvidenceRetracted(evidence_id, reason):
             return "retracted", f"#{evidence_id}", reason
         case events.StatusOverridden(node_id, status, reason):
@@ -89,4 +89,4 @@ def _arrow(edge: Edge) -> str:
 
 def _result(evidence: Evidence) -> Text:
     depth = f" at depth {evidence.depth}" if evidence.depth else ""
-    return text(f"#{evidence.id}: {evidence.node_id} ", outcome(evidence.success), depth)
+    return text(f"#{evidence.id}: {evidence.node_id} ", measurement(evidence), depth)

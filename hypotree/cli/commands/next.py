@@ -72,13 +72,24 @@ def _show_experiments(client: Client, steps: list[Json]) -> None:
             " together" if len(subject) > 1 else "",
             f", at depth {depth} or more" if depth else "",
         )
-        if statement := unless_repeated(step["statement"] or "", subject[0]):
+        if statement := unless_repeated(step["statement"] or "", "+".join(subject)):
             show(statement, lead="  ")
         show((advice.without_tool_talk(step["rationale"]), "dim"), lead="  ")
+        metric = _metric_of(client, step)
         show_hint(
-            "Then record pass, fail, a score from 0 to 1, or infra if it could not run",
-            advice.record_command(client, subject, depth),
+            f"Then record its {metric}, or end with fail or infra in place of --value"
+            if metric
+            else "Then record pass, fail, a score from 0 to 1, or infra if it could not run",
+            advice.record_command(client, subject, depth, as_value=bool(metric)),
         )
+
+
+def _metric_of(client: Client, step: Json) -> str | None:
+    """What the search that this combination belongs to measures."""
+    questions = set(step.get("assignment", ()))
+    with client.read() as store:
+        goals = store.graph.nodes(store.graph.search_goals()).values()
+    return next((g.metric.name for g in goals if g.metric and set(g.questions) == questions), None)
 
 
 def _show_why_not(client: Client, done: Json) -> None:

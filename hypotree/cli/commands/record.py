@@ -2,35 +2,37 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from hypotree.cli.badges import outcome
+from hypotree.cli.badges import measurement
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json, show_effects
-from hypotree.cli.results import RESULTS_IN_WORDS, Depth, Metrics, is_result, result_fields
+from hypotree.cli.results import (
+    RESULTS_IN_WORDS,
+    Depth,
+    Metrics,
+    is_result,
+    parse_samples,
+    result_fields,
+)
 from hypotree.cli.terminal import show
-
-
-def _checked_result(result: str) -> str:
-    if not is_result(result):
-        raise BadParameter(f"{result!r} is not {RESULTS_IN_WORDS}.")
-    return result
 
 
 def run(
     client: Client,
-    node_ids: Annotated[
-        list[str], Argument(metavar="NODE", help="What was tested. Several are a combination.")
-    ],
-    result: Annotated[
-        str,
+    words: Annotated[
+        list[str],
         Argument(
-            metavar="RESULT",
-            help="pass, fail, a score from 0 to 1, or infra if it could not run.",
-            # Checked first, or `record NODE` would be told that the node is missing.
-            callback=_checked_result,
-            is_eager=True,
+            metavar="NODE RESULT",
+            help="What was tested: several nodes are a combination. Then pass, fail, a score "
+            "from 0 to 1, or infra if it could not run.",
         ),
     ],
+    value: Annotated[
+        float | None, Option(metavar="X", help="In place of RESULT: the goal's metric.")
+    ] = None,
+    samples: Annotated[
+        list[str] | None, Option(metavar="X,Y,…", help="In place of RESULT: repeated values.")
+    ] = None,
     depth: Depth = 0,
     notes: Annotated[
         str | None, Option("--notes", "-m", metavar="TEXT", help="What you saw.")
@@ -49,17 +51,32 @@ def run(
     A fail refutes the node, and prunes all that rests on it. A score that is
     too low to pass only retires it.
     """
+    node_ids, result = (words, None) if value is not None or samples else _split(words)
     measured = result_fields(node_ids, result, depth, metrics)
+    measured |= {"value": value, "samples": samples and parse_samples(samples)}
     reply = client.call(
         "record_evidence", **measured, notes=notes, source_ref=source, supersedes=supersedes
     )
     if as_json:
         show_as_json(reply)
         return
+    with client.read() as store:
+        evidence = store.records.get(reply.result["evidence_id"]).evidence
     show(
         f"Recorded result #{reply.result['evidence_id']}: ",
         (reply.result["node"]["id"], "bold"),
         " ",
-        outcome(measured.get("success")),
+        measurement(evidence),
     )
     show_effects(reply)
+
+
+def _split(words: list[str]) -> tuple[list[str], str]:
+    *node_ids, result = words
+    if not is_result(result):
+        raise BadParameter(
+            f"{result!r} is not {RESULTS_IN_WORDS}. A metric's value goes after --value."
+        )
+    if not node_ids:
+        raise BadParameter(f"name the NODE before its result, as in `record NODE {result}`.")
+    return node_ids, result

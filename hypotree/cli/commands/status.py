@@ -4,12 +4,14 @@ from hypotree.cli.advice import show_how_to_begin
 from hypotree.cli.badges import marked, status_name, unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, AsOf, GoalId
+from hypotree.cli.searches import show_causes, show_search
 from hypotree.cli.terminal import Part, note, show, show_columns, show_heading, show_json, text
 from hypotree.model.nodes import Status
 from hypotree.model.prose import counted, some
 from hypotree.views.bounds import Json
 
 _MOST_VERIFIED = 10
+_MOST_CONFLICTS = 10
 
 
 def run(
@@ -30,7 +32,8 @@ def run(
     _show_goals(progress)
     if not goal_id:
         _show_verified(client)
-    _show_conflicts(clashes)
+    show_causes(clashes)
+    _show_conflicts(client, clashes)
     _show_claims(claims)
 
 
@@ -54,7 +57,9 @@ def _show_goals(progress: Json) -> None:
     for goal in progress["goals"]:
         statement = unless_repeated(goal["statement"], goal["node_id"])
         show(statement, lead=text("  ", marked(goal["node_id"], goal["status"]), "  "))
-        if not goal["met"]:
+        if "questions" in goal:
+            show_search(goal, indent=4)
+        if not goal["met"] and goal["blocked_reason"] != "searching":
             show(_obstacle(goal), lead="    ")
 
 
@@ -82,7 +87,9 @@ def _show_verified(client: Client) -> None:
         note(f"  There are more: {client.command('list', '--view', 'verified')}")
 
 
-def _show_conflicts(clashes: Json) -> None:
+def _show_conflicts(client: Client, clashes: Json) -> None:
+    """Those that a minimal cause accounts for are summed up by it."""
+    unexplained = [conflict for conflict in clashes["conflicts"] if "minimal_ids" not in conflict]
     lines = [
         f"{conflict['source_node_id']} failed. "
         + (
@@ -90,7 +97,7 @@ def _show_conflicts(clashes: Json) -> None:
             if conflict["remaining_suspects"]
             else conflict["resolve_by"]
         )
-        for conflict in clashes["conflicts"]
+        for conflict in unexplained[:_MOST_CONFLICTS]
     ] + [
         f"{each['node_id']} has opposite results. {each['resolve_by']}"
         for each in clashes.get("contradictions", ())
@@ -99,6 +106,8 @@ def _show_conflicts(clashes: Json) -> None:
         show_heading("Conflicts")
     for line in lines:
         show(line, lead=("  ? ", "yellow"))
+    if len(unexplained) > _MOST_CONFLICTS:
+        note(f"  There are more: {client.command('call', 'get_conflicts')}")
 
 
 def _show_claims(claims: list[Json]) -> None:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hypotree.cli.badges import outcome
+from hypotree.cli.badges import measurement
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json, show_effects
@@ -39,7 +39,7 @@ def run(
             f"{'Moved' if move_to else 'Retracted'} result #{evidence.id}: ",
             (evidence.node_id, "bold"),
             " ",
-            outcome(evidence.success),
+            measurement(evidence),
             f", to {move_to}" if move_to else "",
         )
     show_effects(reply)

@@ -1,4 +1,6 @@
-goal: Store it losslessly in under 15% of its size as text
+goal:
+  statement: Store it losslessly in under 15% of its size as text
+  parent_ids: []  # wired later, to whatever turns out to work
 
 hypotheses:
   repeats:

@@ -1,0 +1,84 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hypotree.cli.client import Client
+from hypotree.cli.options import AsJson
+from hypotree.cli.replies import show_as_json
+from hypotree.cli.searches import show_causes, show_search
+from hypotree.cli.terminal import show, show_columns, show_heading, warn
+from hypotree.model.errors import Refusal
+from hypotree.model.prose import counted
+from hypotree.tools.file_kinds import FileKind, kind_of
+from hypotree.tools.past_runs.importing import ImportRuns
+from hypotree.tools.past_runs.table import read_table
+from hypotree.tools.reply import Reply
+
+
+def run(
+    client: Client,
+    path: Annotated[Path, Argument(metavar="RUNS.csv", help="One run a row, under a header.")],
+    result: Annotated[
+        str | None, Option(metavar="COLUMN", help="It holds the result. Guessed if obvious.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="COLUMN,…", help="These are not questions.")
+    ] = None,
+    pass_if: Annotated[
+        list[str] | None, Option(metavar="WORD,…", help="Results that mean a pass.")
+    ] = None,
+    fail_if: Annotated[
+        list[str] | None, Option(metavar="WORD,…", help="Results that mean a failure.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Load past runs, so that searches and diagnoses build on them.
+
+    One column is the result: a metric's value, a score from 0 to 1, or words
+    such as pass and fail. The others are questions. It is all or nothing, and
+    importing a row again changes nothing.
+
+      level,cache,result
+      6,on,pass
+      9,off,fail
+    """
+    match kind_of(path):
+        case FileKind.TABLE:
+            words = {"ignore": ignore, "pass_if": pass_if, "fail_if": fail_if}
+            request = ImportRuns.parse({"table": read_table(path), "result": result, **words})
+            show_result = _show_runs
+        case kind:
+            raise Refusal(f"{path} is {kind}, and cannot be imported. Save the runs as CSV.")
+    reply = client.run(request)
+    if as_json:
+        show_as_json(reply)
+    else:
+        show_result(client, path, reply)
+
+
+def _show_runs(client: Client, path: Path, reply: Reply) -> None:
+    done = reply.result
+    known = done["rows"] - done["imported"]
+    show(
+        f"Imported {counted(done['imported'], 'run')} from ",
+        (str(path), "bold"),
+        f"; {known} had been imported before." if known else ".",
+    )
+    outcomes = ", ".join(f"{count} {kind}" for kind, count in sorted(done["outcomes"].items()))
+    rows = {
+        "Result": f"{done['result_column']}: {outcomes}",
+        "Questions": ", ".join(done["questions"]),
+        "Added": done["added"] and counted(len(done["added"]), "answer"),
+        "Ignored": ", ".join(done["ignored_columns"]),
+        "Skipped": ", ".join(f"line {line}" for line in done["skipped_lines"]),
+    }
+    show_columns([((label, "dim"), value) for label, value in rows.items() if value], indent=2)
+    for warning in reply.warnings:
+        warn(warning)
+    for goal in client.ask("get_goal_status").result["goals"]:
+        if goal.get("experiments"):
+            show_heading(goal["statement"])
+            show_search(goal, indent=2)
+    if done["outcomes"]["failed"]:
+        show_causes(client.ask("get_conflicts").result)
