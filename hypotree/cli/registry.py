@@ -27,6 +27,7 @@ _PANELS = {
     "Automate": ("run", "import"),
     "Look": ("status", "map", "list", "log", "diff"),
     "Ask": ("why", "why-not", "what-if", "query"),
+    "Upkeep": ("doctor", "backup", "restore", "export"),
     "More": ("rules", "demo", "call"),
 }
 COMMANDS = {name: panel for panel, names in _PANELS.items() for name in names}
@@ -101,6 +102,7 @@ def _with_bare_flags(parameters: list[Any]) -> list[Any]:
 def _with_client(run: Callable[..., None]) -> Callable[..., None]:
     """Give `run` its client, and accept the workspace's flags after the command's name too."""
     from hypotree.cli.client import Client
+    from hypotree.cli.damage import explaining_damage
 
     def command(
         *,
@@ -112,7 +114,8 @@ def _with_client(run: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         flags = {"db_path": db_path, "read_only": read_only or None, "seed": seed}
         given = {name: value for name, value in flags.items() if value is not None}
-        with closing(Client(replace(context.obj, **given))) as client:
+        client = Client(replace(context.obj, **given))
+        with closing(client), explaining_damage(client):
             run(client, **arguments)
 
     _client, *own = inspect.signature(run).parameters.values()

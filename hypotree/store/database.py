@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from hypotree.model.errors import HypotreeError, StoreError
 from hypotree.store import schema
 
@@ -19,27 +21,35 @@ _CAUSES = {
     "SQLITE_FULL": "the disk is full. Free some space and try again",
     "SQLITE_READONLY": "it is read-only. Check the permissions of the file and its folder",
     "SQLITE_CANTOPEN": "it cannot be opened. Check the path and its permissions",
-    "SQLITE_NOTADB": "it is not a database",
-    "SQLITE_CORRUPT": "it is damaged",
     "SQLITE_IOERR": "the disk refused a read or a write. It may be full",
     "SQLITE_BUSY": f"another process has held its write lock for {_LOCK_TIMEOUT_S} s",
 }
+_DAMAGE = {"SQLITE_NOTADB": "it is not a database", "SQLITE_CORRUPT": "it is damaged"}
+# These have no error code of their own.
+_SIGNS_OF_DAMAGE = ("Could not decode to UTF-8", "no such table", "no such column")
+_UNREADABLE = "it is damaged, as one of its records cannot be read"
+
+
+class DamagedStore(StoreError):
+    def __init__(self, path: Path | None, cause: str = _DAMAGE["SQLITE_CORRUPT"]) -> None:
+        super().__init__(
+            f"Cannot use the store {path}: {cause}. `hypotree doctor` says what can be mended, "
+            "and `hypotree restore FILE --force` brings back a backup."
+        )
+        self.cause = cause
 
 
 class Database:
     """SQL here is portable, with one extension: `IN ?` takes a list as its parameter."""
 
-    def __init__(self, path: Path | None, *, read_only: bool = False) -> None:
-        """With no path, the database lives in memory."""
+    def __init__(
+        self, path: Path | None, *, read_only: bool = False, shown_as: Path | None = None
+    ) -> None:
+        """With no path, it lives in memory. Errors call a temporary file `shown_as`."""
         self.path = path
-        with self._plain_errors():
-            self._connection = _connect(path, read_only=read_only)
-        try:
-            with self._plain_errors():
-                self._prepare(read_only=read_only)
-        except BaseException:
-            self.close()
-            raise
+        self.name = shown_as or path
+        self._read_only = read_only
+        self._open()
 
     def close(self) -> None:
         self._connection.close()
@@ -47,8 +57,8 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
         """A writer holds the workspace's one write lock; a reader sees one snapshot."""
-        with self._plain_errors():
-            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        with self._plain_errors(), self._noticing_damage():
+            self._begin(write=write)
             try:
                 # Another process may have migrated the store since this one opened it.
                 self._version()
@@ -69,10 +79,14 @@ class Database:
         self.run("RELEASE attempt")
 
     def copy_to(self, other: "Database") -> None:
-        self._connection.backup(other._connection)
+        with other._plain_errors():
+            self._connection.backup(other._connection)
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return self._execute(sql, parameters).fetchall()
+
+    def stream(self, sql: str, *parameters: object) -> Iterator[Row]:
+        return self._execute(sql, parameters)
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._execute(sql, parameters)]
@@ -98,16 +112,41 @@ class Database:
             sql = _expand_lists(sql)
         return self._connection.execute(sql, parameters)
 
-    def _prepare(self, *, read_only: bool) -> None:
+    def _open(self) -> None:
+        with self._plain_errors():
+            self._connection = _connect(self.path, read_only=self._read_only)
+        file_number = _file_number(self.path)
+        try:
+            with self._plain_errors():
+                self._prepare()
+        except BaseException:
+            self.close()
+            raise
+        self._file_number = file_number
+
+    def _begin(self, *, write: bool) -> None:
+        """A damaged file is mended by putting another in its place, which this must follow."""
+        while True:
+            if self._is_replaced():
+                self.close()
+                self._open()
+            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            if not (write and self._is_replaced()):
+                return
+
+    def _is_replaced(self) -> bool:
+        return _file_number(self.path) not in (None, self._file_number)
+
+    def _prepare(self) -> None:
         tables = self.column("SELECT name FROM sqlite_master WHERE type = 'table'")
         if tables and "hypotree_format" not in tables:
-            raise StoreError(f"{self.path} is a database, but not a hypotree store.")
+            raise StoreError(f"{self.name} is a database, but not a hypotree store.")
         self.run("PRAGMA synchronous = FULL")
         if tables and self._version() == len(schema.MIGRATIONS):
             return
-        if read_only:
+        if self._read_only:
             state = "needs an upgrade" if tables else "is still empty"
-            raise StoreError(f"{self.path} {state}. Open it once without --read-only.")
+            raise StoreError(f"{self.name} {state}. Open it once without --read-only.")
         self._enable_wal()
         self._migrate()
 
@@ -138,7 +177,7 @@ class Database:
         version: int = self.value("SELECT max(version) FROM hypotree_format") or 0
         if version > len(schema.MIGRATIONS):
             raise StoreError(
-                f"{self.path} was written by a newer hypotree (store format {version}; this one "
+                f"{self.name} was written by a newer hypotree (store format {version}; this one "
                 f"reads up to {len(schema.MIGRATIONS)}). Upgrade hypotree to open it."
             )
         return version
@@ -148,9 +187,26 @@ class Database:
         try:
             yield
         except sqlite3.Error as error:
-            if (cause := _CAUSES.get(_error_family(error))) is None:
-                raise
-            raise StoreError(f"Cannot use the store {self.path}: {cause}.") from error
+            family = _error_family(error)
+            if family in _DAMAGE:
+                raise DamagedStore(self.name, _DAMAGE[family]) from error
+            if family in _CAUSES:
+                raise StoreError(f"Cannot use the store {self.name}: {_CAUSES[family]}.") from error
+            raise
+        except UnicodeDecodeError as error:  # SQLite's message quoted a damaged schema.
+            raise DamagedStore(self.name) from error
+
+    @contextmanager
+    def _noticing_damage(self) -> Iterator[None]:
+        """SQLite keeps no checksums, so damage within a value shows only when that is decoded."""
+        try:
+            yield
+        except (ValidationError, json.JSONDecodeError) as error:
+            raise DamagedStore(self.name, _UNREADABLE) from error
+        except sqlite3.OperationalError as error:
+            if str(error).startswith(_SIGNS_OF_DAMAGE):
+                raise DamagedStore(self.name, _UNREADABLE) from error
+            raise
 
 
 def _connect(path: Path | None, *, read_only: bool) -> sqlite3.Connection:
@@ -165,6 +221,13 @@ def _connect(path: Path | None, *, read_only: bool) -> sqlite3.Connection:
     return sqlite3.connect(
         address, uri=True, timeout=_LOCK_TIMEOUT_S, isolation_level=None, check_same_thread=False
     )
+
+
+def _file_number(path: Path | None) -> int | None:
+    try:
+        return path.stat().st_ino if path else None
+    except OSError:
+        return None
 
 
 def _error_family(error: sqlite3.Error) -> str:

@@ -15,7 +15,8 @@ class FileKind(StrEnum):
 _BEGINNINGS = {
     FileKind.SQLITE: rb"SQLite format 3\0",
     FileKind.WORKBOOK: rb"PK\x03\x04|\xd0\xcf\x11\xe0|\x1f\x8b",
-    FileKind.JSON: rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"',
+    # In UTF-16, which PowerShell writes, every other byte is zero.
+    FileKind.JSON: rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*(\[[\s\0]*)?\{[\s\0]*"',
 }
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shlex
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from hypotree.workspace.mounts import network_file_system
 WORKSPACE_VARIABLE = "HYPOTREE_WORKSPACE_ID"
 DATABASE_VARIABLE = "HYPOTREE_DB_PATH"
 PROJECT_FOLDER = ".hypotree"
+PEER_STORE = "state.db"
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._~-]{0,127}")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9])(\..*)?")
@@ -82,6 +84,7 @@ def identify(
             f"{database} is on a network file system ({kind}), where SQLite's locks can fail and "
             f"corrupt it. Point XDG_DATA_HOME or {DATABASE_VARIABLE} at a local disk."
         )
+    warnings += _peer_store_warnings(database)
 
     return Identity(
         workspace_id=workspace_id,
@@ -121,6 +124,15 @@ def _misplaced_config_warnings(cwd: Path, project: Path) -> Iterator[str]:
             return
         if misplaced := _first_existing(folder / CONFIG_NAME):
             yield f"{misplaced} is ignored. Move it to the git root, {project}."
+
+
+def _peer_store_warnings(database: Path) -> Iterator[str]:
+    if database.name != PEER_STORE and (found := _first_existing(database.parent / PEER_STORE)):
+        yield (
+            f"{found} looks like a store of the other package called hypotree, and is never "
+            "used or changed. To copy its work into an empty workspace, run: "
+            f"hypotree import {shlex.quote(str(found))}"
+        )
 
 
 def _checked_name(name: str, source: str) -> str:

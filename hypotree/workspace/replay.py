@@ -1,9 +1,12 @@
 """Beliefs are a function of the log: any store, at any moment, can be made again from it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property, lru_cache
 from itertools import groupby, takewhile
 
+from hypotree.logic import sandbox
+from hypotree.logic.ruleset import RuleSet, builtin_rules
 from hypotree.model.events import Event
 from hypotree.store.database import Database
 from hypotree.store.store import Store
@@ -14,7 +17,21 @@ from hypotree.workspace.settling import settle
 def replay(events: Iterable[Event], into: Store) -> None:
     """Append `events` and settle after each batch, which gives the same history too."""
     for _, batch in groupby(events, key=lambda event: event.batch):
-        _apply(batch, into)
+        replay_at_once(batch, into)
+
+
+def replay_at_once(events: Iterable[Event], into: Store) -> None:
+    """Beliefs do not depend on the way to them, so one solve gives all but their history.
+
+    Each event is projected before the next is asked for.
+    """
+    touched: dict[str, None] = {}
+    last = None
+    for last in events:
+        into.log.append(last)
+        touched.update(dict.fromkeys(into.project(last)))
+    if last and touched:
+        _settle(into, touched, last)
 
 
 @contextmanager
@@ -43,17 +60,33 @@ def copy_of(store: Store) -> Iterator[Store]:
 
 
 def rebuild_past(store: Store, time: str, into: Store) -> None:
-    """Beliefs do not depend on the way to them, so one solve at the end is enough."""
     last_batch = store.log.last_batch_by(time)
-    _apply(takewhile(lambda event: event.batch <= last_batch, store.log.events()), into)
+    replay_at_once(takewhile(lambda event: event.batch <= last_batch, store.log.events()), into)
     into.history.replace_with(store.history, until_seq=into.log.end()[0])
 
 
-def _apply(events: Iterable[Event], store: Store) -> None:
-    touched: set[str] = set()
-    last = None
-    for last in events:
-        store.log.append(last)
-        touched.update(store.project(last))
-    if last:
-        settle(store, rules_in_force(store), touched, last)
+def _settle(store: Store, touched: Collection[str], last: Event) -> None:
+    rules = rules_in_force(store)
+    if not rules.project and rules.builtin == builtin_rules().builtin:
+        settle(store, rules, touched, last)
+        return
+    adopted = store.log.rules()
+    assert adopted
+    with sandbox.at_least(adopted.seconds, adopted.megabytes):
+        settle(store, rules if rules.project else _for_the_worker(rules), touched, last)
+
+
+class _Unshipped(RuleSet):
+    """Built-in rules of another release, which may have come in an export.
+
+    An empty project file sends them to the limited worker, and is no part of their digest.
+    """
+
+    @cached_property
+    def digest(self) -> str:
+        return RuleSet(self.builtin, {}, self.thresholds).digest
+
+
+@lru_cache(maxsize=4)
+def _for_the_worker(rules: RuleSet) -> RuleSet:
+    return _Unshipped(rules.builtin, {"": ""}, rules.thresholds)

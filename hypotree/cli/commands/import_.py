@@ -8,6 +8,7 @@ from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json
 from hypotree.cli.searches import show_causes, show_search
 from hypotree.cli.terminal import show, show_columns, show_heading, warn
+from hypotree.cli.whole_imports import STANDARD_INPUT, import_export, import_peer_store
 from hypotree.model.errors import Refusal
 from hypotree.model.prose import counted
 from hypotree.tools.file_kinds import FileKind, kind_of
@@ -18,7 +19,7 @@ from hypotree.tools.reply import Reply
 
 def run(
     client: Client,
-    path: Annotated[Path, Argument(metavar="RUNS.csv", help="One run a row, under a header.")],
+    path: Annotated[Path, Argument(metavar="FILE", help="A CSV file, an export or a state.db.")],
     result: Annotated[
         str | None, Option(metavar="COLUMN", help="It holds the result. Guessed if obvious.")
     ] = None,
@@ -33,28 +34,35 @@ def run(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Load past runs, so that searches and diagnoses build on them.
+    """Load past runs from CSV, or fill an empty workspace from an export.
 
-    One column is the result: a metric's value, a score from 0 to 1, or words
-    such as pass and fail. The others are questions. It is all or nothing, and
-    importing a row again changes nothing.
+    It is all or nothing. An export may come on standard input, as -. The
+    state.db of the other package called hypotree fills an empty workspace too.
+
+    In CSV, one column is the result: a metric's value, a score from 0 to 1, or
+    words such as pass and fail. The others are questions. Importing a row again
+    changes nothing.
 
       level,cache,result
       6,on,pass
       9,off,fail
     """
-    match kind_of(path):
+    options = {"result": result, "ignore": ignore, "pass_if": pass_if, "fail_if": fail_if}
+    match FileKind.JSON if path == STANDARD_INPUT else kind_of(path):
         case FileKind.TABLE:
-            words = {"ignore": ignore, "pass_if": pass_if, "fail_if": fail_if}
-            request = ImportRuns.parse({"table": read_table(path), "result": result, **words})
-            show_result = _show_runs
+            reply = client.run(ImportRuns.parse({"table": read_table(path), **options}))
+            if as_json:
+                show_as_json(reply)
+            else:
+                _show_runs(client, path, reply)
+        case FileKind.JSON | FileKind.SQLITE if any(options.values()):
+            raise Refusal(f"{path} is not a table of runs. Leave out the options about columns.")
+        case FileKind.JSON:
+            import_export(client, path, as_json=as_json)
+        case FileKind.SQLITE:
+            import_peer_store(client, path, as_json=as_json)
         case kind:
             raise Refusal(f"{path} is {kind}, and cannot be imported. Save the runs as CSV.")
-    reply = client.run(request)
-    if as_json:
-        show_as_json(reply)
-    else:
-        show_result(client, path, reply)
 
 
 def _show_runs(client: Client, path: Path, reply: Reply) -> None:

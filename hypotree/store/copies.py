@@ -1,0 +1,144 @@
+"""Whole database files: copying them, and putting one in the place of another."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hypotree.model.errors import Refusal, StoreError
+from hypotree.store.database import Database
+
+# What is committed may lie in a file with one of these endings.
+_DATA_ENDINGS = ("", "-wal", "-journal")
+_MOST_TRIES = 5
+
+
+@contextmanager
+def private_copy(path: Path) -> Iterator[Path]:
+    """For a file that must stay as it is: SQLite writes beside even one that it only reads."""
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "copy.db")
+        with _plain_errors(f"Cannot read {path}"):
+            _copy_while_still(path.resolve(strict=True), copy)
+        yield copy
+
+
+@contextmanager
+def written(source: Database, target: Path, *, overwrite: bool = False) -> Iterator[Database]:
+    """A consistent copy, to inspect. It appears at `target`, whole, if the block succeeds."""
+    with _draft_for(target) as draft:
+        with closing(Database(draft, shown_as=target)) as copy:
+            source.copy_to(copy)
+            with copy.transaction(write=False):
+                yield copy
+        if not overwrite:
+            check_free(target)
+        _publish(draft, target)
+
+
+def check_free(target: Path) -> None:
+    if os.path.lexists(target):
+        raise Refusal(f"{target} already exists. Choose another name, or add --force.")
+
+
+def is_in_use(path: Path) -> bool:
+    """SQLite would apply the write-ahead log beside it to any file that took its name."""
+    return os.path.lexists(_beside(path, "-wal"))
+
+
+def is_part_of(file: Path, database: Path) -> bool:
+    parts = (f"{os.path.realpath(database)}{ending}" for ending in (*_DATA_ENDINGS, "-shm"))
+    return os.path.realpath(file) in parts
+
+
+def keep(path: Path) -> Path:
+    """A dated copy of all that is committed. The caller may hold the write lock."""
+    kept = _dated(path, "replaced")
+    with closing(Database(path, read_only=True)) as reader, written(reader, kept):
+        return kept
+
+
+def swap_in(source: Database, path: Path) -> Path:
+    """For a file too damaged to change in place. Returns the name under which that is kept."""
+    path = path.resolve()
+    kept = _dated(path, "damaged")
+    with _draft_for(path) as draft:
+        with closing(Database(draft, shown_as=path)) as copy:
+            source.copy_to(copy)
+        # The name is never free, or another process would start an empty store under it.
+        shutil.copy(path, kept)
+        _sync(kept)
+        shutil.copymode(path, draft)
+        for ending in _DATA_ENDINGS[1:]:
+            if _beside(path, ending).exists():
+                _beside(path, ending).replace(_beside(kept, ending))
+        _beside(path, "-shm").unlink(missing_ok=True)
+        _publish(draft, path)
+    return kept
+
+
+def _copy_while_still(path: Path, copy: Path) -> None:
+    for _ in range(_MOST_TRIES):
+        before = _versions(path)
+        for ending in _DATA_ENDINGS:
+            _beside(copy, ending).unlink(missing_ok=True)
+            if ending in before:
+                shutil.copyfile(_beside(path, ending), _beside(copy, ending))
+        if _versions(path) == before:
+            return
+    raise Refusal(f"{path} keeps changing. Stop the program that writes to it, and try again.")
+
+
+def _versions(path: Path) -> dict[str, tuple[int, int]]:
+    files = {ending: _beside(path, ending) for ending in _DATA_ENDINGS}
+    found = {ending: file.stat() for ending, file in files.items() if file.exists()}
+    return {ending: (status.st_size, status.st_mtime_ns) for ending, status in found.items()}
+
+
+@contextmanager
+def _draft_for(target: Path) -> Iterator[Path]:
+    """On the target's file system, where a rename is atomic."""
+    with (
+        _plain_errors(f"Cannot write {target}"),
+        TemporaryDirectory(prefix=".hypotree-draft-", dir=target.parent) as folder,
+    ):
+        yield Path(folder, "draft.db")
+
+
+def _publish(draft: Path, target: Path) -> None:
+    # Closing moves the write-ahead log into the file, and says nothing if that fails.
+    if is_in_use(draft):
+        raise StoreError(f"Cannot write {target}: the disk may be full.")
+    _sync(draft)
+    draft.replace(target)
+    _sync(target.parent)
+
+
+def _sync(path: Path) -> None:
+    if sys.platform == "win32" and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _dated(path: Path, label: str) -> Path:
+    return path.with_stem(f"{path.stem}-{label}-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}")
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return Path(f"{path}{ending}")
+
+
+@contextmanager
+def _plain_errors(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"{failure}: {error.strerror or error}.") from error
