@@ -8,7 +8,10 @@ from hypotree.model.evidence import LoggedEvidence, Override
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Where results turn into verdicts. They are stored with each rule set."""
+    """Where results turn into verdicts. They are stored with each rule set.
+
+    A stored rule set's digest covers every field, so one added later must be left out of it.
+    """
 
     default_bar: float = 0.8
     noisy_failure: float = 0.2

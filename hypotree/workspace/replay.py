@@ -2,11 +2,9 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import cached_property, lru_cache
 from itertools import groupby, takewhile
 
 from hypotree.logic import sandbox
-from hypotree.logic.ruleset import RuleSet, builtin_rules
 from hypotree.model.events import Event
 from hypotree.store.database import Database
 from hypotree.store.store import Store
@@ -66,27 +64,6 @@ def rebuild_past(store: Store, time: str, into: Store) -> None:
 
 
 def _settle(store: Store, touched: Collection[str], last: Event) -> None:
-    rules = rules_in_force(store)
-    if not rules.project and rules.builtin == builtin_rules().builtin:
-        settle(store, rules, touched, last)
-        return
     adopted = store.log.rules()
-    assert adopted
-    with sandbox.at_least(adopted.seconds, adopted.megabytes):
-        settle(store, rules if rules.project else _for_the_worker(rules), touched, last)
-
-
-class _Unshipped(RuleSet):
-    """Built-in rules of another release, which may have come in an export.
-
-    An empty project file sends them to the limited worker, and is no part of their digest.
-    """
-
-    @cached_property
-    def digest(self) -> str:
-        return RuleSet(self.builtin, {}, self.thresholds).digest
-
-
-@lru_cache(maxsize=4)
-def _for_the_worker(rules: RuleSet) -> RuleSet:
-    return _Unshipped(rules.builtin, {"": ""}, rules.thresholds)
+    with sandbox.at_least(*((adopted.seconds, adopted.megabytes) if adopted else (0, 0))):
+        settle(store, rules_in_force(store), touched, last)

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from hypotree.logic.conclusions import conclude
 from hypotree.logic.facts import facts_of
+from hypotree.logic.situations import situations_of
 from hypotree.logic.solver import solve
 from hypotree.model import events
 from hypotree.model.beliefs import Conclusion
 from hypotree.workspace.adoption import rules_in_force
 from hypotree.workspace.replay import replay, scratch_store
-from hypotree.logic.situations import situations_of
 
 PROJECTIONS = (
     *("nodes", "edges", "evidence", "overrides", "checkouts", "rule_sets"),

@@ -10,10 +10,10 @@ from hypotree import EdgeType, Status
 from hypotree.logic.facts import OPTIONAL_INPUTS, facts_of
 from hypotree.logic.proving import prove, why_not
 from hypotree.logic.ruleset import RuleSet, builtin_rules
+from hypotree.logic.situations import situations_of
 from hypotree.logic.solver import solve
 from hypotree.model.atoms import Atom
 from hypotree.views.why_not import outline
-from hypotree.logic.situations import situations_of
 
 PROJECT_RULES = """
     slow(N) :- metric(N, "ms", Milli), Milli > 200 * 1000.

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Concatenate, ParamSpec, TypeVar
 
-from hypotree.logic.ruleset import RuleSet
+from hypotree.logic.ruleset import RuleSet, builtin_rules
 from hypotree.logic.sandbox.supervisor import Limits, RuleFailure, Supervisor
 
 __all__ = [
@@ -49,8 +49,8 @@ def at_least(seconds: float, megabytes: int) -> AbstractContextManager[None]:
 def limited(
     job: Callable[Concatenate[RuleSet, P], R], rules: RuleSet, /, *args: P.args, **kwargs: P.kwargs
 ) -> R:
-    """`job(rules, ...)`: here for the built-in rules, and in the worker with any project rule."""
-    if rules.project:
+    """`job(rules, ...)`: here for this release's own rules, and in the worker for any others."""
+    if rules.project or rules.builtin != builtin_rules().builtin:
         return always_limited(job, rules, *args, **kwargs)
     return job(rules, *args, **kwargs)
 
