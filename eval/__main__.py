@@ -2,7 +2,7 @@
 
 import typer
 
-from eval.commands import cost, diagnose, gate, scale, selfplay, speed, table
+from eval.commands import cost, diagnose, gate, scale, selfplay, speed, stress, table
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -18,6 +18,7 @@ app.command("diagnose")(diagnose.run)
 app.command("scale")(scale.run)
 app.command("table")(table.run)
 app.command("speed")(speed.run)
+app.command("stress")(stress.run)
 app.command("gate")(gate.run)
 
 if __name__ == "__main__":

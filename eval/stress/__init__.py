@@ -1,0 +1,1 @@
+"""Nothing is lost: to a crowd of processes, to kills, or to a bad disk. The checks need Unix."""
