@@ -21,12 +21,13 @@ def evidence_view(
         trend = "up" if delta > 0 else "down" if delta < 0 else "flat"
     notes = ": ".join(filter(None, (evidence.error_type, evidence.message, evidence.notes)))
     metrics, artifacts = evidence.metrics or {}, list(evidence.artifacts)
-    shown = (notes, metrics, artifacts)
+    shown = full = (notes, metrics, artifacts, evidence.source_ref)
     if not whole:
         shown = (
             clip(notes, 2000),
-            metrics if len(compact(metrics)) < 8000 else {},
-            fit(artifacts, 4000),
+            metrics if len(compact(metrics).encode()) < 8000 else {},
+            fit((clip(artifact, 1000) for artifact in artifacts), 4000),
+            evidence.source_ref and clip(evidence.source_ref, 1000),
         )
     return {
         "id": evidence.id,
@@ -38,7 +39,7 @@ def evidence_view(
         "monotonicity": trend,
         "context_hash": evidence.context or None,
         "git_branch": evidence.git_branch,
-        "source_ref": evidence.source_ref,
+        "source_ref": shown[3],
         "attestation_id": evidence.attestation_id,
         "verified_by": "self_reported",
         "attestation_context_mismatch": False,
@@ -58,7 +59,7 @@ def evidence_view(
             "retracted": logged.retraction is not None,
             "retraction_reason": clip(logged.retraction or ""),
             "overwritten": counts_from is None or logged.seq < counts_from,
-            "clipped": shown != (notes, metrics, artifacts),
+            "clipped": shown != full,
         }
     )
 

@@ -31,7 +31,8 @@ _MOST_EDGES = 500
 _EDGES_BUDGET = 9000
 # What surrounds one node's labels, at most: its shape, its subgraph and a count of hidden children.
 _SYNTAX = " " * 100
-_UNSAFE = re.compile(r"[^\w .,+=/?!'()-]|(?<![^\W_])_")
+# Mermaid takes any line with `direction TB` in it for that statement, even between quotes.
+_UNSAFE = re.compile(r"[^\w .,+=/?!'()-]|(?<![^\W_])_|(?<=direction) ")
 
 
 def flowchart(store: Store, part: Neighbourhood) -> str:
