@@ -53,7 +53,7 @@ class Metric:
 
     def as_score(self, value: float) -> float:
         """So that higher is better. It is its own inverse."""
-        return value if self.direction is Direction.MAX else -value
+        return value if self.direction is Direction.MAX else 0.0 - value
 
     def is_reached_by(self, value: float) -> bool:
         return self.target is not None and self.as_score(value) >= self.as_score(self.target)

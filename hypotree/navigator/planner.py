@@ -9,7 +9,7 @@ from hypotree.navigator.composition import next_composition
 from hypotree.navigator.conflicts import Conflict, conflicts
 from hypotree.navigator.dead_ends import awaiting, explain_dead_end
 from hypotree.navigator.sampling import sample_targets
-from hypotree.navigator.scope import scope_of
+from hypotree.navigator.scope import Scope, scope_of
 from hypotree.navigator.steps import Done, Reason, Target
 from hypotree.navigator.swaps import first_failures, next_swap
 from hypotree.navigator.trials import Trials
@@ -76,12 +76,30 @@ class Planner:
             return ends[0]
         if targets:
             return targets
+        # A search can wait for a premise that is under review, or is one of its own answers.
+        if any(end.reason is Reason.BLOCKED_FRONTIER for end in ends) and (
+            step := self._premises(goals, rng, count)
+        ):
+            return step
         instructions = [end for end in ends if end.reason not in _FINAL]
         if instructions:
             return min(instructions, key=lambda end: list(Reason).index(end.reason))
         if others := [goal for goal in unmet if goal.node_id not in {g.id for g in goals}]:
             return Planner(self._store, others[0].node_id).next_step(rng, count)
         return ends[0]
+
+    def _premises(
+        self, goals: list[Node], rng: "Generator", count: int
+    ) -> list[Target] | Done | None:
+        store = self._store
+        answers = store.beliefs.answers({question for goal in goals for question in goal.questions})
+        waiting = [goal.id for goal in goals] + [a.node_id for q in answers.values() for a in q]
+        premises = Scope(frozenset(store.graph.ancestors(waiting)))
+        targets = sample_targets(store, rng, count, premises, self._leased.values(), searched=())
+        under_review = store.beliefs.hypotheses_with([Status.NEEDS_REVISION])
+        if targets or not any(belief.node_id in premises for belief in under_review):
+            return targets
+        return self._narrow_a_conflict(count)
 
     def _narrow_a_conflict(self, count: int) -> list[Target] | Done | None:
         unresolved = [

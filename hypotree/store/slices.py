@@ -63,7 +63,8 @@ class Slices:
         )
 
     def remove(self, node_id: str) -> list[str]:
-        """Forget a node. Returns a node that it shared a component with, if there is one."""
+        """Forget a node. Returns the goals that it fed, and one node of its component."""
+        fed = self.db.column("SELECT goal_id FROM goal_inputs WHERE node_id = ?", node_id)
         mate = self.db.column(
             "SELECT node_id FROM beliefs WHERE node_id != ? AND component = "
             "(SELECT component FROM beliefs WHERE node_id = ?) LIMIT 1",
@@ -71,7 +72,7 @@ class Slices:
         )
         for table in ("beliefs", "findings", "goal_inputs"):
             self.db.run(f"DELETE FROM {table} WHERE node_id = ?", node_id)
-        return mate
+        return fed + mate
 
     def describe(self, descriptions: Iterable[Description]) -> None:
         self.db.run_many(

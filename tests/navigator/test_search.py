@@ -190,3 +190,47 @@ def test_slow_answers_are_put_off(lab):
 def test_refusals(lab, fields, named):
     lab.create("a")
     assert named in lab.refusal("create_hypotheses", hypotheses={"statement": "s", **fields})
+
+
+def test_retracting_the_winner_reopens_the_search(lab):
+    grid(lab, "ab", 2)
+    lab.combine("a=0", "b=0", success=1)
+    lab.expect(G="VERIFIED")
+    lab.retract(1)
+    lab.expect(G="UNTESTED")
+
+
+def test_the_last_answer_of_a_lone_question_is_measured_too(lab):
+    grid(lab, "a", 2, metric=MS | {"target": 1})
+    lab.record(**{"a=0": {"value": 5}})
+    assert lab.next()["node_id"] == "a=1"
+
+
+def test_an_ending_owns_up_to_a_convicted_answer(lab):
+    grid(lab, "ab", 2, metric=MS)
+    lab.combine("a=0", "b=0", value=9)
+    lab.combine("a=1", "b=0", success=0)
+    end, _ = run(lab, lambda _: {"value": 9})
+    assert "'a=1' was left out" in end["rationale"]
+    assert end["best"]["confidence"] is None
+
+
+def test_answers_that_wait_for_another_searched_question_get_their_premise(lab):
+    lab.create(
+        **answers("a", "a0", "a1"),
+        **answers("b", "b0", "b1", parent_ids=["a0"]),
+        G=goal(questions=["a", "b"]),
+    )
+    assert lab.next()["node_id"] == "a0"
+
+
+def test_two_searches_share_what_they_spend(lab):
+    grid(lab, "ab", 4, metric=MS, budget=2)
+    lab.create(H=goal(questions=["a", "b"], metric=MS, budget=2))
+    assert len(lab.call("get_next_targets", count=6)) == 2
+
+
+def test_a_shallow_leader_is_repeated_at_depth(lab):
+    grid(lab, "ab", 2, metric=MS, min_depth=2)
+    node_id = lab.combine("a=0", "b=0", value=0)
+    assert lab.next()["node_id"] == node_id

@@ -32,10 +32,10 @@ class Search:
             if state.spent >= goal.budget:
                 spent = f"The budget of {counted(goal.budget, 'experiment')} is spent."
                 return self._ending(Reason.BUDGET_SPENT, spent)
-            count = min(count, goal.budget - state.spent - len(state.awaited))
+            count = min(count, goal.budget - state.committed)
         if obstacle := self._obstacle():
             return obstacle
-        if self._has_no_target and self._assessment and self._assessment.is_clear:
+        if self._assessment and self._assessment.is_clear and not state.to_repeat:
             clear = "The best is clear, so no further experiment is worth its cost."
             return (
                 awaiting(state.awaited)
@@ -55,6 +55,8 @@ class Search:
         best, confidence = max(scored, key=lambda c: np.mean(c.scores)), None
         if (found := self._assessment) and self.state.measured[found.index] in scored:
             best, confidence = self.state.measured[found.index], round(found.confidence, 2)
+        if self.state.convicted:
+            confidence = None
         score, metric = float(np.mean(best.scores)), self._goal.metric
         value = metric.as_score(score) if metric else score
         return BestSoFar(best.belief.node_id, self.state.assignment(best.row), value, confidence)
@@ -165,4 +167,9 @@ class Search:
                 else f" ({best.confidence:.0%} sure that none is better)"
             )
             rationale += f" The best is {best.node_id!r}, at {best.value:g}{sure}."
+        if convicted := self.state.convicted:
+            rationale += (
+                f" {some(convicted)} was left out after a swap convicted it. It may only clash "
+                "with another answer: a combination that works with it withdraws the conviction."
+            )
         return Done(reason, rationale, best=best)

@@ -9,7 +9,7 @@ from statistics import fmean, variance
 import numpy as np
 
 from hypotree.logic.situations import situations_of
-from hypotree.model.beliefs import Belief
+from hypotree.model.beliefs import OVERRIDE_REASON, Belief
 from hypotree.model.nodes import DEAD, EdgeType, Node, Status
 from hypotree.model.readings import Standing, Thresholds, Verdict
 from hypotree.navigator import priors
@@ -17,8 +17,6 @@ from hypotree.navigator.search.costs import Costs, costs_of
 from hypotree.navigator.search.space import Flags, Floats, Ints, Results, Row, Space
 from hypotree.navigator.steps import Target
 from hypotree.store.store import Store
-
-_OPEN = (Status.UNTESTED, Status.IN_PROGRESS)
 
 
 @dataclass(frozen=True)
@@ -59,12 +57,29 @@ class SearchState:
         return sorted(mine & self._leased)
 
     @cached_property
+    def committed(self) -> int:
+        """Experiments that are done, out on a lease, or about to be."""
+        unmade = [
+            t
+            for t in self._planned
+            if not t.node_id and t.assignment.keys() >= {*self.goal.questions}
+        ]
+        return self.spent + len(self.awaited) + len(unmade)
+
+    @cached_property
+    def convicted(self) -> list[str]:
+        return [a.node_id for answers in self.answers for a in answers if a.reason == "convicted"]
+
+    @cached_property
     def measured(self) -> list[Candidate]:
         return [c for c in self.candidates if c.scores or c.belief.verdict is Verdict.FAILED]
 
     @cached_property
     def to_repeat(self) -> list[Candidate]:
         """Those that may be the answer, but passed too shallow or are in doubt."""
+        scored = [candidate for candidate in self.candidates if candidate.scores]
+        leads = self.goal.metric and self.goal.metric.target is None and scored
+        leader = max(scored, key=lambda candidate: fmean(candidate.scores)) if leads else None
         return [
             candidate
             for candidate in self.candidates
@@ -73,7 +88,10 @@ class SearchState:
             and belief.errors_in_a_row < 3
             and (
                 belief.verdict in (Verdict.CONTESTED, Verdict.SAMPLING)
-                or (belief.verdict is Verdict.PASSED and belief.depth < self.goal.min_depth)
+                or (
+                    (belief.verdict is Verdict.PASSED or candidate is leader)
+                    and belief.depth < self.goal.min_depth
+                )
             )
         ]
 
@@ -100,7 +118,7 @@ class SearchState:
         closed = {
             c.row
             for c in self.candidates
-            if c.belief.verdict or c.belief.status not in _OPEN or c.belief.node_id in withheld
+            if c.belief.verdict or _is_shelved(c.belief) or c.belief.node_id in withheld
         }
         shares = {k: v for answers in self.answers for k, v in priors.shares(answers).items()}
         return Space(
@@ -204,6 +222,17 @@ class SearchState:
         sets += store.graph.parents(combinations, EdgeType.DEPENDENCY).values()
         inside = (members for members in sets if self._place.keys() >= set(members))
         return tuple(tuple(self._place[member] for member in members) for members in inside)
+
+
+def _is_shelved(belief: Belief) -> bool:
+    """An answer that is merely deduced or retired has still to be measured."""
+    by_hand = belief.reason == OVERRIDE_REASON and belief.status is Status.EXHAUSTED
+    return (
+        belief.status in DEAD
+        or by_hand
+        or belief.status is Status.BLOCKED
+        or belief.errors_in_a_row >= 3
+    )
 
 
 def _number(answer: Node) -> float:
