@@ -52,7 +52,7 @@ def sample_targets(
         if not pool:
             break
         for belief, target in _ranked(store, rng, pool):
-            if belief.question not in busy_questions:
+            if belief.question not in busy_questions and belief.node_id in scope:
                 targets.append(target)
                 taken.add(belief.node_id)
                 busy_questions.update(filter(None, [belief.question]))

@@ -17,6 +17,7 @@ _COST = {
     Reach.THROUGH_GOALS: "goals to be solved together with all the work that feeds them",
     Reach.WORKSPACE: "the whole workspace to be solved on every change",
 }
+_KINDS = {"Node": Kind.NODE, "Goal": Kind.NODE, "Question": Kind.QUESTION}
 _ADVICE = "That is correct, but slower in a large workspace."
 
 
@@ -65,12 +66,12 @@ def _internals(project: Project, rule: Rule) -> list[Signature]:
 
 
 def _internal_inputs(project: Project) -> dict[Signature, list[Kind]]:
-    """Each is anchored by its first argument, if its `%=` meaning calls that a node or a goal."""
+    """Each is anchored by the arguments that its `%=` meaning calls nodes, goals or questions."""
     builtin = parse_rules(RuleSet(project.rules.builtin))
     derived = {head for rule in builtin.rules for head in rule.heads}
     inputs = {}
     for predicate in project.internal - derived:
         meaning = builtin.meanings.get(predicate)
-        is_about_node = meaning and meaning.parameters[:1] in {("Node",), ("Goal",)}
-        inputs[predicate] = [Kind.NODE] if is_about_node else []
+        parameters = meaning.parameters if meaning else ()
+        inputs[predicate] = [_KINDS.get(name, Kind.ANYTHING) for name in parameters]
     return inputs
