@@ -10,6 +10,12 @@
 %= warn(Node, Why): a rule warns about {Node}
 #defined warn/2.
 
+%! pinned: {Node} is pinned, so it is offered first
+prefer(Node, pinned) :- pinned(Node).
+
+%! suspended: {Node} is suspended until it is resumed
+withhold(Node, suspended) :- suspended(Node).
+
 %= wanted(Node, Depth): a test of {Node} would teach something
 
 %! wanted_untested: {Node} has not been tested

@@ -108,3 +108,13 @@ a project rule can withhold a node without changing its status:
     - withhold(seal, on_order)
   expect: {seal: UNTESTED}
   offered: [motor]
+
+a pinned node is preferred, a suspended one is withheld, and no status moves:
+  given: {seal: , motor: }
+  assume:
+    - pinned(seal)
+    - suspended(motor)
+  expect: {seal: UNTESTED, motor: UNTESTED}
+  offered: [seal]
+  holds:
+    - prefer(seal, pinned)

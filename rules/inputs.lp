@@ -45,6 +45,13 @@
 %= untestable(Node): {Node} cannot be tested alone
 #defined untestable/1.
 
+% --- Steering by hand
+
+%= pinned(Node): {Node} was pinned
+#defined pinned/1.
+%= suspended(Node): {Node} was suspended
+#defined suspended/1.
+
 % --- The standing reading: what a node's own results add up to
 
 %= passed(Node, Depth): {Node} passed at depth {Depth}

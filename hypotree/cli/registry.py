@@ -24,6 +24,7 @@ from hypotree.model.errors import HypotreeError, did_you_mean
 
 _PANELS = {
     "Investigate": ("load", "add", "next", "record", "undo"),
+    "Steer": ("pin", "pause", "resume"),
     "Automate": ("run", "import"),
     "Look": ("status", "map", "list", "log", "diff"),
     "Ask": ("why", "why-not", "what-if", "query"),

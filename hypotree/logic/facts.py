@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from hypotree.logic.terms import quote
-from hypotree.model.nodes import Edge, EdgeType, Node, Regime
+from hypotree.model.nodes import Edge, EdgeType, Node, Regime, Steering
 from hypotree.model.readings import Reading, Standing, Verdict
 
 # These can be many, so they are stated only when some rule reads them.
@@ -35,10 +35,11 @@ class Situation(NamedTuple):
     searched_by: Sequence[Node]
     candidate_for: Sequence[Node]
     standing: Standing
+    steering: Steering | None
 
 
 def facts_of(situation: Situation, optional: Collection[str]) -> str:
-    node, edges, fed_goals, searched_by, candidate_for, standing = situation
+    node, edges, fed_goals, searched_by, candidate_for, standing, steering = situation
     me = quote(node.id)
     facts = [f"node({me})", *_declared(node, me, optional)]
     facts += (f"{_EDGE_PREDICATES[e.type]}({quote(e.dst)},{quote(e.src)})" for e in edges)
@@ -47,6 +48,8 @@ def facts_of(situation: Situation, optional: Collection[str]) -> str:
     facts += (f"searches({me},{quote(question)})" for question in node.questions)
     facts += (f"searches({quote(g.id)},{quote(str(node.exclusion_group))})" for g in searched_by)
     facts += (f"candidate({me},{quote(goal.id)})" for goal in candidate_for)
+    if steering:
+        facts.append(f"{steering}({me})")
     named = [goal.metric.name for goal in (*fed_goals, *candidate_for) if goal.metric]
     facts += _recorded(node, me, standing, named, optional)
     return ".".join(facts) + "."

@@ -31,13 +31,14 @@ def situations_of(store: Store, ids: Collection[str], thresholds: Thresholds) ->
     searches = Searches(store, nodes, edges)
     records = store.records.live(nodes)
     checkout = store.log.checkout()
+    steering = store.steering.all()
     situations = []
     for node in nodes.values():
         candidate_for = searches.tried_by(node)
         bar = Bar.of(node, judged_by[node.id], candidate_for, thresholds)
         standing = standing_of(node, records.get(node.id, ()), bar, thresholds, checkout)
         around = (edges[node.id], fed[node.id], searches.over(node), candidate_for)
-        situations.append(Situation(node, *around, standing))
+        situations.append(Situation(node, *around, standing, steering.get(node.id)))
     return situations
 
 

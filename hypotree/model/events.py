@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from hypotree.model.evidence import Evidence
-from hypotree.model.nodes import Edge, Node, Status
+from hypotree.model.nodes import Edge, Node, Status, Steering
 from hypotree.model.readings import Thresholds
 
 PAYLOAD_VERSION = 1
@@ -63,6 +63,13 @@ class StatusOverridden:
 
 
 @dataclass(frozen=True, slots=True)
+class NodeSteered:
+    node_id: str
+    mode: Steering
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class CheckoutMoved:
     commit: str
 
@@ -102,6 +109,7 @@ Payload: TypeAlias = (
     | EvidenceRecorded
     | EvidenceRetracted
     | StatusOverridden
+    | NodeSteered
     | CheckoutMoved
     | RulesAdopted
     | RulesRejected
@@ -116,6 +124,7 @@ PAYLOAD_TYPES: dict[str, type[Payload]] = {
     "evidence_recorded": EvidenceRecorded,
     "evidence_retracted": EvidenceRetracted,
     "status_overridden": StatusOverridden,
+    "node_steered": NodeSteered,
     "checkout_moved": CheckoutMoved,
     "rules_adopted": RulesAdopted,
     "rules_rejected": RulesRejected,

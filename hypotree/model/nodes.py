@@ -38,6 +38,14 @@ class Regime(StrEnum):
     STOCHASTIC = "stochastic"
 
 
+class Steering(StrEnum):
+    """A person's word to the navigator. It changes no belief. A suspended goal is paused."""
+
+    PINNED = "pinned"
+    SUSPENDED = "suspended"
+    NORMAL = "normal"
+
+
 class Direction(StrEnum):
     MIN = "min"
     MAX = "max"

@@ -1,5 +1,6 @@
 """The next step: targets to test, a combination to ask for, or why there is neither."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -8,8 +9,9 @@ from hypotree.model.nodes import Node, Status
 from hypotree.navigator.composition import next_composition
 from hypotree.navigator.conflicts import Conflict, conflicts
 from hypotree.navigator.dead_ends import awaiting, explain_dead_end
+from hypotree.navigator.halts import halts_among
 from hypotree.navigator.sampling import sample_targets
-from hypotree.navigator.scope import scope_of
+from hypotree.navigator.scope import scope_of, scope_without
 from hypotree.navigator.steps import Done, Reason, Target
 from hypotree.navigator.swaps import first_failures, next_swap
 from hypotree.navigator.trials import Trials
@@ -36,6 +38,22 @@ class Planner:
         unmet = [goal for goal in goals if goal.status is not Status.VERIFIED]
         if goals and not unmet:
             return Done(Reason.ALL_GOALS_MET, "Every goal is met.")
+        if not (halts := halts_among(store, [goal.node_id for goal in unmet])):
+            return self._towards(unmet, rng, count)
+        first, *_ = halts.values()
+        if goal_id:
+            return first
+        active = [goal for goal in unmet if goal.node_id not in halts]
+        self._scope = scope_without(store, halts, [goal.node_id for goal in active])
+        step = self._towards(active, rng, count)
+        if not isinstance(step, Done):
+            return step
+        if step.reason is Reason.EMPTY_FRONTIER:
+            return first
+        return replace(step, rationale=f"{step.rationale} {first.rationale}")
+
+    def _towards(self, unmet: list[Belief], rng: "Generator", count: int) -> list[Target] | Done:
+        store, goal_id = self._store, self._goal_id
         searches = store.graph.nodes(store.graph.search_goals())
         if goal_id and goal_id not in searches and not store.graph.has_parents(goal_id):
             advice = f"Nothing feeds {goal_id!r}. Wire hypotheses to it with add_edges."

@@ -1,5 +1,6 @@
 """The part of the graph that bears on one goal."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -21,6 +22,15 @@ def scope_of(store: Store, goal_id: str | None) -> Scope:
     if goal_id is None:
         return Scope()
     return _scope(store, goal_id, store.log.last_restructuring())
+
+
+def scope_without(store: Store, halted: Iterable[str], active: Iterable[str]) -> Scope:
+    """The workspace, but for what the `halted` goals need and the `active` ones do not."""
+
+    def needed_by(goal_ids: Iterable[str]) -> set[str]:
+        return {i for goal_id in goal_ids for i in scope_of(store, goal_id).ids or ()}
+
+    return Scope(frozenset(store.graph.ids()) - (needed_by(halted) - needed_by(active)))
 
 
 # A goal's scope changes only with the graph's shape, and may hold 100,000 nodes.

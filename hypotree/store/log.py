@@ -37,8 +37,9 @@ class Log:
     def last_restructuring(self) -> tuple[object, ...]:
         """Names the last event that may have changed the graph's shape."""
         rows = self.db.rows(
-            "SELECT seq, recorded_at FROM events WHERE type NOT IN ('evidence_recorded', "
-            "'evidence_retracted', 'status_overridden', 'checkout_moved') ORDER BY seq DESC LIMIT 1"
+            "SELECT seq, recorded_at FROM events WHERE type IN ('node_declared', 'node_amended', "
+            "'node_archived', 'edge_added', 'edge_removed', 'rules_adopted') "
+            "ORDER BY seq DESC LIMIT 1"
         )
         return rows[0] if rows else ()
 

@@ -16,8 +16,8 @@ _VERSION_1 = (
     """CREATE TRIGGER events_go_last BEFORE INSERT ON events
         WHEN NEW.seq <= (SELECT max(seq) FROM events)
         BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
-    """CREATE INDEX restructurings ON events (seq) WHERE type NOT IN
-        ('evidence_recorded', 'evidence_retracted', 'status_overridden', 'checkout_moved')""",
+    """CREATE INDEX restructurings ON events (seq) WHERE type IN ('node_declared', 'node_amended',
+        'node_archived', 'edge_added', 'edge_removed', 'rules_adopted')""",
     """CREATE TABLE nodes (
         id TEXT PRIMARY KEY, declared_seq INTEGER NOT NULL, created_at TEXT NOT NULL,
         amended_at TEXT NOT NULL, search_text TEXT NOT NULL, body TEXT NOT NULL
@@ -38,6 +38,7 @@ _VERSION_1 = (
         node_id TEXT NOT NULL, seq INTEGER NOT NULL, status TEXT NOT NULL, reason TEXT NOT NULL,
         recorded_at TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (node_id, seq)
     )""",
+    "CREATE TABLE steering (node_id TEXT PRIMARY KEY, mode TEXT NOT NULL, seq INTEGER NOT NULL)",
     "CREATE TABLE checkouts (seq INTEGER PRIMARY KEY, git_commit TEXT NOT NULL)",
     """CREATE TABLE rule_sets (
         seq INTEGER PRIMARY KEY, digest TEXT NOT NULL, failed INTEGER NOT NULL

@@ -15,6 +15,7 @@ from hypotree.store.leases import Leases
 from hypotree.store.log import Log
 from hypotree.store.records import Records
 from hypotree.store.slices import Slices
+from hypotree.store.steering import Steerings
 
 
 class Store:
@@ -23,6 +24,7 @@ class Store:
         self.log = Log(db)
         self.graph = Graph(db)
         self.records = Records(db)
+        self.steering = Steerings(db)
         self.slices = Slices(db)
         self.beliefs = Beliefs(db)
         self.history = History(db)
@@ -50,6 +52,7 @@ class Store:
                 touched = self._searched(self.graph.node(node_id).questions)
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
                 self.graph.remove(node_id)
+                self.steering.remove(node_id)
                 self.history.end(event, [node_id])
                 return touched
             case events.EdgeRemoved(edge):
@@ -63,6 +66,9 @@ class Store:
                 return [self.records.get(evidence_id).evidence.node_id]
             case events.StatusOverridden(node_id):
                 self.records.override(event, payload)
+                return [node_id]
+            case events.NodeSteered(node_id):
+                self.steering.put(event, payload)
                 return [node_id]
             case events.CheckoutMoved(commit):
                 self.log.note_checkout(event, payload)

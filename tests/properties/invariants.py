@@ -16,6 +16,7 @@ from hypotree.logic.situations import situations_of
 PROJECTIONS = (
     *("nodes", "edges", "evidence", "overrides", "checkouts", "rule_sets"),
     *("beliefs", "findings", "goal_inputs", "history"),
+    *("steering",),
 )
 
 

@@ -13,7 +13,7 @@ from hypotree.cli.terminal import note, show_columns, show_json, text
 from hypotree.model import events
 from hypotree.model.events import Event
 from hypotree.model.evidence import Evidence
-from hypotree.model.nodes import Edge, EdgeType
+from hypotree.model.nodes import Edge, EdgeType, Steering
 from hypotree.views.bounds import clip
 
 _LONGEST_REMARK = 100
@@ -72,6 +72,8 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
             return "retracted", f"#{evidence_id}", reason
         case events.StatusOverridden(node_id, status, reason):
             return "set", text(f"{node_id} to ", status_name(status)), reason
+        case events.NodeSteered(node_id, mode, reason):
+            return "resumed" if mode is Steering.NORMAL else mode, node_id, reason
         case events.CheckoutMoved(commit):
             return "checked out", commit[:7], ""
         case events.RulesAdopted():
