@@ -114,7 +114,7 @@ class RecordEvidence(Result, Tool):
         return self
 
     def run(self, call: Call) -> Json:
-        git = GitContext.of(call.workspace.repository)
+        git = GitContext.of(call.workspace.project)
         with call.write() as command:
             reply = (
                 self._record_many(command, git) if self.results else self._record_one(command, git)

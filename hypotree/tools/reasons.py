@@ -78,7 +78,7 @@ class WhatIf(Tool):
         return self
 
     def run(self, call: Call) -> Json:
-        git = recording.GitContext.of(call.workspace.repository)
+        git = recording.GitContext.of(call.workspace.project)
         with call.imagine() as command:
             recording.retract(command, self.retract, "what if", move_to=None)
             for result in self.results:

@@ -20,6 +20,7 @@ class Config:
     rules: str | tuple[str, ...] = ()
     rule_seconds: Annotated[float, Gt(0), Le(3600)] = 10.0
     rule_megabytes: Annotated[int, Gt(0)] = 1024
+    briefing: str | None = None
 
     @property
     def rule_paths(self) -> tuple[str, ...]:

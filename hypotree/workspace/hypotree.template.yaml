@@ -16,3 +16,6 @@
 # The limits of one run of the project's rules. Past either, the last good rules take over.
 # rule_seconds: 10
 # rule_megabytes: 1024
+
+# A Markdown file of the project, in which hypotree keeps the briefing current after every write.
+# briefing: BRIEFING.md

@@ -1,8 +1,10 @@
 """The project around a workspace: its settings, rule files and checkout, as they are now."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from hypotree.model.errors import Refusal
+from hypotree.workspace import briefing_file
 from hypotree.workspace.config import CONFIG_NAME, Config, read_config
 from hypotree.workspace.identity import Identity
 from hypotree.workspace.rule_files import RuleSource, read_source
@@ -26,6 +28,17 @@ class Project:
             self.rule_source = read_source(self.identity.project, self.config)
         except Refusal as refusal:
             return [f"{refusal} Until that is mended, the rules stay as they were."]
+        return []
+
+    def briefing_path(self) -> Path | None:
+        name = self.config.briefing
+        return briefing_file.locate(self.identity.project, name) if name else None
+
+    def generated_files(self) -> list[Path]:
+        """What hypotree itself writes into the project, which is not the code under test."""
+        with suppress(Refusal):
+            if (path := self.briefing_path()) and briefing_file.is_ours(path):
+                return [path]
         return []
 
     def _reread_config(self) -> None:

@@ -19,8 +19,8 @@ from hypotree.model.nodes import Edge, Node
 from hypotree.model.prose import some
 from hypotree.store.store import Store
 from hypotree.workspace.command import Command
-from hypotree.workspace.git import Repository
 from hypotree.workspace.leasing import check_claim, use_claim
+from hypotree.workspace.project import Project
 
 _LONGEST_READABLE_ID = 80
 
@@ -32,11 +32,11 @@ class GitContext:
     changes: str | None = None
 
     @classmethod
-    def of(cls, repository: Repository | None) -> "GitContext":
-        if repository is None:
+    def of(cls, project: Project | None) -> "GitContext":
+        if project is None or (repository := project.identity.repository) is None:
             return cls()
         head = repository.head()
-        return cls(head.commit, head.branch, repository.changes_digest())
+        return cls(head.commit, head.branch, repository.changes_digest(project.generated_files()))
 
 
 @dataclass(frozen=True)

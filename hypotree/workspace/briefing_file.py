@@ -1,0 +1,52 @@
+"""The briefing as a file, which hypotree owns and replaces whole."""
+
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from hypotree.model.errors import Refusal
+
+MARKER = "<!-- Written by hypotree, which overwrites any edit. -->"
+
+
+def locate(project: Path, name: str) -> Path:
+    """Settings arrive with a clone, so they may name only a Markdown file of the project."""
+    with suppress(OSError, RuntimeError, ValueError):
+        path = (project / name).resolve()
+        if path.suffix.lower() == ".md" and path.is_relative_to(project.resolve()):
+            return path
+    raise Refusal(f"`briefing: {name}` must name a .md file inside the project.")
+
+
+def is_ours(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(MARKER)) == MARKER.encode()
+    return False
+
+
+def save(path: Path, briefing: str) -> bool:
+    """Returns whether the file had to change."""
+    content = f"{MARKER}\n{briefing}\n"
+    try:
+        if path.exists():
+            if not is_ours(path):
+                raise Refusal(f"hypotree did not write {path}. Move it, or choose another name.")
+            if path.read_text(encoding="utf-8", errors="replace") == content:
+                return False
+        _replace(path.resolve(), content)
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
+    return True
+
+
+def _replace(path: Path, content: str) -> None:
+    """A reader sees the old text or the new, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".hypotree-{secrets.token_hex(8)}.tmp")
+    try:
+        draft.write_bytes(content.encode())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
