@@ -21,6 +21,7 @@ from hypotree.tools.progress import (
     WhatWouldChangeMyMind,
 )
 from hypotree.tools.reasons import Explain, QueryBeliefs, WhatIf
+from hypotree.tools.resume import Resume
 from hypotree.tools.targets import GetActiveClaims, GetNextTargets, ReleaseClaims, RenewClaim
 
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "RenderDagMap",
     "RenewClaim",
     "Result",
+    "Resume",
     "RetractEvidence",
     "ReviseGraph",
     "SuggestDiscriminatingExperiment",

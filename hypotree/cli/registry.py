@@ -26,7 +26,7 @@ _PANELS = {
     "Investigate": ("load", "add", "next", "record", "undo"),
     "Steer": ("pin", "pause", "resume"),
     "Automate": ("run", "import"),
-    "Look": ("status", "map", "list", "log", "diff"),
+    "Look": ("status", "brief", "map", "list", "search", "log", "diff"),
     "Ask": ("why", "why-not", "what-if", "query"),
     "More": ("rules", "demo", "call"),
 }

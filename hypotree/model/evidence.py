@@ -11,6 +11,7 @@ from hypotree.model.nodes import Status
 
 # Leaves room to square a value.
 LARGEST_VALUE = 1e100
+REMARK_FIELDS = ("notes", "error_type", "message", "source_ref", "artifacts")
 
 
 class EvidenceKind(StrEnum):
@@ -58,6 +59,12 @@ class Evidence:
         if self.samples and all(0 <= sample <= 1 for sample in self.samples):
             return self.samples
         return () if self.success is None else (self.success,)
+
+    @property
+    def remarks(self) -> str:
+        """All the free text of the `REMARK_FIELDS`."""
+        texts = (self.notes, self.error_type, self.message, self.source_ref, *self.artifacts)
+        return "\n".join(filter(None, texts))
 
     @property
     def context(self) -> str:

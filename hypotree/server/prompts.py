@@ -11,7 +11,7 @@ what follows and what to test next. Loop: get_next_targets, run the test, record
 3. Record each result against the node that was tested, never against a goal or a premise.
 4. Report or release everything that you lease.
 
-Read hypotree://state to resume, and hypotree://guide for the rest."""
+To take over, call resume or read hypotree://state. hypotree://guide has the rest."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,25 @@ PROMPTS = {
         "Call get_next_targets. Really run the test that it names, at min_depth or deeper, and "
         "call record_evidence with what you measured. If the reply is DONE, do what its "
         "rationale says. Then tell me what changed.",
+    ),
+    "hypotree-update": Prompt(
+        "Turn an observation in plain words into the right calls.",
+        "Record an observation in hypotree. Call resume, and list_nodes with search, to find the "
+        "nodes that it is about. Then, for each thing that it says:\n"
+        "- A test's outcome: record_evidence on the node that was tested, or with parent_ids if "
+        "several were tested together. success is 1 if it held, 0 if it is false, and between if "
+        "it fell short; a raw measurement is a value. Put my words in notes, and where they came "
+        "from in source_ref.\n"
+        "- A test that could not run: record_evidence with evidence_kind infra.\n"
+        "- A new result after the subject was fixed: record_evidence with supersedes.\n"
+        "- An earlier result was mistaken: retract_evidence.\n"
+        "- A new idea or a hunch: create_hypotheses, with the exclusion_group of its rivals. It "
+        "is not evidence.\n"
+        "- A wrong statement or dependency: revise_graph or add_edges.\n"
+        "Invent no number, and set no status yourself. If the node or the outcome is unclear, ask "
+        "me. Then tell me what you recorded and what changed. The observation:",
+        argument="observation",
+        without_argument="the one that I have just described.",
     ),
     "hypotree-status": Prompt(
         "Summarise what is known, and how well.",

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hypotree.views.state import state
+from hypotree.views.briefing import Options
 from hypotree.workspace.adoption import rules_in_force
+from hypotree.workspace.briefing import brief
 from hypotree.workspace.call import Call
 
 
@@ -22,7 +23,7 @@ def _guide(_: Call) -> str:
 
 def _state(call: Call) -> str:
     with call.read() as store:
-        return state(store)
+        return brief(store, Options())
 
 
 def _rules(call: Call) -> str:

@@ -1,7 +1,7 @@
 """The read side of beliefs."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -175,6 +175,13 @@ class Beliefs:
         order = f"{_ORDERS[selection.order]} {direction}, position {direction}"
         page = self._where(f"{where} ORDER BY {order} LIMIT ? OFFSET ?", *parameters, limit, offset)
         return page, total
+
+    def selected(self, selection: Selection, ids: Sequence[str]) -> list[str]:
+        """Those of `ids` that the selection holds, in the order given."""
+        where, parameters = _conditions(selection)
+        sql = f"SELECT node_id FROM beliefs AS b WHERE {where} AND node_id IN ?"
+        held = set(self.db.column(sql, *parameters, list(ids)))
+        return [node_id for node_id in ids if node_id in held]
 
     def _where(self, condition: str, *parameters: object) -> list[Belief]:
         return [_belief(row) for row in self.db.rows(f"{_BELIEFS} WHERE {condition}", *parameters)]

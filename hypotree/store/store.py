@@ -13,9 +13,11 @@ from hypotree.store.graph import Graph
 from hypotree.store.history import History
 from hypotree.store.leases import Leases
 from hypotree.store.log import Log
+from hypotree.store.overview import Overview
 from hypotree.store.records import Records
 from hypotree.store.slices import Slices
 from hypotree.store.steering import Steerings
+from hypotree.store.texts import Texts
 
 
 class Store:
@@ -29,6 +31,8 @@ class Store:
         self.beliefs = Beliefs(db)
         self.history = History(db)
         self.leases = Leases(db)
+        self.overview = Overview(db)
+        self.texts = Texts(db)
 
     def project(self, *logged: Event) -> list[str]:
         """Apply events to the projections. Returns the nodes whose facts they may change."""

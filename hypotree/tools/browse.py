@@ -14,6 +14,7 @@ from hypotree.views import markdown, mermaid
 from hypotree.views.bounds import BUDGET, Json, clip, fit
 from hypotree.views.neighbourhood import Neighbourhood, around, elide
 from hypotree.views.nodes import leased_ids, listed, shown_status
+from hypotree.views.text_search import TextSearch
 from hypotree.workspace.call import Call
 
 _MOST_ROWS = 1000
@@ -101,8 +102,8 @@ class RenderDagMap(_AroundANode):
 
 
 class ListNodes(Tool):
-    """List or search nodes. query_filter is a substring of the id, title or statement; * matches
-    anything. To choose work, use get_next_targets instead.
+    """List nodes. query_filter is a substring of the id, title or statement; * matches anything.
+    search ranks by words in statements, notes and sources. To choose work, use get_next_targets.
     """
 
     name = "list_nodes"
@@ -114,6 +115,7 @@ class ListNodes(Tool):
     stale_only: bool = False
     status_filter: Many[StatusName] = Field(default_factory=list)
     query_filter: Text | None = None
+    search: Text | None = None
     order_by: Annotated[Order, LOWER_CASE] = "created_at"
     ascending: bool = False
     limit: Limit = 20
@@ -123,16 +125,23 @@ class ListNodes(Tool):
 
     def run(self, call: Call) -> Page:
         with call.read(self.as_of) as store:
-            limit = min(self.limit, _MOST_ROWS)
-            page, total = store.beliefs.select(self._selection(store), limit, self.offset)
-            entries = listed(store, page)
+            entries, total = self._entries(store, min(self.limit, _MOST_ROWS))
         if self.format == "json":
             shown = fit(entries)
             return Page({"nodes": shown, "total": total}, rest_from(self.offset, len(shown), total))
         rows = fit(map(_row, entries))
-        return Page(
-            {"table": markdown.table(_HEADINGS, rows)}, rest_from(self.offset, len(rows), total)
-        )
+        table = markdown.table((*_HEADINGS, "Match") if self.search else _HEADINGS, rows)
+        return Page({"table": table}, rest_from(self.offset, len(rows), total))
+
+    def _entries(self, store: Store, limit: int) -> tuple[list[Json], int]:
+        """One page, and how many there are in all."""
+        if not self.search:
+            page, total = store.beliefs.select(self._selection(store), limit, self.offset)
+            return listed(store, page), total
+        search = TextSearch(store, self.search)
+        hits = store.beliefs.selected(self._selection(store), search.ranked())
+        page = [store.beliefs.get(node_id) for node_id in hits[self.offset : self.offset + limit]]
+        return [entry | search.match_in(entry["id"]) for entry in listed(store, page)], len(hits)
 
     def _selection(self, store: Store) -> Selection:
         statuses = set(self.status_filter or Status) & _VIEWS.get(self.view or "", set(Status))
@@ -159,5 +168,6 @@ def _row(entry: Json) -> str:
             entry["created"].replace("T", " "),
             entry.get("verified", "").replace("T", " "),
             "stale" if entry.get("stale") else "",
+            *([markdown.plain(entry["match"])] if "match" in entry else []),
         )
     )

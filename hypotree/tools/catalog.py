@@ -3,6 +3,7 @@
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.tools import browse, conflicts, evidence, graph, overrides, progress, reasons, targets
 from hypotree.tools.base import Tool
+from hypotree.tools.resume import Resume
 
 _ESSENTIAL: tuple[type[Tool], ...] = (
     graph.CreateHypotheses,
@@ -14,6 +15,7 @@ _ESSENTIAL: tuple[type[Tool], ...] = (
 )
 _FULL: tuple[type[Tool], ...] = (
     *_ESSENTIAL,
+    Resume,
     reasons.Explain,
     reasons.WhatIf,
     reasons.QueryBeliefs,

@@ -50,8 +50,8 @@ class WhatWouldChangeMyMind(Tool):
 
 
 class GenerateLearningPath(Tool):
-    """What was learnt, in order: observed, inferred or reversed. Read it first when you resume.
-    Times are ISO 8601, or an age such as 2d.
+    """What was learnt, in order: observed, inferred or reversed. Times are ISO 8601, or an age
+    such as 2d.
     """
 
     name = "generate_learning_path"

@@ -9,6 +9,7 @@ from hypotree.tools.base import Tool
 # Limits that no sensible call meets are enforced, but not spent on every agent's context.
 _LEFT_OUT = frozenset({"title", "$defs", "maxLength", "maxItems", "additionalProperties"})
 _LARGEST_STATED_MAXIMUM = 100
+_OBVIOUS_MINIMUMS = (0, 1)
 
 
 def description(tool: type[Tool]) -> str:
@@ -35,6 +36,8 @@ def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any
         schema.pop("default", None)
     if schema.get("maximum", 0) > _LARGEST_STATED_MAXIMUM:
         del schema["maximum"]
+    if schema.get("type") == "integer" and schema.get("minimum") in _OBVIOUS_MINIMUMS:
+        del schema["minimum"]
     if "items" in schema:
         schema["items"] = _plain(schema["items"], definitions)
     if "properties" in schema:

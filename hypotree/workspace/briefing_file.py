@@ -7,6 +7,7 @@ from pathlib import Path
 from hypotree.model.errors import Refusal
 
 MARKER = "<!-- Written by hypotree, which overwrites any edit. -->"
+OVERHEAD = len(f"{MARKER}\n\n")
 
 
 def locate(project: Path, name: str) -> Path:

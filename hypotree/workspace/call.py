@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hypotree.model.beliefs import Change
+from hypotree.model.errors import HypotreeError
 from hypotree.model.events import CheckoutMoved
 from hypotree.model.leases import Caller
 from hypotree.store.store import Store
+from hypotree.views.briefing import Options
 from hypotree.workspace import adoption, replay
+from hypotree.workspace.briefing import FILE_BYTES, write_briefing
 from hypotree.workspace.command import Command
 from hypotree.workspace.workspace import Workspace
 
@@ -36,6 +39,7 @@ class Call:
             yield command
             command.settle()
         self.report(command)
+        self._update_briefing()
 
     @contextmanager
     def imagine(self) -> Iterator[Command]:
@@ -65,9 +69,21 @@ class Call:
                 command = Command(store, self.caller)
                 self._catch_up(command)
             self.report(command)
+            self._update_briefing()
             with workspace.transaction(write=write) as store:
                 self._warn_of_rejected_rules(store)
                 yield store
+
+    def _update_briefing(self) -> None:
+        """The write has been committed, so a failure here is only a warning."""
+        project = self.workspace.project
+        try:
+            if project and (path := project.briefing_path()):
+                # Under the write lock, so that a slower process cannot put back an older text.
+                with self.workspace.transaction(write=True) as store:
+                    write_briefing(store, path, Options(FILE_BYTES))
+        except HypotreeError as error:
+            self.warnings.append(f"The briefing file was not updated. {error}")
 
     def _is_behind(self, store: Store) -> bool:
         if adoption.builtin_upgrade(store, self.workspace.shipped_rules):

@@ -136,7 +136,12 @@ async def test_a_refusal_is_a_tool_error_that_a_model_can_read(client, tool, arg
 
 async def test_prompts(client):
     prompts = {p.name: [a.name for a in p.arguments] for p in (await client.list_prompts()).prompts}
-    assert prompts == {"hypotree-init": ["task"], "hypotree-next": [], "hypotree-status": []}
+    assert prompts == {
+        "hypotree-init": ["task"],
+        "hypotree-next": [],
+        "hypotree-update": ["observation"],
+        "hypotree-status": [],
+    }
     for name in prompts:
         assert (await client.get_prompt(name)).messages[0].content.text
     filled = await client.get_prompt("hypotree-init", {"task": "Shrink {the} logs"})
@@ -151,7 +156,7 @@ async def test_resources(client):
     assert "%! premise_is_dead" in await read(client, "rules")
     assert "Nothing is recorded yet" in await read(client, "state")
     await client.call_tool("create_hypotheses", PLAN)
-    assert "## Ready to test\n\n- a: Đ 触媒 → 90°C" in await read(client, "state")
+    assert "## What to test next\n\n- Test a: Đ 触媒 → 90°C" in await read(client, "state")
     with pytest.raises(MCPError, match="hypotree://guide"):
         await read(client, "giude")
 

@@ -4,8 +4,6 @@ import pytest
 from lab import answers, on
 from markdown_it import MarkdownIt
 
-from hypotree.views.state import state
-
 HOSTILE = [
     *('a"b', "a|b", "a\\|b", "a[0]", "f(x)", "a b", "end", "lr=0.1", "a-b", "a_b", "_a_", "a\\"),
     *("# heading", "<script>x</script>", "[bold]x[/bold]", "[x](y)", "`code`", "**x**", "&amp;"),
@@ -63,10 +61,15 @@ def test_any_text_stays_one_step_of_the_learning_path(hostile):
     assert set(marked) == {"strong_open", "strong_close"}
 
 
-def test_any_text_stays_one_item_of_the_state(hostile):
-    with hostile.store() as store:
-        blocks, _, marked = rendered(state(store))
-    assert (blocks, marked) == (["h1", "p", "h2", "ul", *["li", "p"] * 16], [])
+def test_any_text_stays_text_in_the_briefing(hostile):
+    for text in HOSTILE + INVISIBLE:
+        hostile.create(**{f"{text}?": {"exclusion_group": text, "statement": text}})
+        hostile.call("record_evidence", node_id=text, success=0, notes=text, source_ref=text)
+    page = hostile.call("resume", max_bytes=40_000, since="1h")["markdown"]
+    blocks, _, marked = rendered(page)
+    assert (set(blocks), marked) == ({"h1", "p", "h2", "ul", "li"}, [])
+    assert blocks.count("li") == len(re.findall(r"(?m)^(  )?- ", page))
+    assert page.replace("\n", "").isprintable()
 
 
 def test_any_text_stays_inside_its_own_label_on_the_map(lab):

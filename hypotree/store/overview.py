@@ -1,0 +1,50 @@
+"""What a summary of the workspace should mention, most important first."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from hypotree.store.database import Database
+
+
+@dataclass(frozen=True)
+class Overview:
+    """`within` holds the nodes to consider, or is None for all."""
+
+    db: Database
+
+    def questions(self, within: Collection[str] | None) -> list[str]:
+        """Those with no verified answer first, and of those the ones that were worked on."""
+        return self._column(
+            """SELECT question FROM beliefs AS b WHERE question IS NOT NULL {} GROUP BY question
+            ORDER BY max(CASE status WHEN 'VERIFIED' THEN 2 WHEN 'PRUNED' THEN 1 ELSE 0 END),
+                max(CASE WHEN readings > 0 THEN 1 ELSE 0 END) DESC, min(position)""",
+            within,
+        )
+
+    def independent(self, within: Collection[str] | None) -> list[str]:
+        """The hypotheses that answer no question and combine no answers."""
+        return self._column(
+            """SELECT node_id FROM beliefs AS b WHERE is_goal = 0 AND question IS NULL {}
+            AND NOT EXISTS (
+                SELECT 1 FROM findings AS f
+                WHERE f.predicate = 'combination' AND f.node_id = b.node_id
+            ) ORDER BY CASE status
+                WHEN 'NEEDS_REVISION' THEN 0 WHEN 'BLOCKED' THEN 0
+                WHEN 'UNTESTED' THEN 2 WHEN 'PRUNED' THEN 3 ELSE 1
+            END, position""",
+            within,
+        )
+
+    def tested(self, within: Collection[str] | None) -> list[str]:
+        """The nodes whose record counts for something, the last tested first."""
+        return self._column(
+            """SELECT b.node_id FROM evidence AS e JOIN beliefs AS b ON b.node_id = e.node_id
+            WHERE retraction IS NULL AND (readings > 0 OR errors_in_a_row > 0) {}
+            GROUP BY b.node_id ORDER BY max(e.id) DESC""",
+            within,
+        )
+
+    def _column(self, sql: str, within: Collection[str] | None) -> list[str]:
+        if within is None:
+            return self.db.column(sql.format(""))
+        return self.db.column(sql.format("AND b.node_id IN ?"), list(within))

@@ -1,0 +1,58 @@
+"""The workspace on one page of Markdown, for whoever takes over."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hypotree.model.prose import counted
+from hypotree.navigator.scope import Scope, scope_of
+from hypotree.store.store import Store
+from hypotree.views.bounds import Json
+from hypotree.views.briefing import agenda, grounds, hypotheses
+from hypotree.views.briefing.changes import changes
+from hypotree.views.briefing.layout import Section, lay_out
+from hypotree.views.briefing.phrases import sentence
+from hypotree.views.goals import goal_status
+
+LEAST_BYTES = 500
+DEFAULT_BYTES = 8000
+
+
+@dataclass(frozen=True)
+class Options:
+    """A `lasting` briefing is for a file: it leaves out countdowns and claim ids."""
+
+    max_bytes: int = DEFAULT_BYTES
+    since: str | None = None
+    goal_id: str | None = None
+    lasting: bool = False
+
+
+def briefing(store: Store, options: Options, warnings: Sequence[str]) -> str:
+    scope, status = scope_of(store, options.goal_id), goal_status(store, options.goal_id)
+    sections = _sections(store, scope, status, options, warnings) if status["total_nodes"] else []
+    return lay_out(f"# Briefing\n\n{_totals(status)}", sections, options.max_bytes)
+
+
+def _sections(
+    store: Store, scope: Scope, status: Json, options: Options, warnings: Sequence[str]
+) -> list[Section]:
+    """Most important first."""
+    return [
+        agenda.goals(status),
+        agenda.open_conflicts(store, scope),
+        agenda.leases(store, scope, lasting=options.lasting),
+        agenda.next_steps(store, options.goal_id),
+        Section("Warnings", "warning", len(warnings), map(sentence, warnings)),
+        *([changes(store, scope, options.since)] if options.since else []),
+        hypotheses.questions(store, scope),
+        hypotheses.independent(store, scope),
+        grounds.thin(store, options.goal_id),
+        grounds.evidence(store, scope),
+    ]
+
+
+def _totals(status: Json) -> str:
+    counts = ", ".join(f"{n} {name}" for name, n in sorted(status["status_breakdown"].items()))
+    if not counts:
+        return "Nothing is recorded yet."
+    return f"{counted(status['total_nodes'], 'node')}: {counts}."

@@ -1,0 +1,96 @@
+"""The urgent sections: what is aimed at, what is in the way, who is busy, and what comes next."""
+
+from hypotree.model.leases import Lease
+from hypotree.model.prose import counted, in_words
+from hypotree.navigator.conflicts import Conflict, conflicts
+from hypotree.navigator.planner import Planner
+from hypotree.navigator.scope import Scope
+from hypotree.navigator.steps import Done, Target
+from hypotree.store.store import Store
+from hypotree.views.bounds import Json
+from hypotree.views.briefing.layout import Section
+from hypotree.views.briefing.phrases import claim, name, names, percent, sentence, with_details
+from hypotree.views.conflicts import contradictions
+
+_TARGETS = 3
+
+
+def goals(status: Json) -> Section:
+    unmet_first = sorted(status["goals"], key=lambda goal: goal["met"])
+    total = status["goals_total_count"]
+    return Section("Goals", "goal", total, map(_goal, unmet_first), urgent=True)
+
+
+def open_conflicts(store: Store, scope: Scope) -> Section:
+    lines = [_conflict(c) for c in conflicts(store) if c.is_open and c.source in scope]
+    lines += (
+        f"{name(each['node_id'])} both passed and failed. {each['resolve_by']}"
+        for each in contradictions(store)
+        if each["node_id"] in scope
+    )
+    return Section("Open conflicts", "conflict", len(lines), iter(lines), urgent=True)
+
+
+def leases(store: Store, scope: Scope, *, lasting: bool) -> Section:
+    def line(lease: Lease) -> str:
+        held = f"{name(lease.node_id)}, leased to {name(lease.owner)}"
+        if lasting:
+            return held
+        return f"{held} for {store.leases.seconds_left(lease):.0f} s more (claim {lease.claim_id})"
+
+    live = [lease for lease in store.leases.active() if lease.node_id in scope]
+    return Section("Being tested", "lease", len(live), map(line, live), urgent=True)
+
+
+def next_steps(store: Store, goal_id: str | None) -> Section:
+    from numpy.random import default_rng
+
+    # A generator of its own: asking again gives the same advice, and disturbs no seeded run.
+    step = Planner(store, goal_id).next_step(default_rng(0), _TARGETS)
+    if isinstance(step, Done):
+        lines = [f"{in_words(step.reason).capitalize()}: {sentence(step.rationale)}"]
+    else:
+        lines = [_target(store, target) for target in step]
+    return Section("What to test next", "next step", len(lines), iter(lines), urgent=True)
+
+
+def _goal(goal: Json) -> str:
+    state = "met" if goal["met"] else f"not met: {in_words(goal['blocked_reason'])}"
+    details = _search(goal) if "questions" in goal else []
+    if pending := goal["pending_parent_ids"]:
+        ready = f"{goal['parents_verified']} of {counted(goal['parents_total'], 'parent')} verified"
+        details.append(f"{ready}; pending: {names(pending[:3])}{', …' if pending[3:] else ''}")
+    return with_details(f"{claim(goal['node_id'], goal['statement'])} ({state})", details)
+
+
+def _search(goal: Json) -> list[str]:
+    budget = f" of {goal['budget']}" if "budget" in goal else ""
+    details = [f"Searches {names(goal['questions'])}; experiments: {goal['experiments']}{budget}"]
+    if best := goal.get("best"):
+        metric = goal.get("metric") or {"name": "score", "target": goal["target_metric"]}
+        facts = [f"{name(metric['name'])} {best['value']:g}"]
+        if metric["target"] is not None:
+            facts.append(f"target {metric['target']:g}")
+        if best["confidence"] is not None:
+            facts.append(f"{percent(best['confidence'])} sure that none is better")
+        details.append(f"Best so far: {name(best['node_id'])} ({', '.join(facts)})")
+    return details
+
+
+def _conflict(conflict: Conflict) -> str:
+    failed = f"{name(conflict.source)} failed{_at(conflict.depth)}"
+    if conflict.suspects:
+        return f"{failed}; suspects: {names(conflict.suspects)}"
+    return f"{failed}, although each of {names(conflict.members)} works elsewhere"
+
+
+def _target(store: Store, target: Target) -> str:
+    if target.node_id:
+        subject = claim(target.node_id, store.graph.node(target.node_id).statement)
+    else:
+        subject = f"{names(target.assignment.values())} together"
+    return f"Test{_at(target.min_depth)} {subject} ({sentence(target.rationale)})"
+
+
+def _at(depth: int) -> str:
+    return f" at depth {depth}" if depth else ""

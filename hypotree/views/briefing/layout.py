@@ -1,0 +1,56 @@
+"""Sharing a size budget among the sections of a page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from hypotree.model.prose import counted
+from hypotree.views.bounds import compact
+
+# How many items each urgent section may show before any other section shows one.
+_HEAD_START = 3
+_REPLY_OVERHEAD = len(compact({"markdown": ""}))
+
+
+@dataclass
+class Section:
+    """`items` are worded on demand, so that what is left out costs next to nothing."""
+
+    title: str
+    noun: str
+    total: int
+    items: Iterator[str]
+    urgent: bool = False
+    shown: list[str] = field(default_factory=list)
+
+    @property
+    def heading(self) -> str:
+        return f"\n\n## {self.title}\n"
+
+
+def lay_out(opening: str, sections: Sequence[Section], max_bytes: int) -> str:
+    """The sections take turns to add an item, so that a long one cannot crowd out the rest."""
+    # The closing line is at its longest now, with nothing shown.
+    room = max_bytes - _REPLY_OVERHEAD - _size(opening + _left_out(sections))
+    growing = list(sections)
+    turn = 0
+    while growing:
+        turn += 1
+        for section in [each for each in growing if each.urgent or turn > _HEAD_START]:
+            item = next(section.items, None)
+            addition = f"{'' if section.shown else section.heading}\n- {item}"
+            if item is None or _size(addition) > room:
+                growing.remove(section)
+            else:
+                section.shown.append(addition)
+                room -= _size(addition)
+    return "".join([opening, *(text for s in sections for text in s.shown), _left_out(sections)])
+
+
+def _left_out(sections: Sequence[Section]) -> str:
+    counts = [counted(rest, s.noun) for s in sections if (rest := s.total - len(s.shown))]
+    return f"\n\nLeft out: {', '.join(counts)}. Allow more bytes to see more." if counts else ""
+
+
+def _size(text: str) -> int:
+    """As JSON, which is never smaller, so that the budget also holds for a tool's reply."""
+    return len(compact(text).encode()) - len('""')

@@ -1,0 +1,100 @@
+"""Ranked search over what nodes state and what their results remark.
+
+A term matches as a literal substring, so punctuation needs no escaping, and scripts without
+spaces need no word splitting.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from hypotree.model.errors import Refusal
+from hypotree.model.evidence import Evidence
+from hypotree.store.store import Store
+from hypotree.views.bounds import Json, clip
+
+_TERM = re.compile(r'"([^"]+)"(?!\S)|(\S+)')
+_MOST_TERMS = 32
+# BM25's k1 and b, at their usual values.
+_SATURATION = 1.2
+_LENGTH_PENALTY = 0.75
+_STATEMENT_WEIGHT = 3
+_EXCERPT = 160
+_BEFORE_MATCH = 40
+
+
+class TextSearch:
+    def __init__(self, store: Store, query: str) -> None:
+        self._store = store
+        self._terms = _terms(query)
+        self._results: dict[str, list[Evidence]] = defaultdict(list)
+        for evidence in store.texts.results_with_remarks():
+            if self._terms_in(evidence.remarks):
+                self._results[evidence.node_id].append(evidence)
+
+    def ranked(self) -> list[str]:
+        """The nodes that hold every term, by BM25. Ties go to the oldest."""
+        stated = self._store.texts.of_nodes(self._terms, self._results)
+        if not stated:
+            return []
+        texts = {node_id: (text, self._remarks(node_id)) for node_id, text in stated.items()}
+        frequencies = [self._frequencies(term, texts) for term in self._terms]
+        lengths = {node_id: sum(map(len, parts)) for node_id, parts in texts.items()}
+        usual_length, nodes = fmean(lengths.values()), self._store.graph.count()
+
+        def score(node_id: str) -> float:
+            bulk = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths[node_id] / usual_length
+            return sum(
+                _rarity(len(found), nodes) * found[node_id] / (found[node_id] + _SATURATION * bulk)
+                for found in frequencies
+            )
+
+        hits = (node_id for node_id in texts if all(node_id in found for found in frequencies))
+        return sorted(hits, key=score, reverse=True)
+
+    def match_in(self, node_id: str) -> Json:
+        """An excerpt of the statement or the result that holds the most terms."""
+        node = self._store.graph.node(node_id)
+        places: list[tuple[str, Json]] = [(node.statement, {}), (node.title or "", {})]
+        places += [(e.remarks, {"evidence_id": e.id}) for e in self._results.get(node_id, ())]
+        text, origin = max(places, key=lambda place: self._terms_in(place[0]))
+        return {"match": self._excerpt(text), **origin}
+
+    def _remarks(self, node_id: str) -> str:
+        return "\n".join(result.remarks for result in self._results.get(node_id, ())).casefold()
+
+    def _terms_in(self, text: str) -> int:
+        folded = text.casefold()
+        return sum(term in folded for term in self._terms)
+
+    def _frequencies(self, term: str, texts: Mapping[str, tuple[str, str]]) -> dict[str, int]:
+        """A whole word counts twice, so that `rate` prefers itself to `nitrate`."""
+        whole_word = re.compile(rf"(?<!\w){re.escape(term)}(?!\w)")
+
+        def count(text: str) -> int:
+            return text.count(term) + len(whole_word.findall(text)) if term in text else 0
+
+        return {
+            node_id: frequency
+            for node_id, (stated, remarked) in texts.items()
+            if (frequency := _STATEMENT_WEIGHT * count(stated) + count(remarked))
+        }
+
+    def _excerpt(self, text: str) -> str:
+        found = re.search("|".join(map(re.escape, self._terms)), text, re.IGNORECASE)
+        start = max(found.start() - _BEFORE_MATCH, 0) if found and len(text) > _EXCERPT else 0
+        return clip(" ".join((f"…{text[start:]}" if start else text).split()), _EXCERPT)
+
+
+def _terms(query: str) -> Sequence[str]:
+    """Words, and phrases in double quotes."""
+    terms = {phrase or word: None for phrase, word in _TERM.findall(query.casefold())}
+    if not 0 < len(terms) <= _MOST_TERMS:
+        raise Refusal(f"A search takes 1 to {_MOST_TERMS} words. Give the most telling ones.")
+    return list(terms)
+
+
+def _rarity(holding: int, total: int) -> float:
+    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))

@@ -1,0 +1,115 @@
+import re
+
+import pytest
+from lab import answers, at, goal, on
+
+
+def resume(lab, **arguments):
+    return lab.call("resume", **arguments)["markdown"]
+
+
+def section(lab, title, **arguments):
+    return resume(lab, **arguments).partition(f"## {title}")[2].partition("\n\n## ")[0]
+
+
+def odds(lab, title="Questions"):
+    return {name: int(n) for n, name in re.findall(r"- (\d+)% (\w+)", section(lab, title))}
+
+
+def test_rival_answers_share_their_likelihood(lab):
+    lab.create(**answers("q", "a", prior=0.6), **answers("q", "b", "c"))
+    assert "q (exclusive answers, closed" in resume(lab)
+    assert odds(lab) == {"a": 60, "b": 20, "c": 20}
+    lab.record(a=0)
+    assert odds(lab) == {"a": 0, "b": 50, "c": 50}
+    lab.record(b=0)
+    assert odds(lab) == {"a": 0, "b": 0, "c": 100}
+    assert "never passed a test of its own" in section(lab, "Assumed or thin")
+
+
+def test_an_open_question_keeps_a_share_for_what_is_missing(lab):
+    lab.create(**answers("q", "a", "b", "c", exclusion_closed=False))
+    assert "q (exclusive answers, open" in resume(lab)
+    assert odds(lab) == {"a": 25, "b": 25, "c": 25, "none": 25}
+
+
+def test_independent_hypotheses_do_not_compete(lab):
+    lab.create("a", "b", c={"prior": 0.9})
+    lab.record(a=1)
+    assert odds(lab, "Independent") == {"a": 100, "b": 50, "c": 90}
+
+
+def test_evidence_shows_both_sides_without_what_was_retracted(lab):
+    lab.create("a")
+    lab.retract(lab.record(a={"success": 1, "notes": "wrong flask"}))
+    lab.record(a={"success": 0, "notes": "it charred"})
+    lab.record(a={"success": 1, "notes": "clean yield"})
+    shown = section(lab, "Evidence")
+    assert re.search(r"1 against, 1 for\n.*For: .*clean yield\n.*Against: .*it charred", shown)
+    assert "wrong flask" not in shown
+    assert "a both passed and failed" in section(lab, "Open conflicts")
+
+
+def test_a_search_reports_its_best(lab):
+    search = goal(questions=["x", "y"], metric={"name": "loss", "direction": "min", "target": 1})
+    lab.create(**answers("x", "x1", "x2"), **answers("y", "y1", "y2"), G=search)
+    lab.combine("x1", "y2", value=3.5)
+    assert "Best so far: x1+y2 (loss 3.5, target 1)" in section(lab, "Goals")
+    assert "together" in section(lab, "What to test next")
+
+
+def test_since_tells_only_what_came_later(lab):
+    lab.create("a", "b")
+    lab.record(a=1)
+    then = lab.call("get_evidence_history", node_id="a")[0]["recorded_at"]
+    lab.create("c")
+    lab.record(b=0)
+    assert section(lab, "Changed since", since=then).splitlines()[2:] == [
+        "- 1 result recorded",
+        "- Added: c",
+        "- b: UNTESTED → INVALIDATED (failed)",
+    ]
+
+
+def test_a_goal_narrows_it(lab):
+    lab.create("mine", "other", G=goal("mine"), H=goal("other"))
+    lab.record(other=1)
+    assert "other" not in resume(lab, goal_id="G", since="1h")
+    assert "not a goal" in lab.refusal("resume", goal_id="mine")
+
+
+def test_it_repeats_and_changes_nothing(lab):
+    lab.create(*"abcdefgh")
+    before = lab.log_length()
+    assert resume(lab) == resume(lab)
+    assert (lab.log_length(), lab.call("get_active_claims")) == (before, [])
+
+
+def test_warnings_are_in_their_rules_words(open_lab, tmp_path):
+    rules = tmp_path / ".hypotree" / "rules"
+    rules.mkdir(parents=True)
+    (rules / "care.lp").write_text('%! hot: {N} may burn\nwarn(N, hot) :- tag(N, "hot").\n')
+    lab = open_lab()
+    lab.create(a={"tags": ["hot"]})
+    assert "may burn" in section(lab, "Warnings")
+
+
+@pytest.mark.parametrize("max_bytes", [500, 777, 1500, 4000])
+def test_the_whole_reply_keeps_to_the_budget_and_counts_the_rest(lab, max_bytes):
+    lab.create(**{f"n{i}": {"statement": '触"|媒' * 99} for i in range(40)}, G=goal("n0"))
+    assert len(lab.toolset.call("resume", {"max_bytes": max_bytes}).encode()) <= max_bytes
+    shown = section(lab, "Independent", max_bytes=max_bytes).count("\n- ")
+    assert f"{40 - shown} claims" in resume(lab, max_bytes=max_bytes).rpartition("Left out")[2]
+
+
+def test_four_kilobytes_of_2000_nodes_hold_the_essentials(lab):
+    nodes = {
+        f"n{i}": {"exclusion_group": f"q{i // 4}", "statement": "Long. " * 60} for i in range(2000)
+    }
+    lab.create(**nodes, both=on("n0", "n4"), G=goal(*nodes, statement="Ship it"))
+    lab.record(n0=1, n4=1, both=at(2, 0))
+    lease = lab.call("get_next_targets", count=50)[0]
+    page = resume(lab, max_bytes=4096)
+    assert len(page.encode()) <= 4096
+    for essential in ("G: Ship it", "both failed", lease["claim_id"], "next\n\n- Test", "Left out"):
+        assert essential in page
