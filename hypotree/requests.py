@@ -13,6 +13,7 @@ from hypotree.tools.graph import (
     OldEdge,
     ReviseGraph,
 )
+from hypotree.tools.lab import AttachSource, GetProtocols, RegisterProtocol, ReviewEvidence
 from hypotree.tools.overrides import InvalidateUpstream, UpdateStatus, VerifyUpstream
 from hypotree.tools.progress import (
     GenerateLearningPath,
@@ -22,11 +23,13 @@ from hypotree.tools.progress import (
 )
 from hypotree.tools.reasons import Explain, QueryBeliefs, WhatIf
 from hypotree.tools.resume import Resume
+from hypotree.tools.steering import Steer
 from hypotree.tools.targets import GetActiveClaims, GetNextTargets, ReleaseClaims, RenewClaim
 
 __all__ = [
     "AddEdges",
     "Amendment",
+    "AttachSource",
     "CreateHypotheses",
     "Explain",
     "GenerateLearningPath",
@@ -36,6 +39,7 @@ __all__ = [
     "GetEvidenceHistory",
     "GetGoalStatus",
     "GetNextTargets",
+    "GetProtocols",
     "GetWorkspaceInfo",
     "GoalMetric",
     "Hypothesis",
@@ -45,13 +49,16 @@ __all__ = [
     "OldEdge",
     "QueryBeliefs",
     "RecordEvidence",
+    "RegisterProtocol",
     "ReleaseClaims",
     "RenderDagMap",
     "RenewClaim",
     "Result",
     "Resume",
     "RetractEvidence",
+    "ReviewEvidence",
     "ReviseGraph",
+    "Steer",
     "SuggestDiscriminatingExperiment",
     "UpdateStatus",
     "VerifyUpstream",

@@ -83,3 +83,22 @@
 #defined context/2.
 %= author(Id, Author): result {Id} was recorded by {Author}
 #defined author/2.
+%= basis(Node, Id): the standing reading of {Node} rests on result {Id}
+#defined basis/2.
+
+% --- What stands behind each live reading
+
+%= protocol(Id, Protocol): result {Id} is judged by protocol {Protocol}
+#defined protocol/2.
+%= protocol_changed(Id): the protocol of result {Id} has been replaced by another
+#defined protocol_changed/1.
+%= protocol_late(Id): the protocol of result {Id} was registered after the experiment began
+#defined protocol_late/1.
+%= attested(Id, Attestation): result {Id} is borne out by the attested run {Attestation}
+#defined attested/2.
+%= isolated(Id): the attested run of result {Id} was isolated
+#defined isolated/1.
+%= review(Id, Reviewer, Judgement): result {Id} was {Judgement} by {Reviewer}
+#defined review/3.
+%= source(Id, Location, Hash): result {Id} has the source {Location}, whose SHA-256 is {Hash}
+#defined source/3.

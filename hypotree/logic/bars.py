@@ -1,10 +1,11 @@
 """What a node's results are measured against."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from hypotree.model.evidence import Evidence
+from hypotree.model.lab import Protocol
 from hypotree.model.nodes import Metric, Node
 from hypotree.model.readings import Thresholds, Verdict
 
@@ -18,6 +19,8 @@ class Bar:
     metrics: tuple[Metric, ...] = ()
     needs_value: bool = False
     """A search for a metric's target is not ended by a bare `success`."""
+    protocols: Mapping[str, Protocol] = field(default_factory=dict)
+    """Those that the node's results cite, by id."""
 
     @classmethod
     def of(
@@ -36,20 +39,43 @@ class Bar:
         return Verdict.FAILED if success == 0 else Verdict.SHORT
 
     def read(self, results: Sequence[Evidence]) -> Verdict:
-        """By the mean of what they measured. A raw value passes or falls short, and never fails."""
+        """By the mean of what they measured. A protocol that they cite decides first."""
+        cited = self.protocols and [r.protocol_id for r in results if r.protocol_id]
+        if not cited:
+            return self._read_alone(results)
+        results = [result for result in results if result.protocol_id == cited[-1]]
+        verdict = _by_criteria(self.protocols[cited[-1]], results)
+        # Lenient criteria must not meet a goal whose own target is missed.
+        if verdict is Verdict.PASSED and (self.metrics or self.stated):
+            return verdict if self._read_alone(results) is verdict else Verdict.SHORT
+        return verdict
+
+    def _read_alone(self, results: Sequence[Evidence]) -> Verdict:
+        """A raw value passes or falls short, and never fails."""
         if all(result.success == 0 for result in results):
             return Verdict.FAILED
-        if self.has_values(results):
+        if self._has_metric(results):
             reached = all(_reaches(metric, results) for metric in self.metrics)
             return Verdict.PASSED if reached else Verdict.SHORT
         successes = [success for result in results for success in result.successes]
         return self.judge(fmean(successes)) if successes and not self.needs_value else Verdict.SHORT
 
     def has_values(self, results: Sequence[Evidence]) -> bool:
+        return any(result.protocol_id for result in results) or self._has_metric(results)
+
+    def _has_metric(self, results: Sequence[Evidence]) -> bool:
         return any(result.values(metric.name) for metric in self.metrics for result in results)
 
     def successes(self, result: Evidence) -> tuple[float, ...]:
         return () if self.has_values([result]) else result.successes
+
+
+def _by_criteria(protocol: Protocol, results: Sequence[Evidence]) -> Verdict:
+    mean = fmean(value for result in results for value in result.values(protocol.metric))
+    sign = 1 if protocol.passes_at > protocol.fails_at else -1
+    if sign * mean >= sign * protocol.passes_at:
+        return Verdict.PASSED
+    return Verdict.FAILED if sign * mean <= sign * protocol.fails_at else Verdict.SHORT
 
 
 def _reaches(metric: Metric, results: Sequence[Evidence]) -> bool:

@@ -7,12 +7,13 @@ from datetime import UTC, datetime
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from hypotree.logic.lab_facts import LAB_INPUTS, Dossiers, lab_facts
 from hypotree.logic.terms import quote
 from hypotree.model.nodes import Edge, EdgeType, Node, Regime, Steering
 from hypotree.model.readings import Reading, Standing, Verdict
 
 # These can be many, so they are stated only when some rule reads them.
-OPTIONAL_INPUTS = frozenset({"tag", "param", "metric", "reading", "context", "author"})
+OPTIONAL_INPUTS = LAB_INPUTS | {"tag", "param", "metric", "reading", "basis", "context", "author"}
 LARGEST_INTEGER = 2**31 - 1
 
 _EDGE_PREDICATES = {
@@ -36,10 +37,11 @@ class Situation(NamedTuple):
     candidate_for: Sequence[Node]
     standing: Standing
     steering: Steering | None
+    dossiers: Dossiers
 
 
 def facts_of(situation: Situation, optional: Collection[str]) -> str:
-    node, edges, fed_goals, searched_by, candidate_for, standing, steering = situation
+    node, edges, fed_goals, searched_by, candidate_for, standing, steering, dossiers = situation
     me = quote(node.id)
     facts = [f"node({me})", *_declared(node, me, optional)]
     facts += (f"{_EDGE_PREDICATES[e.type]}({quote(e.dst)},{quote(e.src)})" for e in edges)
@@ -52,6 +54,9 @@ def facts_of(situation: Situation, optional: Collection[str]) -> str:
         facts.append(f"{steering}({me})")
     named = [goal.metric.name for goal in (*fed_goals, *candidate_for) if goal.metric]
     facts += _recorded(node, me, standing, named, optional)
+    if standing.live and not LAB_INPUTS.isdisjoint(optional):
+        for logged in (live.newest for live in standing.live):
+            facts += lab_facts(logged, dossiers.by_result[logged.evidence.id], optional)
     return ".".join(facts) + "."
 
 
@@ -88,6 +93,8 @@ def _recorded(
         unsettled = reading.verdict is Verdict.SAMPLING
         yield f"sampling({me})" if unsettled else f"{reading.verdict}({me},{reading.depth})"
         yield f"observed({me},{_time(reading)})"
+        if "basis" in optional:
+            yield from (f"basis({me},{logged.evidence.id})" for logged in reading.basis)
         if "metric" in optional:
             for name, value in _metrics(node, reading, named).items():
                 milli = round(max(-LARGEST_INTEGER, min(LARGEST_INTEGER, value * 1000)))
@@ -105,7 +112,7 @@ def _recorded(
         if "context" in optional:
             yield f"context({evidence.id},{quote(evidence.context)})"
         if "author" in optional:
-            yield f"author({evidence.id},{quote(live.newest.author)})"
+            yield f"author({evidence.id},{quote(live.newest.measured_by)})"
 
 
 def _time(reading: Reading) -> str:

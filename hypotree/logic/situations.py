@@ -2,10 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from hypotree.logic.bars import Bar
 from hypotree.logic.facts import Situation
+from hypotree.logic.lab_facts import Dossiers
 from hypotree.logic.readings import standing_of
+from hypotree.model.evidence import LoggedEvidence
 from hypotree.model.nodes import Edge, EdgeType, Node
 from hypotree.model.readings import Thresholds
 from hypotree.store.store import Store
@@ -32,13 +35,18 @@ def situations_of(store: Store, ids: Collection[str], thresholds: Thresholds) ->
     records = store.records.live(nodes)
     checkout = store.log.checkout()
     steering = store.steering.all()
+    dossiers = Dossiers(store, records)
     situations = []
     for node in nodes.values():
         candidate_for = searches.tried_by(node)
         bar = Bar.of(node, judged_by[node.id], candidate_for, thresholds)
-        standing = standing_of(node, records.get(node.id, ()), bar, thresholds, checkout)
+        record = records.get(node.id, ())
+        if any(isinstance(e, LoggedEvidence) and e.evidence.protocol_id for e in record):
+            registered = store.lab.registrations([node.id])[node.id]
+            bar = replace(bar, protocols={each.id: each.protocol for each in registered})
+        standing = standing_of(node, record, bar, thresholds, checkout)
         around = (edges[node.id], fed[node.id], searches.over(node), candidate_for)
-        situations.append(Situation(node, *around, standing, steering.get(node.id)))
+        situations.append(Situation(node, *around, standing, steering.get(node.id), dossiers))
     return situations
 
 

@@ -1,5 +1,6 @@
 """The model's dataclasses as compact JSON, and back."""
 
+import hashlib
 from functools import cache
 from typing import Any, TypeVar
 
@@ -18,6 +19,11 @@ def encode(value: object) -> str:
     # Thresholds are spelt out in full, so that a later default cannot rewrite history.
     complete = hasattr(value, "thresholds")
     return _adapter(kind).dump_json(value, exclude_defaults=not complete).decode()
+
+
+def digest(value: object) -> str:
+    """Names a value by its content."""
+    return hashlib.sha256(encode(value).encode()).hexdigest()[:16]
 
 
 def decode(kind: type[T], text: str) -> T:

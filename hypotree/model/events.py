@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from hypotree.model.evidence import Evidence
+from hypotree.model.lab import Attestation, Protocol, Review, Source
 from hypotree.model.nodes import Edge, Node, Status, Steering
 from hypotree.model.readings import Thresholds
 
@@ -70,6 +71,36 @@ class NodeSteered:
 
 
 @dataclass(frozen=True, slots=True)
+class ProtocolRegistered:
+    """`protocol_id` is the hash of its content. It replaces the node's earlier protocol."""
+
+    protocol_id: str
+    protocol: Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class RunAttested:
+    attestation_id: str
+    attestation: Attestation
+
+
+@dataclass(frozen=True, slots=True)
+class EvidenceReviewed:
+    """The event's actor is the reviewer."""
+
+    node_id: str
+    evidence_id: int
+    review: Review
+
+
+@dataclass(frozen=True, slots=True)
+class SourceAttached:
+    node_id: str
+    evidence_id: int
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
 class CheckoutMoved:
     commit: str
 
@@ -110,6 +141,10 @@ Payload: TypeAlias = (
     | EvidenceRetracted
     | StatusOverridden
     | NodeSteered
+    | ProtocolRegistered
+    | RunAttested
+    | EvidenceReviewed
+    | SourceAttached
     | CheckoutMoved
     | RulesAdopted
     | RulesRejected
@@ -125,6 +160,10 @@ PAYLOAD_TYPES: dict[str, type[Payload]] = {
     "evidence_retracted": EvidenceRetracted,
     "status_overridden": StatusOverridden,
     "node_steered": NodeSteered,
+    "protocol_registered": ProtocolRegistered,
+    "run_attested": RunAttested,
+    "evidence_reviewed": EvidenceReviewed,
+    "source_attached": SourceAttached,
     "checkout_moved": CheckoutMoved,
     "rules_adopted": RulesAdopted,
     "rules_rejected": RulesRejected,

@@ -44,6 +44,9 @@ class Evidence:
     git_changes: str | None = None
     git_branch: str | None = None
     moved_from: int | None = None
+    first_author: str | None = None
+    """Who recorded it before it was moved."""
+    protocol_id: str | None = None
 
     def values(self, metric_name: str) -> tuple[float, ...]:
         """What it measured of that quantity: its samples, its value, or a metric of that name."""
@@ -79,6 +82,11 @@ class LoggedEvidence:
     recorded_at: str
     author: str
     retraction: str | None
+
+    @property
+    def measured_by(self) -> str:
+        """Moving a result does not make it the mover's."""
+        return self.evidence.first_author or self.author
 
 
 @dataclass(frozen=True, slots=True)

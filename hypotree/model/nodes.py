@@ -89,6 +89,7 @@ class Node:
     min_depth: int = 0
     metric: Metric | None = None
     budget: int | None = None
+    patience: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,3 +43,5 @@ class Citation:
 
     text: str
     evidence_id: int | None = None
+    details: tuple[str, ...] = ()
+    """What stands behind that result, such as its reviews."""

@@ -2,22 +2,40 @@
 
 from collections.abc import Sequence
 
-from hypotree.model.nodes import Steering
+from hypotree.model.nodes import Node, Steering
+from hypotree.model.prose import counted
+from hypotree.navigator.patience import fruitless_streak
 from hypotree.navigator.steps import Done, Reason
 from hypotree.store.store import Store
 
 
 def halts_among(store: Store, goal_ids: Sequence[str]) -> dict[str, Done]:
-    """Each halted goal, with what to tell a caller who asks for its work."""
+    """Each halted goal, with what to tell a caller who asks for its work. The paused come first."""
     if not goal_ids:
         return {}
     steering = store.steering.all()
-    return {
-        goal_id: Done(
-            Reason.BLOCKED_FRONTIER,
-            f"{goal_id!r} is paused, so nothing that only it needs is handed out. "
-            "A person can go on with `hypotree resume`.",
-        )
-        for goal_id in goal_ids
-        if steering.get(goal_id) is Steering.SUSPENDED
-    }
+    halts = {i: _paused(i) for i in goal_ids if steering.get(i) is Steering.SUSPENDED}
+    for goal in store.graph.nodes([i for i in goal_ids if i not in halts]).values():
+        if goal.patience and (streak := fruitless_streak(store, goal)) >= goal.patience:
+            halts[goal.id] = _out_of_patience(store, goal, streak)
+    return halts
+
+
+def _paused(goal_id: str) -> Done:
+    return Done(
+        Reason.BLOCKED_FRONTIER,
+        f"{goal_id!r} is paused, so nothing that only it needs is handed out. "
+        "A person can go on with `hypotree resume`.",
+    )
+
+
+def _out_of_patience(store: Store, goal: Node, streak: int) -> Done:
+    rationale = (
+        f"{goal.id!r} is out of patience: the last {counted(streak, 'experiment')} taught "
+        "nothing. Raise its patience to go on."
+    )
+    if not goal.questions:
+        return Done(Reason.BUDGET_SPENT, rationale)
+    from hypotree.navigator.search.searching import Search  # numpy is slow to import
+
+    return Search(store, goal).ending(Reason.BUDGET_SPENT, rationale)

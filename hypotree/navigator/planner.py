@@ -48,7 +48,8 @@ class Planner:
         step = self._towards(active, rng, count)
         if not isinstance(step, Done):
             return step
-        if step.reason is Reason.EMPTY_FRONTIER:
+        # With every goal halted, a dead end elsewhere is no reason to go on.
+        if not (active or step.parent_ids or step.reason is Reason.AWAITING_EVIDENCE):
             return first
         return replace(step, rationale=f"{step.rationale} {first.rationale}")
 

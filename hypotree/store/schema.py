@@ -39,6 +39,21 @@ _VERSION_1 = (
         recorded_at TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (node_id, seq)
     )""",
     "CREATE TABLE steering (node_id TEXT PRIMARY KEY, mode TEXT NOT NULL, seq INTEGER NOT NULL)",
+    """CREATE TABLE protocols (
+        node_id TEXT NOT NULL, seq INTEGER NOT NULL, id TEXT NOT NULL, recorded_at TEXT NOT NULL,
+        author TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (node_id, seq)
+    )""",
+    """CREATE TABLE attestations (
+        id TEXT PRIMARY KEY, seq INTEGER NOT NULL, author TEXT NOT NULL, body TEXT NOT NULL
+    )""",
+    """CREATE TABLE reviews (
+        evidence_id INTEGER NOT NULL, seq INTEGER NOT NULL, reviewer TEXT NOT NULL,
+        body TEXT NOT NULL, PRIMARY KEY (evidence_id, seq)
+    )""",
+    """CREATE TABLE sources (
+        evidence_id INTEGER NOT NULL, seq INTEGER NOT NULL, location TEXT NOT NULL,
+        sha256 TEXT NOT NULL, PRIMARY KEY (evidence_id, seq)
+    )""",
     "CREATE TABLE checkouts (seq INTEGER PRIMARY KEY, git_commit TEXT NOT NULL)",
     """CREATE TABLE rule_sets (
         seq INTEGER PRIMARY KEY, digest TEXT NOT NULL, failed INTEGER NOT NULL

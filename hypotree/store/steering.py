@@ -25,7 +25,3 @@ class Steerings:
     def all(self) -> dict[str, Steering]:
         rows = self.db.rows("SELECT node_id, mode FROM steering ORDER BY seq")
         return {node_id: Steering(mode) for node_id, mode in rows}
-
-    def seq_of(self, node_id: str) -> int:
-        """Where in the log a node that is steered was last steered."""
-        return int(self.db.value("SELECT seq FROM steering WHERE node_id = ?", node_id))

@@ -11,6 +11,7 @@ from hypotree.store.beliefs import Beliefs
 from hypotree.store.database import Database
 from hypotree.store.graph import Graph
 from hypotree.store.history import History
+from hypotree.store.lab import Lab
 from hypotree.store.leases import Leases
 from hypotree.store.log import Log
 from hypotree.store.overview import Overview
@@ -26,6 +27,7 @@ class Store:
         self.log = Log(db)
         self.graph = Graph(db)
         self.records = Records(db)
+        self.lab = Lab(db)
         self.steering = Steerings(db)
         self.slices = Slices(db)
         self.beliefs = Beliefs(db)
@@ -84,6 +86,23 @@ class Store:
             case events.RulesRejected():
                 self.log.note_rejection(payload)
                 return []
+            case _:
+                return self._project_lab_work(event)
+
+    def _project_lab_work(self, event: Event) -> list[str]:
+        match payload := event.payload:
+            case events.ProtocolRegistered(_, protocol):
+                self.lab.register(event, payload)
+                return [protocol.node_id]
+            case events.RunAttested():
+                self.lab.attest(event, payload)
+                return []
+            case events.EvidenceReviewed(node_id):
+                self.lab.review(event, payload)
+                return [node_id]
+            case events.SourceAttached(node_id):
+                self.lab.attach(event, payload)
+                return [node_id]
             case _:
                 raise NotImplementedError(event.type)
 

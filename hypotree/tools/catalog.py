@@ -1,9 +1,20 @@
 """Every tool, and the presets that choose among them."""
 
 from hypotree.model.errors import Refusal, did_you_mean
-from hypotree.tools import browse, conflicts, evidence, graph, overrides, progress, reasons, targets
+from hypotree.tools import (
+    browse,
+    conflicts,
+    evidence,
+    graph,
+    lab,
+    overrides,
+    progress,
+    reasons,
+    targets,
+)
 from hypotree.tools.base import Tool
 from hypotree.tools.resume import Resume
+from hypotree.tools.steering import Steer
 
 _ESSENTIAL: tuple[type[Tool], ...] = (
     graph.CreateHypotheses,
@@ -36,11 +47,24 @@ _FULL: tuple[type[Tool], ...] = (
     evidence.GetEvidenceHistory,
     progress.GetWorkspaceInfo,
 )
-PRESETS = {"essential": _ESSENTIAL, "full": _FULL}
+_LAB: tuple[type[Tool], ...] = (
+    lab.RegisterProtocol,
+    lab.GetProtocols,
+    lab.ReviewEvidence,
+    lab.AttachSource,
+    Steer,
+)
+PRESETS = {"essential": _ESSENTIAL, "full": _FULL, "lab": (*_FULL, *_LAB)}
 
 
 def choose_tools(preset: str, *, read_only: bool) -> dict[str, type[Tool]]:
+    """`preset` may name several, with commas between them."""
+    tools = (tool for name in preset.split(",") for tool in _tools_of(name.strip()))
+    return {tool.name: tool for tool in tools if not (read_only and tool.writes)}
+
+
+def _tools_of(preset: str) -> tuple[type[Tool], ...]:
     if preset not in PRESETS:
         hint = did_you_mean(preset, PRESETS) or f" Choose from {', '.join(PRESETS)}."
         raise Refusal(f"There is no tool preset {preset!r}.{hint}")
-    return {tool.name: tool for tool in PRESETS[preset] if not (read_only and tool.writes)}
+    return PRESETS[preset]

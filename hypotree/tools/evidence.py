@@ -62,6 +62,7 @@ class Result(Arguments):
     source_ref: Text | None = None
     duration_s: Annotated[float, Field(ge=0)] | None = None
     attestation_id: Id | None = None
+    protocol_id: Id | None = None
     context_hash: Id | None = None
     git_branch: Id | None = None
     observed_at: ObservedAt | None = None
@@ -209,8 +210,12 @@ class GetEvidenceHistory(Tool):
             # The extra ones are what the last shown is compared with.
             found = store.records.history(self.node_id, limit + 10, self.offset)
             counts_from = store.records.counts_from(self.node_id)
+            dossiers = store.lab.dossiers(found[:limit])
+        whole = self.limit == 1
         shown = fit(
-            evidence_view(logged, found[index + 1 :], counts_from, whole=self.limit == 1)
-            for index, logged in enumerate(found[:limit])
+            evidence_view(
+                each, dossiers[each.evidence.id], found[i + 1 :], counts_from, whole=whole
+            )
+            for i, each in enumerate(found[:limit])
         )
         return Page(shown, rest_from(self.offset, len(shown), total))

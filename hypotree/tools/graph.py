@@ -63,6 +63,7 @@ class NodeFields(Arguments):
     min_depth: Depth = 0
     metric: GoalMetric | None = Field(default=None, description="A goal: judge raw values")
     budget: Limit | None = Field(default=None, description="Most experiments")
+    patience: Limit | None = Field(default=None, description="Most in a row that teach nothing")
 
     def node_fields(self, *, only_given: bool = False) -> Json:
         """As a `Node` holds them."""

@@ -4,12 +4,19 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence
+from hypotree.model.lab import Dossier
 from hypotree.model.prose import counted
 from hypotree.views.bounds import Json, clip, compact, fit, without_empty
+from hypotree.views.lab import dossier_view
 
 
 def evidence_view(
-    logged: LoggedEvidence, older: Sequence[LoggedEvidence], counts_from: int | None, *, whole: bool
+    logged: LoggedEvidence,
+    dossier: Dossier,
+    older: Sequence[LoggedEvidence],
+    counts_from: int | None,
+    *,
+    whole: bool,
 ) -> Json:
     """`older` is what came before it, newest first. Long fields are cut unless `whole`."""
     evidence = logged.evidence
@@ -40,8 +47,8 @@ def evidence_view(
         "git_branch": evidence.git_branch,
         "source_ref": evidence.source_ref,
         "attestation_id": evidence.attestation_id,
-        "verified_by": "self_reported",
-        "attestation_context_mismatch": False,
+        "verified_by": "attested" if dossier.attested_run else "self_reported",
+        "attestation_context_mismatch": dossier.mismatch is not None,
         "artifacts": shown[2],
         "notes": shown[0],
         "recorded_at": logged.recorded_at,
@@ -54,12 +61,14 @@ def evidence_view(
             "duration_s": evidence.duration_s,
             "git_commit": evidence.git_commit,
             "moved_from": evidence.moved_from,
+            "first_author": evidence.first_author,
             "supersedes": evidence.supersedes,
             "retracted": logged.retraction is not None,
             "retraction_reason": clip(logged.retraction or ""),
             "overwritten": counts_from is None or logged.seq < counts_from,
             "clipped": shown != (notes, metrics, artifacts),
         }
+        | dossier_view(dossier)
     )
 
 

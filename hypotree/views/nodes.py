@@ -117,6 +117,7 @@ def _fields(node: Node, belief: Belief, parent_ids: list[str], leased: Container
         "min_depth": node.min_depth,
         "metric": node.metric and asdict(node.metric),
         "budget": node.budget,
+        "patience": node.patience,
         "own_claim": node.own_claim,
         "stale": belief.stale,
         "ceiling_settled": belief.at_ceiling,

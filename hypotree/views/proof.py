@@ -94,6 +94,7 @@ class OutlineWriter:
         self._max_bytes = max_bytes
         self._lines: list[Line] = []
         self._bytes = 0
+        self._detailed: set[Citation] = set()
         self._printed_at: dict[str, int] = {}
         self._denied: set[str] = set()
         self._branches: list[_Branch] = []
@@ -189,6 +190,17 @@ class OutlineWriter:
             sentence += f" ({'; '.join(texts)})"
         evidence_ids = _evidence_ids(citations[:_MAX_CITED])
         self.add(Line(indent, "fact", sentence, evidence_ids=evidence_ids, node_ids=step.nodes))
+        for citation in citations[:_MAX_CITED]:
+            self._details(citation, indent + 1)
+
+    def _details(self, citation: Citation, indent: int) -> None:
+        if citation in self._detailed:
+            return
+        self._detailed.add(citation)
+        for detail in citation.details:
+            if not self.is_full:
+                sentence = one_line(f"#{citation.evidence_id}: {detail}", MAX_SENTENCE)
+                self.add(Line(indent, "fact", sentence, evidence_ids=_evidence_ids([citation])))
 
     def _elide(self, keys: Sequence[str], indent: int, is_too_deep: bool = False) -> None:
         """Counts what is left out. If it comes down to a few results, it still shows those."""

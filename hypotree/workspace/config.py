@@ -18,6 +18,7 @@ class Config:
 
     workspace_id: str | None = None
     rules: str | tuple[str, ...] = ()
+    packs: str | tuple[str, ...] | None = None
     rule_seconds: Annotated[float, Gt(0), Le(3600)] = 10.0
     rule_megabytes: Annotated[int, Gt(0)] = 1024
     briefing: str | None = None
@@ -25,6 +26,10 @@ class Config:
     @property
     def rule_paths(self) -> tuple[str, ...]:
         return (self.rules,) if isinstance(self.rules, str) else self.rules
+
+    @property
+    def pack_names(self) -> tuple[str, ...]:
+        return (self.packs,) if isinstance(self.packs, str) else self.packs or ()
 
 
 def read_config(path: Path) -> tuple[Config, tuple[str, ...]]:

@@ -22,7 +22,7 @@ from hypotree.store.store import Store
 from hypotree.workspace import adoption, replay
 from hypotree.workspace.command import Command
 from hypotree.workspace.project import Project
-from hypotree.workspace.rule_files import read_rule_files, rule_paths
+from hypotree.workspace.rule_files import paths_in_use, read_rule_files
 from hypotree.workspace.settling import settle
 from hypotree.workspace.workspace import Workspace
 
@@ -64,9 +64,8 @@ class Trial:
 
 
 def own_paths(project: Project) -> list[Path]:
-    """Where the project keeps rules. Only the default folder is allowed to be missing."""
-    paths = rule_paths(project.identity.project, project.config)
-    return paths if project.config.rule_paths or paths[0].is_dir() else []
+    """Where the project keeps rules, and the packs that it has switched on."""
+    return paths_in_use(project.identity.project, project.config)
 
 
 def read_draft(project: Project, path: Path | None = None) -> Draft:

@@ -167,6 +167,8 @@ def _warn_of_unknown_questions(command: Command, nodes: Iterable[Node]) -> None:
 def _check_node(node: Node) -> None:
     if not node.is_goal and (node.questions or node.metric):
         raise Refusal(f"Only a goal has questions or a metric. Set is_goal on {node.id!r}.")
+    if not node.is_goal and node.patience:
+        raise Refusal(f"Only a goal has patience. Set is_goal on {node.id!r}.")
     if not node.questions and (node.budget or node.min_depth):
         raise Refusal(f"budget and min_depth belong to a search. Give {node.id!r} questions.")
     if node.metric and node.target_metric:

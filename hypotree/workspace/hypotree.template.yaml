@@ -13,6 +13,10 @@
 # Where the project's rule files are: a folder or a file, or a list of them.
 # rules: .hypotree/rules
 
+# Shipped rules to switch on: independent-review, preregistered and sourced. To switch them all
+# off again, write `packs: []`.
+# packs: [independent-review]
+
 # The limits of one run of the project's rules. Past either, the last good rules take over.
 # rule_seconds: 10
 # rule_megabytes: 1024

@@ -13,14 +13,16 @@ from hypotree.model.events import (
     EvidenceRetracted,
     NodeArchived,
     NodeDeclared,
+    SourceAttached,
 )
-from hypotree.model.evidence import Evidence, time_of
+from hypotree.model.evidence import Evidence, LoggedEvidence, time_of
 from hypotree.model.nodes import Edge, Node
 from hypotree.model.prose import some
 from hypotree.store.store import Store
 from hypotree.workspace.command import Command
 from hypotree.workspace.leasing import check_claim, use_claim
 from hypotree.workspace.project import Project
+from hypotree.workspace.provenance import check_provenance, warn_of_provenance
 
 _LONGEST_READABLE_ID = 80
 
@@ -61,6 +63,7 @@ def record(command: Command, report: Report, git: GitContext) -> Recorded:
     node, members = _subject(store, report)
     if evidence.request_id and (earlier := store.records.sent_as(node.id, evidence.request_id)):
         return _resent(earlier.evidence, evidence)
+    check_provenance(store, node.id, evidence)
     if evidence.observed_at > command.time:
         command.warnings.append("observed_at lies in the future, so the present time was used.")
     lease = check_claim(store, report.claim_id, node.id) if report.claim_id else None
@@ -80,6 +83,7 @@ def record(command: Command, report: Report, git: GitContext) -> Recorded:
     command.append(EvidenceRecorded(evidence))
     use_claim(command, node.id, lease)
     _warn_of_clamping(command, evidence)
+    warn_of_provenance(command, evidence)
     if report.evidence.observed_at:
         _warn_if_outdated(command, evidence)
     return Recorded(node.id, evidence.id)
@@ -96,9 +100,26 @@ def retract(
             raise Refusal(f"Result {evidence_id} is already retracted. Leave it out.")
         command.append(EvidenceRetracted(evidence_id, reason))
         if destination:
-            moved = replace(logged.evidence, id=store.records.last_id() + 1, node_id=destination.id)
-            command.append(EvidenceRecorded(replace(moved, moved_from=evidence_id)))
+            _move(command, logged, destination.id)
         _drop_if_unused(command, logged.evidence.node_id)
+
+
+def _move(command: Command, logged: LoggedEvidence, node_id: str) -> None:
+    """Its sources go with it. Its protocol and reviews were about another claim."""
+    store, old = command.store, logged.evidence
+    moved = replace(
+        old,
+        id=store.records.last_id() + 1,
+        node_id=node_id,
+        moved_from=old.id,
+        first_author=logged.measured_by,
+        protocol_id=old.protocol_id if node_id == old.node_id else None,
+    )
+    sources = store.lab.dossiers([logged])[old.id].sources
+    command.append(
+        EvidenceRecorded(moved), *(SourceAttached(node_id, moved.id, s) for s in sources)
+    )
+    warn_of_provenance(command, moved)
 
 
 def compose(command: Command, node: Node, member_ids: Sequence[str]) -> None:

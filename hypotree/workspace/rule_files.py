@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from hypotree.logic.ruleset import builtin_folder
 from hypotree.model.errors import Refusal
-from hypotree.workspace.config import Config
+from hypotree.workspace.config import CONFIG_NAME, Config
 from hypotree.workspace.identity import PROJECT_FOLDER
 from hypotree.workspace.textfiles import read_text
 
@@ -30,10 +31,24 @@ def rule_paths(project: Path, config: Config) -> list[Path]:
     return [project / Path(path).expanduser() for path in config.rule_paths or [RULES_FOLDER]]
 
 
-def read_source(project: Path, config: Config) -> RuleSource | None:
-    """None when the project has no rules folder, and so no say in the rules."""
+def paths_in_use(project: Path, config: Config) -> list[Path]:
+    """Those and the packs. Only the default folder is allowed to be missing."""
     paths = rule_paths(project, config)
-    if not config.rule_paths and not paths[0].is_dir():
+    own = paths if config.rule_paths or paths[0].is_dir() else []
+    return own + [_pack_path(name) for name in dict.fromkeys(config.pack_names)]
+
+
+def _pack_path(name: str) -> Path:
+    packs = {path.stem: path for path in sorted((builtin_folder() / "packs").glob("*.lp"))}
+    if name not in packs:
+        raise Refusal(f"{CONFIG_NAME}: there is no pack {name!r}. Choose from {', '.join(packs)}.")
+    return packs[name]
+
+
+def read_source(project: Path, config: Config) -> RuleSource | None:
+    """None when the project has neither a rules folder nor `packs`, and so no say in the rules."""
+    paths = paths_in_use(project, config)
+    if not paths and config.packs is None:
         return None
     files = read_rule_files(paths)
     # A set that was rejected under one limit deserves another try under the next.

@@ -6,17 +6,17 @@ from itertools import pairwise
 
 from hypotree.logic.conclusions import conclude
 from hypotree.logic.facts import facts_of
+from hypotree.logic.situations import situations_of
 from hypotree.logic.solver import solve
 from hypotree.model import events
 from hypotree.model.beliefs import Conclusion
 from hypotree.workspace.adoption import rules_in_force
 from hypotree.workspace.replay import replay, scratch_store
-from hypotree.logic.situations import situations_of
 
 PROJECTIONS = (
     *("nodes", "edges", "evidence", "overrides", "checkouts", "rule_sets"),
     *("beliefs", "findings", "goal_inputs", "history"),
-    *("steering",),
+    *("steering", "protocols", "attestations", "reviews", "sources"),
 )
 
 
@@ -120,13 +120,20 @@ def _renamed(payload):
         case events.NodeDeclared(node) | events.NodeAmended(node):
             question = node.exclusion_group and _other_name(node.exclusion_group)
             node = replace(node, id=_other_name(node.id), exclusion_group=question)
-            return replace(payload, node=node)
+            questions = tuple(map(_other_name, node.questions))
+            return replace(payload, node=replace(node, questions=questions))
         case events.EdgeAdded(edge) | events.EdgeRemoved(edge):
             edge = replace(edge, src=_other_name(edge.src), dst=_other_name(edge.dst))
             return replace(payload, edge=edge)
         case events.EvidenceRecorded(evidence):
             evidence = replace(evidence, node_id=_other_name(evidence.node_id))
             return replace(payload, evidence=evidence)
-        case events.NodeArchived(node_id) | events.StatusOverridden(node_id):
+        case events.ProtocolRegistered(_, protocol):
+            return replace(
+                payload, protocol=replace(protocol, node_id=_other_name(protocol.node_id))
+            )
+        case events.RunAttested(_, run):
+            return replace(payload, attestation=replace(run, node_id=_other_name(run.node_id)))
+        case object(node_id=node_id):
             return replace(payload, node_id=_other_name(node_id))
     return payload

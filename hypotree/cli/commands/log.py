@@ -1,6 +1,6 @@
 from dataclasses import asdict
 from datetime import datetime
-from typing import Annotated, assert_never
+from typing import Annotated, TypeAlias, assert_never
 
 from rich.text import Text
 from typer import Option
@@ -15,8 +15,18 @@ from hypotree.model.events import Event
 from hypotree.model.evidence import Evidence
 from hypotree.model.nodes import Edge, EdgeType, Steering
 from hypotree.views.bounds import clip
+from hypotree.views.lab import criteria
 
 _LONGEST_REMARK = 100
+_OnTheRecord: TypeAlias = (
+    events.EvidenceRecorded
+    | events.EvidenceRetracted
+    | events.StatusOverridden
+    | events.ProtocolRegistered
+    | events.RunAttested
+    | events.EvidenceReviewed
+    | events.SourceAttached
+)
 
 
 def run(
@@ -66,12 +76,6 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
             return "wired", _arrow(edge), ""
         case events.EdgeRemoved(edge, reason):
             return "unwired", _arrow(edge), reason
-        case events.EvidenceRecorded(evidence):
-            return "recorded", _result(evidence), evidence.message or evidence.notes or ""
-        case events.EvidenceRetracted(evidence_id, reason):
-            return "retracted", f"#{evidence_id}", reason
-        case events.StatusOverridden(node_id, status, reason):
-            return "set", text(f"{node_id} to ", status_name(status)), reason
         case events.NodeSteered(node_id, mode, reason):
             return "resumed" if mode is Steering.NORMAL else mode, node_id, reason
         case events.CheckoutMoved(commit):
@@ -80,6 +84,26 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
             return "adopted rules", payload.digest[:7], ", ".join(payload.project) or "built-in"
         case events.RulesRejected(digest, problems):
             return "rejected rules", digest[:7], problems[0]
+        case _:
+            return _describe_record(payload)
+
+
+def _describe_record(payload: _OnTheRecord) -> tuple[str, str | Text, str]:
+    match payload:
+        case events.EvidenceRecorded(evidence):
+            return "recorded", _result(evidence), evidence.message or evidence.notes or ""
+        case events.EvidenceRetracted(evidence_id, reason):
+            return "retracted", f"#{evidence_id}", reason
+        case events.StatusOverridden(node_id, status, reason):
+            return "set", text(f"{node_id} to ", status_name(status)), reason
+        case events.ProtocolRegistered(protocol_id, protocol):
+            return "registered", f"{protocol_id} for {protocol.node_id}", criteria(protocol)
+        case events.RunAttested(attestation_id, run):
+            return "attested", f"{attestation_id} for {run.node_id}", " ".join(run.arguments)
+        case events.EvidenceReviewed(_, evidence_id, review):
+            return review.verdict, f"#{evidence_id}", review.notes
+        case events.SourceAttached(_, evidence_id, source):
+            return "sourced", f"#{evidence_id}", source.location
         case _:
             assert_never(payload)
 

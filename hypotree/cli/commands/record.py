@@ -41,6 +41,9 @@ def run(
     source: Annotated[
         str | None, Option(metavar="REF", help="The log, URL or run that shows it.")
     ] = None,
+    protocol: Annotated[
+        str | None, Option(metavar="ID", help="The registered protocol that judges the value.")
+    ] = None,
     supersedes: Annotated[
         bool, Option("--supersedes", help="The subject has changed, so earlier results lapse.")
     ] = False,
@@ -53,7 +56,11 @@ def run(
     """
     node_ids, result = (words, None) if value is not None or samples else _split(words)
     measured = result_fields(node_ids, result, depth, metrics)
-    measured |= {"value": value, "samples": samples and parse_samples(samples)}
+    measured |= {
+        "value": value,
+        "samples": samples and parse_samples(samples),
+        "protocol_id": protocol,
+    }
     reply = client.call(
         "record_evidence", **measured, notes=notes, source_ref=source, supersedes=supersedes
     )

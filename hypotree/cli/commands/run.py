@@ -1,5 +1,6 @@
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,10 +13,12 @@ from hypotree.cli.running.bench import Bench
 from hypotree.cli.running.choices import Choices
 from hypotree.cli.running.course import Course
 from hypotree.cli.running.diagnosis import Diagnosis
+from hypotree.cli.running.isolation import DEFAULT_MEGABYTES, Isolation
 from hypotree.cli.running.loop import Loop
 from hypotree.cli.running.meter import Meter
 from hypotree.cli.running.report import show_report, show_report_as_json
 from hypotree.cli.running.search import Search
+from hypotree.cli.running.single import run_one
 from hypotree.cli.running.template import Template
 from hypotree.cli.terminal import warn
 from hypotree.model.errors import Refusal
@@ -23,15 +26,21 @@ from hypotree.tools.plan import read_plan
 from hypotree.tools.plan_loading import LoadPlan
 from hypotree.tools.targets import MOST_TARGETS
 from hypotree.workspace.leasing import process_caller
+from hypotree.workspace.recording import GitContext
 
 _DIAGNOSIS = "Diagnosis"
+_RIGOUR = "Rigour"
 
 
 def run(
     client: Client,
-    path: Annotated[Path, Argument(metavar="PLAN.yaml", help="The questions and their answers.")],
-    command: Annotated[
-        list[str], Argument(metavar="-- COMMAND", help="{question} stands for its answer.")
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="PLAN.yaml -- COMMAND",
+            help="The questions and their answers, then a command in which {question} stands "
+            "for its answer.",
+        ),
     ],
     jobs: Annotated[
         int, Option("--jobs", "-j", min=1, max=MOST_TARGETS, metavar="N", help="Run N at once.")
@@ -72,6 +81,33 @@ def run(
             rich_help_panel=_DIAGNOSIS,
         ),
     ] = None,
+    node_id: Annotated[
+        str | None,
+        Option(
+            "--node",
+            metavar="ID",
+            help="In place of PLAN.yaml: test this node once, by its protocol.",
+            rich_help_panel=_RIGOUR,
+        ),
+    ] = None,
+    attest: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Keep its digest too. Repeatable.", rich_help_panel=_RIGOUR),
+    ] = None,
+    isolate: Annotated[
+        bool,
+        Option("--isolate", help="No network, and a clean environment.", rich_help_panel=_RIGOUR),
+    ] = False,
+    memory: Annotated[
+        int | None,
+        Option(
+            min=16,
+            max=2**30,
+            metavar="MB",
+            help=f"The limit of each isolated process. By default, {DEFAULT_MEGABYTES}.",
+            rich_help_panel=_RIGOUR,
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Search a plan's configurations with a real command, or diagnose a failure.
@@ -85,7 +121,28 @@ def run(
     and 4 when it cannot go on until you act.
     """
     diagnose = diagnose or bool(bad or good)
-    plan = read_plan(path)
+    if memory and not isolate:
+        raise BadParameter("it is a limit of --isolate.", param_hint="--memory")
+    bench_for = partial(
+        Bench,
+        timeout=timeout,
+        repeat=repeat,
+        needs_number=not diagnose,
+        git=partial(GitContext.of, client.project),
+        isolation=Isolation.checked(memory or DEFAULT_MEGABYTES) if isolate else None,
+        files=attest or (),
+    )
+    if node_id is not None:
+        if diagnose or goal_id or fresh or env or jobs > 1:
+            raise BadParameter("the options of a search do not apply.", param_hint="--node")
+        template = Template(words, ())
+        template.check(reads_environment=False)
+        raise Exit(run_one(client, node_id, bench_for(template, None), pattern, as_json=as_json))
+
+    path, *command = words
+    if not command:
+        raise BadParameter("give the plan, then -- and the command.", param_hint="COMMAND")
+    plan = read_plan(Path(path))
     planned = preparing.search_goal(plan, goal_id)
     questions, metric = planned.hypothesis.questions, planned.hypothesis.metric
     if pattern is not None and not metric:
@@ -93,7 +150,7 @@ def run(
     template = Template(command, questions)
     template.check(reads_environment=env)
     meter = Meter(metric.name, pattern) if metric else None
-    bench = Bench(template, meter, timeout, repeat, needs_number=not diagnose)
+    bench = bench_for(template, meter)
 
     # Its leases belong to this process, so a later run can tell that they were abandoned.
     author = client.caller.author

@@ -1,16 +1,23 @@
 """From a configuration to a result: run the command, and judge how it ended."""
 
 import signal
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
 from statistics import fmean
 
 from hypotree.cli.client import pasteable
+from hypotree.cli.digests import digest_of_file
+from hypotree.cli.running.attesting import RecordRun
+from hypotree.cli.running.isolation import Isolation
 from hypotree.cli.running.launcher import Exit, Launcher
 from hypotree.cli.running.meter import Meter, NoNumber
 from hypotree.cli.running.template import Template, variable_of
+from hypotree.model import times
+from hypotree.model.lab import Attestation, Execution
 from hypotree.views.bounds import Json, clip
+from hypotree.workspace.recording import GitContext
 
 _TAIL_LENGTH = 1000
 _SKIP = 125
@@ -31,6 +38,7 @@ class Fault(StrEnum):
     TIMEOUT = "timeout"
     SKIPPED = "skipped"
     KILLED = "killed"
+    CRASHED = "crashed"
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,10 @@ class Outcome:
     values: tuple[float, ...] = ()
     fault: Fault | None = None
     problem: str = ""
+    executions: tuple[Execution, ...] = ()
+    attestation: Attestation | None = None
+    git: GitContext = field(default_factory=GitContext)
+    """As it was when the run began."""
 
     @property
     def worked(self) -> bool:
@@ -51,7 +63,12 @@ class Outcome:
     def last_line(self) -> str:
         return self.output.rpartition("\n")[2].strip()
 
-    def result_fields(self) -> Json:
+    def request(self, **subject: object) -> RecordRun:
+        """`subject` has the fields of a result that say what was tested."""
+        result = subject | self._result_fields()
+        return RecordRun.parse({"result": result, "attestation": self.attestation, "git": self.git})
+
+    def _result_fields(self) -> Json:
         """As record_evidence takes them."""
         result: Json = {"success": int(self.worked)}
         if self.fault:
@@ -73,30 +90,59 @@ class Bench:
     timeout: float | None
     repeat: int
     needs_number: bool
+    git: Callable[[], GitContext]
+    isolation: Isolation | None = None
+    files: Sequence[Path] = ()
+    only_numbers_judge: bool = False
+    """Under a protocol, a command that fails has measured nothing, and so refutes nothing."""
 
     def command_line(self, answers: Mapping[str, str]) -> str:
         return clip(pasteable(self.template.by_hand(answers)), 10_000)
 
     def test(self, launcher: Launcher, answers: Mapping[str, str]) -> Outcome:
+        git, started_at = self.git(), times.now()
+        outcome = replace(self._repeatedly(launcher, answers), git=git)
+        if not outcome.executions:
+            return outcome
+        attestation = Attestation(
+            node_id="",  # A combination has none until its result is recorded.
+            arguments=tuple(map(_storable, self.template.arguments(answers))),
+            started_at=started_at,
+            executions=outcome.executions,
+            variables=_variables(answers),
+            values=outcome.values,
+            fault=outcome.fault and outcome.fault.value,
+            files={_storable(str(path)): digest_of_file(path) for path in self.files},
+            isolated=self.isolation is not None,
+            git_commit=git.commit,
+            git_changes=git.changes,
+        )
+        return replace(outcome, attestation=attestation)
+
+    def _repeatedly(self, launcher: Launcher, answers: Mapping[str, str]) -> Outcome:
         """It works only if every repeat does."""
-        repeats = []
+        repeats: list[Outcome] = []
         for _ in range(self.repeat):
-            if not (outcome := self._once(launcher, answers)).worked:
-                return outcome
-            repeats.append(outcome)
+            repeats.append(self._once(launcher, answers))
+            if not repeats[-1].worked:
+                break
+        executions = tuple(execution for each in repeats for execution in each.executions)
+        if not (outcome := replace(repeats[-1], executions=executions)).worked:
+            return outcome
         values = tuple(value for each in repeats for value in each.values)
         return replace(outcome, values=values, seconds=fmean(each.seconds for each in repeats))
 
     def _once(self, launcher: Launcher, answers: Mapping[str, str]) -> Outcome:
         arguments, command = self.template.arguments(answers), self.command_line(answers)
-        variables = {variable_of(question): answer for question, answer in answers.items()}
         try:
-            ended = launcher.run(arguments, variables, self.timeout)
+            ended = self._launch(launcher, arguments, _variables(answers))
         except OSError as error:
             problem = f"{clip(arguments[0])!r} could not start: {error.strerror}"
             return Outcome(command, fault=Fault.CANNOT_START, problem=problem)
         tails = (output.strip()[-_TAIL_LENGTH:] for output in (ended.stdout, ended.stderr))
-        outcome = Outcome(command, ended.seconds, ended.code, "\n".join(filter(None, tails)))
+        output = "\n".join(filter(None, tails))
+        execution = Execution(ended.code, round(ended.seconds, 6), *ended.digests)
+        outcome = Outcome(command, ended.seconds, ended.code, output, executions=(execution,))
         if found := self._fault(ended):
             return replace(outcome, fault=found[0], problem=found[1])
         if outcome.worked and self.meter:
@@ -107,6 +153,12 @@ class Bench:
                     return replace(outcome, fault=Fault.NO_NUMBER, problem=str(error))
         return outcome
 
+    def _launch(self, launcher: Launcher, arguments: list[str], variables: dict[str, str]) -> Exit:
+        if not self.isolation:
+            return launcher.run(arguments, variables, self.timeout)
+        ended = launcher.run(self.isolation.around(arguments, variables), {}, self.timeout)
+        return replace(ended, code=self.isolation.exit_code(ended.code))
+
     def _fault(self, ended: Exit) -> tuple[Fault, str] | None:
         if ended.code is None:
             return Fault.TIMEOUT, f"timed out after {self.timeout:g} s"
@@ -116,4 +168,15 @@ class Bench:
             return Fault.CANNOT_START, f"exit code {ended.code}: a program could not be started"
         if name := _OUTSIDE_SIGNALS.get(ended.code):
             return Fault.KILLED, f"killed by {name}"
+        if ended.code and self.only_numbers_judge:
+            return Fault.CRASHED, f"exit code {ended.code}, so nothing was measured"
         return None
+
+
+def _variables(answers: Mapping[str, str]) -> dict[str, str]:
+    return {variable_of(question): answer for question, answer in answers.items()}
+
+
+def _storable(word: str) -> str:
+    """The command line may hold bytes that are not text."""
+    return word.encode(errors="backslashreplace").decode()

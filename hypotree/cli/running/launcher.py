@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import IO
 
+from hypotree.cli.digests import digest_of_stream
 from hypotree.cli.running import reaper
 
 _MOST_BYTES_READ = 1024 * 1024
@@ -30,6 +31,8 @@ class Exit:
     seconds: float
     stdout: str
     stderr: str
+    digests: tuple[str, str]
+    """Of all of stdout and stderr, of which only the ends are kept."""
 
 
 class Launcher:
@@ -68,7 +71,9 @@ class Launcher:
                 self._running.add(process.pid)
                 self._tell_reaper(f"+{process.pid}")
             code = self._wait(process, timeout)
-            return Exit(code, time.monotonic() - started, _end_of(stdout), _end_of(stderr))
+            seconds = time.monotonic() - started
+            digests = (digest_of_stream(stdout), digest_of_stream(stderr))
+            return Exit(code, seconds, _end_of(stdout), _end_of(stderr), digests)
 
     def close(self) -> None:
         with self._lock:

@@ -91,9 +91,7 @@ class Loop:
             if experiment.node_id
             else {"parent_ids": sorted(experiment.members)}
         )
-        reply = self._client.call(
-            "record_evidence", **subject, **outcome.result_fields(), depth=experiment.depth
-        )
+        reply = self._client.run(outcome.request(**subject, depth=experiment.depth))
         self.finished.append((experiment, outcome))
         self._course.learn(experiment, outcome)
         self.progress.finished(len(self.finished), experiment, outcome)

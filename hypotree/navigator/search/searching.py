@@ -31,7 +31,7 @@ class Search:
         if goal.budget:
             if state.spent >= goal.budget:
                 spent = f"The budget of {counted(goal.budget, 'experiment')} is spent."
-                return self._ending(Reason.BUDGET_SPENT, spent)
+                return self.ending(Reason.BUDGET_SPENT, spent)
             count = min(count, goal.budget - state.spent - len(state.awaited))
         if obstacle := self._obstacle():
             return obstacle
@@ -40,7 +40,7 @@ class Search:
             return (
                 awaiting(state.awaited)
                 if state.awaited
-                else self._ending(Reason.BUDGET_SPENT, clear)
+                else self.ending(Reason.BUDGET_SPENT, clear)
             )
         if count > 0 and (targets := self._targets(rng, count)):
             return targets
@@ -151,13 +151,13 @@ class Search:
             advice = (
                 f"Only {some(blocked)} is left, which could not be run. Mend it, and reopen it."
             )
-            return self._ending(Reason.BLOCKED_FRONTIER, advice)
+            return self.ending(Reason.BLOCKED_FRONTIER, advice)
         tried = "Every combination has been tried or ruled out."
         if self._has_no_target:
-            return self._ending(Reason.EMPTY_FRONTIER, tried)
-        return self._ending(Reason.UNREACHABLE_GOAL, f"{tried} Add answers, or ease the target.")
+            return self.ending(Reason.EMPTY_FRONTIER, tried)
+        return self.ending(Reason.UNREACHABLE_GOAL, f"{tried} Add answers, or ease the target.")
 
-    def _ending(self, reason: Reason, rationale: str) -> Done:
+    def ending(self, reason: Reason, rationale: str) -> Done:
         if best := self.best():
             sure = (
                 ""

@@ -1,0 +1,2 @@
+workspace_id: example-preregistered
+packs: [preregistered, independent-review]

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from hypotree.cli.client import Client
+from hypotree.cli.options import AsJson
+from hypotree.cli.replies import show_as_json, show_changes
+from hypotree.cli.terminal import show
+from hypotree.model.errors import Refusal
+from hypotree.tools.lab import RegisterProtocol
+from hypotree.workspace.textfiles import read_yaml
+
+
+def run(
+    client: Client,
+    path: Annotated[Path, Argument(metavar="PROTOCOL.yaml", help="How a node will be judged.")],
+    as_json: AsJson = False,
+) -> None:
+    """Fix an experiment's criteria before you run it.
+
+    The file has node_id, data, baseline, metric, passes_at and fails_at, and
+    may list confounders and limits.
+    """
+    content = read_yaml(path)
+    try:
+        request = RegisterProtocol.parse(content)
+    except Refusal as refusal:
+        raise Refusal(f"{path}: {refusal}") from None
+    reply = client.run(request)
+    if as_json:
+        show_as_json(reply)
+        return
+    show(f"Registered protocol {reply.result['protocol_id']} for ", (request.node_id, "bold"))
+    show((reply.result["criteria"], "dim"), lead="  ")
+    show_changes(reply)

@@ -1,0 +1,40 @@
+"""Recording a run together with its attestation."""
+
+from dataclasses import replace
+
+from pydantic import SkipValidation
+
+from hypotree.model.lab import Attestation
+from hypotree.tools.base import Tool
+from hypotree.tools.evidence import Result
+from hypotree.views.bounds import Json
+from hypotree.workspace import lab, recording
+from hypotree.workspace.call import Call
+from hypotree.workspace.recording import GitContext
+
+
+class RecordRun(Tool):
+    """It is in no preset, and must never be: only the process that ran a command may attest it."""
+
+    name = "record_run"
+    writes = True
+
+    result: Result
+    attestation: SkipValidation[Attestation | None] = None
+    git: SkipValidation[GitContext]
+
+    def run(self, call: Call) -> Json:
+        report = self.result.report()
+        with call.write() as command:
+            attestation_id = None
+            if self.attestation:
+                members = report.parent_ids or [report.evidence.node_id]
+                node, _ = recording.combination_of(command.store, members)
+                attestation_id = lab.attest(command, replace(self.attestation, node_id=node.id))
+            cited = replace(report.evidence, attestation_id=attestation_id)
+            recorded = recording.record(command, replace(report, evidence=cited), self.git)
+        return {
+            "node_id": recorded.node_id,
+            "evidence_id": recorded.evidence_id,
+            "attestation_id": attestation_id,
+        }

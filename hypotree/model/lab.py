@@ -1,0 +1,122 @@
+"""What stands behind a result: its protocol, its run, its reviews and its sources.
+
+All but `Registration` and `Dossier` are part of the stored format: a field's name or default
+must never change.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from hypotree.model.evidence import Evidence, EvidenceKind
+
+
+@dataclass(frozen=True, slots=True)
+class Protocol:
+    """How an experiment will be judged. Higher is better if `passes_at` is the higher."""
+
+    node_id: str
+    data: str
+    baseline: str
+    metric: str
+    passes_at: float
+    fails_at: float
+    confounders: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Registration:
+    """`version` counts a node's protocols from 1."""
+
+    id: str
+    protocol: Protocol
+    version: int
+    recorded_at: str
+    author: str
+
+
+@dataclass(frozen=True, slots=True)
+class Execution:
+    """`exit_code` is None after a time-out, and negative after a signal."""
+
+    exit_code: int | None
+    duration_s: float
+    stdout_sha256: str
+    stderr_sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class Attestation:
+    """What hypotree itself saw of a command, with one execution for each repeat."""
+
+    node_id: str
+    arguments: tuple[str, ...]
+    started_at: str
+    executions: tuple[Execution, ...]
+    variables: dict[str, str] = field(default_factory=dict)
+    values: tuple[float, ...] = ()
+    fault: str | None = None
+    files: dict[str, str | None] = field(default_factory=dict)
+    """The SHA-256 of each named file afterwards, or None if it could not be read."""
+    isolated: bool = False
+    git_commit: str | None = None
+    git_changes: str | None = None
+
+    def mismatch(self, evidence: Evidence) -> str | None:
+        """In what a result differs from this run, if it does."""
+        if evidence.node_id != self.node_id:
+            return "node"
+        if (evidence.git_commit, evidence.git_changes) != (self.git_commit, self.git_changes):
+            return "commit"
+        return None if self._gave(evidence) else "outcome"
+
+    def _gave(self, evidence: Evidence) -> bool:
+        is_infra = evidence.kind is EvidenceKind.INFRA
+        if self.fault or is_infra:
+            return bool(self.fault) and is_infra
+        exit_code = self.executions[-1].exit_code
+        success = None if self.values else float(exit_code == 0)
+        claimed = evidence.samples if evidence.value is None else (evidence.value,)
+        # A metric can decide a reading too, so none may be added to what was seen.
+        numbers = {k: v for k, v in (evidence.metrics or {}).items() if isinstance(v, int | float)}
+        is_as_seen = numbers.items() <= {("exit_code", exit_code)}
+        return is_as_seen and (evidence.success, claimed) == (success, self.values)
+
+
+class Judgement(StrEnum):
+    APPROVED = "approved"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    verdict: Judgement
+    notes: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A URL or a path, which hypotree never follows."""
+
+    location: str
+    sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class Dossier:
+    """All of that for one result. `reviews` has each reviewer's latest."""
+
+    registration: Registration | None = None
+    protocol_changed: bool = False
+    protocol_late: bool = False
+    attestation: Attestation | None = None
+    attested_by: str | None = None
+    mismatch: str | None = None
+    reviews: dict[str, Review] = field(default_factory=dict)
+    sources: Sequence[Source] = ()
+
+    @property
+    def attested_run(self) -> Attestation | None:
+        """The cited attestation, if it bears the result out."""
+        return None if self.mismatch else self.attestation

@@ -1,0 +1,135 @@
+"""The projection of protocols, attestations, reviews and sources."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from hypotree.model import codec
+from hypotree.model.events import (
+    Event,
+    EvidenceReviewed,
+    ProtocolRegistered,
+    RunAttested,
+    SourceAttached,
+)
+from hypotree.model.evidence import LoggedEvidence
+from hypotree.model.lab import Attestation, Dossier, Protocol, Registration, Review, Source
+from hypotree.store.database import Database
+
+
+@dataclass(frozen=True)
+class Lab:
+    db: Database
+
+    def register(self, event: Event, registered: ProtocolRegistered) -> None:
+        self.db.run(
+            "INSERT INTO protocols VALUES (?, ?, ?, ?, ?, ?)",
+            *(registered.protocol.node_id, event.seq, registered.protocol_id),
+            *(event.recorded_at, event.actor, codec.encode(registered.protocol)),
+        )
+
+    def attest(self, event: Event, attested: RunAttested) -> None:
+        self.db.run(
+            "INSERT INTO attestations VALUES (?, ?, ?, ?)",
+            *(attested.attestation_id, event.seq, event.actor, codec.encode(attested.attestation)),
+        )
+
+    def review(self, event: Event, reviewed: EvidenceReviewed) -> None:
+        self.db.run(
+            "INSERT INTO reviews VALUES (?, ?, ?, ?)",
+            *(reviewed.evidence_id, event.seq, event.actor, codec.encode(reviewed.review)),
+        )
+
+    def attach(self, event: Event, attached: SourceAttached) -> None:
+        self.db.run(
+            "INSERT INTO sources VALUES (?, ?, ?, ?)",
+            *(attached.evidence_id, event.seq, attached.source.location, attached.source.sha256),
+        )
+
+    def registrations(self, node_ids: Collection[str]) -> dict[str, list[Registration]]:
+        """Every protocol that was ever registered under each id, oldest first."""
+        found: dict[str, list[Registration]] = defaultdict(list)
+        for node_id, protocol_id, body, *signature in self.db.rows(
+            "SELECT node_id, id, body, recorded_at, author FROM protocols WHERE node_id IN ? "
+            "ORDER BY seq",
+            list(node_ids),
+        ):
+            protocol, version = codec.decode(Protocol, body), len(found[node_id]) + 1
+            found[node_id].append(Registration(protocol_id, protocol, version, *signature))
+        return found
+
+    def current_protocol(self, node_id: str) -> Registration | None:
+        """None also if the id has been given to a new hypothesis since."""
+        counts = self.db.value(
+            "SELECT 1 FROM protocols JOIN nodes ON nodes.id = node_id AND seq > declared_seq "
+            "WHERE node_id = ?",
+            node_id,
+        )
+        return self.registrations([node_id])[node_id][-1] if counts else None
+
+    def dossiers(self, results: Collection[LoggedEvidence]) -> dict[int, Dossier]:
+        """By the id of each result."""
+        ids = [logged.evidence.id for logged in results]
+        reviews, sources, runs = self._reviews(ids), self._sources(ids), self._runs(results)
+        registrations = self.registrations({logged.evidence.node_id for logged in results})
+        found = {}
+        for logged in results:
+            evidence = logged.evidence
+            dossier = replace(
+                runs.get(evidence.id, Dossier()),
+                reviews=reviews[evidence.id],
+                sources=sources[evidence.id],
+            )
+            found[evidence.id] = _with_protocol(dossier, logged, registrations[evidence.node_id])
+        return found
+
+    def _runs(self, results: Collection[LoggedEvidence]) -> dict[int, Dossier]:
+        """An id that was unknown when it was cited stays unknown."""
+        cited = {logged.evidence.attestation_id for logged in results} - {None}
+        rows = self.db.rows(
+            "SELECT id, seq, author, body FROM attestations WHERE id IN ?", [*cited]
+        )
+        known = {row[0]: row[1:] for row in rows}
+        found = {}
+        for logged in results:
+            seq, author, body = known.get(logged.evidence.attestation_id, (logged.seq, "", ""))
+            if seq < logged.seq:
+                run = codec.decode(Attestation, body)
+                found[logged.evidence.id] = Dossier(
+                    attestation=run, attested_by=author, mismatch=run.mismatch(logged.evidence)
+                )
+        return found
+
+    def _reviews(self, ids: list[int]) -> dict[int, dict[str, Review]]:
+        found: dict[int, dict[str, Review]] = defaultdict(dict)
+        for evidence_id, reviewer, body in self.db.rows(
+            "SELECT evidence_id, reviewer, body FROM reviews WHERE evidence_id IN ? ORDER BY seq",
+            ids,
+        ):
+            found[evidence_id][reviewer] = codec.decode(Review, body)
+        return found
+
+    def _sources(self, ids: list[int]) -> dict[int, list[Source]]:
+        found: dict[int, list[Source]] = defaultdict(list)
+        for evidence_id, *source in self.db.rows(
+            "SELECT evidence_id, location, sha256 FROM sources WHERE evidence_id IN ? ORDER BY seq",
+            ids,
+        ):
+            found[evidence_id].append(Source(*source))
+        return found
+
+
+def _with_protocol(
+    dossier: Dossier, logged: LoggedEvidence, registrations: Sequence[Registration]
+) -> Dossier:
+    evidence = logged.evidence
+    if not (cited := next((r for r in registrations if r.id == evidence.protocol_id), None)):
+        return dossier
+    run = dossier.attestation
+    began = min(run.started_at, evidence.observed_at) if run else evidence.observed_at
+    return replace(
+        dossier,
+        registration=cited,
+        protocol_changed=registrations[-1].id != cited.id,
+        protocol_late=cited.recorded_at > began,
+    )

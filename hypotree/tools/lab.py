@@ -1,0 +1,104 @@
+"""Tools for protocols, reviews and sources. None of them can make an attestation."""
+
+from typing import Annotated
+
+from pydantic import Field, model_validator
+
+from hypotree.model.lab import Judgement, Protocol, Review, Source
+from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, Statement, Text, Value
+from hypotree.views.bounds import Json, fit
+from hypotree.views.lab import criteria, registration_view
+from hypotree.workspace import lab
+from hypotree.workspace.call import Call
+
+_Remarks = Annotated[Many[Annotated[Statement, Field(max_length=400)]], Field(max_length=20)]
+
+
+class RegisterProtocol(Tool):
+    """Before an experiment, fix how it will be judged. Then give record_evidence the protocol_id
+    and the raw value: between passes_at and fails_at, it falls short. A protocol that is
+    changed, or registered after the experiment, shows as such.
+    """
+
+    name = "register_protocol"
+    writes = True
+    idempotent = True
+
+    node_id: Id
+    data: Statement = Field(description="What it will be measured on")
+    baseline: Statement = Field(description="What it is compared with")
+    metric: Id
+    passes_at: Value = Field(description="This value or a better one passes")
+    fails_at: Value = Field(description="This value or a worse one refutes")
+    confounders: _Remarks = Field(default_factory=list)
+    limits: _Remarks = Field(default_factory=list, description="What a pass will not show")
+
+    @model_validator(mode="after")
+    def _criteria_differ(self) -> "RegisterProtocol":
+        if self.passes_at == self.fails_at:
+            raise ValueError("passes_at and fails_at must differ, to show which way is better")
+        return self
+
+    def run(self, call: Call) -> Json:
+        remarks: Json = {"confounders": tuple(self.confounders), "limits": tuple(self.limits)}
+        protocol = Protocol(**self.model_dump() | remarks)
+        with call.write() as command:
+            registration = lab.register(command, protocol)
+        return {
+            "protocol_id": registration.id,
+            "version": registration.version,
+            "criteria": criteria(protocol),
+        }
+
+
+class GetProtocols(Tool):
+    """A node's protocols in full, newest first. Read the one that a result cites before you
+    review it.
+    """
+
+    name = "get_protocols"
+
+    node_id: Id
+    offset: Count = 0
+
+    def run(self, call: Call) -> Page:
+        with call.read() as store:
+            if not (found := store.lab.registrations([self.node_id])[self.node_id]):
+                store.graph.node(self.node_id)
+        shown = fit(map(registration_view, found[::-1][self.offset :]))
+        return Page(shown, rest_from(self.offset, len(shown), len(found)))
+
+
+class ReviewEvidence(Tool):
+    """Approve or reject another author's result, never your own. Your latest review stands."""
+
+    name = "review_evidence"
+    writes = True
+    idempotent = True
+
+    evidence_id: Limit
+    verdict: Annotated[Judgement, LOWER_CASE]
+    notes: Text = Field(default="", description="What you checked")
+
+    def run(self, call: Call) -> Json:
+        with call.write() as command:
+            lab.review(command, self.evidence_id, Review(self.verdict, self.notes))
+        return {"evidence_id": self.evidence_id, "verdict": self.verdict}
+
+
+class AttachSource(Tool):
+    """Say where a result comes from. Hash the content that you read: nothing is fetched."""
+
+    name = "attach_source"
+    writes = True
+    idempotent = True
+
+    evidence_id: Limit
+    location: Annotated[Statement, Field(max_length=2000)] = Field(description="A URL or a path")
+    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$"), LOWER_CASE]
+
+    def run(self, call: Call) -> Json:
+        with call.write() as command:
+            lab.attach(command, self.evidence_id, Source(self.location, self.sha256))
+        return {"evidence_id": self.evidence_id, "location": self.location, "sha256": self.sha256}

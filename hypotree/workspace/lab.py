@@ -1,0 +1,72 @@
+"""Commands that register protocols, attest runs, review results and attach sources."""
+
+from hypotree.model import codec
+from hypotree.model.errors import Refusal
+from hypotree.model.events import EvidenceReviewed, ProtocolRegistered, RunAttested, SourceAttached
+from hypotree.model.evidence import LoggedEvidence
+from hypotree.model.lab import Attestation, Protocol, Registration, Review, Source
+from hypotree.model.prose import counted
+from hypotree.store.store import Store
+from hypotree.workspace.command import Command
+
+
+def register(command: Command, protocol: Protocol) -> Registration:
+    """Logs nothing if it is the node's protocol already."""
+    store, node_id, protocol_id = command.store, protocol.node_id, codec.digest(protocol)
+    if store.graph.node(node_id).is_goal:
+        raise Refusal(f"{node_id!r} is a goal. Register a protocol for the hypothesis to test.")
+    earlier = store.lab.current_protocol(node_id)
+    if earlier and earlier.id == protocol_id:
+        return earlier
+    command.append(ProtocolRegistered(protocol_id, protocol))
+    if earlier:
+        command.warnings.append(
+            f"This replaces protocol {earlier.id}. Results that cite that one are still judged "
+            "by it, and show that it was changed."
+        )
+    if results := store.records.history_length(node_id):
+        command.warnings.append(
+            f"This protocol comes after {counted(results, 'result')} on {node_id!r}."
+        )
+    return store.lab.registrations([node_id])[node_id][-1]
+
+
+def attest(command: Command, attestation: Attestation) -> str:
+    """Only for the process that ran the command. No tool may lead here."""
+    attestation_id = codec.digest(attestation)
+    command.append(RunAttested(attestation_id, attestation))
+    return attestation_id
+
+
+def review(command: Command, evidence_id: int, given: Review) -> None:
+    store, reviewer = command.store, command.caller.author
+    logged = _standing(store, evidence_id)
+    dossier = store.lab.dossiers([logged])[evidence_id]
+    if reviewer in (logged.author, logged.measured_by, dossier.attested_by):
+        raise Refusal(
+            f"Result {evidence_id} is the work of {reviewer}, who cannot review it. "
+            "Ask another author."
+        )
+    if dossier.reviews.get(reviewer) != given:
+        command.append(EvidenceReviewed(logged.evidence.node_id, evidence_id, given))
+
+
+def attach(command: Command, evidence_id: int, source: Source) -> None:
+    logged = _standing(command.store, evidence_id)
+    attached = command.store.lab.dossiers([logged])[evidence_id].sources
+    if source in attached:
+        return
+    if any(other.location == source.location for other in attached):
+        command.warnings.append(f"{source.location!r} is also attached with other content.")
+    command.append(SourceAttached(logged.evidence.node_id, evidence_id, source))
+
+
+def _standing(store: Store, evidence_id: int) -> LoggedEvidence:
+    logged = store.records.get(evidence_id)
+    counts_from = store.records.counts_from(logged.evidence.node_id)
+    if logged.retraction is not None or counts_from is None or logged.seq < counts_from:
+        raise Refusal(
+            f"Result {evidence_id} no longer counts: it was retracted, or its node was archived "
+            "or overwritten. A node's evidence history shows those that do."
+        )
+    return logged

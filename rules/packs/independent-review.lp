@@ -1,0 +1,37 @@
+% Nothing is VERIFIED until somebody other than its author has approved the result.
+%
+% An author's own review is refused when it is sent, so every review here is independent.
+
+%= approved(Node): a reviewer approved a pass that {Node} stands on
+%= objected(Node): a reviewer rejected a result that {Node} stands on
+%= awaits_review(Node): {Node} passed, and waits for a review
+
+%! approved: {Reviewer} approved result {Result} on {Node}
+approved(Node) :-
+    basis(Node, Result), reading(Node, Result, passed, _), review(Result, Reviewer, "approved").
+
+%! approved_together: {Answer} has no pass of its own, and is part of {Whole}, which was approved
+approved(Answer) :-
+    answer(Answer, _), not passed(Answer, _), depends(Whole, Answer), approved(Whole).
+
+%! objected: {Reviewer} rejected result {Result} on {Node}
+objected(Node) :- basis(Node, Result), review(Result, Reviewer, "rejected").
+
+%! not_reviewed: {Node} has no pass that a reviewer approved
+doubt(Node, not_reviewed) :- confirmed(Node), not approved(Node).
+
+%! review_rejected: a reviewer rejected what {Node} stands on
+doubt(Node, review_rejected) :- confirmed(Node), objected(Node).
+
+%! awaits_review: {Node} passed, and nobody has reviewed that
+awaits_review(Node) :- passed(Node, _), confirmed(Node), not approved(Node), not objected(Node).
+
+%! review_is_due: {Node} passed, and waits for a review by another author
+warn(Node, awaits_review) :- awaits_review(Node).
+
+%! review_comes_first: {Node} needs a review, not another test
+withhold(Node, awaits_review) :- awaits_review(Node).
+
+%! rival_awaits_review: {Rival} is not needed if {Answer} passes its review
+withhold(Rival, rival_awaits_review) :-
+    awaits_review(Answer), answer(Answer, Question), answer(Rival, Question), not confirmed(Rival).

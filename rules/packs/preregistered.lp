@@ -1,0 +1,20 @@
+% Nothing is VERIFIED until it has passed an attested run, by criteria that were fixed before.
+%
+% Any other pass is offered again, as only a new run can mend it.
+
+%= preregistered(Node): {Node} passed an attested run, under a protocol that came first
+
+%! preregistered: result {Result} on {Node} is attested, and follows protocol {Protocol}
+preregistered(Node) :-
+    basis(Node, Result), reading(Node, Result, passed, _), attested(Result, _),
+    protocol(Result, Protocol), not protocol_late(Result), not protocol_changed(Result).
+
+%! preregistered_together: {Answer} is only part of {Whole}, which was preregistered
+preregistered(Answer) :-
+    answer(Answer, _), not passed(Answer, _), depends(Whole, Answer), preregistered(Whole).
+
+%! not_preregistered: {Node} has not passed an attested run under its protocol
+doubt(Node, not_preregistered) :- confirmed(Node), not preregistered(Node).
+
+%! run_is_due: {Node} needs a registered protocol, and then a pass from hypotree run
+warn(Node, not_preregistered) :- passed(Node, _), confirmed(Node), not preregistered(Node).
