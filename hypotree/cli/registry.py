@@ -26,7 +26,9 @@ _PANELS = {
     "Investigate": ("load", "add", "next", "record", "undo"),
     "Steer": ("pin", "pause", "resume"),
     "Automate": ("run", "import"),
+    "Vouch": ("register", "review", "source"),
     "Look": ("status", "brief", "map", "list", "search", "log", "diff"),
+    "Show": ("dashboard", "report"),
     "Ask": ("why", "why-not", "what-if", "query"),
     "More": ("rules", "demo", "call"),
 }
