@@ -1,12 +1,13 @@
 """The global flags, and what a bare `hypotree` does."""
 
+from contextlib import closing
 from typing import Annotated
 
 import typer
 from typer import Option
 
 from hypotree.cli.exits import EXIT_CODES_HELP
-from hypotree.cli.options import DbPath, ReadOnly, Seed, Settings
+from hypotree.cli.options import DashboardPort, DbPath, ReadOnly, Seed, Settings
 from hypotree.cli.registry import Commands
 from hypotree.model.version import VERSION
 
@@ -24,14 +25,17 @@ def hypotree(
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
     info: Annotated[bool, Option("--info", help="Print which workspace this is, as JSON.")] = False,
     tools: Annotated[
-        str, Option(metavar="PRESET", help="What the server and call offer: essential or full.")
+        str, Option(metavar="PRESET", help="The tools to offer: essential, full or lab.")
     ] = "full",
     db_path: DbPath = None,
     read_only: ReadOnly = False,
     seed: Seed = None,
-    # Existing client configurations pass these.
-    no_dashboard: Annotated[bool, Option("--no-dashboard", hidden=True)] = False,
-    dashboard_port: Annotated[int | None, Option(hidden=True)] = None,
+    no_mcp: Annotated[bool, Option("--no-mcp", help="Serve only the dashboard.")] = False,
+    no_dashboard: Annotated[
+        bool, Option("--no-dashboard", help="Never start the dashboard beside the server.")
+    ] = False,
+    dashboard_port: DashboardPort = None,
+    # Existing client configurations pass this.
     cost_aware: Annotated[bool, Option("--experimental-cost-aware", hidden=True)] = False,
 ) -> None:
     """Record hypotheses and results. Rules work out what follows, and what to test next.
@@ -39,7 +43,7 @@ def hypotree(
     With no command, this is an MCP server on standard input and output.
     To see it at work, run: hypotree demo
     """
-    settings = context.obj = Settings(db_path, read_only, seed, tools)
+    settings = context.obj = Settings(db_path, read_only, seed, tools, dashboard_port)
     if version:
         typer.echo(f"hypotree {VERSION}")
         raise typer.Exit
@@ -49,7 +53,17 @@ def hypotree(
 
         show_json(Client(settings).call("get_workspace_info").result)
         raise typer.Exit
-    if context.invoked_subcommand is None:
+    if context.invoked_subcommand:
+        return
+    if no_mcp and no_dashboard:
+        raise typer.BadParameter("--no-mcp with --no-dashboard leaves nothing to serve.")
+    if no_mcp:
+        from hypotree.cli.client import Client
+        from hypotree.cli.commands import dashboard
+
+        with closing(Client(settings)) as client:
+            dashboard.run(client)
+    else:
         from hypotree.cli.serving import serve
 
-        serve(settings)
+        serve(settings, with_dashboard=not no_dashboard)

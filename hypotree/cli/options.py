@@ -21,6 +21,16 @@ AsOf = Annotated[
 ProofDepth = Annotated[
     int, Option("--max-depth", min=1, metavar="N", help="Sum up the steps below N.")
 ]
+DashboardPort = Annotated[
+    int | None,
+    Option(
+        "--dashboard-port",
+        min=0,
+        max=65535,
+        metavar="N",
+        help="The dashboard's port on loopback. By default, any free one.",
+    ),
+]
 DbPath = Annotated[
     Path | None,
     Option(
@@ -53,3 +63,4 @@ class Settings:
     read_only: bool = False
     seed: int | None = None
     preset: str = "full"
+    dashboard_port: int | None = None

@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import partial
 
 from hypotree.cli.options import Settings
+from hypotree.dashboard.on_demand import OnDemand
 from hypotree.model.errors import Refusal
 from hypotree.server.app import build_server, serve_stdio
 from hypotree.tools.catalog import choose_tools
@@ -17,7 +18,7 @@ _NOT_A_PROMPT = (
 )
 
 
-def serve(settings: Settings) -> None:
+def serve(settings: Settings, *, with_dashboard: bool) -> None:
     tools = choose_tools(settings.preset, read_only=settings.read_only)
     # Clients hide why a server failed to start. So a broken configuration refuses each call
     # instead, where the agent reads it, until it is mended.
@@ -32,4 +33,5 @@ def serve(settings: Settings) -> None:
         sys.stderr.writelines(f"warning: {problem}\n" for problem in problems)
         if sys.stdin.isatty():
             sys.stderr.write(_NOT_A_PROMPT)
-        serve_stdio(build_server(workspace, tools))
+        with closing(OnDemand(workspace, settings.dashboard_port)) as dashboard:
+            serve_stdio(build_server(workspace, tools, dashboard.url if with_dashboard else None))

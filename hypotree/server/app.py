@@ -12,10 +12,12 @@ from mcp.server.stdio import stdio_server
 from hypotree.model.errors import HypotreeError
 from hypotree.model.leases import Caller
 from hypotree.model.version import VERSION
+from hypotree.server.dashboard_link import FindUrl, dashboard_resource, with_dashboard_url
 from hypotree.server.prompts import INSTRUCTIONS, PROMPTS
 from hypotree.server.resources import RESOURCES
 from hypotree.tools import dispatch, schema
 from hypotree.tools.base import Tool
+from hypotree.tools.progress import GetWorkspaceInfo
 from hypotree.workspace.call import Call
 from hypotree.workspace.leasing import process_caller
 from hypotree.workspace.workspace import Workspace
@@ -23,8 +25,10 @@ from hypotree.workspace.workspace import Workspace
 Context: TypeAlias = ServerRequestContext[Any]
 
 
-def build_server(workspace: Workspace, tools: Mapping[str, type[Tool]]) -> Server[Any]:
-    handlers = _Handlers(workspace, tools)
+def build_server(
+    workspace: Workspace, tools: Mapping[str, type[Tool]], dashboard_url: FindUrl | None = None
+) -> Server[Any]:
+    handlers = _Handlers(workspace, tools, dashboard_url)
     return Server(
         "hypotree",
         version=VERSION,
@@ -47,9 +51,13 @@ def serve_stdio(server: Server[Any]) -> None:
 
 
 class _Handlers:
-    def __init__(self, workspace: Workspace, tools: Mapping[str, type[Tool]]) -> None:
+    def __init__(
+        self, workspace: Workspace, tools: Mapping[str, type[Tool]], dashboard_url: FindUrl | None
+    ) -> None:
         self._workspace = workspace
         self._tools = tools
+        self._dashboard_url = dashboard_url
+        self._resources = RESOURCES | {"hypotree://dashboard": dashboard_resource(dashboard_url)}
 
     async def list_tools(self, _context: Context, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in self._tools.values()])
@@ -59,7 +67,10 @@ class _Handlers:
     ) -> types.CallToolResult:
         def answer() -> list[str]:
             request = dispatch.parse_request(self._tools, params.name, params.arguments)
-            return dispatch.run(self._workspace, _caller(context), request).blocks()
+            reply = dispatch.run(self._workspace, _caller(context), request)
+            if self._dashboard_url and isinstance(request, GetWorkspaceInfo):
+                reply = with_dashboard_url(reply, self._dashboard_url)
+            return reply.blocks()
 
         try:
             # In a thread, so that pings are answered while a call waits for the write lock.
@@ -95,7 +106,7 @@ class _Handlers:
                 description=resource.description,
                 mime_type=resource.mime_type,
             )
-            for uri, resource in RESOURCES.items()
+            for uri, resource in self._resources.items()
         ]
         return types.ListResourcesResult(resources=resources)
 
@@ -103,9 +114,9 @@ class _Handlers:
         self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         uri = str(params.uri)
-        if not (resource := RESOURCES.get(uri)):
+        if not (resource := self._resources.get(uri)):
             raise MCPError(
-                types.INVALID_PARAMS, f"No such resource. There are {', '.join(RESOURCES)}."
+                types.INVALID_PARAMS, f"No such resource. There are {', '.join(self._resources)}."
             )
         try:
             text = await anyio.to_thread.run_sync(

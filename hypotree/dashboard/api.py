@@ -1,0 +1,101 @@
+"""The JSON routes. Looking never writes, so it cannot take news from an agent's next reply."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from hypotree.dashboard.details import proof_of, record_of
+from hypotree.dashboard.scene import revision, scene
+from hypotree.model.errors import HypotreeError, Refusal
+from hypotree.model.leases import Caller
+from hypotree.model.nodes import Steering
+from hypotree.tools import dispatch
+from hypotree.tools.base import Arguments
+from hypotree.tools.fields import Id, Time
+from hypotree.tools.reasons import WhatIf
+from hypotree.views.bounds import Json
+from hypotree.workspace import replay
+from hypotree.workspace.call import Call
+from hypotree.workspace.steering import steer
+from hypotree.workspace.workspace import Workspace
+
+_LARGEST_BODY = 1024 * 1024
+
+
+class _NodeQuery(Arguments):
+    node_id: Id
+    as_of: Time | None = None
+
+
+class _SteeringOrder(Arguments):
+    node_id: Id
+    mode: Steering
+
+
+@dataclass(frozen=True)
+class Api:
+    workspace: Workspace
+    caller: Caller
+
+    def routes(self) -> list[Route]:
+        return [
+            _route("GET", "/revision", self._revision),
+            _route("GET", "/graph", self._graph),
+            _route("GET", "/node", self._node),
+            _route("POST", "/what-if", self._what_if),
+            _route("POST", "/steer", self._steer),
+        ]
+
+    def _revision(self, _given: object) -> Json:
+        with self.workspace.transaction(write=False) as store:
+            return {"revision": revision(store)}
+
+    def _graph(self, _given: object) -> Json:
+        with self.workspace.transaction(write=False) as store:
+            return scene(self.workspace, store)
+
+    def _node(self, given: object) -> Json:
+        query = _NodeQuery.parse(given)
+        with (
+            self.workspace.transaction(write=False) as present,
+            replay.as_of(present, query.as_of) as store,
+        ):
+            return record_of(store, query.node_id) | proof_of(store, query.node_id)
+
+    def _what_if(self, given: object) -> Json:
+        reply = dispatch.run(self.workspace, self.caller, WhatIf.parse(given))
+        return {"changes": reply.changes, "warnings": reply.warnings}
+
+    def _steer(self, given: object) -> Json:
+        order = _SteeringOrder.parse(given)
+        with Call(self.workspace, self.caller).write() as command:
+            steer(command, order.node_id, order.mode, "from the dashboard")
+        return order.model_dump()
+
+
+def _route(method: str, path: str, answer: Callable[[object], Json]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        try:
+            given = await _body(request) if method == "POST" else dict(request.query_params)
+            return JSONResponse(await run_in_threadpool(answer, given))
+        except HypotreeError as error:
+            return JSONResponse({"error": str(error)}, 400 if isinstance(error, Refusal) else 503)
+
+    return Route(path, endpoint, methods=[method])
+
+
+async def _body(request: Request) -> object:
+    content = b""
+    async for chunk in request.stream():
+        content += chunk
+        if len(content) > _LARGEST_BODY:
+            raise Refusal(f"The request is larger than {_LARGEST_BODY:,} bytes.")
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        raise Refusal("The request's body is not JSON.") from None

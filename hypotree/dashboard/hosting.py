@@ -1,0 +1,59 @@
+"""The dashboard on a loopback port, in a thread of its own."""
+
+import os
+import secrets
+import socket
+import threading
+
+import uvicorn
+
+from hypotree.dashboard.app import build_app
+from hypotree.model.errors import Refusal
+from hypotree.workspace.leasing import person_caller
+from hypotree.workspace.workspace import Workspace
+
+_LOOPBACK = "127.0.0.1"
+_SECONDS_TO_STOP = 2
+
+
+class Dashboard:
+    """It is listening once it is made. With no port, it takes a free one."""
+
+    def __init__(self, workspace: Workspace, port: int | None = None) -> None:
+        token = secrets.token_urlsafe(24)
+        config = uvicorn.Config(
+            build_app(workspace, person_caller(), token),
+            log_config=None,  # Uvicorn's own writes to stdout, which may belong to MCP.
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=_SECONDS_TO_STOP,
+        )
+        listener = _listen(port or 0)
+        # A browser never sends the fragment, so the token stays out of logs.
+        self.url = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/#token={token}"
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(
+            target=self._server.run, args=([listener],), name="dashboard", daemon=True
+        )
+        self._thread.start()
+
+    def wait(self) -> None:
+        while self._thread.is_alive():
+            self._thread.join(1)  # On Windows, Ctrl-C cannot interrupt an endless wait.
+
+    def close(self) -> None:
+        self._server.should_exit = True
+        self._thread.join(_SECONDS_TO_STOP)
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise Refusal(
+            f"The dashboard cannot listen on port {port}: {cause}. "
+            "Give another --dashboard-port, or none for any free one."
+        ) from error

@@ -1,0 +1,102 @@
+// Wires the page together, and draws it from the view.
+
+import { actionsOn } from "./actions.js";
+import { groupBy } from "./blocks.js";
+import { byId, fill } from "./dom.js";
+import { Graph } from "./graph.js";
+import { inspector } from "./inspector.js";
+import { bindKeys } from "./keys.js";
+import { overview, searchResults } from "./overview.js";
+import { button } from "./parts.js";
+import { openSource } from "./source.js";
+import { Timeline } from "./timeline.js";
+import { View } from "./view.js";
+import { GLYPHS, counted, inWords, localTime, marked } from "./words.js";
+
+const source = openSource();
+const view = new View();
+const graph = new Graph(byId("graph"), byId("world"), (id) => actions.select(id));
+const actions = actionsOn(view, source, graph, render);
+const timeline = new Timeline(actions.travel);
+let connectionProblem;
+let panelSubject;
+
+function render() {
+  if (!view.scene) return;
+  const nodes = view.nodes();
+  graph.paint(view.withSupposition(nodes), view.selected, view.lit(nodes));
+  timeline.show(view.time);
+  renderTally(nodes);
+  renderPanel({ view, nodes, actions, isLive: source.isLive });
+  renderBanner();
+  if (!view.query) byId("search").value = "";
+  const chosen = nodes.get(view.selected);
+  say("announcer", chosen ? `${chosen.id}, ${inWords(chosen.status)}` : "");
+}
+
+function renderTally(nodes) {
+  const groups = groupBy(nodes.values(), (node) => node.status);
+  const chip = (status) =>
+    button(
+      `${marked(status)} ${groups.get(status)?.length.toLocaleString() ?? 0}`,
+      () => actions.search({ status: view.status === status ? null : status }),
+      { class: `badge ${status}`, "aria-pressed": view.status === status, "data-key": status },
+    );
+  const shown = Object.keys(GLYPHS).filter(
+    (status) => groups.has(status) || status === view.status,
+  );
+  refill(byId("tally"), shown.map(chip));
+}
+
+function renderPanel(context) {
+  const page = view.selected ? inspector : view.isSearching ? searchResults : overview;
+  const panel = byId("panel");
+  const steps = () => [...panel.querySelectorAll("details")];
+  const wasOpen = new Map(steps().map((step) => [step.dataset.key, step.open]));
+  refill(panel, page(context));
+  for (const step of steps()) step.open = wasOpen.get(step.dataset.key) ?? step.open;
+  if (panelSubject !== view.selected) panel.scrollTop = 0;
+  panelSubject = view.selected;
+}
+
+function renderBanner() {
+  const { premise, changes } = view.supposition ?? {};
+  const supposed =
+    changes &&
+    `If ${premise}, ${counted(changes.length, "belief")} would move. Nothing is recorded.`;
+  const text = connectionProblem || supposed || (view.time && `As of ${localTime(view.time)}`);
+  say("banner", text || "");
+  byId("banner").hidden = !text;
+}
+
+/** Keeps the keyboard's place: on the same button if it is still there, else on the first. */
+function refill(container, content) {
+  const key = container.contains(document.activeElement) && document.activeElement.dataset.key;
+  fill(container, content);
+  if (!key) return;
+  const buttons = [...container.querySelectorAll("button")];
+  (buttons.find((each) => each.dataset.key === key) ?? buttons[0])?.focus({ preventScroll: true });
+}
+
+/** A screen reader would repeat a text that is set again. */
+function say(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+function onScene(scene) {
+  say("name", scene.name);
+  document.title = `${scene.name} · hypotree`;
+  graph.setScene(scene);
+  timeline.setHistory(scene.history);
+  actions.setScene(scene);
+}
+
+function onConnection(state, problem) {
+  say("connection", state);
+  connectionProblem = problem;
+  renderBanner();
+}
+
+byId("search").addEventListener("input", ({ target }) => actions.search({ query: target.value }));
+bindKeys(view, graph, actions);
+source.watch(onScene, onConnection);
