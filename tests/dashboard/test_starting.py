@@ -78,3 +78,22 @@ def test_alone_it_prints_its_address_and_serves_until_stopped(word, tmp_path):
             assert is_serving(process.stdout.readline().strip())
         finally:
             process.terminate()
+
+
+def test_beside_the_server_it_leaves_stdout_alone_and_ends_with_it(tmp_path):
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "resources/read", "params": {"uri": "hypotree://dashboard"}},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([COMMAND], cwd=tmp_path, **pipes) as server:
+        for message in messages:
+            server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}) + "\n")
+            if "id" in message:
+                reply = json.loads(server.stdout.readline())
+        assert is_serving(reply["result"]["contents"][0]["text"])
+        rest, _ = server.communicate(timeout=60)
+    assert (rest, server.returncode) == ("", 0)
