@@ -13,6 +13,7 @@ from hypotree.tools.graph import (
     OldEdge,
     ReviseGraph,
 )
+from hypotree.tools.lab import AttachSource, GetProtocols, RegisterProtocol, ReviewEvidence
 from hypotree.tools.overrides import InvalidateUpstream, UpdateStatus, VerifyUpstream
 from hypotree.tools.progress import (
     GenerateLearningPath,
@@ -21,11 +22,14 @@ from hypotree.tools.progress import (
     WhatWouldChangeMyMind,
 )
 from hypotree.tools.reasons import Explain, QueryBeliefs, WhatIf
+from hypotree.tools.resume import Resume
+from hypotree.tools.steering import Steer
 from hypotree.tools.targets import GetActiveClaims, GetNextTargets, ReleaseClaims, RenewClaim
 
 __all__ = [
     "AddEdges",
     "Amendment",
+    "AttachSource",
     "CreateHypotheses",
     "Explain",
     "GenerateLearningPath",
@@ -35,6 +39,7 @@ __all__ = [
     "GetEvidenceHistory",
     "GetGoalStatus",
     "GetNextTargets",
+    "GetProtocols",
     "GetWorkspaceInfo",
     "GoalMetric",
     "Hypothesis",
@@ -44,12 +49,16 @@ __all__ = [
     "OldEdge",
     "QueryBeliefs",
     "RecordEvidence",
+    "RegisterProtocol",
     "ReleaseClaims",
     "RenderDagMap",
     "RenewClaim",
     "Result",
+    "Resume",
     "RetractEvidence",
+    "ReviewEvidence",
     "ReviseGraph",
+    "Steer",
     "SuggestDiscriminatingExperiment",
     "UpdateStatus",
     "VerifyUpstream",

@@ -24,8 +24,11 @@ from hypotree.model.errors import HypotreeError, did_you_mean
 
 _PANELS = {
     "Investigate": ("load", "add", "next", "record", "undo"),
+    "Steer": ("pin", "pause", "resume"),
     "Automate": ("run", "import"),
-    "Look": ("status", "map", "list", "log", "diff"),
+    "Vouch": ("register", "review", "source"),
+    "Look": ("status", "brief", "map", "list", "search", "log", "diff"),
+    "Show": ("dashboard", "report"),
     "Ask": ("why", "why-not", "what-if", "query"),
     "Upkeep": ("doctor", "backup", "restore", "export"),
     "More": ("rules", "demo", "call"),

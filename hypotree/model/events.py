@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from hypotree.model.evidence import Evidence
-from hypotree.model.nodes import Edge, Node, Status
+from hypotree.model.lab import Attestation, Protocol, Review, Source
+from hypotree.model.nodes import Edge, Node, Status, Steering
 from hypotree.model.readings import Thresholds
 
 PAYLOAD_VERSION = 1
@@ -63,6 +64,43 @@ class StatusOverridden:
 
 
 @dataclass(frozen=True, slots=True)
+class NodeSteered:
+    node_id: str
+    mode: Steering
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class ProtocolRegistered:
+    """`protocol_id` is the hash of its content. It replaces the node's earlier protocol."""
+
+    protocol_id: str
+    protocol: Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class RunAttested:
+    attestation_id: str
+    attestation: Attestation
+
+
+@dataclass(frozen=True, slots=True)
+class EvidenceReviewed:
+    """The event's actor is the reviewer."""
+
+    node_id: str
+    evidence_id: int
+    review: Review
+
+
+@dataclass(frozen=True, slots=True)
+class SourceAttached:
+    node_id: str
+    evidence_id: int
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
 class CheckoutMoved:
     commit: str
 
@@ -102,6 +140,11 @@ Payload: TypeAlias = (
     | EvidenceRecorded
     | EvidenceRetracted
     | StatusOverridden
+    | NodeSteered
+    | ProtocolRegistered
+    | RunAttested
+    | EvidenceReviewed
+    | SourceAttached
     | CheckoutMoved
     | RulesAdopted
     | RulesRejected
@@ -116,6 +159,11 @@ PAYLOAD_TYPES: dict[str, type[Payload]] = {
     "evidence_recorded": EvidenceRecorded,
     "evidence_retracted": EvidenceRetracted,
     "status_overridden": StatusOverridden,
+    "node_steered": NodeSteered,
+    "protocol_registered": ProtocolRegistered,
+    "run_attested": RunAttested,
+    "evidence_reviewed": EvidenceReviewed,
+    "source_attached": SourceAttached,
     "checkout_moved": CheckoutMoved,
     "rules_adopted": RulesAdopted,
     "rules_rejected": RulesRejected,

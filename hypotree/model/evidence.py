@@ -11,6 +11,7 @@ from hypotree.model.nodes import Status
 
 # Leaves room to square a value.
 LARGEST_VALUE = 1e100
+REMARK_FIELDS = ("notes", "error_type", "message", "source_ref", "artifacts")
 
 
 class EvidenceKind(StrEnum):
@@ -43,6 +44,9 @@ class Evidence:
     git_changes: str | None = None
     git_branch: str | None = None
     moved_from: int | None = None
+    first_author: str | None = None
+    """Who recorded it before it was moved."""
+    protocol_id: str | None = None
 
     def values(self, metric_name: str) -> tuple[float, ...]:
         """What it measured of that quantity: its samples, its value, or a metric of that name."""
@@ -60,6 +64,12 @@ class Evidence:
         return () if self.success is None else (self.success,)
 
     @property
+    def remarks(self) -> str:
+        """All the free text of the `REMARK_FIELDS`."""
+        texts = (self.notes, self.error_type, self.message, self.source_ref, *self.artifacts)
+        return "\n".join(filter(None, texts))
+
+    @property
     def context(self) -> str:
         """What was under test. Results contradict each other only inside one context."""
         return self.context_hash or "+".join(filter(None, (self.git_commit, self.git_changes)))
@@ -72,6 +82,11 @@ class LoggedEvidence:
     recorded_at: str
     author: str
     retraction: str | None
+
+    @property
+    def measured_by(self) -> str:
+        """Moving a result does not make it the mover's."""
+        return self.evidence.first_author or self.author
 
 
 @dataclass(frozen=True, slots=True)

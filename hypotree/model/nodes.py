@@ -38,6 +38,14 @@ class Regime(StrEnum):
     STOCHASTIC = "stochastic"
 
 
+class Steering(StrEnum):
+    """A person's word to the navigator. It changes no belief. A suspended goal is paused."""
+
+    PINNED = "pinned"
+    SUSPENDED = "suspended"
+    NORMAL = "normal"
+
+
 class Direction(StrEnum):
     MIN = "min"
     MAX = "max"
@@ -81,6 +89,7 @@ class Node:
     min_depth: int = 0
     metric: Metric | None = None
     budget: int | None = None
+    patience: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

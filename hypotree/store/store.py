@@ -11,10 +11,14 @@ from hypotree.store.beliefs import Beliefs
 from hypotree.store.database import Database
 from hypotree.store.graph import Graph
 from hypotree.store.history import History
+from hypotree.store.lab import Lab
 from hypotree.store.leases import Leases
 from hypotree.store.log import Log
+from hypotree.store.overview import Overview
 from hypotree.store.records import Records
 from hypotree.store.slices import Slices
+from hypotree.store.steering import Steerings
+from hypotree.store.texts import Texts
 
 
 class Store:
@@ -23,10 +27,14 @@ class Store:
         self.log = Log(db)
         self.graph = Graph(db)
         self.records = Records(db)
+        self.lab = Lab(db)
+        self.steering = Steerings(db)
         self.slices = Slices(db)
         self.beliefs = Beliefs(db)
         self.history = History(db)
         self.leases = Leases(db)
+        self.overview = Overview(db)
+        self.texts = Texts(db)
 
     def project(self, *logged: Event) -> list[str]:
         """Apply events to the projections. Returns the nodes whose facts they may change."""
@@ -50,6 +58,7 @@ class Store:
                 touched = self._searched(self.graph.node(node_id).questions)
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
                 self.graph.remove(node_id)
+                self.steering.remove(node_id)
                 self.history.end(event, [node_id])
                 return touched
             case events.EdgeRemoved(edge):
@@ -64,6 +73,9 @@ class Store:
             case events.StatusOverridden(node_id):
                 self.records.override(event, payload)
                 return [node_id]
+            case events.NodeSteered(node_id):
+                self.steering.put(event, payload)
+                return [node_id]
             case events.CheckoutMoved(commit):
                 self.log.note_checkout(event, payload)
                 return self.slices.passes_affected_by(commit)
@@ -74,6 +86,23 @@ class Store:
             case events.RulesRejected():
                 self.log.note_rejection(payload)
                 return []
+            case _:
+                return self._project_lab_work(event)
+
+    def _project_lab_work(self, event: Event) -> list[str]:
+        match payload := event.payload:
+            case events.ProtocolRegistered(_, protocol):
+                self.lab.register(event, payload)
+                return [protocol.node_id]
+            case events.RunAttested():
+                self.lab.attest(event, payload)
+                return []
+            case events.EvidenceReviewed(node_id):
+                self.lab.review(event, payload)
+                return [node_id]
+            case events.SourceAttached(node_id):
+                self.lab.attach(event, payload)
+                return [node_id]
             case _:
                 raise NotImplementedError(event.type)
 
