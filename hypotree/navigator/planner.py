@@ -97,9 +97,9 @@ class Planner:
             return targets
         # A search can wait for a premise that is under review, or is one of its own answers.
         if any(end.reason is Reason.BLOCKED_FRONTIER for end in ends) and (
-            step := self._premises(goals, rng, count)
+            premises := self._premises(goals, rng, count)
         ):
-            return step
+            return premises
         instructions = [end for end in ends if end.reason not in _FINAL]
         if instructions:
             return min(instructions, key=lambda end: list(Reason).index(end.reason))
