@@ -27,7 +27,9 @@ JUNK = [
 ]
 FACTS = """node("a"; "b"; "c"). tag("b", "gpu"). failed("a", 0). passed("b", 0).
     depends("c", "a"; "c", "b"). refines("b", "a"). told("g", 0, dead)."""
-APPENDED = "".join(path.read_text() for path in Path(logic.__file__).parent.glob("*.lp"))
+APPENDED = "".join(
+    Path(logic.__file__).with_name(name).read_text() for name in ("outputs.lp", "stand_ins.lp")
+)
 
 
 def mutated(rng):

@@ -37,7 +37,7 @@ def logged_facts(generator):
             lab.record(**{name: result | {"metrics": {"ms": generator.randint(0, 300)}}})
         with lab.store() as store:
             situations = situations_of(store, store.graph.ids(), builtin_rules().thresholds)
-    return "".join(facts_of(situation, OPTIONAL_INPUTS) for situation in situations)
+            return "".join(facts_of(situation, OPTIONAL_INPUTS) for situation in situations)
 
 
 @pytest.fixture(params=[{}, {"local.lp": PROJECT_RULES}], ids=["built-in", "project"])

@@ -20,7 +20,7 @@ TEXTS = {
     "why_not": ["offered", "VERIFIED", "pruned", "UNTESTED", "IN_PROGRESS", "BLOCKED"],
     "query$": ["status(X, S)", 'depends(X, "root"), not dead(X)', "X = 1/0", "dead(X", "#show."],
 }
-NUMBERS = [0, 1, 1, 0.5, 0.99, 2, 3, 100, -1, 1e-300, 1e100]
+NUMBERS = [0, 1, 1, 0.5, 0.99, 2, 3, 100, 4000, -1, 1e-300, 1e100]
 HOSTILE = [
     *(None, True, "", " ", "\0", "\ud83e", "\x1b[2J", "\u202e", "%s{0}", "'; --", '"). :- a. %*'),
     *("[", "{}", "[[]]", "nan", "x" * 256, "触" * 10_000, "x" * 100_001),
