@@ -12,7 +12,8 @@ approved(Node) :-
 
 %! approved_together: {Answer} has no pass of its own, and is part of {Whole}, which was approved
 approved(Answer) :-
-    answer(Answer, _), not passed(Answer, _), depends(Whole, Answer), approved(Whole).
+    answer(Answer, _), not passed(Answer, _), depends(Whole, Answer),
+    approved(Whole), not objected(Whole).
 
 %! objected: {Reviewer} rejected result {Result} on {Node}
 objected(Node) :- basis(Node, Result), review(Result, Reviewer, "rejected").
@@ -35,3 +36,8 @@ withhold(Node, awaits_review) :- awaits_review(Node).
 %! rival_awaits_review: {Rival} is not needed if {Answer} passes its review
 withhold(Rival, rival_awaits_review) :-
     awaits_review(Answer), answer(Answer, Question), answer(Rival, Question), not confirmed(Rival).
+
+%! combination_awaits_review: {Answer} needs no test while {Whole} waits for its review
+withhold(Answer, combination_awaits_review) :-
+    awaits_review(Whole), depends(Whole, Member), answer(Member, Question),
+    answer(Answer, Question), not passed(Answer, _).

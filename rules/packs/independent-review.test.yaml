@@ -40,7 +40,7 @@ a deduced answer must be tested:
   offered: [iron]
 
 an approved combination speaks for its members:
-  given:
+  given: &mixtures
     <<: *catalysts
     water: {exclusion_group: solvent}
     oil: {exclusion_group: solvent}
@@ -48,3 +48,17 @@ an approved combination speaks for its members:
   assume:
     - review(1, "second", "approved")
   expect: {iron: VERIFIED, water: VERIFIED}
+
+a rejected combination does not, even with an approval:
+  given: *mixtures
+  results: {iron+water: pass}
+  assume:
+    - review(1, "second", "approved")
+    - review(1, "third", "rejected")
+  expect: {iron: NEEDS_REVISION, water: NEEDS_REVISION}
+
+the members of a combination wait for its review, and so do their rivals:
+  given: *mixtures
+  results: {iron+water: pass}
+  expect: {iron: NEEDS_REVISION because not_reviewed}
+  offered: []

@@ -8,13 +8,13 @@ a protocol and an attested run verify it:
     - attested(1, "7c21")
   expect: {claim: VERIFIED}
 
-a pass that is only reported is offered again:
+a pass that is only reported is held back:
   given: {claim: }
   results: {claim: pass}
   assume:
     - protocol(1, "5d41")
   expect: {claim: NEEDS_REVISION because not_preregistered}
-  offered: [claim]
+  offered: []
   holds:
     - warn(claim, not_preregistered)
 
