@@ -79,8 +79,10 @@ class Search:
         targets = [
             Target(
                 candidate.belief.node_id,
-                "promising, but not yet shown at the depth that the goal needs",
-                min_depth=max(depth, candidate.belief.depth),
+                "passed, but a rule asks for another test"
+                if candidate.belief in state.doubted_passes
+                else "promising, but not yet shown at the depth that the goal needs",
+                min_depth=max(depth, candidate.belief.depth, candidate.belief.offered_depth or 0),
                 assignment=state.assignment(candidate.row),
             )
             for candidate in state.to_repeat[:count]
@@ -131,6 +133,13 @@ class Search:
         if self._store.beliefs.marked("unreachable", [self._goal.id]):
             advice = f"{self._goal.id!r} depends on something that is ruled out. Rewire it."
             return Done(Reason.UNREACHABLE_GOAL, advice)
+        doubted = state.doubted_passes
+        if doubted and all(belief.offered_depth is None for belief in doubted):
+            if state.awaited:
+                return awaiting(state.awaited)
+            held = some([belief.node_id for belief in doubted])
+            advice = f"{held} passed, but a rule keeps it from being VERIFIED. Ask why."
+            return Done(Reason.BLOCKED_FRONTIER, advice)
         if stuck := [question for question, _, usable in pairs if not usable.any()]:
             if leased := [lease.node_id for lease in self._store.leases.active()]:
                 return awaiting(leased)

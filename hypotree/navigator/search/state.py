@@ -75,6 +75,17 @@ class SearchState:
         return [c for c in self.candidates if c.scores or c.belief.verdict is Verdict.FAILED]
 
     @cached_property
+    def doubted_passes(self) -> list[Belief]:
+        """Those that would meet the goal, if no rule cast doubt on them."""
+        return [
+            belief
+            for candidate in self.candidates
+            if (belief := candidate.belief).status is Status.NEEDS_REVISION
+            and belief.verdict is Verdict.PASSED
+            and belief.depth >= self.goal.min_depth
+        ]
+
+    @cached_property
     def to_repeat(self) -> list[Candidate]:
         """Those that may be the answer, but passed too shallow or are in doubt."""
         scored = [candidate for candidate in self.candidates if candidate.scores]
@@ -88,6 +99,7 @@ class SearchState:
             and belief.errors_in_a_row < 3
             and (
                 belief.verdict in (Verdict.CONTESTED, Verdict.SAMPLING)
+                or (belief.offered_depth is not None and belief in self.doubted_passes)
                 or (
                     (belief.verdict is Verdict.PASSED or candidate is leader)
                     and belief.depth < self.goal.min_depth
