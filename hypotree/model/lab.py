@@ -62,6 +62,7 @@ class Attestation:
     isolated: bool = False
     git_commit: str | None = None
     git_changes: str | None = None
+    depth: int | None = None
 
     def mismatch(self, evidence: Evidence) -> str | None:
         """In what a result differs from this run, if it does."""
@@ -69,6 +70,8 @@ class Attestation:
             return "node"
         if (evidence.git_commit, evidence.git_changes) != (self.git_commit, self.git_changes):
             return "commit"
+        if self.depth not in (None, evidence.depth):
+            return "depth"
         return None if self._gave(evidence) else "outcome"
 
     def _gave(self, evidence: Evidence) -> bool:
@@ -105,7 +108,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Dossier:
-    """All of that for one result. `reviews` has each reviewer's latest."""
+    """All of that for one result. `reviews` has each reviewer's latest, from before a move too."""
 
     registration: Registration | None = None
     protocol_changed: bool = False

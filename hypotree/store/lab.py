@@ -13,8 +13,17 @@ from hypotree.model.events import (
     SourceAttached,
 )
 from hypotree.model.evidence import LoggedEvidence
-from hypotree.model.lab import Attestation, Dossier, Protocol, Registration, Review, Source
+from hypotree.model.lab import (
+    Attestation,
+    Dossier,
+    Judgement,
+    Protocol,
+    Registration,
+    Review,
+    Source,
+)
 from hypotree.store.database import Database
+from hypotree.store.records import Records
 
 
 @dataclass(frozen=True)
@@ -67,6 +76,9 @@ class Lab:
         )
         return self.registrations([node_id])[node_id][-1] if counts else None
 
+    def has_run(self, attestation_id: str) -> bool:
+        return bool(self.db.value("SELECT 1 FROM attestations WHERE id = ?", attestation_id))
+
     def dossiers(self, results: Collection[LoggedEvidence]) -> dict[int, Dossier]:
         """By the id of each result."""
         ids = [logged.evidence.id for logged in results]
@@ -77,7 +89,7 @@ class Lab:
             evidence = logged.evidence
             dossier = replace(
                 runs.get(evidence.id, Dossier()),
-                reviews=reviews[evidence.id],
+                reviews=self._inherited_rejections(logged) | reviews[evidence.id],
                 sources=sources[evidence.id],
             )
             found[evidence.id] = _with_protocol(dossier, logged, registrations[evidence.node_id])
@@ -109,6 +121,18 @@ class Lab:
             found[evidence_id][reviewer] = codec.decode(Review, body)
         return found
 
+    def _inherited_rejections(self, logged: LoggedEvidence) -> dict[str, Review]:
+        """A move lifts no rejection, and nor does an approval for another node."""
+        if not (origins := [each.evidence for each in Records(self.db).origins(logged)]):
+            return {}
+        reviews = self._reviews([origin.id for origin in origins])
+        latest = {
+            (reviewer, origin.node_id): review
+            for origin in origins
+            for reviewer, review in reviews[origin.id].items()
+        }
+        return {name: r for (name, _), r in latest.items() if r.verdict is Judgement.REJECTED}
+
     def _sources(self, ids: list[int]) -> dict[int, list[Source]]:
         found: dict[int, list[Source]] = defaultdict(list)
         for evidence_id, *source in self.db.rows(
@@ -123,10 +147,13 @@ def _with_protocol(
     dossier: Dossier, logged: LoggedEvidence, registrations: Sequence[Registration]
 ) -> Dossier:
     evidence = logged.evidence
-    if not (cited := next((r for r in registrations if r.id == evidence.protocol_id), None)):
+    if not (same := [r for r in registrations if r.id == evidence.protocol_id]):
         return dossier
     run = dossier.attestation
     began = min(run.started_at, evidence.observed_at) if run else evidence.observed_at
+    # A protocol can be registered twice, and a turn that ended before the run does not count.
+    in_force = max((r.version for r in registrations if r.recorded_at <= began), default=0)
+    cited = next((r for r in same if r.version >= in_force), same[-1])
     return replace(
         dossier,
         registration=cited,

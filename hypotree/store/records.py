@@ -47,6 +47,15 @@ class Records:
             return _logged(rows[0])
         raise Refusal(f"There is no result {evidence_id}. A node's evidence history has the ids.")
 
+    def origins(self, logged: LoggedEvidence) -> list[LoggedEvidence]:
+        """What a result was before each of its moves, oldest first."""
+        chain = [logged]
+        while (moved := chain[-1].evidence).moved_from and (
+            rows := self.db.rows(f"{_EVIDENCE} WHERE id = ? AND id < ?", moved.moved_from, moved.id)
+        ):
+            chain.append(_logged(rows[0]))
+        return chain[:0:-1]
+
     def sent_as(self, node_id: str, request_id: str) -> LoggedEvidence | None:
         rows = self.db.rows(
             f"{_EVIDENCE} {_COUNTS} WHERE node_id = ? AND request_id = ? AND retraction IS NULL",

@@ -40,19 +40,25 @@ def attest(command: Command, attestation: Attestation) -> str:
 
 def review(command: Command, evidence_id: int, given: Review) -> None:
     store, reviewer = command.store, command.caller.author
-    logged = _standing(store, evidence_id)
-    dossier = store.lab.dossiers([logged])[evidence_id]
-    if reviewer in (logged.author, logged.measured_by, dossier.attested_by):
+    logged = standing(store, evidence_id)
+    check_independent(store, logged, reviewer)
+    if store.lab.dossiers([logged])[evidence_id].reviews.get(reviewer) != given:
+        command.append(EvidenceReviewed(logged.evidence.node_id, evidence_id, given))
+
+
+def check_independent(store: Store, logged: LoggedEvidence, reviewer: str) -> None:
+    evidence_id = logged.evidence.id
+    runner = store.lab.dossiers([logged])[evidence_id].attested_by
+    earlier = (origin.author for origin in store.records.origins(logged))
+    if reviewer in (logged.author, logged.measured_by, runner, *earlier):
         raise Refusal(
             f"Result {evidence_id} is the work of {reviewer}, who cannot review it. "
             "Ask another author."
         )
-    if dossier.reviews.get(reviewer) != given:
-        command.append(EvidenceReviewed(logged.evidence.node_id, evidence_id, given))
 
 
 def attach(command: Command, evidence_id: int, source: Source) -> None:
-    logged = _standing(command.store, evidence_id)
+    logged = standing(command.store, evidence_id)
     attached = command.store.lab.dossiers([logged])[evidence_id].sources
     if source in attached:
         return
@@ -61,7 +67,7 @@ def attach(command: Command, evidence_id: int, source: Source) -> None:
     command.append(SourceAttached(logged.evidence.node_id, evidence_id, source))
 
 
-def _standing(store: Store, evidence_id: int) -> LoggedEvidence:
+def standing(store: Store, evidence_id: int) -> LoggedEvidence:
     logged = store.records.get(evidence_id)
     counts_from = store.records.counts_from(logged.evidence.node_id)
     if logged.retraction is not None or counts_from is None or logged.seq < counts_from:

@@ -98,6 +98,8 @@ def retract(
         logged = store.records.get(evidence_id)
         if logged.retraction is not None:
             raise Refusal(f"Result {evidence_id} is already retracted. Leave it out.")
+        if destination and destination.id == logged.evidence.node_id:
+            raise Refusal(f"Result {evidence_id} is already on {destination.id!r}. Leave it out.")
         command.append(EvidenceRetracted(evidence_id, reason))
         if destination:
             _move(command, logged, destination.id)
@@ -105,7 +107,7 @@ def retract(
 
 
 def _move(command: Command, logged: LoggedEvidence, node_id: str) -> None:
-    """Its sources go with it. Its protocol and reviews were about another claim."""
+    """Its sources and rejections follow it. Its protocol and approvals were for another claim."""
     store, old = command.store, logged.evidence
     moved = replace(
         old,
@@ -113,7 +115,7 @@ def _move(command: Command, logged: LoggedEvidence, node_id: str) -> None:
         node_id=node_id,
         moved_from=old.id,
         first_author=logged.measured_by,
-        protocol_id=old.protocol_id if node_id == old.node_id else None,
+        protocol_id=None,
     )
     sources = store.lab.dossiers([logged])[old.id].sources
     command.append(

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -114,6 +115,7 @@ def test_a_crash_under_a_protocol_refutes_nothing(cli):
         ({"node_id": "a", "success": 0}, True),
         ({"node_id": "a", "success": 1}, False),
         ({"node_id": "a", "success": 0, "metrics": {"ms": 1}}, False),
+        ({"node_id": "a", "success": 0, "depth": 9}, False),
         ({"node_id": "b", "success": 0}, False),
     ],
 )
@@ -135,6 +137,80 @@ def test_a_run_counts_once_and_only_at_its_commit(cli):
     for words in (["init"], ["commit", "--allow-empty", "-m", "first"]):
         subprocess.run([*git, *words], check=True, capture_output=True)
     assert "another commit" in cli.run("call", "record_evidence", again).output
+
+
+def test_a_protocol_that_was_not_in_force_for_the_run_is_late(cli):
+    switch_on("preregistered")
+    Path("strict.yaml").write_text(PROTOCOL.replace("10", "1").replace("20", "2"))
+    loose = cli.json("register", "protocol.yaml")["protocol_id"]
+    cli("register", "strict.yaml")
+    cli("run", "--node", "a", "--", "echo", "ms: 3", exits=3)
+    cited = {"attestation_id": newest(cli)["attestation_id"], "protocol_id": loose}
+    cli("register", "protocol.yaml")
+    call(cli, "retract_evidence", evidence_ids=[1])
+    call(cli, "record_evidence", node_id="a", value=3, **cited)
+    assert newest(cli)["protocol_late"]
+    assert cli.statuses()["a"] == "NEEDS_REVISION"
+
+
+def test_a_reported_pass_is_told_how_to_be_preregistered(cli):
+    switch_on("preregistered")
+    assert "--node" in cli.run("record", "a", "pass").output
+    cli("register", "protocol.yaml")
+    cli("run", "--node", "a", "--", "echo", "ms: 3")
+    assert cli.statuses()["a"] == "VERIFIED"
+
+
+@pytest.mark.parametrize("pack", ["sourced", "independent-review", "preregistered"])
+def test_a_search_stops_at_a_pass_that_a_pack_holds_back(cli, pack):
+    switch_on(pack)
+    cli.load("questions: {x: [1, 2], y: [1, 2]}")
+    search = {"node_id": "G", "statement": "G", "is_goal": True, "questions": ["x", "y"]}
+    call(cli, "create_hypotheses", hypotheses=[search])
+    call(cli, "record_evidence", parent_ids=["x=1", "y=1"], success=1)
+    (done,) = call(cli, "get_next_targets", goal_id="G")
+    assert done["reason"] == "blocked_frontier"
+    assert "'x=1+y=1' passed" in done["rationale"]
+
+
+def test_a_search_hands_out_a_rejected_pass_again(cli, monkeypatch):
+    switch_on("independent-review")
+    cli.load("questions: {x: [1, 2]}")
+    search = {"node_id": "G", "statement": "G", "is_goal": True, "questions": ["x"]}
+    call(cli, "create_hypotheses", hypotheses=[search])
+    cli("record", "x=1", "pass")
+    monkeypatch.setenv("HYPOTREE_AGENT", "second")
+    cli("review", "1", "rejected")
+    assert call(cli, "get_next_targets", goal_id="G")[0]["node_id"] == "x=1"
+
+
+@pytest.mark.parametrize(
+    ("kind", "pattern", "altered", "problem"),
+    [
+        ("protocol_registered", '"some"', '"other"', "not the hash"),
+        ("run_attested", '"echo"', '"other"', "not the hash"),
+        ("evidence_recorded", r'"protocol_id": ?"', r"\g<0>0", "has no protocol"),
+        ("evidence_reviewed", "second", "first", "cannot review"),
+        ("evidence_reviewed", '"a"', '"b"', "not on 'b'"),
+        ("source_attached", r'"evidence_id": ?', r"\g<0>7", "no result 71"),
+        ("node_declared", r'"statement": ?"A"', r'\g<0>,"patience":0', "out of range"),
+    ],
+)
+def test_an_import_checks_lab_work(cli, monkeypatch, kind, pattern, altered, problem):
+    monkeypatch.setenv("HYPOTREE_AGENT", "first")
+    cli("register", "protocol.yaml")
+    cli("run", "--node", "a", "--", "echo", "ms: 3")
+    cli("source", "1", "protocol.yaml")
+    monkeypatch.setenv("HYPOTREE_AGENT", "second")
+    cli("review", "1", "approved")
+    lines = cli("export").splitlines()
+    changed = [re.sub(pattern, altered, line) if kind in line else line for line in lines]
+    Path("sound.jsonl").write_text("\n".join(lines))
+    Path("altered.jsonl").write_text("\n".join(changed))
+    Path("hypotree.yaml").write_text("workspace_id: copy\n")
+    assert problem in cli.error("import", "altered.jsonl")
+    cli("import", "sound.jsonl")
+    assert newest(cli)["verified_by"] == "attested"
 
 
 def test_isolation_is_refused_rather_than_skipped(cli, monkeypatch):

@@ -122,6 +122,27 @@ def test_nobody_reviews_their_own_result_even_after_it_is_moved(lab, author):
     assert ("reviews" in moved, moved["sources"][0]["sha256"]) == (False, HASH)
 
 
+def test_an_earlier_mover_cannot_review(lab, author):
+    mover = author("second")
+    lab.record(a=1)
+    mover.retract(1, move_to="b")
+    lab.retract(2, move_to="a")
+    assert "cannot review" in mover.refusal("review_evidence", evidence_id=3, verdict="approved")
+
+
+def test_no_move_lifts_a_rejection(lab, author):
+    reviewer = author("second")
+    lab.record(a=1)
+    reviewer.call("review_evidence", evidence_id=1, verdict="rejected")
+    assert "already on 'a'" in lab.refusal("retract_evidence", evidence_ids=[1], move_to="a")
+    lab.retract(1, move_to="b")
+    reviewer.call("review_evidence", evidence_id=2, verdict="approved")
+    lab.retract(2, move_to="a")
+    assert [review["verdict"] for review in newest(lab)["reviews"]] == ["rejected"]
+    reviewer.call("review_evidence", evidence_id=3, verdict="approved")
+    assert [review["verdict"] for review in newest(lab)["reviews"]] == ["approved"]
+
+
 def test_a_reviewers_latest_verdict_stands(lab, author):
     lab.record(a=1)
     reviewer = author("second")

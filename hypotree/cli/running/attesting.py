@@ -30,7 +30,8 @@ class RecordRun(Tool):
             if self.attestation:
                 members = report.parent_ids or [report.evidence.node_id]
                 node, _ = recording.combination_of(command.store, members)
-                attestation_id = lab.attest(command, replace(self.attestation, node_id=node.id))
+                run = replace(self.attestation, node_id=node.id, depth=report.evidence.depth)
+                attestation_id = lab.attest(command, run)
             cited = replace(report.evidence, attestation_id=attestation_id)
             recorded = recording.record(command, replace(report, evidence=cited), self.git)
         return {

@@ -16,6 +16,7 @@ from hypotree.model.nodes import Edge, EdgeType, Node
 from hypotree.model.prose import some
 from hypotree.store.store import Store
 from hypotree.workspace.replay import replay_at_once
+from hypotree.workspace.upkeep.lab_checks import check_lab_work
 from hypotree.workspace.upkeep.rule_checks import check_rules
 from hypotree.workspace.upkeep.value_checks import check_values
 
@@ -51,10 +52,12 @@ def _checked(batch: Sequence[Entry], store: Store) -> Iterator[Event]:
             check_values(event)
             _check_position(event, batch[0].event.seq, store)
             _check_payload(event.payload, store)
+            check_lab_work(event, store)
         yield event
     # A command may pass through a wrong shape on its way to the right one.
     _check_goals_come_last(batch, store)
     _check_acyclic(batch, store)
+    _check_runs_have_nodes(batch, store)
 
 
 def _check_position(event: Event, batch: int, store: Store) -> None:
@@ -74,7 +77,11 @@ def _check_payload(payload: events.Payload, store: Store) -> None:
         case events.NodeAmended(node):
             _known(node.id, store)
             _check_role(node)
-        case events.NodeArchived(node_id) | events.StatusOverridden(node_id):
+        case (
+            events.NodeArchived(node_id)
+            | events.StatusOverridden(node_id)
+            | events.NodeSteered(node_id)
+        ):
             _known(node_id, store)
         case events.EdgeAdded(edge) | events.EdgeRemoved(edge):
             _check_edge(edge, store, is_new=isinstance(payload, events.EdgeAdded))
@@ -118,6 +125,14 @@ def _check_evidence(evidence: Evidence, store: Store) -> None:
     is_measured = evidence.samples or (evidence.success, evidence.value) != (None, None)
     if evidence.kind is EvidenceKind.LOGICAL and not is_measured:
         raise Refusal("This result has no success, value or samples.")
+
+
+def _check_runs_have_nodes(batch: Sequence[Entry], store: Store) -> None:
+    """A combination is declared after the run that first tested it."""
+    for place, event in batch:
+        if isinstance(event.payload, events.RunAttested):
+            with at(place):
+                _known(event.payload.attestation.node_id, store)
 
 
 def _check_goals_come_last(batch: Sequence[Entry], store: Store) -> None:

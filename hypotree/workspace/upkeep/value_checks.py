@@ -15,14 +15,16 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _ABOVE_ZERO = math.ulp(0)
 
 _IDS = {"id", "node_id", "src", "dst", "exclusion_group", "tags", "questions"}
-_TIMES = {"recorded_at", "observed_at"}
+_TIMES = {"recorded_at", "observed_at", "started_at"}
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("success", "default_bar", "noisy_failure", "confidence"), (0, 1)),
     **dict.fromkeys(("target_metric", "prior"), (_ABOVE_ZERO, 1)),
     **dict.fromkeys(("depth", "min_depth"), (0, 1000)),
     **dict.fromkeys(("evidence_id", "moved_from", "budget", "max_samples"), (1, LARGEST_INTEGER)),
     **dict.fromkeys(("value", "samples", "target"), (-LARGEST_VALUE, LARGEST_VALUE)),
+    **dict.fromkeys(("values", "passes_at", "fails_at"), (-LARGEST_VALUE, LARGEST_VALUE)),
     **dict.fromkeys(("duration_s", "seconds", "megabytes"), (0, math.inf)),
+    "patience": (1, LARGEST_INTEGER),
     "estimated_cost": (_ABOVE_ZERO, math.inf),
 }
 
