@@ -20,6 +20,10 @@ _CANDIDATES = 50
 _MOST_OPEN_BITS = 24
 _MOST_QUESTIONS = 60
 _LEAST_TRUST = 0.1
+# Past this size the beam can lose the truth, and be sure of something else. It shows as
+# combinations that stop improving.
+_MOST_EXACT_BITS = 12
+_LONGEST_STALL = 3
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,11 @@ def choose(
 
     is_right = worlds.right[:, :, None] == np.arange(prior.shape[1])
     chances = is_right.mean(axis=0)
+    if _has_stalled(space, results):
+        hedged = (chances + prior) / 2
+        worth = _binary_entropy(hedged) * (testable & unanswered) / cost_alone
+        if worth.any():
+            return _Options(hedged, worth).best(count)
     passes = np.where(is_right, 1, np.where(worlds.breaks == 1, 0.7, 0.7 * impostor))
     taught = _binary_entropy(passes.mean(axis=0)) - _binary_entropy(passes).mean(axis=0) / 2
     options = _Options(chances, taught * testable / cost_alone)
@@ -115,6 +124,14 @@ class _Options:
             else:
                 break
         return choices
+
+
+def _has_stalled(space: Space, results: Results) -> bool:
+    if np.isnan(results.scores).all():
+        return False
+    bits = np.log2((space.prior > 0).sum(axis=1)).sum()
+    since_best = len(results.scores) - 1 - np.nanargmax(results.scores)
+    return bool(bits > _MOST_EXACT_BITS and since_best >= _LONGEST_STALL)
 
 
 def _likeliest(space: Space, prior: Floats) -> list[Choice]:
