@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
-from statistics import median
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from eval.problems import standard_problem
@@ -35,6 +35,10 @@ def compare(script: Script, ours: Engine, peer: Engine | None, effort: Effort) -
             for row in script(peer, effort):
                 references[row.work] = row.figure
     return [replace(row, reference=references.get(row.work)) for row in rows]
+
+
+# A problem takes 9 to 24 experiments, so a few would mostly measure luck.
+_PROBLEMS = 12
 
 
 def _steps(shape: Shape, size: int, limit: float, engine: Engine, effort: Effort) -> Iterator[Row]:
@@ -111,12 +115,12 @@ def _time_command(engine: Engine, arguments: list[str], repetitions: int) -> Fig
 
 def _reply_bytes(engine: Engine, effort: Effort) -> Iterator[Row]:
     totals = []
-    for seed in range(effort.repetitions(_FEW)):
+    for seed in range(effort.repetitions(_PROBLEMS)):
         with engine.serve() as call:
             if not play(call, standard_problem(seed)).solved:
                 raise workloads.WrongOutcome(f"Self-play problem {seed} was not solved.")
             totals.append(call.reply_bytes)
-    yield Row("Replies in one self-play problem", 0.7, Figure(median(totals) / 1000, "KB"))
+    yield Row("Replies in one self-play problem", 0.7, Figure(fmean(totals) / 1000, "KB"))
 
 
 def _name(shape: Shape, graph: Graph) -> str:

@@ -73,13 +73,17 @@ def assess(space: Space, results: Results, rng: Generator) -> Best | None:
 
     is_exhausted = not len(results.running) and not len(space.some_open(1))
     confidence = _chance_unbeaten(surface, place, _MARGIN * scaled.stretch, results.running, rng)
-    # Equal scores say nothing of scale, and with fewer results than effects the model is a guess.
-    effects = int(space.usable.sum()) - len(space.questions)
-    is_informed = scaled.values.any() and len(results.rows) > _OPENING + effects
+    # Equal scores say nothing of scale.
+    is_informed = scaled.values.any() and has_enough_results(space, results)
     if not is_informed and not is_exhausted:
         confidence = min(confidence, len(results.rows) / max(space.size, len(results.rows) + 1))
     is_clear = is_exhausted or (is_informed and confidence >= _CLEAR_CONFIDENCE)
     return Best(int(scaled.indexes[place]), confidence, bool(is_clear))
+
+
+def has_enough_results(space: Space, results: Results) -> bool:
+    """With fewer results than answers have effects, the model is a guess."""
+    return len(results.rows) > _OPENING + int(space.usable.sum()) - len(space.questions)
 
 
 def _log_worth(surface: Surface, rows: Ints, prior_weight: float) -> Floats:

@@ -35,7 +35,8 @@ class Search:
             count = min(count, goal.budget - state.committed)
         if obstacle := self._obstacle():
             return obstacle
-        if self._assessment and self._assessment.is_clear and not state.to_repeat:
+        may_stop = optimiser.has_enough_results(state.space, state.results) and not state.to_repeat
+        if may_stop and self._assessment and self._assessment.is_clear:
             clear = "The best is clear, so no further experiment is worth its cost."
             return (
                 awaiting(state.awaited)
