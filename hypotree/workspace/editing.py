@@ -191,16 +191,22 @@ def _check_children(store: Store, nodes: Sequence[Node]) -> None:
         _check_parent(goals[edge.src], edge)
 
 
-def _check_acyclic(store: Store, starts: Collection[str]) -> None:
+def find_cycle(store: Store, starts: Collection[str]) -> list[str]:
+    """A cycle that can be reached from `starts`, ending on its first node again; else nothing."""
     parents = defaultdict(list)
     for edge in store.graph.edges_below(starts):
         parents[edge.dst].append(edge.src)
     try:
         TopologicalSorter(parents).prepare()
     except CycleError as error:
-        cycle = list(map(repr, error.args[1]))
+        return list(error.args[1])
+    return []
+
+
+def _check_acyclic(store: Store, starts: Collection[str]) -> None:
+    if cycle := list(map(repr, find_cycle(store, starts))):
         path = cycle if len(cycle) <= 12 else [*cycle[:6], f"{len(cycle) - 12} more", *cycle[-6:]]
         raise Refusal(
             f"Cycle: {' -> '.join(path)}. Edges run from a premise to what assumes it; "
             "leave one of these out."
-        ) from None
+        )

@@ -96,7 +96,7 @@ class SearchState:
             for candidate in self.candidates
             if (belief := candidate.belief).status not in DEAD
             and belief.node_id not in self._leased
-            and belief.errors_in_a_row < 3
+            and not _keeps_erroring(belief)
             and (
                 belief.verdict in (Verdict.CONTESTED, Verdict.SAMPLING)
                 or (belief.offered_depth is not None and belief in self.doubted_passes)
@@ -164,7 +164,7 @@ class SearchState:
             for answer in answers
             if self._nodes[answer.node_id].testable
             and answer.verdict in (None, Verdict.SAMPLING, Verdict.CONTESTED)
-            and answer.errors_in_a_row < 3
+            and not _keeps_erroring(answer)
         ]
         return self.flags(ids) & self.space.usable
 
@@ -236,6 +236,11 @@ class SearchState:
         return tuple(tuple(self._place[member] for member in members) for members in inside)
 
 
+def _keeps_erroring(belief: Belief) -> bool:
+    """As the rule of that name. Its status may not show it, as others outrank BLOCKED."""
+    return belief.errors_in_a_row >= 3
+
+
 def _is_shelved(belief: Belief) -> bool:
     """An answer that is merely deduced or retired has still to be measured."""
     by_hand = belief.reason == OVERRIDE_REASON and belief.status is Status.EXHAUSTED
@@ -243,7 +248,7 @@ def _is_shelved(belief: Belief) -> bool:
         belief.status in DEAD
         or by_hand
         or belief.status is Status.BLOCKED
-        or belief.errors_in_a_row >= 3
+        or _keeps_erroring(belief)
     )
 
 

@@ -1,9 +1,7 @@
 """Replays events from outside, and refuses any that our own commands could not have logged."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from graphlib import CycleError, TopologicalSorter
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -15,6 +13,7 @@ from hypotree.model.evidence import Evidence, EvidenceKind
 from hypotree.model.nodes import Edge, EdgeType, Node
 from hypotree.model.prose import some
 from hypotree.store.store import Store
+from hypotree.workspace.editing import find_cycle
 from hypotree.workspace.replay import replay_at_once
 from hypotree.workspace.upkeep.lab_checks import check_lab_work
 from hypotree.workspace.upkeep.rule_checks import check_rules
@@ -155,13 +154,7 @@ def _check_acyclic(batch: Sequence[Entry], store: Store) -> None:
         for place, event in batch
         if isinstance(event.payload, events.EdgeAdded)
     }
-    parents = defaultdict(list)
-    for edge in store.graph.edges_below({child for _, child in added}):
-        parents[edge.dst].append(edge.src)
-    try:
-        TopologicalSorter(parents).prepare()
-    except CycleError as error:
-        cycle = error.args[1]
+    if cycle := find_cycle(store, {child for _, child in added}):
         links = set(pairwise(cycle))
         place = next(added[link] for link in reversed(added) if link in links)
-        raise Refusal(f"{place}: This edge closes a cycle through {some(cycle[1:])}.") from None
+        raise Refusal(f"{place}: This edge closes a cycle through {some(cycle[1:])}.")
