@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: setup demo test lint format docs promises installs lock
+.PHONY: setup demo test test-slow lint format docs promises installs lock
 
 setup: $(INSTALLED)
 
@@ -12,7 +12,10 @@ demo: $(INSTALLED)
 	$(BIN)/hypotree demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -18,20 +18,19 @@ from starlette.routing import Route
 import hypotree
 from dev import walking
 from hypotree import requests
-from hypotree.cli.exits import ExitCode
-from hypotree.logic.ruleset import builtin_folder
-from hypotree.logic.vocabulary import PUBLIC
-from hypotree.navigator.steps import DoneReason
-from hypotree.server.dashboard_link import DASHBOARD_URI
-from hypotree.server.http.app import build_app
-from hypotree.server.http.gate import Gate
+from hypotree.asp.ruleset import builtin_folder
+from hypotree.cli.options import ExitCode
+from hypotree.engine.workspace import Workspace
+from hypotree.model.predicates import PUBLIC
+from hypotree.planning.steps import DoneReason
+from hypotree.project.config import Config
+from hypotree.server.guards import Gate
 from hypotree.server.prompts import PROMPTS
-from hypotree.server.resources import RESOURCES
+from hypotree.server.resources import DASHBOARD_URI, RESOURCES
+from hypotree.server.shared import build_app
 from hypotree.tools import schema
-from hypotree.tools.catalog import PRESETS
+from hypotree.tools.dispatch import PRESETS
 from hypotree.tools.reply import GROUNDS_WITHDRAWN
-from hypotree.workspace.config import Config
-from hypotree.workspace.workspace import Workspace
 
 SNAPSHOT = Path(__file__).parents[1] / "tests" / "promises" / "surface.txt"
 _PACKAGE = Path(hypotree.__file__).parent
@@ -131,7 +130,7 @@ def _rules() -> Iterator[str]:
         yield f"predicate {entry.name}({kinds}): {entry.role.name.lower()}"
     packs = list((builtin_folder() / "packs").glob("*.lp"))
     yield from (f"pack {path.stem}" for path in packs)
-    programs = [*builtin_folder().glob("*.lp"), *packs, _PACKAGE / "logic" / "outputs.lp"]
+    programs = [*builtin_folder().glob("*.lp"), *packs, _PACKAGE / "engine" / "outputs.lp"]
     reasons = {*_found(_REASON, programs), GROUNDS_WITHDRAWN}
     yield from (f"reason {name}" for name in reasons)
 

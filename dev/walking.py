@@ -8,7 +8,7 @@ import typer
 
 from hypotree.cli.app import app
 from hypotree.tools.base import Tool
-from hypotree.tools.catalog import PRESETS, choose_tools
+from hypotree.tools.dispatch import PRESETS, choose_tools
 
 Schema = dict[str, Any]
 

@@ -21,16 +21,15 @@ from hypotree.tools.handover import (
     SendMessage,
 )
 from hypotree.tools.lab import AttachSource, GetProtocols, RegisterProtocol, ReviewEvidence
-from hypotree.tools.overrides import InvalidateUpstream, UpdateStatus, VerifyUpstream
+from hypotree.tools.overrides import InvalidateUpstream, Steer, UpdateStatus, VerifyUpstream
 from hypotree.tools.progress import (
     GenerateLearningPath,
     GetGoalStatus,
     GetWorkspaceInfo,
+    Resume,
     WhatWouldChangeMyMind,
 )
 from hypotree.tools.reasons import Explain, QueryBeliefs, WhatIf
-from hypotree.tools.resume import Resume
-from hypotree.tools.steering import Steer
 from hypotree.tools.targets import GetActiveClaims, GetNextTargets, ReleaseClaims, RenewClaim
 
 __all__ = [

@@ -1,12 +1,14 @@
 import gc
 import os
 import secrets
+import shutil
 from contextlib import ExitStack
 
 import pytest
 
-pytest.register_assert_rewrite("lab")
+pytest.register_assert_rewrite("lab", "command_line")
 
+from command_line import cli  # noqa: E402, F401
 from lab import Lab  # noqa: E402
 
 from eval.stress import postgres  # noqa: E402
@@ -36,7 +38,7 @@ def pytest_generate_tests(metafunc):
     """Tests that name `store_file` are about SQLite's files."""
     names = metafunc.fixturenames
     is_chosen = metafunc.definition.get_closest_marker("on_both_databases") or (
-        metafunc.definition.path.parent.name in ("store", "workspace")
+        metafunc.definition.path.parent.name in ("store", "engine", "project")
         or metafunc.config.getoption("--both-databases")
     )
     if (
@@ -45,7 +47,21 @@ def pytest_generate_tests(metafunc):
         and "engine" in names
         and "store_file" not in names
     ):
-        metafunc.parametrize("engine", ["sqlite", "postgres"])
+        metafunc.parametrize("engine", ["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that starts a database server or a browser is slow."""
+    for item in items:
+        if {"postgres_programs", "browser"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        if missing := [program for program in marker.args if not shutil.which(program)]:
+            pytest.skip(f"needs {', '.join(missing)}")
 
 
 def pytest_collection_finish():

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 from lab import Lab, goal, on
-from workspace.git_repos import make_repo
+from project.git_repos import make_repo
 
-from hypotree.workspace.identity import identify
+from hypotree.project.identity import identify
 
 COMMAND = shutil.which("hypotree", path=sysconfig.get_path("scripts"))
 MOST_READ_BYTES = 40_000
@@ -115,13 +115,14 @@ def test_a_git_that_reads_or_hangs_does_not_stop_a_result(open_lab, tmp_path, mo
     (tmp_path / "git").write_text(f"#!/bin/sh\n{script}\n")
     (tmp_path / "git").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    monkeypatch.setattr("hypotree.workspace.git.TIMEOUT_S", 0.1)
+    monkeypatch.setattr("hypotree.project.git.TIMEOUT_S", 0.1)
     lab.create("a")
     lab.record(a=1)
     lab.expect(a="VERIFIED")
 
 
 @unix_only
+@pytest.mark.slow
 def test_eight_processes_record_fifty_samples_each(store_file, open_lab):
     from eval.stress.processes import all_at_once
 
@@ -134,6 +135,7 @@ def test_eight_processes_record_fifty_samples_each(store_file, open_lab):
     assert open_lab().nodes()["a"]["evidence_count"] == 400
 
 
+@pytest.mark.slow
 def test_the_end_of_a_chain_of_five_thousand_is_explained_and_cannot_be_wired_back(lab):
     lab.create("n0", **{f"n{i}": on(f"n{i - 1}") for i in range(1, 5000)})
     assert "Cycle" in lab.refusal("add_edges", edges={"src": "n4999", "dst": "n0"})

@@ -7,8 +7,7 @@ from typing import Any
 
 from dev.reference.markdown import in_code, table
 from dev.walking import all_commands, choices_for, is_positional
-from hypotree.cli.exits import EXIT_CODES_HELP
-from hypotree.cli.options import WORKSPACE_PANEL
+from hypotree.cli.options import EXIT_CODES_HELP, WORKSPACE_PANEL
 from hypotree.cli.registry import COMMANDS
 
 

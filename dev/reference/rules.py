@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, takewhile
 
 from dev.reference.markdown import in_code, table
-from hypotree.logic.inventory import inventory
-from hypotree.logic.ruleset import builtin_rules
-from hypotree.logic.vocabulary import PUBLIC, Kind, Predicate, Role
+from hypotree.asp.inventory import inventory
+from hypotree.asp.ruleset import builtin_rules
 from hypotree.model.nodes import Status
+from hypotree.model.predicates import PUBLIC, Kind, Predicate, Role
 from hypotree.model.readings import Verdict
 
 _KINDS = {

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from dev.reference.markdown import in_code, table
 from dev.walking import Argument, all_tools, arguments_in, choices_of, type_of
-from hypotree.server.dashboard_link import DASHBOARD_URI, dashboard_resource
 from hypotree.server.prompts import PROMPTS
-from hypotree.server.resources import RESOURCES
+from hypotree.server.resources import DASHBOARD_URI, RESOURCES, dashboard_resource
 from hypotree.tools import schema
 from hypotree.tools.base import Tool
-from hypotree.tools.catalog import PRESETS
+from hypotree.tools.dispatch import PRESETS
 
 _REPLIES = """\
 A reply is JSON text. A write adds `changes`, the beliefs that moved, and any call may add \

@@ -11,7 +11,7 @@ from math import ceil
 from eval.speed import workloads
 from eval.speed.engines import Engine, Session
 from eval.speed.figures import Effort, Figure, Row, time_median
-from hypotree.workspace.rule_files import RULES_FOLDER
+from hypotree.project.rule_files import RULES_FOLDER
 
 _SMALL, _HUGE = 1000, 100_000
 _STEPS = 50

@@ -11,8 +11,8 @@ from eval.clients import Tools
 from eval.speed import workloads
 from eval.speed.workloads import Graph
 from eval.stress.stores import Project
+from hypotree.project.rule_files import RULES_FOLDER
 from hypotree.store import schema
-from hypotree.workspace.rule_files import RULES_FOLDER
 
 Write = Callable[[Project, Tools], object]
 

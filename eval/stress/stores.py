@@ -11,10 +11,10 @@ from typing import Any
 
 from eval.clients import Tools, decode_reply
 from hypotree import HypoTreeToolset
+from hypotree.engine.replay import replay, scratch_store
+from hypotree.project.identity import PROJECT_FOLDER
 from hypotree.store.sqlite import Sqlite
 from hypotree.store.store import Store
-from hypotree.workspace.identity import PROJECT_FOLDER
-from hypotree.workspace.replay import replay, scratch_store
 
 Result = tuple[int, str]  # An evidence id, and the node that it is about.
 

@@ -7,8 +7,16 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from hypotree.cli.exits import EXIT_CODES_HELP
-from hypotree.cli.options import DashboardPort, Db, Preset, ProjectFolder, ReadOnly, Seed, Settings
+from hypotree.cli.options import (
+    EXIT_CODES_HELP,
+    DashboardPort,
+    Db,
+    Preset,
+    ProjectFolder,
+    ReadOnly,
+    Seed,
+    Settings,
+)
 from hypotree.cli.registry import Commands
 from hypotree.model.version import VERSION
 

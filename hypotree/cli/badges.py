@@ -7,7 +7,7 @@ from rich.text import Text
 from hypotree.cli.terminal import text
 from hypotree.model.evidence import Evidence
 from hypotree.model.nodes import Status
-from hypotree.model.prose import counted, in_words
+from hypotree.model.text import count_of, in_words
 
 _LOOKS = {
     Status.VERIFIED: ("✓", "green"),
@@ -41,7 +41,7 @@ def number(value: float) -> str:
 
 def measurement(evidence: Evidence) -> Text:
     if samples := evidence.samples:
-        return text(f"mean {number(fmean(samples))} of {counted(len(samples), 'sample')}")
+        return text(f"mean {number(fmean(samples))} of {count_of(len(samples), 'sample')}")
     if evidence.value is not None:
         return text(f"value {number(evidence.value)}")
     return outcome(evidence.success)

@@ -5,22 +5,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from hypotree.cli.moments import local_time
-from hypotree.cli.options import Settings
+from hypotree.cli.options import Settings, local_time
 from hypotree.cli.replies import show_news
 from hypotree.cli.terminal import note, warn
+from hypotree.commands.leasing import person_caller
+from hypotree.engine.workspace import Workspace
 from hypotree.model.errors import Refusal
+from hypotree.project.identity import identify
+from hypotree.project.project import Project
 from hypotree.store.locations import PostgresUrl
 from hypotree.store.store import Store
 from hypotree.tools import dispatch
 from hypotree.tools.base import Tool
-from hypotree.tools.catalog import choose_tools
+from hypotree.tools.context import RequestContext
+from hypotree.tools.dispatch import choose_tools
 from hypotree.tools.reply import Reply, net_changes
-from hypotree.workspace.call import Call
-from hypotree.workspace.identity import identify
-from hypotree.workspace.leasing import person_caller
-from hypotree.workspace.project import Project
-from hypotree.workspace.workspace import Workspace
 
 
 class Client:
@@ -69,9 +68,9 @@ class Client:
     @contextmanager
     def read(self) -> Iterator[Store]:
         """For what no tool offers."""
-        call = Call(self.workspace, self.caller)
-        with call.read() as store:
-            self._tell(Reply(None, net_changes(call.changes), self._untold(call.warnings)))
+        context = RequestContext(self.workspace, self.caller)
+        with context.read() as store:
+            self._tell(Reply(None, net_changes(context.changes), self._untold(context.warnings)))
             yield store
 
     def catch_up(self) -> None:

@@ -17,7 +17,7 @@ def explaining_damage(client: Client) -> Iterator[None]:
     except (Exit, Abort):
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
-        from hypotree.workspace.upkeep.doctor import examine
+        from hypotree.transfer.doctor import examine
 
         workspace = client.workspace
         if workspace.identity and not examine(workspace).is_sound:

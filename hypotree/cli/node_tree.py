@@ -11,7 +11,8 @@ from rich.text import Text
 
 from hypotree.cli.badges import marked, status_name, unless_repeated
 from hypotree.cli.terminal import show_columns, text
-from hypotree.views.bounds import Json, clip
+from hypotree.model.text import clip
+from hypotree.views.bounds import Json
 
 _MOST_PARENTS = 6
 

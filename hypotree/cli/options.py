@@ -1,22 +1,23 @@
-"""The options that several commands share."""
+"""The options that several commands share, how times are typed, and the exit codes."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
-from hypotree.cli.moments import TIME_HELP, checked_time
+from hypotree.model.times import parse_time
+
+TIME_HELP = "An age such as 2h, or a local time such as 2026-03-01T14:30."
 
 WORKSPACE_PANEL = "Workspace options"
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 GoalId = Annotated[
     str | None, Option("--goal", metavar="ID", help="Only the work that feeds this goal.")
-]
-AsOf = Annotated[
-    str | None,
-    Option("--as-of", metavar="TIME", callback=checked_time, help=f"As it was then. {TIME_HELP}"),
 ]
 ProofDepth = Annotated[
     int, Option("--max-depth", min=1, metavar="N", help="Sum up the steps below N.")
@@ -70,6 +71,45 @@ Seed = Annotated[
         help="Make the choice of targets repeatable.",
         rich_help_panel=WORKSPACE_PANEL,
     ),
+]
+
+
+class ExitCode(IntEnum):
+    REFUSED = 1
+    USAGE = 2
+    FINISHED = 3
+    STUCK = 4
+    PIPE_CLOSED = 141  # What a shell reports for a program that SIGPIPE ended.
+
+
+EXIT_CODES_HELP = (
+    "Exit codes: 0 success; 1 refused, the store failed, or rules failed a check or a test; "
+    "2 wrong usage. From next and run: 3 the work is over; 4 nothing can be tested until you act."
+)
+
+
+def checked_time(given: str | None) -> str | None:
+    """In the form that is stored."""
+    if given is None:
+        return None
+    with suppress(ValueError, OverflowError, OSError):
+        given = datetime.fromisoformat(given.strip()).astimezone().isoformat()
+    try:
+        return parse_time(given)
+    except ValueError as error:
+        raise BadParameter(f"{error}.") from None
+
+
+def local_time(stored: str) -> str:
+    moment = datetime.fromisoformat(stored)
+    with suppress(ValueError, OverflowError, OSError):  # The first and last days have none.
+        moment = moment.astimezone()
+    return f"{moment:%Y-%m-%d %H:%M:%S %Z}"
+
+
+AsOf = Annotated[
+    str | None,
+    Option("--as-of", metavar="TIME", callback=checked_time, help=f"As it was then. {TIME_HELP}"),
 ]
 
 

@@ -19,8 +19,7 @@ from typing import Any, ClassVar
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from hypotree.cli.exits import ExitCode
-from hypotree.cli.options import Db, ProjectFolder, ReadOnly, Seed
+from hypotree.cli.options import Db, ExitCode, ProjectFolder, ReadOnly, Seed
 from hypotree.model.errors import HypotreeError, did_you_mean
 
 _PANELS = {

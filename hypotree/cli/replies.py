@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 
 from hypotree.cli.badges import marked, reason_in_words, status_name
 from hypotree.cli.terminal import note, show, show_columns, show_json, text, warn
-from hypotree.model.prose import counted
+from hypotree.model.text import count_of
 from hypotree.tools.reply import Reply
 from hypotree.views.bounds import Json, compact, without_empty
 
@@ -39,7 +39,7 @@ def show_news(reply: Reply) -> None:
     """What a read stirred up. It goes to stderr, as it is not what was asked for."""
     with redirect_stdout(sys.stderr):
         if reply.changes:
-            show(f"New rules or a new commit moved {counted(len(reply.changes), 'belief')}:")
+            show(f"New rules or a new commit moved {count_of(len(reply.changes), 'belief')}:")
         show_changes(reply)
         if reply.changes:
             show()

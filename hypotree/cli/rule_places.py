@@ -8,11 +8,11 @@ from typer import Argument
 
 from hypotree.cli.client import Client
 from hypotree.cli.terminal import warn
+from hypotree.engine.adoption import rules_in_force
 from hypotree.model.errors import Refusal
-from hypotree.workspace.adoption import rules_in_force
-from hypotree.workspace.config import CONFIG_NAME
-from hypotree.workspace.drafts import own_paths
-from hypotree.workspace.rule_files import RULES_FOLDER, rule_paths
+from hypotree.project.config import CONFIG_NAME
+from hypotree.project.rule_files import RULES_FOLDER, rule_paths
+from hypotree.ruletest.drafts import own_paths
 
 _DRAFT_HELP = (
     "A file to try together with the project's rules, or a folder to try in their place. "

@@ -6,13 +6,13 @@ from typing import NoReturn
 
 from typer import Exit
 
-from hypotree.cli.exits import ExitCode
+from hypotree.cli.options import ExitCode
 from hypotree.cli.rule_places import shown_path
 from hypotree.cli.terminal import show, show_json
-from hypotree.model.prose import counted
 from hypotree.model.rule_problems import CheckReport, RuleProblem
+from hypotree.model.text import count_of
+from hypotree.ruletest.drafts import Draft
 from hypotree.views.bounds import Json
-from hypotree.workspace.drafts import Draft
 
 
 def problems_as_json(report: CheckReport, draft: Draft) -> Json:
@@ -39,7 +39,7 @@ def stop_for_errors(report: CheckReport, draft: Draft, *, as_json: bool) -> NoRe
         show_json(problems_as_json(report, draft))
     else:
         show_problems(report, draft)
-        show(("✗ ", "red"), f"{counted(len(report.errors), 'error')}. These rules cannot be used.")
+        show(("✗ ", "red"), f"{count_of(len(report.errors), 'error')}. These rules cannot be used.")
     raise Exit(ExitCode.REFUSED)
 
 

@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from hypotree.cli.options import Settings
-from hypotree.dashboard.on_demand import OnDemand
+from hypotree.engine.workspace import Workspace
 from hypotree.model.errors import Refusal
+from hypotree.project.identity import identify
+from hypotree.project.project import Project
 from hypotree.server.app import build_server, serve_stdio
-from hypotree.tools.catalog import choose_tools
-from hypotree.workspace.identity import identify
-from hypotree.workspace.project import Project
-from hypotree.workspace.workspace import Workspace
+from hypotree.server.dashboard.on_demand import OnDemand
+from hypotree.tools.dispatch import choose_tools
 
 _NOT_A_PROMPT = (
     "This is the MCP server, waiting for a client on standard input. Ctrl-D ends it.\n"

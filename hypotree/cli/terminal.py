@@ -11,7 +11,7 @@ from typing import TypeAlias
 from rich.console import Console
 from rich.text import Text
 
-from hypotree.views.text import one_line
+from hypotree.model.text import one_line
 
 # Text, or text and its style.
 Part: TypeAlias = str | tuple[str, str] | Text

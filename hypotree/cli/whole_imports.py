@@ -9,12 +9,12 @@ from hypotree.cli.client import Client
 from hypotree.cli.replies import MOST_LISTED, show_as_json, show_rest
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint, text, warn
 from hypotree.model.errors import Refusal
-from hypotree.model.prose import counted
+from hypotree.model.text import count_of
+from hypotree.tools.context import RequestContext
 from hypotree.tools.reply import Reply
-from hypotree.workspace.call import Call
-from hypotree.workspace.upkeep import exports
-from hypotree.workspace.upkeep.importing import import_log
-from hypotree.workspace.upkeep.moving import Disagreement, Moved, move_in
+from hypotree.transfer import exports
+from hypotree.transfer.log_import import import_log
+from hypotree.transfer.peer_import import Disagreement, Moved, move_in
 
 STANDARD_INPUT = Path("-")
 
@@ -25,32 +25,32 @@ def import_export(client: Client, path: Path, *, as_json: bool) -> None:
         content = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
     except OSError as error:
         raise Refusal(f"{name} cannot be read: {error.strerror}.") from error
-    call = Call(client.workspace, client.caller)
-    done = import_log(call, exports.read(content, name))
+    context = RequestContext(client.workspace, client.caller)
+    done = import_log(context, exports.read(content, name))
     if as_json:
-        show_as_json(Reply(asdict(done), [], call.warnings))
+        show_as_json(Reply(asdict(done), [], context.warnings))
         return
-    amounts = f"{counted(done.events, 'event')} and {counted(done.nodes, 'node')}"
+    amounts = f"{count_of(done.events, 'event')} and {count_of(done.nodes, 'node')}"
     show(f"Imported {amounts} from ", (name, "bold"), ".")
-    for warning in call.warnings:
+    for warning in context.warnings:
         warn(warning)
 
 
 def import_peer_store(client: Client, path: Path, *, as_json: bool) -> None:
-    call = Call(client.workspace, client.caller)
-    moved = move_in(call, path)
+    context = RequestContext(client.workspace, client.caller)
+    moved = move_in(context, path)
     if as_json:
-        show_as_json(Reply(asdict(moved), [], call.warnings))
+        show_as_json(Reply(asdict(moved), [], context.warnings))
         return
     _show_moved(path, moved)
     _show_disagreements(client, moved.disagreements)
-    for warning in call.warnings:
+    for warning in context.warnings:
         warn(warning)
 
 
 def _show_moved(path: Path, moved: Moved) -> None:
     amounts = {"node": moved.nodes, "edge": moved.edges, "result": moved.results}
-    listed = ", ".join(counted(number, noun) for noun, number in amounts.items())
+    listed = ", ".join(count_of(number, noun) for noun, number in amounts.items())
     show(f"Imported {listed} from ", (str(path), "bold"), ", which is unchanged.")
     if moved.overrides:
         show_heading("Taken to have been set by hand")

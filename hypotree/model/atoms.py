@@ -1,5 +1,6 @@
-"""What the rules know and conclude, as plain data."""
+"""Atoms, predicate signatures and the answers to queries, as plain data."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -8,3 +9,19 @@ class Atom(NamedTuple):
 
     predicate: str
     args: tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class QueryResult:
+    """With no columns it is a yes or a no: a total of one, or of none."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | int, ...], ...]
+    """Strings and numbers are themselves; any other term is its text."""
+    total: int
+    """How many rows there are, those beyond the limit included."""
+
+
+class Signature(NamedTuple):
+    predicate: str
+    arity: int

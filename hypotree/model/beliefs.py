@@ -1,5 +1,6 @@
 """What is believed about a node, and how that changes."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -66,3 +67,9 @@ class Interval(NamedTuple):
     from_time: str
     to_seq: int | None
     rules: str
+
+
+def shown_status(belief: Belief, leased: Container[str]) -> Status:
+    """A lease shows as IN_PROGRESS. It is an overlay, never a fact or a part of history."""
+    waiting = belief.status is Status.UNTESTED and belief.node_id in leased
+    return Status.IN_PROGRESS if waiting else belief.status

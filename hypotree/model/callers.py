@@ -1,8 +1,9 @@
-"""Who is asking, and what they may do."""
+"""Who is asking, what they may do, and the work that is leased to them."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from hypotree.model.errors import Forbidden
 
@@ -54,3 +55,21 @@ class Caller:
         """`belongs_to` names the authors or owners of a result or a lease."""
         if self.scope not in (None, TokenScope.ADMIN) and self.author not in belongs_to:
             raise Forbidden(f"Only an admin or {min(belongs_to)} may {deed}. Send them a message.")
+
+
+class LeaseState(StrEnum):
+    OPEN = "open"
+    USED = "used"
+    RELEASED = "released"
+
+
+class Lease(NamedTuple):
+    claim_id: str
+    node_id: str
+    owner: str
+    client: str | None
+    host: str | None
+    pid: int | None
+    claimed_at: str
+    expires_at: float
+    state: LeaseState

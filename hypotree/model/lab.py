@@ -1,6 +1,6 @@
 """What stands behind a result: its protocol, its run, its reviews and its sources.
 
-All but `Registration` and `Dossier` are part of the stored format: a field's name or default
+All but `Registration` and `Provenance` are part of the stored format: a field's name or default
 must never change.
 """
 
@@ -107,7 +107,7 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Dossier:
+class Provenance:
     """All of that for one result. `reviews` has each reviewer's latest, from before a move too."""
 
     registration: Registration | None = None

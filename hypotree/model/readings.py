@@ -49,7 +49,7 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class RecordSummary:
     """All that a node's own record says now."""
 
     reading: Reading | None = None

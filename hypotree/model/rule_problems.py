@@ -21,7 +21,7 @@ class RuleProblem:
         return " ".join(f"{self.location}: {self.message} {self.fix}".split())
 
 
-class Reach(IntEnum):
+class SliceWidth(IntEnum):
     """How much must be solved together for the rules to hold. A wider reach is never wrong."""
 
     COMPONENT = 0
@@ -36,4 +36,4 @@ class CheckReport:
     errors: tuple[RuleProblem, ...]
     """Any one of these keeps the rules from being used."""
     notes: tuple[RuleProblem, ...]
-    reach: Reach
+    reach: SliceWidth

@@ -11,19 +11,24 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from hypotree.commands.leasing import process_caller
+from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import HypotreeError
 from hypotree.model.version import VERSION
-from hypotree.server.dashboard_link import DASHBOARD_URI, dashboard_resource, with_dashboard_url
 from hypotree.server.prompts import INSTRUCTIONS, PROMPTS
-from hypotree.server.resources import RESOURCES, Resource
+from hypotree.server.resources import (
+    DASHBOARD_URI,
+    RESOURCES,
+    Resource,
+    dashboard_resource,
+    with_dashboard_url,
+)
 from hypotree.tools import dispatch, schema
 from hypotree.tools.base import Tool
+from hypotree.tools.context import RequestContext
 from hypotree.tools.progress import GetWorkspaceInfo
 from hypotree.tools.reply import text_blocks
-from hypotree.workspace.call import Call
-from hypotree.workspace.leasing import process_caller
-from hypotree.workspace.workspace import Workspace
 
 Context: TypeAlias = ServerRequestContext[Any]
 
@@ -134,8 +139,8 @@ class _Handlers:
                 types.INVALID_PARAMS, f"No such resource. There are {', '.join(resources)}."
             )
         try:
-            call = Call(self.workspace, self.caller_of(context))
-            text = await anyio.to_thread.run_sync(resource.read, call)
+            request = RequestContext(self.workspace, self.caller_of(context))
+            text = await anyio.to_thread.run_sync(resource.read, request)
         except HypotreeError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from error
         contents = types.TextResourceContents(uri=uri, text=text, mime_type=resource.mime_type)

@@ -13,9 +13,8 @@ from hypotree.model.callers import GitContext
 from hypotree.model.errors import HypotreeError
 from hypotree.model.version import VERSION
 from hypotree.server.app import Context, refused
-from hypotree.server.git_meta import as_meta
 from hypotree.server.prompts import INSTRUCTIONS
-from hypotree.server.remote import Remote
+from hypotree.server.remote import Remote, as_meta
 from hypotree.tools.evidence import RecordEvidence
 from hypotree.tools.reasons import WhatIf
 

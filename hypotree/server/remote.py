@@ -1,16 +1,28 @@
-"""A shared server, as its client sees it. It is stateless, so each request is one POST."""
+"""A shared server as its client sees it, and the git context that travels with each request.
+
+The server is stateless, so each request is one POST.
+"""
 
 import ipaddress
 import os
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import httpx2
+from pydantic import Field
 
+from hypotree.model.callers import GitContext
 from hypotree.model.errors import HypotreeError, Refusal
+from hypotree.project.files import read_text
 from hypotree.store.tokens import looks_like_a_secret
-from hypotree.workspace.textfiles import read_text
+from hypotree.tools.base import Arguments
+from hypotree.tools.fields import Id
+
+_KEY = "hypotree/git"
+_LONGEST_BRANCH = 256
+_Digest = Annotated[str, Field(pattern="^[0-9a-f]{12,64}$")]
 
 TOKEN_VARIABLE = "HYPOTREE_TOKEN"
 _HEADERS = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": "2025-11-25"}
@@ -20,6 +32,27 @@ _MAYBE_DONE = (
     "The request may or may not have been carried out. A result that is sent again with the same "
     "claim_id or request_id counts once."
 )
+
+
+class _Sent(Arguments):
+    commit: _Digest | None = None
+    branch: Id | None = None
+    changes: _Digest | None = None
+
+
+def as_meta(git: GitContext) -> dict[str, object]:
+    """Git allows a longer name than the server does, which must not cost a result."""
+    branch = (git.branch or "").strip()[:_LONGEST_BRANCH]
+    return {_KEY: asdict(git) | {"branch": branch or None}}
+
+
+def git_context_in(meta: Mapping[str, object] | None) -> GitContext:
+    if not meta or meta.get(_KEY) is None:
+        return GitContext()
+    try:
+        return GitContext(**_Sent.parse(meta[_KEY]).model_dump())
+    except Refusal as refusal:
+        raise Refusal(f"_meta[{_KEY!r}] is wrong. {refusal}") from None
 
 
 class RemoteError(HypotreeError):

@@ -1,13 +1,13 @@
-"""The projection of nodes and edges."""
+"""The tables of nodes and edges, and of which nodes are pinned or paused."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from hypotree.model import codec
 from hypotree.model.errors import Refusal, did_you_mean
-from hypotree.model.events import Event
-from hypotree.model.nodes import Edge, EdgeType, Node
-from hypotree.model.prose import some
+from hypotree.model.events import Event, NodeSteered
+from hypotree.model.nodes import Edge, EdgeType, Node, Steering
+from hypotree.model.text import quoted
 from hypotree.store.database import Database, Row
 
 _EDGE_TYPES = {edge_type.value: edge_type for edge_type in EdgeType}
@@ -70,7 +70,7 @@ class Graph:
             *(node_id, _NEIGHBOURS_IN_ORDER) * 2,
         )
         answers = [known for known in sorted(nearby) if known.endswith(f"={node_id}")]
-        hint = f" Did you mean {some(answers)}?" if answers else did_you_mean(node_id, nearby)
+        hint = f" Did you mean {quoted(answers)}?" if answers else did_you_mean(node_id, nearby)
         hint = hint or " Create it first, or list the nodes to find its id."
         raise Refusal(f"There is no node {node_id!r}.{hint}")
 
@@ -193,3 +193,23 @@ def _edges(rows: list[Row]) -> list[Edge]:
 
 def _words(node: Node) -> str:
     return "\n".join(filter(None, (node.id, node.title, node.statement))).casefold()
+
+
+@dataclass(frozen=True)
+class Steerings:
+    db: Database
+
+    def put(self, event: Event, steered: NodeSteered) -> None:
+        self.remove(steered.node_id)
+        if steered.mode is not Steering.NORMAL:
+            self.db.run(
+                "INSERT INTO steering VALUES (?, ?, ?)",
+                *(steered.node_id, steered.mode.value, event.seq),
+            )
+
+    def remove(self, node_id: str) -> None:
+        self.db.run("DELETE FROM steering WHERE node_id = ?", node_id)
+
+    def all(self) -> dict[str, Steering]:
+        rows = self.db.rows("SELECT node_id, mode FROM steering ORDER BY seq")
+        return {node_id: Steering(mode) for node_id, mode in rows}

@@ -7,7 +7,7 @@ from hypotree.model.beliefs import Conclusion, Interval
 from hypotree.model.events import Event
 from hypotree.model.nodes import Status
 from hypotree.store.database import Database, Row
-from hypotree.store.slices import Stored
+from hypotree.store.slices import StoredNode
 
 _INTERVALS = f"SELECT {', '.join(Interval._fields)} FROM history"
 _STATUSES = {status.value: status for status in Status}
@@ -17,7 +17,9 @@ _STATUSES = {status.value: status for status in Status}
 class History:
     db: Database
 
-    def begin(self, event: Event, rules: str, moved: Collection[tuple[Stored, Conclusion]]) -> None:
+    def begin(
+        self, event: Event, rules: str, moved: Collection[tuple[StoredNode, Conclusion]]
+    ) -> None:
         self.end(event, [old.node_id for old, _ in moved if old.status])
         when = (event.seq, event.recorded_at)
         self.db.run_many(

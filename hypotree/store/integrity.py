@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hypotree.model import codec
 from hypotree.model.events import PAYLOAD_TYPES, PAYLOAD_VERSION
-from hypotree.model.prose import counted, some
+from hypotree.model.text import count_of, quoted
 from hypotree.store import tables
 from hypotree.store.database import Database, Row
 from hypotree.store.sqlite import Sqlite
@@ -54,8 +54,8 @@ def difference(table: str, *, stored: Database, replayed: Database) -> str | Non
     if not (unmatched := +balance + -balance):
         return None
     keys = sorted({_readable(row[0])[:80] for row in unmatched})
-    rows = counted(max((+balance).total(), (-balance).total()), "row")
-    return f"The table {table} differs from a replay of the log in {rows}: {some(keys)}."
+    rows = count_of(max((+balance).total(), (-balance).total()), "row")
+    return f"The table {table} differs from a replay of the log in {rows}: {quoted(keys)}."
 
 
 def _comparable(db: Database, table: str, names: list[str], *, raw: bool) -> Iterator[Row]:
@@ -81,7 +81,7 @@ def _readable(key: object) -> str:
 def _event_faults(row: Row, previous_seq: int, previous_batch: int) -> Iterator[str]:
     seq, batch, version, name, payload, signature = row
     if seq != previous_seq + 1:
-        yield f"The log lacks {counted(seq - previous_seq - 1, 'event')} before event {seq}."
+        yield f"The log lacks {count_of(seq - previous_seq - 1, 'event')} before event {seq}."
     elif batch not in (seq, previous_batch):
         yield f"Event {seq} belongs to no batch."
     try:

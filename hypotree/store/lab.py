@@ -15,9 +15,9 @@ from hypotree.model.events import (
 from hypotree.model.evidence import LoggedEvidence
 from hypotree.model.lab import (
     Attestation,
-    Dossier,
     Judgement,
     Protocol,
+    Provenance,
     Registration,
     Review,
     Source,
@@ -79,7 +79,7 @@ class Lab:
     def has_run(self, attestation_id: str) -> bool:
         return bool(self.db.value("SELECT 1 FROM attestations WHERE id = ?", attestation_id))
 
-    def dossiers(self, results: Collection[LoggedEvidence]) -> dict[int, Dossier]:
+    def provenances(self, results: Collection[LoggedEvidence]) -> dict[int, Provenance]:
         """By the id of each result."""
         ids = [logged.evidence.id for logged in results]
         reviews, sources, runs = self._reviews(ids), self._sources(ids), self._runs(results)
@@ -87,15 +87,15 @@ class Lab:
         found = {}
         for logged in results:
             evidence = logged.evidence
-            dossier = replace(
-                runs.get(evidence.id, Dossier()),
+            provenance = replace(
+                runs.get(evidence.id, Provenance()),
                 reviews=self._inherited_rejections(logged) | reviews[evidence.id],
                 sources=sources[evidence.id],
             )
-            found[evidence.id] = _with_protocol(dossier, logged, registrations[evidence.node_id])
+            found[evidence.id] = _with_protocol(provenance, logged, registrations[evidence.node_id])
         return found
 
-    def _runs(self, results: Collection[LoggedEvidence]) -> dict[int, Dossier]:
+    def _runs(self, results: Collection[LoggedEvidence]) -> dict[int, Provenance]:
         """An id that was unknown when it was cited stays unknown."""
         cited = {logged.evidence.attestation_id for logged in results} - {None}
         rows = self.db.rows(
@@ -107,7 +107,7 @@ class Lab:
             seq, author, body = known.get(logged.evidence.attestation_id, (logged.seq, "", ""))
             if seq < logged.seq:
                 run = codec.decode(Attestation, body)
-                found[logged.evidence.id] = Dossier(
+                found[logged.evidence.id] = Provenance(
                     attestation=run, attested_by=author, mismatch=run.mismatch(logged.evidence)
                 )
         return found
@@ -144,18 +144,18 @@ class Lab:
 
 
 def _with_protocol(
-    dossier: Dossier, logged: LoggedEvidence, registrations: Sequence[Registration]
-) -> Dossier:
+    provenance: Provenance, logged: LoggedEvidence, registrations: Sequence[Registration]
+) -> Provenance:
     evidence = logged.evidence
     if not (same := [r for r in registrations if r.id == evidence.protocol_id]):
-        return dossier
-    run = dossier.attestation
+        return provenance
+    run = provenance.attestation
     began = min(run.started_at, evidence.observed_at) if run else evidence.observed_at
     # A protocol can be registered twice, and a turn that ended before the run does not count.
     in_force = max((r.version for r in registrations if r.recorded_at <= began), default=0)
     cited = next((r for r in same if r.version >= in_force), same[-1])
     return replace(
-        dossier,
+        provenance,
         registration=cited,
         protocol_changed=registrations[-1].id != cited.id,
         protocol_late=cited.recorded_at > began,

@@ -4,9 +4,8 @@ import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from hypotree.model.callers import Caller
+from hypotree.model.callers import Caller, Lease, LeaseState
 from hypotree.model.errors import Refusal
-from hypotree.model.leases import Lease, LeaseState
 from hypotree.store.database import Database, Row
 
 _LEASES = f"SELECT {', '.join(Lease._fields)} FROM leases"

@@ -14,14 +14,14 @@ from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Conclusion
 from hypotree.model.events import Event
 from hypotree.model.nodes import Node
-from hypotree.model.readings import Standing
+from hypotree.model.readings import RecordSummary
 from hypotree.store.database import Database
 
 _SLICE = "SELECT node_id, facts, status, reason, offered_depth, findings FROM beliefs"
 _GOAL_INPUT = "tells"
 
 
-class Stored(NamedTuple):
+class StoredNode(NamedTuple):
     """A node's facts, and its last conclusion in stored form. A new node has no status."""
 
     node_id: str
@@ -38,10 +38,10 @@ class Stored(NamedTuple):
         return self[2:5] == conclusion[:3] and self.findings == _encode(conclusion.findings)
 
 
-class Description(NamedTuple):
+class NodeFacts(NamedTuple):
     node_id: str
     facts: str
-    standing: Standing
+    standing: RecordSummary
     passed_commit: str | None
     cost: float | None
     merit: float
@@ -74,7 +74,7 @@ class Slices:
             self.db.run(f"DELETE FROM {table} WHERE node_id = ?", node_id)
         return fed + mate
 
-    def describe(self, descriptions: Iterable[Description]) -> None:
+    def describe(self, descriptions: Iterable[NodeFacts]) -> None:
         self.db.run_many(
             """UPDATE beliefs SET facts = ?, passed_commit = ?, cost = ?, merit = ?, verdict = ?,
                 depth = ?, at_ceiling = ?, alpha = ?, beta = ?, readings = ?, errors_in_a_row = ?,
@@ -120,16 +120,16 @@ class Slices:
             ((new, old) for old, new in into.items()),
         )
 
-    def hypotheses_in(self, components: Collection[int]) -> list[Stored]:
+    def hypotheses_in(self, components: Collection[int]) -> list[StoredNode]:
         rows = self.db.rows(f"{_SLICE} WHERE component IN ? AND is_goal = 0", list(components))
-        return list(map(Stored._make, rows))
+        return list(map(StoredNode._make, rows))
 
-    def goals_among(self, ids: Collection[str]) -> list[Stored]:
+    def goals_among(self, ids: Collection[str]) -> list[StoredNode]:
         rows = self.db.rows(f"{_SLICE} WHERE node_id IN ? AND is_goal = 1", list(ids))
-        return list(map(Stored._make, rows))
+        return list(map(StoredNode._make, rows))
 
-    def everything(self) -> list[Stored]:
-        return list(map(Stored._make, self.db.rows(f"{_SLICE} ORDER BY position")))
+    def everything(self) -> list[StoredNode]:
+        return list(map(StoredNode._make, self.db.rows(f"{_SLICE} ORDER BY position")))
 
     def kinds_of_parent(self, goal_id: str) -> list[str]:
         """The distinct marks among a goal's parents, at one index seek each."""
@@ -144,7 +144,7 @@ class Slices:
         """Forget what these nodes have told the goals below them."""
         self.db.run("DELETE FROM goal_inputs WHERE node_id IN ?", list(ids))
 
-    def conclude(self, changed: Collection[tuple[Stored, Conclusion]]) -> set[str]:
+    def conclude(self, changed: Collection[tuple[StoredNode, Conclusion]]) -> set[str]:
         """Store new conclusions. Returns the goals whose inputs may have changed."""
         self.db.run_many(
             "UPDATE beliefs SET status = ?, reason = ?, offered_depth = ? WHERE node_id = ?",
@@ -192,7 +192,7 @@ def _encode(findings: tuple[Atom, ...]) -> str:
     return json.dumps(findings) if findings else ""
 
 
-def _summary(standing: Standing) -> tuple[object, ...]:
+def _summary(standing: RecordSummary) -> tuple[object, ...]:
     reading = standing.reading
     verdict = (reading.verdict.value, reading.depth, int(reading.at_ceiling)) if reading else None
     return (

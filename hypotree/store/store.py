@@ -8,19 +8,16 @@ from hypotree.model import events
 from hypotree.model.events import Event
 from hypotree.model.nodes import Node
 from hypotree.store.beliefs import Beliefs
-from hypotree.store.checkpoints import Checkpoints
 from hypotree.store.database import Database
-from hypotree.store.graph import Graph
+from hypotree.store.graph import Graph, Steerings
+from hypotree.store.handover import Checkpoints, Messages
 from hypotree.store.history import History
 from hypotree.store.lab import Lab
 from hypotree.store.leases import Leases
 from hypotree.store.log import Log
-from hypotree.store.messages import Messages
-from hypotree.store.overview import Overview
+from hypotree.store.overview import Overview, Texts
 from hypotree.store.records import Records
 from hypotree.store.slices import Slices
-from hypotree.store.steering import Steerings
-from hypotree.store.texts import Texts
 from hypotree.store.tokens import Tokens
 
 

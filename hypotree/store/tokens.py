@@ -12,14 +12,14 @@ from hypotree.store.database import Database, Row
 _PREFIX = "hypotree_"
 
 
-class Token(NamedTuple):
+class AccessToken(NamedTuple):
     name: str
     scope: TokenScope
     issued_at: str
     revoked_at: str | None
 
 
-_TOKENS = f"SELECT {', '.join(Token._fields)} FROM tokens"
+_TOKENS = f"SELECT {', '.join(AccessToken._fields)} FROM tokens"
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class Tokens:
         self.db.rows("PRAGMA secure_delete = ON")
         self.db.run("DELETE FROM tokens")
 
-    def by_name(self) -> dict[str, Token]:
+    def by_name(self) -> dict[str, AccessToken]:
         return {row[0]: _token(row) for row in self.db.rows(f"{_TOKENS} ORDER BY name")}
 
-    def with_secret(self, secret: str) -> Token | None:
+    def with_secret(self, secret: str) -> AccessToken | None:
         rows = self.db.rows(f"{_TOKENS} WHERE digest = ?", _digest(secret))
         return _token(rows[0]) if rows else None
 
@@ -60,8 +60,8 @@ def looks_like_a_secret(text: str) -> bool:
     return bool(re.search(rf"{_PREFIX}[0-9a-f]{{32}}", text))
 
 
-def _token(row: Row) -> Token:
-    return Token(row[0], TokenScope(row[1]), *row[2:])
+def _token(row: Row) -> AccessToken:
+    return AccessToken(row[0], TokenScope(row[1]), *row[2:])
 
 
 def _digest(secret: str) -> str:

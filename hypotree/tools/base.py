@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from hypotree.model.errors import Refusal, did_you_mean
+from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import from_json
-from hypotree.workspace.call import Call
 
 _MOST_PROBLEMS = 5
 
@@ -52,7 +52,7 @@ class Tool(Arguments):
     writes: ClassVar[bool] = False
     idempotent: ClassVar[bool] = False
 
-    def run(self, call: Call) -> Any:
+    def run(self, context: RequestContext) -> Any:
         """The result, a `Page` of it, or None where the changes are all there is to say."""
         raise NotImplementedError
 

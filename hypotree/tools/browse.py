@@ -4,18 +4,21 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from hypotree.model.beta import credible_interval
+from hypotree.commands.leasing import leased_ids
+from hypotree.evidence.beta import credible_interval
+from hypotree.model.beliefs import shown_status
 from hypotree.model.nodes import SETTLED, Status
+from hypotree.model.text import clip
 from hypotree.store.beliefs import Order, Selection
 from hypotree.store.store import Store
 from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, StatusName, Text, Time
-from hypotree.views import markdown, mermaid
-from hypotree.views.bounds import BUDGET, Json, clip, fit
-from hypotree.views.neighbourhood import Neighbourhood, around, elide
-from hypotree.views.nodes import leased_ids, listed, shown_status
+from hypotree.views import graph, markdown
+from hypotree.views.bounds import BUDGET, Json, first_that_fit
+from hypotree.views.graph import Neighbourhood, around, elide
+from hypotree.views.nodes import listed
 from hypotree.views.text_search import TextSearch
-from hypotree.workspace.call import Call
 
 _MOST_ROWS = 1000
 _HEADINGS = ("ID", "Statement", "Status", "μ", "Goal", "Ev#", "Created", "Verified", "Stale")
@@ -47,11 +50,11 @@ class GetDagContext(_AroundANode):
 
     name = "get_dag_context"
 
-    def run(self, call: Call) -> Page:
-        with call.read(self.as_of) as store:
-            shown = fit(self._entries(store, self._ids(store)), BUDGET - 4000)
+    def run(self, context: RequestContext) -> Page:
+        with context.read(self.as_of) as store:
+            shown = first_that_fit(self._entries(store, self._ids(store)), BUDGET - 4000)
             part = elide(store, [entry["id"] for entry in shown], whole=self.node_id is None)
-        elisions = fit(
+        elisions = first_that_fit(
             (
                 {"kind": "elision", "parent_id": parent, "hidden_count": count, "drill_id": parent}
                 for parent, count in part.hidden.items()
@@ -75,7 +78,7 @@ class GetDagContext(_AroundANode):
                 "status": shown_status(belief, leased),
                 "posterior_mean": round(belief.posterior_mean, 4),
                 "credible_interval": credible_interval(belief.alpha, belief.beta),
-                "parent_ids": fit(parents[node.id], 4000),
+                "parent_ids": first_that_fit(parents[node.id], 4000),
                 "is_goal": node.is_goal,
                 "target_metric": node.target_metric,
             }
@@ -91,14 +94,14 @@ class RenderDagMap(_AroundANode):
 
     hide_statuses: Many[StatusName] = Field(default_factory=list)
 
-    def run(self, call: Call) -> Page:
-        with call.read(self.as_of) as store:
+    def run(self, context: RequestContext) -> Page:
+        with context.read(self.as_of) as store:
             ids, leased = self._ids(store), leased_ids(store)
             beliefs, nodes = store.beliefs.of(ids), store.graph.nodes(ids)
             ids = [i for i in ids if shown_status(beliefs[i], leased) not in self.hide_statuses]
-            room = mermaid.how_many_fit(nodes[i] for i in ids)
+            room = graph.how_many_fit(nodes[i] for i in ids)
             part = elide(store, ids[:room], whole=self.node_id is None)
-            return Page({"mermaid": mermaid.flowchart(store, part)}, _how_to_see_more(part))
+            return Page({"mermaid": graph.flowchart(store, part)}, _how_to_see_more(part))
 
 
 class ListNodes(Tool):
@@ -123,13 +126,13 @@ class ListNodes(Tool):
     as_of: Time | None = None
     format: Annotated[Literal["table", "json"], LOWER_CASE] = "table"
 
-    def run(self, call: Call) -> Page:
-        with call.read(self.as_of) as store:
+    def run(self, context: RequestContext) -> Page:
+        with context.read(self.as_of) as store:
             entries, total = self._entries(store, min(self.limit, _MOST_ROWS))
         if self.format == "json":
-            shown = fit(entries)
+            shown = first_that_fit(entries)
             return Page({"nodes": shown, "total": total}, rest_from(self.offset, len(shown), total))
-        rows = fit(map(_row, entries))
+        rows = first_that_fit(map(_row, entries))
         table = markdown.table((*_HEADINGS, "Match") if self.search else _HEADINGS, rows)
         return Page({"table": table}, rest_from(self.offset, len(rows), total))
 

@@ -2,16 +2,16 @@
 
 from dataclasses import asdict
 
-from hypotree.navigator.conflicts import conflicts
-from hypotree.navigator.diagnosis.causes import Narrowing
-from hypotree.navigator.diagnosis.results import Results
-from hypotree.navigator.diagnosis.suggestion import suggest
+from hypotree.model.text import clip
+from hypotree.planning.conflicts import conflicts
+from hypotree.planning.diagnosis.causes import Narrowing
+from hypotree.planning.diagnosis.results import Results
+from hypotree.planning.diagnosis.suggestion import suggest
 from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Count
-from hypotree.views.bounds import Json, clip, fit, without_empty
-from hypotree.views.causes import explanations
-from hypotree.views.conflicts import conflict_view, contradictions
-from hypotree.workspace.call import Call
+from hypotree.views.bounds import Json, first_that_fit, without_empty
+from hypotree.views.conflicts import conflict_view, contradictions, explanations
 
 
 class GetConflicts(Tool):
@@ -24,13 +24,13 @@ class GetConflicts(Tool):
     open_only: bool = True
     offset: Count = 0
 
-    def run(self, call: Call) -> Page:
-        with call.read() as store:
+    def run(self, context: RequestContext) -> Page:
+        with context.read() as store:
             every_conflict, narrowing = conflicts(store), Narrowing(Results(store))
             found = [each for each in every_conflict if each.is_open or not self.open_only]
             views = (conflict_view(store, narrowing, each) for each in found[self.offset :])
-            shown = fit(views, 24_000)
-            others = without_empty({"contradictions": fit(contradictions(store), 5000)})
+            shown = first_that_fit(views, 24_000)
+            others = without_empty({"contradictions": first_that_fit(contradictions(store), 5000)})
         others |= explanations(narrowing, every_conflict)
         return Page({"conflicts": shown} | others, rest_from(self.offset, len(shown), len(found)))
 
@@ -42,8 +42,8 @@ class SuggestDiscriminatingExperiment(Tool):
 
     name = "suggest_discriminating_experiment"
 
-    def run(self, call: Call) -> Json:
-        with call.read() as store:
+    def run(self, context: RequestContext) -> Json:
+        with context.read() as store:
             suggestion = suggest(store)
             if suggestion.status != "SUGGESTED":
                 why = suggestion.rationale

@@ -1,17 +1,95 @@
-"""From a tool's name and raw arguments to its reply."""
+"""Lists every tool and the presets, and turns a tool's name and arguments into its reply."""
 
 import json
 from collections.abc import Mapping
 
+from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, did_you_mean
+from hypotree.tools import (
+    browse,
+    conflicts,
+    evidence,
+    graph,
+    handover,
+    lab,
+    overrides,
+    progress,
+    reasons,
+    targets,
+)
 from hypotree.tools.base import Page, Tool
-from hypotree.tools.catalog import PRESETS
+from hypotree.tools.context import RequestContext
+from hypotree.tools.overrides import Steer
+from hypotree.tools.progress import Resume
 from hypotree.tools.reply import Reply, net_changes
-from hypotree.workspace.call import Call
-from hypotree.workspace.workspace import Workspace
+
+_ESSENTIAL: tuple[type[Tool], ...] = (
+    graph.CreateHypotheses,
+    graph.AddEdges,
+    targets.GetNextTargets,
+    evidence.RecordEvidence,
+    progress.GetGoalStatus,
+    progress.GenerateLearningPath,
+)
+_FULL: tuple[type[Tool], ...] = (
+    *_ESSENTIAL,
+    Resume,
+    reasons.Explain,
+    reasons.WhatIf,
+    reasons.QueryBeliefs,
+    evidence.RetractEvidence,
+    graph.ReviseGraph,
+    targets.RenewClaim,
+    targets.ReleaseClaims,
+    targets.GetActiveClaims,
+    overrides.UpdateStatus,
+    overrides.InvalidateUpstream,
+    overrides.VerifyUpstream,
+    conflicts.GetConflicts,
+    conflicts.SuggestDiscriminatingExperiment,
+    progress.WhatWouldChangeMyMind,
+    browse.GetDagContext,
+    browse.RenderDagMap,
+    browse.ListNodes,
+    evidence.GetEvidenceHistory,
+    progress.GetWorkspaceInfo,
+)
+_LAB: tuple[type[Tool], ...] = (
+    lab.RegisterProtocol,
+    lab.GetProtocols,
+    lab.ReviewEvidence,
+    lab.AttachSource,
+    Steer,
+)
+_TEAM: tuple[type[Tool], ...] = (
+    handover.SaveCheckpoint,
+    handover.GetCheckpoints,
+    handover.SendMessage,
+    handover.ReadInbox,
+    handover.AcknowledgeMessages,
+)
+PRESETS = {
+    "essential": _ESSENTIAL,
+    "full": _FULL,
+    "lab": (*_FULL, *_LAB),
+    "team": (*_FULL, *_TEAM),
+}
 
 LARGEST_REQUEST = 16 * 1024 * 1024
+
+
+def choose_tools(preset: str, *, read_only: bool) -> dict[str, type[Tool]]:
+    """`preset` may name several, with commas between them."""
+    tools = (tool for name in preset.split(",") for tool in _tools_of(name.strip()))
+    return {tool.name: tool for tool in tools if not (read_only and tool.writes)}
+
+
+def _tools_of(preset: str) -> tuple[type[Tool], ...]:
+    if preset not in PRESETS:
+        hint = did_you_mean(preset, PRESETS) or f" Choose from {', '.join(PRESETS)}."
+        raise Refusal(f"There is no tool preset {preset!r}.{hint}")
+    return PRESETS[preset]
 
 
 def parse_request(tools: Mapping[str, type[Tool]], name: str, arguments: object) -> Tool:
@@ -31,9 +109,9 @@ def parse_request(tools: Mapping[str, type[Tool]], name: str, arguments: object)
 def run(workspace: Workspace, caller: Caller, request: Tool) -> Reply:
     if request.writes:
         caller.check_may_write()
-    call = Call(workspace, caller)
-    outcome = request.run(call)
+    context = RequestContext(workspace, caller)
+    outcome = request.run(context)
     page = outcome if isinstance(outcome, Page) else Page(outcome, None)
-    changes = net_changes(call.changes)
+    changes = net_changes(context.changes)
     result = {"changes": changes} if page.result is None else page.result
-    return Reply(result, changes, list(dict.fromkeys(call.warnings)), page.more)
+    return Reply(result, changes, list(dict.fromkeys(context.warnings)), page.more)

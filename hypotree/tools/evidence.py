@@ -5,13 +5,18 @@ from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation, model_validator
 
+from hypotree.commands import recording
+from hypotree.commands.recording import Recorded
+from hypotree.commands.transaction import Transaction
 from hypotree.model.beliefs import Belief
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import Evidence, EvidenceKind
 from hypotree.model.nodes import Regime
+from hypotree.model.text import one_line
 from hypotree.store.store import Store
 from hypotree.tools.base import Arguments, Page, Tool, rest_from
+from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
     AtLeastOne,
     Count,
@@ -31,14 +36,9 @@ from hypotree.tools.fields import (
 )
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, GetNextTargets
 from hypotree.views import nodes
-from hypotree.views.bounds import Json, fit
-from hypotree.views.causes import unproven_convictions
-from hypotree.views.evidence import evidence_view
-from hypotree.views.text import one_line
-from hypotree.workspace import recording, retracting
-from hypotree.workspace.call import Call
-from hypotree.workspace.command import Command
-from hypotree.workspace.recording import Recorded
+from hypotree.views.bounds import Json, first_that_fit
+from hypotree.views.conflicts import unproven_convictions
+from hypotree.views.results import evidence_view
 
 _ROUTING_FIELDS = frozenset({"node_id", "parent_ids", "claim_id", "evidence_kind", "observed_at"})
 
@@ -73,7 +73,7 @@ class Result(Arguments):
     )
     request_id: Id | None = Field(default=None, description="Makes a resend count once")
 
-    def report(self) -> recording.Report:
+    def report(self) -> recording.ReportedResult:
         if bool(self.node_id) == bool(self.parent_ids):
             raise Refusal("Give either node_id, or parent_ids for a combination.")
         infra = self.evidence_kind is EvidenceKind.INFRA
@@ -93,7 +93,7 @@ class Result(Arguments):
         evidence = Evidence(
             0, self.node_id or "", self.observed_at or "", self.evidence_kind, **fields
         )
-        return recording.Report(evidence, self.parent_ids or (), self.claim_id)
+        return recording.ReportedResult(evidence, self.parent_ids or (), self.claim_id)
 
 
 class RecordEvidence(Result, Tool):
@@ -118,29 +118,31 @@ class RecordEvidence(Result, Tool):
             raise ValueError("With results, put node_id, parent_ids and claim_id inside each one")
         return self
 
-    def run(self, call: Call) -> Json:
-        git = call.git_context()
-        with call.write() as command:
+    def run(self, context: RequestContext) -> Json:
+        git = context.git_context()
+        with context.write() as transaction:
             reply = (
-                self._record_many(command, git) if self.results else self._record_one(command, git)
+                self._record_many(transaction, git)
+                if self.results
+                else self._record_one(transaction, git)
             )
-            command.warnings += unproven_convictions(command.store, command.changes)
+            transaction.warnings += unproven_convictions(transaction.store, transaction.changes)
             targets = []
             if self.count_next_targets:
                 request = GetNextTargets(
                     count=self.count_next_targets, lease_ttl_s=self.lease_ttl_s
                 )
-                targets = request.hand_out(call, command)
+                targets = request.hand_out(context, transaction)
         return reply | {"next_targets": targets}
 
-    def _record_one(self, command: Command, git: GitContext) -> Json:
-        recorded = recording.record(command, self.report(), git)
-        store = command.store
+    def _record_one(self, transaction: Transaction, git: GitContext) -> Json:
+        recorded = recording.record(transaction, self.report(), git)
+        store = transaction.store
         before = store.beliefs.get(recorded.node_id)
-        command.settle()
+        transaction.settle()
         return _entry(store, recorded, before, nodes.detail(store, recorded.node_id))
 
-    def _record_many(self, command: Command, git: GitContext) -> Json:
+    def _record_many(self, transaction: Transaction, git: GitContext) -> Json:
         shared = self.model_dump(include=self.model_fields_set & Result.__pydantic_fields__.keys())
         accepted, failed = [], []
         for index, each in enumerate(self.results or ()):
@@ -151,12 +153,12 @@ class RecordEvidence(Result, Tool):
                 given = given.model_dump(exclude_unset=True)
             try:
                 result = Result.parse({**shared, **given} if isinstance(given, Mapping) else given)
-                accepted.append(recording.record(command, result.report(), git))
+                accepted.append(recording.record(transaction, result.report(), git))
             except Refusal as refusal:
                 failed.append({"node_id": _named_node(given), "error": str(refusal)})
-        store, ids = command.store, {recorded.node_id for recorded in accepted}
+        store, ids = transaction.store, {recorded.node_id for recorded in accepted}
         before = store.beliefs.of(ids)
-        command.settle()
+        transaction.settle()
         views = nodes.summaries(store, ids)
         entries = [_entry(store, r, before[r.node_id], views[r.node_id]) for r in accepted]
         return {"recorded": [entry | {"next_targets": []} for entry in entries], "failed": failed}
@@ -192,9 +194,9 @@ class RetractEvidence(Tool):
     reason: Text = ""
     move_to: Id | None = Field(default=None, description="The node that they belonged to")
 
-    def run(self, call: Call) -> None:
-        with call.write() as command:
-            retracting.retract(command, self.evidence_ids, self.reason, self.move_to)
+    def run(self, context: RequestContext) -> None:
+        with context.write() as transaction:
+            recording.retract(transaction, self.evidence_ids, self.reason, self.move_to)
 
 
 class GetEvidenceHistory(Tool):
@@ -206,8 +208,8 @@ class GetEvidenceHistory(Tool):
     limit: Limit = 20
     offset: Count = 0
 
-    def run(self, call: Call) -> Page:
-        with call.read() as store:
+    def run(self, context: RequestContext) -> Page:
+        with context.read() as store:
             total = store.records.history_length(self.node_id)
             if not total:
                 store.graph.node(self.node_id)
@@ -215,11 +217,11 @@ class GetEvidenceHistory(Tool):
             # The extra ones are what the last shown is compared with.
             found = store.records.history(self.node_id, limit + 10, self.offset)
             counts_from = store.records.counts_from(self.node_id)
-            dossiers = store.lab.dossiers(found[:limit])
+            provenances = store.lab.provenances(found[:limit])
         whole = self.limit == 1
-        shown = fit(
+        shown = first_that_fit(
             evidence_view(
-                each, dossiers[each.evidence.id], found[i + 1 :], counts_from, whole=whole
+                each, provenances[each.evidence.id], found[i + 1 :], counts_from, whole=whole
             )
             for i, each in enumerate(found[:limit])
         )

@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, WithJsonSchema, model_validator
 
+from hypotree.commands import editing
 from hypotree.model.nodes import Direction, Edge, EdgeType, Metric, Node, Regime
 from hypotree.tools.base import Arguments, Tool
+from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
     LOWER_CASE,
     AtLeastOne,
@@ -25,8 +27,6 @@ from hypotree.tools.fields import (
 )
 from hypotree.views import nodes
 from hypotree.views.bounds import Json
-from hypotree.workspace import editing
-from hypotree.workspace.call import Call
 
 
 class GoalMetric(Arguments):
@@ -107,8 +107,8 @@ class CreateHypotheses(Tool):
 
     hypotheses: AtLeastOne[Hypothesis]
 
-    def run(self, call: Call) -> list[Json]:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> list[Json]:
+        with context.write() as command:
             outcomes = editing.declare(command, [each.declaration() for each in self.hypotheses])
             command.settle()
             views = nodes.summaries(command.store, {node.id for node, _ in outcomes})
@@ -135,8 +135,8 @@ class AddEdges(Tool):
 
     edges: AtLeastOne[NewEdge]
 
-    def run(self, call: Call) -> list[Json]:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> list[Json]:
+        with context.write() as command:
             created = editing.link(command, [Edge(e.src, e.dst, e.type) for e in self.edges])
         return [
             {"src": edge.src, "dst": edge.dst, "type": edge.type, "created": is_new}
@@ -191,8 +191,8 @@ class ReviseGraph(Tool):
             raise ValueError("Give at least one of amend, remove_edges and archive")
         return self
 
-    def run(self, call: Call) -> None:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> None:
+        with context.write() as command:
             for edge in self.remove_edges:
                 editing.unlink(command, edge.src, edge.dst, edge.type, self.reason)
             for amendment in self.amend:

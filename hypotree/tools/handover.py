@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
+from hypotree.commands import handover
 from hypotree.model.handover import Checkpoint, SavedCheckpoint, SentMessage
 from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import AtLeastOne, Count, Id, Limit, Many, Statement
-from hypotree.views.bounds import Json, fit, without_empty
-from hypotree.workspace import handover
-from hypotree.workspace.call import Call
+from hypotree.views.bounds import Json, first_that_fit, without_empty
 
 _HEADS_BUDGET = 4000
 _MESSAGES_A_PAGE = 50
@@ -34,21 +34,21 @@ class SaveCheckpoint(Tool):
         default_factory=list, description="The checkpoints that you started from"
     )
 
-    def run(self, call: Call) -> Json:
+    def run(self, context: RequestContext) -> Json:
         parent_ids = tuple(sorted(set(self.parent_ids)))
         checkpoint = Checkpoint(self.scope, self.notes, tuple(self.open_loops), parent_ids)
-        with call.write() as command:
+        with context.write() as command:
             checkpoint_id = handover.save_checkpoint(command, checkpoint)
             heads = command.store.checkpoints.heads_of(self.scope)
         if len(heads) > 1:
-            call.warnings.append(
+            context.warnings.append(
                 f"The scope {self.scope!r} has {len(heads)} heads. To reconcile them, read them "
                 "with get_checkpoints, and save one checkpoint with all of them in parent_ids."
             )
         return {
             "checkpoint_id": checkpoint_id,
             "scope": self.scope,
-            "head_ids": fit(heads, _HEADS_BUDGET),
+            "head_ids": first_that_fit(heads, _HEADS_BUDGET),
         }
 
 
@@ -65,13 +65,15 @@ class GetCheckpoints(Tool):
     )
     offset: Count = 0
 
-    def run(self, call: Call) -> Page:
-        with call.read() as store:
+    def run(self, context: RequestContext) -> Page:
+        with context.read() as store:
             checkpoints = store.checkpoints
             ids = list(dict.fromkeys(self.checkpoint_ids or ())) or (
                 checkpoints.heads_of(self.scope) if self.scope else list(checkpoints.heads())
             )
-            shown = fit(_checkpoint_view(checkpoints.get(each)) for each in ids[self.offset :])
+            shown = first_that_fit(
+                _checkpoint_view(checkpoints.get(each)) for each in ids[self.offset :]
+            )
         return Page(shown, rest_from(self.offset, len(shown), len(ids)))
 
 
@@ -85,8 +87,8 @@ class SendMessage(Tool):
     text: Annotated[Statement, Field(max_length=2000)]
     node_id: Id | None = Field(default=None, description="What it is about")
 
-    def run(self, call: Call) -> Json:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as command:
             message_id = handover.send(command, self.recipient, self.text, self.node_id)
         return {"message_id": message_id, "recipient": self.recipient}
 
@@ -101,14 +103,14 @@ class ReadInbox(Tool):
     include_acknowledged: bool = False
     offset: Count = 0
 
-    def run(self, call: Call) -> Page:
+    def run(self, context: RequestContext) -> Page:
         unread_only = not self.include_acknowledged
-        with call.read() as store:
-            total = store.messages.count(call.caller, unread_only=unread_only)
+        with context.read() as store:
+            total = store.messages.count(context.caller, unread_only=unread_only)
             page = store.messages.newest(
-                call.caller, _MESSAGES_A_PAGE, self.offset, unread_only=unread_only
+                context.caller, _MESSAGES_A_PAGE, self.offset, unread_only=unread_only
             )
-        shown = fit(map(_message_view, page))
+        shown = first_that_fit(map(_message_view, page))
         return Page(shown, rest_from(self.offset, len(shown), total))
 
 
@@ -121,10 +123,10 @@ class AcknowledgeMessages(Tool):
 
     message_ids: AtLeastOne[Limit]
 
-    def run(self, call: Call) -> Json:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as command:
             handover.acknowledge(command, self.message_ids)
-            return {"unread": command.store.messages.count(call.caller, unread_only=True)}
+            return {"unread": command.store.messages.count(context.caller, unread_only=True)}
 
 
 def _checkpoint_view(saved: SavedCheckpoint) -> Json:

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field, model_validator
 
+from hypotree.commands import lab
 from hypotree.model.lab import Judgement, Protocol, Review, Source
 from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, Statement, Text, Value
-from hypotree.views.bounds import Json, fit
-from hypotree.views.lab import criteria, registration_view
-from hypotree.workspace import lab
-from hypotree.workspace.call import Call
+from hypotree.views.bounds import Json, first_that_fit
+from hypotree.views.results import criteria, registration_view
 
 _Remarks = Annotated[Many[Annotated[Statement, Field(max_length=400)]], Field(max_length=20)]
 
@@ -40,10 +40,10 @@ class RegisterProtocol(Tool):
             raise ValueError("passes_at and fails_at must differ, to show which way is better")
         return self
 
-    def run(self, call: Call) -> Json:
+    def run(self, context: RequestContext) -> Json:
         remarks: Json = {"confounders": tuple(self.confounders), "limits": tuple(self.limits)}
         protocol = Protocol(**self.model_dump() | remarks)
-        with call.write() as command:
+        with context.write() as command:
             registration = lab.register(command, protocol)
         return {
             "protocol_id": registration.id,
@@ -62,11 +62,11 @@ class GetProtocols(Tool):
     node_id: Id
     offset: Count = 0
 
-    def run(self, call: Call) -> Page:
-        with call.read() as store:
+    def run(self, context: RequestContext) -> Page:
+        with context.read() as store:
             if not (found := store.lab.registrations([self.node_id])[self.node_id]):
                 store.graph.node(self.node_id)
-        shown = fit(map(registration_view, found[::-1][self.offset :]))
+        shown = first_that_fit(map(registration_view, found[::-1][self.offset :]))
         return Page(shown, rest_from(self.offset, len(shown), len(found)))
 
 
@@ -81,8 +81,8 @@ class ReviewEvidence(Tool):
     judgement: Annotated[Judgement, LOWER_CASE]
     notes: Text = Field(default="", description="What you checked")
 
-    def run(self, call: Call) -> Json:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as command:
             lab.review(command, self.evidence_id, Review(self.judgement, self.notes))
         return {"evidence_id": self.evidence_id, "judgement": self.judgement}
 
@@ -98,7 +98,7 @@ class AttachSource(Tool):
     location: Annotated[Statement, Field(max_length=2000)] = Field(description="A URL or a path")
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$"), LOWER_CASE]
 
-    def run(self, call: Call) -> Json:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as command:
             lab.attach(command, self.evidence_id, Source(self.location, self.sha256))
         return {"evidence_id": self.evidence_id, "location": self.location, "sha256": self.sha256}

@@ -1,11 +1,15 @@
-"""Tools that set statuses by hand."""
+"""Tools that set statuses by hand, and that pin or pause nodes."""
 
+from typing import Annotated
+
+from hypotree.commands import overriding
+from hypotree.commands.overriding import steer
+from hypotree.model.nodes import Steering
 from hypotree.tools.base import Tool
-from hypotree.tools.fields import AtLeastOne, Id, StatusName, Text
+from hypotree.tools.context import RequestContext
+from hypotree.tools.fields import LOWER_CASE, AtLeastOne, Id, StatusName, Text
 from hypotree.views import nodes
 from hypotree.views.bounds import Json
-from hypotree.workspace import overriding
-from hypotree.workspace.call import Call
 
 
 class UpdateStatus(Tool):
@@ -21,8 +25,8 @@ class UpdateStatus(Tool):
     new_status: StatusName
     reason: Text = ""
 
-    def run(self, call: Call) -> list[Json]:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> list[Json]:
+        with context.write() as command:
             store = command.store
             before = nodes.summaries(store, self.node_ids)
             overriding.override(command, self.node_ids, self.new_status, self.reason)
@@ -50,8 +54,8 @@ class InvalidateUpstream(Tool):
 
     leaf_id: Id
 
-    def run(self, call: Call) -> Json:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as command:
             return {"affected_ids": overriding.doubt_premises(command, self.leaf_id)}
 
 
@@ -66,6 +70,25 @@ class VerifyUpstream(Tool):
 
     child_id: Id
 
-    def run(self, call: Call) -> Json:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as command:
             return {"affected_ids": overriding.verify_bases(command, self.child_id)}
+
+
+class Steer(Tool):
+    """Pin a hypothesis to have it handed out first, pause it to hold it back, or set it to
+    normal. Pausing a goal holds back all the work that only it needs. No belief changes.
+    """
+
+    name = "steer"
+    writes = True
+    idempotent = True
+
+    node_id: Id
+    mode: Annotated[Steering, LOWER_CASE]
+    reason: Text = ""
+
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as command:
+            steer(command, self.node_id, self.mode, self.reason)
+        return {"node_id": self.node_id, "mode": self.mode}

@@ -2,16 +2,21 @@
 
 import sys
 from pathlib import Path
+from typing import Annotated
 
+from pydantic import Field
+
+from hypotree.commands.handover import unread_warnings
+from hypotree.engine import replay
+from hypotree.engine.proofs import word_warnings
 from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Count, Id, Limit, Time
-from hypotree.views.bounds import Json, fit
+from hypotree.views.bounds import Json, first_that_fit
+from hypotree.views.briefing import DEFAULT_BYTES, LEAST_BYTES, Options, brief
 from hypotree.views.fragility import weakness_view, weaknesses
 from hypotree.views.goals import goal_status
 from hypotree.views.learning_path import learning_path
-from hypotree.workspace import replay
-from hypotree.workspace.call import Call
-from hypotree.workspace.explaining import word_warnings
 
 
 class GetGoalStatus(Tool):
@@ -22,10 +27,10 @@ class GetGoalStatus(Tool):
     goal_id: Id | None = None
     as_of: Time | None = None
 
-    def run(self, call: Call) -> Page:
-        with call.read(self.as_of) as store:
+    def run(self, context: RequestContext) -> Page:
+        with context.read(self.as_of) as store:
             status = goal_status(store, self.goal_id)
-            call.warnings += word_warnings(store, store.beliefs.findings("warn"))
+            context.warnings += word_warnings(store, store.beliefs.findings("warn"))
         left = status["goals_total_count"] - len(status["goals"])
         return Page(status, f"{left} more goals: ask for one by goal_id." if left else None)
 
@@ -40,10 +45,10 @@ class WhatWouldChangeMyMind(Tool):
     goal_id: Id | None = None
     limit: Limit = 5
 
-    def run(self, call: Call) -> Page:
-        with call.read() as store:
+    def run(self, context: RequestContext) -> Page:
+        with context.read() as store:
             found = weaknesses(store, self.goal_id)
-            shown = fit(weakness_view(store, each) for each in found[: self.limit])
+            shown = first_that_fit(weakness_view(store, each) for each in found[: self.limit])
         note = "Weakest first." if found else "No verified belief looks thin."
         left = len(found) - len(shown)
         more = f"{left} more: raise limit, or give a goal_id." if left else None
@@ -63,8 +68,8 @@ class GenerateLearningPath(Tool):
     since: Time | None = None
     as_of: Time | None = None
 
-    def run(self, call: Call) -> Page:
-        with call.read() as store, replay.as_of(store, self.as_of) as then:
+    def run(self, context: RequestContext) -> Page:
+        with context.read() as store, replay.as_of(store, self.as_of) as then:
             path = learning_path(store, then, **self.model_dump())
         shown = len(path["steps"])
         total = self.offset + shown + path.get("earlier_steps", 0)
@@ -76,8 +81,8 @@ class GetWorkspaceInfo(Tool):
 
     name = "get_workspace_info"
 
-    def run(self, call: Call) -> Json:
-        identity = call.workspace.identity
+    def run(self, context: RequestContext) -> Json:
+        identity = context.workspace.identity
         database = identity and identity.database
         return {
             "workspace_id": identity.workspace_id if identity else "memory",
@@ -87,9 +92,26 @@ class GetWorkspaceInfo(Tool):
             "data_home": identity and str(identity.data_home),
             "store_root": str(database.parent) if isinstance(database, Path) else None,
             "database": database and str(database),
-            "database_exists": call.workspace.exists,
+            "database_exists": context.workspace.exists,
             "platform": sys.platform,
             "diagnostic_log": None,
             "warnings": list(identity.warnings) if identity else [],
             "dashboard_url": None,
         }
+
+
+class Resume(Tool):
+    """A briefing: goals, conflicts, leases, next step, odds and evidence. Read it first when you
+    take over or lose context.
+    """
+
+    name = "resume"
+
+    max_bytes: Annotated[int, Field(ge=LEAST_BYTES)] = DEFAULT_BYTES
+    since: Time | None = None
+    goal_id: Id | None = None
+
+    def run(self, context: RequestContext) -> Json:
+        with context.read() as store:
+            context.warnings += unread_warnings(store, context.caller)
+            return {"markdown": brief(store, Options(self.max_bytes, self.since, self.goal_id))}

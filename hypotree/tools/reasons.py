@@ -5,18 +5,20 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
-from hypotree.logic import sandbox
+from hypotree.asp import sandbox
+from hypotree.commands import recording
+from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.proofs import all_facts
 from hypotree.model.errors import Refusal
 from hypotree.model.nodes import Status
-from hypotree.model.prose import counted
+from hypotree.model.text import count_of
 from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.context import RequestContext
 from hypotree.tools.evidence import Result
 from hypotree.tools.fields import Count, Id, Limit, Many, Statement, Time
-from hypotree.views.bounds import Json, fit, without_empty
-from hypotree.views.causes import parts_in_causes
-from hypotree.workspace import explaining, recording, retracting
-from hypotree.workspace.adoption import rules_in_force
-from hypotree.workspace.call import Call
+from hypotree.views import explaining
+from hypotree.views.bounds import Json, first_that_fit, without_empty
+from hypotree.views.conflicts import parts_in_causes
 
 _OFFERED = "offered"
 
@@ -42,8 +44,8 @@ class Explain(Tool):
     as_of: Time | None = None
     max_depth: Limit = 12
 
-    def run(self, call: Call) -> Json:
-        with call.read(self.as_of) as store:
+    def run(self, context: RequestContext) -> Json:
+        with context.read(self.as_of) as store:
             if self.as_of and not store.graph.find(self.node_id):
                 raise Refusal(f"{self.node_id!r} did not exist at that time. Check it, and as_of.")
             if self.why_not:
@@ -52,15 +54,19 @@ class Explain(Tool):
             else:
                 outline = explaining.explain(store, self.node_id, self.max_depth)
             status = store.beliefs.get(self.node_id).status
-            call.warnings += parts_in_causes(store, self.node_id)
+            context.warnings += parts_in_causes(store, self.node_id)
             is_leased = not self.as_of and store.leases.active_on(self.node_id)
         if is_leased and status is Status.UNTESTED:
-            call.warnings.append("Lists show it as IN_PROGRESS, which only says that it is leased.")
+            context.warnings.append(
+                "Lists show it as IN_PROGRESS, which only says that it is leased."
+            )
         return {
             "status": status,
             "text": outline.text,
-            "proof": fit((without_empty(asdict(line)) for line in outline.lines), 14_000),
-            "evidence_ids": fit(outline.evidence_ids, 3000),
+            "proof": first_that_fit(
+                (without_empty(asdict(line)) for line in outline.lines), 14_000
+            ),
+            "evidence_ids": first_that_fit(outline.evidence_ids, 3000),
         }
 
 
@@ -82,18 +88,18 @@ class WhatIf(Tool):
             raise ValueError("Give results, retract or both")
         return self
 
-    def run(self, call: Call) -> None:
-        git = call.git_context()
-        with call.imagine() as command:
-            retracting.retract(command, self.retract, "what if", move_to=None)
+    def run(self, context: RequestContext) -> None:
+        git = context.git_context()
+        with context.what_if() as command:
+            recording.retract(command, self.retract, "what if", move_to=None)
             for result in self.results:
                 recording.record(command, replace(result.report(), claim_id=None), git)
-        if call.changes:
-            moved = counted(len(call.changes), "belief")
-            call.warnings.append(f"Before this, new rules or a new commit really moved {moved}.")
-            call.changes.clear()
-        call.changes += command.changes
-        call.warnings += (f"In that case: {warning}" for warning in command.warnings)
+        if context.changes:
+            moved = count_of(len(context.changes), "belief")
+            context.warnings.append(f"Before this, new rules or a new commit really moved {moved}.")
+            context.changes.clear()
+        context.changes += command.changes
+        context.warnings += (f"In that case: {warning}" for warning in command.warnings)
 
 
 class QueryBeliefs(Tool):
@@ -107,14 +113,14 @@ class QueryBeliefs(Tool):
     limit: Limit = 100
     offset: Count = 0
 
-    def run(self, call: Call) -> Page:
-        from hypotree.logic.query import query
+    def run(self, context: RequestContext) -> Page:
+        from hypotree.asp.query import query
 
-        with call.read() as store:
-            rules, facts = rules_in_force(store), explaining.all_facts(store)
+        with context.read() as store:
+            rules, facts = rules_in_force(store), all_facts(store)
             table = sandbox.always_limited(
                 query, rules, facts, self.query, self.offset + self.limit
             )
-        rows = fit(table.rows[self.offset :])
+        rows = first_that_fit(table.rows[self.offset :])
         result = {"columns": table.columns, "rows": rows, "total": table.total}
         return Page(result, rest_from(self.offset, len(rows), table.total))

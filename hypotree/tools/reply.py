@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hypotree.model.beliefs import OBSERVED_REASONS, Change
-from hypotree.views.bounds import Json, compact, fit, without_empty
+from hypotree.views.bounds import Json, compact, first_that_fit, without_empty
 
 GROUNDS_WITHDRAWN = "grounds_withdrawn"
 
@@ -25,8 +25,8 @@ class Reply:
 
 def text_blocks(reply: Reply) -> list[str]:
     """JSON texts. A list has nowhere to carry the notes, so they follow it."""
-    changes = fit(reply.changes, _CHANGES_BUDGET)
-    warnings = fit(reply.warnings, _WARNINGS_BUDGET)
+    changes = first_that_fit(reply.changes, _CHANGES_BUDGET)
+    warnings = first_that_fit(reply.warnings, _WARNINGS_BUDGET)
     notes = without_empty(
         {
             "changes": changes,

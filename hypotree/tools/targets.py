@@ -5,18 +5,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hypotree.model.beta import credible_interval
+from hypotree.commands import handover, leasing, recording
+from hypotree.commands.transaction import Transaction
+from hypotree.evidence.beta import credible_interval
 from hypotree.model.nodes import Node
-from hypotree.navigator.planner import Planner
-from hypotree.navigator.steps import Done, Target
+from hypotree.planning.planner import Planner
+from hypotree.planning.steps import Done, Target
 from hypotree.store.store import Store
 from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Count, Id, LeaseSeconds, Many
-from hypotree.views.bounds import Json, fit, without_empty
+from hypotree.views.bounds import Json, first_that_fit, without_empty
 from hypotree.views.nodes import combination_view
-from hypotree.workspace import combining, handover, leasing
-from hypotree.workspace.call import Call
-from hypotree.workspace.command import Command
 
 DEFAULT_LEASE_S = 900
 MOST_TARGETS = 100
@@ -36,38 +36,38 @@ class GetNextTargets(Tool):
     dry_run: bool = Field(default=False, description="Look without leasing")
     goal_id: Id | None = None
 
-    def run(self, call: Call) -> list[Json]:
+    def run(self, context: RequestContext) -> list[Json]:
         if not self.dry_run:
-            with call.write() as command:
-                return self.hand_out(call, command)
-        with call.read() as store:
-            step = self._plan(call, store)
+            with context.write() as transaction:
+                return self.hand_out(context, transaction)
+        with context.read() as store:
+            step = self._plan(context, store)
             if isinstance(step, Done):
                 return [_done(step)]
             return [_selected(store, target, _subject(store, target)[0], None) for target in step]
 
-    def hand_out(self, call: Call, command: Command) -> list[Json]:
-        store = command.store
-        step = self._plan(call, store)
+    def hand_out(self, context: RequestContext, transaction: Transaction) -> list[Json]:
+        store = transaction.store
+        step = self._plan(context, store)
         if isinstance(step, Done):
             return [_done(step)]
         replies = []
         for target in step:
             node, members = _subject(store, target)
             if members:
-                combining.compose(command, node, members)
-            lease = store.leases.grant(node.id, call.caller, self.lease_ttl_s)
+                recording.compose(transaction, node, members)
+            lease = store.leases.grant(node.id, context.caller, self.lease_ttl_s)
             replies.append(_selected(store, target, node, lease.claim_id))
         return replies
 
-    def _plan(self, call: Call, store: Store) -> list[Target] | Done:
-        return Planner(store, self.goal_id).next_step(call.workspace.rng, self.count)
+    def _plan(self, context: RequestContext, store: Store) -> list[Target] | Done:
+        return Planner(store, self.goal_id).next_step(context.workspace.rng, self.count)
 
 
 def _subject(store: Store, target: Target) -> tuple[Node, list[str]]:
     if target.node_id:
         return store.graph.node(target.node_id), []
-    return combining.combination_of(store, list(target.assignment.values()))
+    return recording.combination_of(store, list(target.assignment.values()))
 
 
 def _selected(store: Store, target: Target, node: Node, claim_id: str | None) -> Json:
@@ -108,10 +108,10 @@ class RenewClaim(Tool):
     claim_id: Id
     lease_ttl_s: LeaseSeconds = DEFAULT_LEASE_S
 
-    def run(self, call: Call) -> Json:
-        with call.write() as command:
-            lease = leasing.renew(command, self.claim_id, self.lease_ttl_s)
-            command.warnings += handover.unread_warnings(command.store, call.caller)
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as transaction:
+            lease = leasing.renew(transaction, self.claim_id, self.lease_ttl_s)
+            transaction.warnings += handover.unread_warnings(transaction.store, context.caller)
         return {
             "node_id": lease.node_id,
             "claim_id": lease.claim_id,
@@ -130,10 +130,10 @@ class ReleaseClaims(Tool):
     claim_ids: Many[Id] | None = None
     all: bool = Field(default=False, description="Other agents' too")
 
-    def run(self, call: Call) -> Json:
-        with call.write() as command:
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as transaction:
             return {
-                "released_node_ids": leasing.release(command, self.claim_ids, everyone=self.all)
+                "released_node_ids": leasing.release(transaction, self.claim_ids, everyone=self.all)
             }
 
 
@@ -144,10 +144,10 @@ class GetActiveClaims(Tool):
 
     offset: Count = 0
 
-    def run(self, call: Call) -> Page:
-        with call.read() as store:
+    def run(self, context: RequestContext) -> Page:
+        with context.read() as store:
             leases = store.leases.active()
-            shown = fit(
+            shown = first_that_fit(
                 {
                     "node_id": lease.node_id,
                     "claim_id": lease.claim_id,

@@ -6,15 +6,15 @@ import os
 from pathlib import Path
 from typing import Any, Self
 
+from hypotree.commands.leasing import process_caller
+from hypotree.engine.workspace import Workspace
 from hypotree.model.errors import HypotreeError
+from hypotree.project.identity import identify
 from hypotree.tools import dispatch, schema
 from hypotree.tools.base import Tool
-from hypotree.tools.catalog import choose_tools
+from hypotree.tools.dispatch import choose_tools
 from hypotree.tools.reply import Reply, text_blocks
 from hypotree.views.bounds import compact
-from hypotree.workspace.identity import identify
-from hypotree.workspace.leasing import process_caller
-from hypotree.workspace.workspace import Workspace
 
 
 class HypoTreeToolset:

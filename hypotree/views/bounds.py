@@ -10,11 +10,10 @@ T = TypeVar("T")
 # What a read may spend on its items; with its other fields, a reply stays under 40 KB.
 BUDGET = 34_000
 
-
 compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-def fit(items: Iterable[T], budget: int = BUDGET) -> list[T]:
+def first_that_fit(items: Iterable[T], budget: int = BUDGET) -> list[T]:
     """The first items that fit, and always at least one."""
     kept: list[T] = []
     for item in items:
@@ -23,10 +22,6 @@ def fit(items: Iterable[T], budget: int = BUDGET) -> list[T]:
             break
         kept.append(item)
     return kept
-
-
-def clip(text: str, limit: int = 300) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def without_empty(fields: Json) -> Json:

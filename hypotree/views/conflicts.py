@@ -1,20 +1,32 @@
-"""Conflicts and contradictions as replies show them."""
+"""Conflicts, their causes and contradictions, as replies show them."""
 
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from hypotree.asp.hitting_sets import diagnoses
+from hypotree.model.beliefs import CONVICTED, Change
 from hypotree.model.nodes import DEAD, Status
-from hypotree.model.prose import some
 from hypotree.model.readings import Verdict
-from hypotree.navigator.conflicts import Conflict
-from hypotree.navigator.diagnosis.causes import Narrowing
-from hypotree.navigator.diagnosis.suggestion import minimal_ids
+from hypotree.model.text import clip, quoted
+from hypotree.planning.conflicts import Conflict
+from hypotree.planning.diagnosis.causes import Narrowing
+from hypotree.planning.diagnosis.patterns import Patterns
+from hypotree.planning.diagnosis.results import Results
+from hypotree.planning.diagnosis.suggestion import describe_exception, minimal_ids
 from hypotree.store.store import Store
-from hypotree.views.bounds import Json, clip, fit, without_empty
+from hypotree.views.bounds import Json, compact, first_that_fit, without_empty
 from hypotree.views.nodes import confirmed_depth
 
 _MEMBERS_BUDGET = 4000
 
+_MOST_PATTERNS = 8
+_MOST_DIAGNOSES = 20
+_MOST_EXCEPTIONS = 3
+_LIST_BUDGET = 3000
+
 
 def conflict_view(store: Store, narrowing: Narrowing, conflict: Conflict) -> Json:
-    members = fit(conflict.members, _MEMBERS_BUDGET)
+    members = first_that_fit(conflict.members, _MEMBERS_BUDGET)
     beliefs, nodes = store.beliefs.of(conflict.members), store.graph.nodes(members)
     suspects = set(conflict.suspects)
     dead = [member for member in conflict.members if beliefs[member].status in DEAD]
@@ -27,7 +39,7 @@ def conflict_view(store: Store, narrowing: Narrowing, conflict: Conflict) -> Jso
         "member_ids": members,
         "conflict_depth": conflict.depth,
         "cleared_ids": [member for member in members if member not in suspects],
-        "remaining_suspects": fit(conflict.suspects, _MEMBERS_BUDGET),
+        "remaining_suspects": first_that_fit(conflict.suspects, _MEMBERS_BUDGET),
         "resolved_culprit_id": culprit,
         "resolve_by": _advice(conflict, culprit, minimal),
         **without_empty({"minimal_ids": minimal}),
@@ -35,7 +47,7 @@ def conflict_view(store: Store, narrowing: Narrowing, conflict: Conflict) -> Jso
         "recorded_at": failed_at,
         "resolved_at": culprit and store.history.of([culprit])[-1].from_time,
         "reopened_at": None,
-        "members": fit(
+        "members": first_that_fit(
             (
                 {
                     "node_id": member,
@@ -66,7 +78,7 @@ def contradictions(store: Store) -> list[Json]:
 
 def _advice(conflict: Conflict, culprit: str | None, minimal: list[str]) -> str:
     if len(minimal) > 1:
-        return f"{some(minimal)} fail together, and work without any one of them. Change one."
+        return f"{quoted(minimal)} fail together, and work without any one of them. Change one."
     if minimal and not culprit:
         return f"{minimal[0]!r} fails even with the other members changed. Replace it."
     if culprit:
@@ -77,6 +89,67 @@ def _advice(conflict: Conflict, culprit: str | None, minimal: list[str]) -> str:
         return "Every premise works elsewhere, so the node's own claim was wrong."
     how = "Swap out" if conflict.is_combination else "Re-test"
     return (
-        f"{how} {some(conflict.suspects)} at depth {conflict.depth} or more. "
+        f"{how} {quoted(conflict.suspects)} at depth {conflict.depth} or more. "
         "suggest_discriminating_experiment says which comes first."
     )
+
+
+def explanations(narrowing: Narrowing, conflicts: Sequence[Conflict]) -> Json:
+    suspects = [conflict.suspects for conflict in conflicts if conflict.is_open]
+    exceptions = narrowing.results.exceptions()[:_MOST_EXCEPTIONS]
+    return without_empty(
+        {
+            "causes": _whole_items(_causes(narrowing, conflicts)),
+            "diagnoses": _whole_items(diagnoses(suspects, _MOST_DIAGNOSES)),
+            "not_monotone": _whole_items([describe_exception(*pair) for pair in exceptions]),
+        }
+    )
+
+
+def _causes(narrowing: Narrowing, conflicts: Sequence[Conflict]) -> list[Json]:
+    """Those shown minimal come first, and then those that explain the most."""
+    patterns = Patterns(narrowing)
+    minimal = [cause.members for cause in narrowing.causes]
+    convicted = [frozenset([conflict.culprit]) for conflict in conflicts if conflict.culprit]
+    recurring = islice(patterns.recurring(), _MOST_PATTERNS)
+    entries: list[Json] = [
+        {
+            "member_ids": sorted(members),
+            "explains": patterns.failures_explained_by(members),
+            "support": "minimal" if members in minimal else "consistent",
+        }
+        for members in dict.fromkeys([*minimal, *convicted, *recurring])
+    ]
+    return sorted(entries, key=lambda entry: (entry["support"] != "minimal", -entry["explains"]))
+
+
+def _whole_items(items: Sequence[object]) -> list[object]:
+    """Half a set would mislead, so one that is too large is left out."""
+    return first_that_fit(
+        (item for item in items if len(compact(item).encode()) < _LIST_BUDGET), _LIST_BUDGET
+    )
+
+
+def unproven_convictions(store: Store, changes: Iterable[Change]) -> list[str]:
+    """One swap convicts a member, and cannot tell a fault of its own from a clash with another."""
+    if not (convicted := [change.node_id for change in changes if change.reason == CONVICTED]):
+        return []
+    proven = [cause.members for cause in Narrowing(Results(store)).causes]
+    return [
+        f"That failure needs {node_id!r}, but may need another member too. Diagnose further "
+        "before you report it as the whole cause."
+        for node_id in convicted
+        if {node_id} not in proven
+    ]
+
+
+def parts_in_causes(store: Store, node_id: str) -> list[str]:
+    """A node that passes in other company is VERIFIED, and its proof says nothing of this."""
+    built_on_it = [edge.dst for edge in store.graph.edges_out_of([node_id])]
+    if not store.beliefs.marked("conflict", built_on_it):
+        return []
+    return [
+        f"{node_id!r} fails together with {quoted(sorted(others))}: that is a minimal cause."
+        for cause in Narrowing(Results(store)).causes
+        if node_id in cause.members and (others := cause.members - {node_id})
+    ]

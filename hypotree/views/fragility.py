@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Status
-from hypotree.model.prose import counted, in_words
 from hypotree.model.readings import Verdict
-from hypotree.navigator.scope import scope_of
+from hypotree.model.text import clip, count_of, in_words
+from hypotree.planning.scope import scope_of
 from hypotree.store.store import Store
-from hypotree.views.bounds import Json, clip
+from hypotree.views.bounds import Json
 
 
 class Weakness(NamedTuple):
@@ -47,7 +47,7 @@ def weakness_view(store: Store, weakness: Weakness) -> Json:
         "fragility": weakness.fragility,
         "experiment": weakness.experiment if node.testable else in_company,
         "estimated_cost": belief.cost,
-        "what_it_would_flip": f"{counted(len(below), 'node')} built on it{rivals}",
+        "what_it_would_flip": f"{count_of(len(below), 'node')} built on it{rivals}",
     }
 
 

@@ -2,12 +2,13 @@
 
 from dataclasses import asdict
 
-from hypotree.model.beliefs import Belief
+from hypotree.commands.leasing import leased_ids
+from hypotree.model.beliefs import Belief, shown_status
 from hypotree.model.nodes import Node, Status
-from hypotree.navigator.scope import scope_of
+from hypotree.model.text import clip
+from hypotree.planning.scope import scope_of
 from hypotree.store.store import Store
-from hypotree.views.bounds import BUDGET, Json, clip, fit, without_empty
-from hypotree.views.nodes import leased_ids, shown_status
+from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
 
 _ID_LIST_BUDGET = 1500
 _MOST_IDS = 100
@@ -17,7 +18,7 @@ def goal_status(store: Store, goal_id: str | None) -> Json:
     scope = scope_of(store, goal_id)
     goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
     met = sum(goal.status is Status.VERIFIED for goal in goals)
-    entries = fit((_goal(store, store.graph.node(g.node_id), g) for g in goals), BUDGET)
+    entries = first_that_fit((_goal(store, store.graph.node(g.node_id), g) for g in goals), BUDGET)
     tally = store.beliefs.tally(scope.ids)
     breakdown = {status: count for status, count, *_ in tally}
     leased = store.beliefs.of([node_id for node_id in leased_ids(store) if node_id in scope])
@@ -27,7 +28,7 @@ def goal_status(store: Store, goal_id: str | None) -> Json:
         breakdown[shown] = breakdown.get(shown, 0) + 1
     offered, stale, at_ceiling = (sum(row[column] for row in tally) for column in (2, 3, 4))
     unwired = _unwired(store) if goals else []
-    shown_unwired = fit(unwired, _ID_LIST_BUDGET)
+    shown_unwired = first_that_fit(unwired, _ID_LIST_BUDGET)
     return {
         "goals": entries,
         "all_met": bool(goals) and met == len(goals),
@@ -63,19 +64,19 @@ def _goal(store: Store, node: Node, belief: Belief) -> Json:
         "met": met,
         "parents_total": sum(inputs.values()),
         "parents_verified": sum(inputs.values()) - sum(pending.values()),
-        "pending_parent_ids": fit(pending_ids, _ID_LIST_BUDGET),
+        "pending_parent_ids": first_that_fit(pending_ids, _ID_LIST_BUDGET),
         "blocked_reason": blocked_reason,
     } | (_search(store, node) if node.questions else {})
 
 
 def _search(store: Store, goal: Node) -> Json:
-    from hypotree.navigator.search.searching import Search
+    from hypotree.planning.search.searching import Search
 
     search = Search(store, goal)
     best = search.best()
     return without_empty(
         {
-            "questions": fit(goal.questions, _ID_LIST_BUDGET),
+            "questions": first_that_fit(goal.questions, _ID_LIST_BUDGET),
             "metric": goal.metric and asdict(goal.metric),
             "experiments": search.state.spent,
             "budget": goal.budget,

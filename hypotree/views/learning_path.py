@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from hypotree.model import times
 from hypotree.model.beliefs import OBSERVED_REASONS, OVERRIDE_REASON, Interval
 from hypotree.model.nodes import SETTLED, Status
-from hypotree.model.prose import counted, in_words
-from hypotree.navigator.conflicts import conflicts
-from hypotree.navigator.scope import scope_of
+from hypotree.model.text import clip, count_of, in_words
+from hypotree.planning.conflicts import conflicts
+from hypotree.planning.scope import scope_of
 from hypotree.store.store import Store
 from hypotree.views import markdown
-from hypotree.views.bounds import BUDGET, Json, clip, fit
+from hypotree.views.bounds import BUDGET, Json, first_that_fit
 
 
 def learning_path(
@@ -36,7 +36,7 @@ def learning_path(
     nodes = store.graph.nodes({move.node_id for move in newest})
     candidates = (_step(move, nodes[move.node_id].statement) for move in newest)
     # Each step appears twice, as data and as Markdown.
-    steps = [step for step, _ in fit(((s, _line(s)) for s in candidates), BUDGET)][::-1]
+    steps = [step for step, _ in first_that_fit(((s, _line(s)) for s in candidates), BUDGET)][::-1]
     goals = [goal.node_id for goal in store.beliefs.goals() if goal.node_id in scope]
     goal_statuses = {i.node_id: i.status for i in store.history.of(goals) if i.from_time <= until}
     under_review = [m.node_id for m in standing.values() if m.status is Status.NEEDS_REVISION]
@@ -50,7 +50,7 @@ def learning_path(
         "markdown": _markdown(totals, steps, earlier),
         "steps": steps,
         **totals,
-        "open_questions": fit(under_review, 1500),
+        "open_questions": first_that_fit(under_review, 1500),
         "open_conflicts": sum(c.is_open and c.source in scope for c in conflicts(then)),
         "goals_met": sum(status is Status.VERIFIED for status in goal_statuses.values()),
         "goals_total": len(goal_statuses),
@@ -85,8 +85,8 @@ def _step(move: Interval, statement: str) -> Json:
 
 def _markdown(totals: dict[str, int], steps: Sequence[Json], earlier: int) -> str:
     summary = (
-        f"{counted(totals['probes_spent'], 'experiment')} led to "
-        f"{counted(totals['conclusions'], 'conclusion')}, "
+        f"{count_of(totals['probes_spent'], 'experiment')} led to "
+        f"{count_of(totals['conclusions'], 'conclusion')}, "
         f"{totals['conclusions_without_a_probe']} of them without an experiment of their own."
     )
     lines = [f"{number}. {_line(step)}" for number, step in enumerate(steps, earlier + 1)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from hypotree.views.text import one_line
+from hypotree.model.text import one_line
 
 # An underscore inside a word is already plain text, and ids are full of them.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")

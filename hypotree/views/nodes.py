@@ -3,21 +3,13 @@
 from collections.abc import Collection, Container, Mapping
 from dataclasses import asdict
 
-from hypotree.model.beliefs import Belief
+from hypotree.commands.leasing import leased_ids
+from hypotree.model.beliefs import Belief, shown_status
 from hypotree.model.nodes import Node, Status
 from hypotree.model.readings import Verdict
+from hypotree.model.text import clip
 from hypotree.store.store import Store
-from hypotree.views.bounds import Json, clip, without_empty
-
-
-def leased_ids(store: Store) -> set[str]:
-    return {lease.node_id for lease in store.leases.active()}
-
-
-def shown_status(belief: Belief, leased: Container[str]) -> Status:
-    """A lease shows as IN_PROGRESS. It is an overlay, never a fact or a part of history."""
-    waiting = belief.status is Status.UNTESTED and belief.node_id in leased
-    return Status.IN_PROGRESS if waiting else belief.status
+from hypotree.views.bounds import Json, without_empty
 
 
 def summaries(store: Store, ids: Collection[str]) -> dict[str, Json]:

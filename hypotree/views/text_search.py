@@ -12,8 +12,9 @@ from statistics import fmean
 
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import Evidence
+from hypotree.model.text import clip
 from hypotree.store.store import Store
-from hypotree.views.bounds import Json, clip
+from hypotree.views.bounds import Json
 
 _TERM = re.compile(r'"([^"]+)"(?!\S)|(\S+)')
 _MOST_TERMS = 32

@@ -11,8 +11,8 @@ from mcp import Client, StdioServerParameters
 
 from hypotree.cli.setup.additions import Instructions
 from hypotree.cli.setup.mcp_clients import McpClient, entry_for
-from hypotree.tools.catalog import choose_tools
-from hypotree.workspace.identity import identify
+from hypotree.project.identity import identify
+from hypotree.tools.dispatch import choose_tools
 
 CONFIG = Path("hypotree.yaml")
 MCP_JSON = Path(".mcp.json")
@@ -217,6 +217,7 @@ def test_another_store_is_pointed_out_and_never_written_down(cli):
     assert "secret" not in result.output
 
 
+@pytest.mark.slow
 def test_the_desktop_configuration_works_from_another_folder(cli, tmp_path, project):
     git("init")
     cli("add", "a")

@@ -12,7 +12,7 @@ import pytest
 from lab import Lab
 from properties import invariants
 
-from hypotree.logic.ruleset import builtin_folder
+from hypotree.asp.ruleset import builtin_folder
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "preregistered"
 PROTOCOL = "{node_id: a, data: some, baseline: none, metric: ms, passes_at: 10, fails_at: 20}"
@@ -221,6 +221,7 @@ def test_isolation_is_refused_rather_than_skipped(cli, monkeypatch):
 
 
 @needs_bubblewrap
+@pytest.mark.needs("bash")
 def test_an_isolated_run_has_no_network(cli):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         connect = f"exec 3<>/dev/tcp/127.0.0.1/{listener.getsockname()[1]}"
@@ -237,6 +238,7 @@ def test_an_isolated_run_has_a_clean_environment_and_limits(cli):
 
 
 @needs_bubblewrap
+@pytest.mark.slow
 def test_the_example_ends_verified_and_says_why():
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     script, environment = ["sh", EXAMPLE / "run.sh"], os.environ | {"PATH": path}

@@ -126,7 +126,7 @@ def test_completion(cli, monkeypatch, line, offered):
     assert (result.exit_code, result.output.split()) == (0, offered)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs bash")
+@pytest.mark.needs("bash")
 def test_bash_completes_with_the_script_that_is_shown(cli, tmp_path):
     script = """
         eval "$(hypotree --show-completion)"

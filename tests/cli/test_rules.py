@@ -75,6 +75,7 @@ def test_a_rule_that_sees_everything_gets_a_note(cli):
     )
 
 
+@pytest.mark.slow
 def test_endless_rules_are_stopped_and_located(planned):
     write("hypotree.yaml", "workspace_id: lab\nrule_seconds: 1.5")
     write("endless.lp", ENDLESS)

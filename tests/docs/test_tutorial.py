@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from hypotree.asp.ruleset import builtin_rules
 from hypotree.cli.app import app
 from hypotree.cli.registry import RULES_COMMANDS
-from hypotree.logic.ruleset import builtin_rules
 
 PAGE = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
 BLOCKS = re.findall(r"^```(\w*)\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL)
@@ -34,6 +34,7 @@ def matches(shown, printed):
     return re.fullmatch(pattern, printed)
 
 
+@pytest.mark.needs("grep")
 def test_every_command_prints_what_the_page_shows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):

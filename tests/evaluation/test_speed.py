@@ -7,6 +7,8 @@ from eval.speed.engines import Engine, ServerStopped, TimedOut
 from eval.speed.figures import Effort, Figure, Row, time_median, time_once
 from eval.speed.side_by_side import compare
 
+pytestmark = pytest.mark.slow
+
 OURS = Engine(timeout_s=120)
 TIMED_OUT = Figure(60, cut_short=True)
 

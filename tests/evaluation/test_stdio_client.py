@@ -9,6 +9,7 @@ from eval.stdio import ServerDidNotStart, stdio_server
 PYTHON = Path(sys.executable)
 
 
+@pytest.mark.slow
 def test_a_server_is_reached_in_a_scratch_workspace(data_home):
     with stdio_server(PYTHON.with_name("hypotree"), "--no-dashboard") as call:
         assert "record_evidence" in call.tool_names()

@@ -17,6 +17,8 @@ from eval.stress.scenarios import SCENARIOS
 from eval.stress.stores import scratch_project
 from hypotree.store.sqlite import Sqlite
 
+pytestmark = pytest.mark.slow
+
 GRAPH = workloads.questions(5)
 
 

@@ -12,6 +12,8 @@ from eval.team.runs import forest
 from eval.team.site import scratch_site
 from hypotree.server.remote import Remote, RemoteError
 
+pytestmark = pytest.mark.slow
+
 CLAIM = Claim("c1", "n0", "ada")
 RIVAL = Claim("c2", "n0", "bob")
 RESULT = Result(1, "n0", "ada", "run-c1")

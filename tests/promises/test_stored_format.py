@@ -8,15 +8,15 @@ from pathlib import Path
 import pytest
 from lab import Lab
 
-from hypotree.logic.ruleset import builtin_rules
+from hypotree.asp.ruleset import builtin_rules
+from hypotree.commands.tokens import bearer_of
 from hypotree.model.events import PAYLOAD_TYPES
 from hypotree.model.version import VERSION
 from hypotree.store import schema
 from hypotree.store.locations import PostgresUrl, open_database
-from hypotree.workspace.call import Call
-from hypotree.workspace.tokens import bearer_of
-from hypotree.workspace.upkeep import doctor, exports
-from hypotree.workspace.upkeep.importing import import_log
+from hypotree.tools.context import RequestContext
+from hypotree.transfer import doctor, exports
+from hypotree.transfer.log_import import import_log
 
 pytestmark = pytest.mark.on_both_databases
 
@@ -122,7 +122,7 @@ def test_the_history_stays_through_use_a_rebuild_and_an_import(lab, as_written, 
 
     with Lab(project=tmp_path) as copy:
         entries = exports.read("\n".join(export_of(lab)).encode(), "export")
-        import_log(Call(copy.toolset._workspace, copy.toolset._caller), entries)
+        import_log(RequestContext(copy.toolset._workspace, copy.toolset._caller), entries)
         assert history_of(copy, last) == history
 
 

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
-from hypotree.logic.conclusions import conclude
-from hypotree.logic.facts import facts_of
-from hypotree.logic.situations import situations_of
-from hypotree.logic.solver import solve
+from hypotree.asp.solver import solve
+from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.conclusions import conclude
+from hypotree.engine.facts import facts_of
+from hypotree.engine.inputs import load_inputs
+from hypotree.engine.replay import replay, scratch_store
 from hypotree.model import events
 from hypotree.model.beliefs import Conclusion
-from hypotree.workspace.adoption import rules_in_force
-from hypotree.workspace.replay import replay, scratch_store
 
 PROJECTIONS = (
     *("nodes", "edges", "evidence", "overrides", "checkouts", "rule_sets"),
@@ -46,8 +46,8 @@ def beliefs(store, rename=str):
 
 def fresh_facts(store):
     rules = rules_in_force(store)
-    situations = situations_of(store, store.graph.ids(), rules.thresholds)
-    return {each.node.id: facts_of(each, rules.optional_inputs) for each in situations}
+    loaded = load_inputs(store, store.graph.ids(), rules.thresholds)
+    return {each.node.id: facts_of(each, rules.optional_inputs) for each in loaded}
 
 
 def check_against_whole_solve(store):

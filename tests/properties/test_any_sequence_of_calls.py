@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -18,14 +19,11 @@ from lab import Lab, at, is_refusal
 from properties import invariants
 from properties import strategies as given
 
-from hypotree.workspace.replay import as_of
+from hypotree.engine.replay import as_of
 
 SETTINGS = settings(
-    max_examples=int(os.environ.get("PROPERTY_EXAMPLES", "14")),
-    stateful_step_count=20,
     derandomize=True,
-    # Shrinking takes many minutes, and twenty calls can be read as they are.
-    phases=[Phase.generate],
+    phases=[Phase.generate, Phase.shrink],
     report_multiple_bugs=False,
     deadline=None,
     suppress_health_check=list(HealthCheck),
@@ -231,9 +229,17 @@ def _statuses(store):
     return {i: belief.status for i, belief in store.beliefs.of(store.graph.ids()).items()}
 
 
-def test_beliefs_follow_from_the_log_alone():
+@pytest.mark.parametrize(
+    ("examples", "steps"),
+    [
+        (14, 20),
+        pytest.param(int(os.environ.get("PROPERTY_EXAMPLES", "200")), 30, marks=pytest.mark.slow),
+    ],
+)
+def test_beliefs_follow_from_the_log_alone(examples, steps):
     reached = Counter()
-    run_state_machine_as_test(lambda: Investigation(reached), settings=SETTINGS)
+    chosen = settings(SETTINGS, max_examples=examples, stateful_step_count=steps)
+    run_state_machine_as_test(lambda: Investigation(reached), settings=chosen)
     assert WORTH_REACHING - reached.keys() == set()
 
 

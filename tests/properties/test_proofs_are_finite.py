@@ -7,13 +7,16 @@ import pytest
 from lab import Lab, answers, at, goal, on
 
 from hypotree import EdgeType, Status
-from hypotree.logic.facts import OPTIONAL_INPUTS, facts_of
-from hypotree.logic.proving import prove, why_not
-from hypotree.logic.ruleset import RuleSet, builtin_rules
-from hypotree.logic.situations import situations_of
-from hypotree.logic.solver import solve
+from hypotree.asp.proving import prove, why_not
+from hypotree.asp.ruleset import RuleSet, builtin_rules
+from hypotree.asp.solver import solve
+from hypotree.engine.facts import facts_of
+from hypotree.engine.inputs import load_inputs
 from hypotree.model.atoms import Atom
+from hypotree.model.predicates import OPTIONAL_INPUTS
 from hypotree.views.why_not import outline
+
+pytestmark = pytest.mark.slow
 
 PROJECT_RULES = """
     slow(N) :- metric(N, "ms", Milli), Milli > 200 * 1000.
@@ -36,7 +39,7 @@ def logged_facts(generator):
             result = at(generator.randint(0, 1), generator.choice([0, 0.5, 1, 1]))
             lab.record(**{name: result | {"metrics": {"ms": generator.randint(0, 300)}}})
         with lab.store() as store:
-            situations = situations_of(store, store.graph.ids(), builtin_rules().thresholds)
+            situations = load_inputs(store, store.graph.ids(), builtin_rules().thresholds)
             return "".join(facts_of(situation, OPTIONAL_INPUTS) for situation in situations)
 
 

@@ -9,28 +9,26 @@ from importlib.resources import files
 import clingo
 import pytest
 
-from hypotree.files.rule_cases import read_cases
-from hypotree.files.rule_cases.checking import failures
-from hypotree.files.rule_cases.solving import Solution
-from hypotree.files.rule_cases.staging import stage
-from hypotree.logic import term_text
-from hypotree.logic.parsing import parse_rules
-from hypotree.logic.ruleset import RuleSet, builtin_folder, builtin_rules
-from hypotree.logic.wording import placeholders
+from hypotree.asp import terms
+from hypotree.asp.parsing import parse_rules
+from hypotree.asp.ruleset import RuleSet, builtin_folder, builtin_rules
+from hypotree.asp.wording import placeholders
 from hypotree.model.nodes import Status
+from hypotree.ruletest.cases import read_cases
+from hypotree.ruletest.running import CaseModel, failures, stage
 
 BUILTIN = builtin_rules()
 RULES = parse_rules(BUILTIN).rules
 CASE_FILES = sorted(builtin_folder().glob("*.test.yaml"))
 CASES = {f"{path.name}: {case.name}": case for path in CASE_FILES for case in read_cases(path)}
 
-OUTPUTS = files("hypotree.logic").joinpath("outputs.lp").read_text(encoding="utf-8")
+OUTPUTS = files("hypotree.engine").joinpath("outputs.lp").read_text(encoding="utf-8")
 FINDINGS = {(name, int(arity)) for name, arity in re.findall(r"#show (\w+)/(\d+)\.", OUTPUTS)}
 
 
 @cache
 def solution_of(name):
-    return Solution(BUILTIN, stage(BUILTIN, CASES[name]))
+    return CaseModel(BUILTIN, stage(BUILTIN, CASES[name]))
 
 
 @cache
@@ -67,7 +65,7 @@ def is_missed(rule):
     mutant = without(rule)
     topic = rule.file.removesuffix("lp")
     return any(
-        any(failures(as_users_see_it(CASES[name]), Solution(mutant, solution_of(name).facts)))
+        any(failures(as_users_see_it(CASES[name]), CaseModel(mutant, solution_of(name).facts)))
         for name in sorted(CASES, key=lambda name: not name.startswith(topic))
         if rule in fired_in(name)
     )
@@ -86,7 +84,7 @@ def test_every_rule_has_a_name_of_its_own():
 def test_every_rule_is_worded_with_its_own_variables():
     for rule in RULES:
         assert rule.wording, rule.location
-        unknown = set(placeholders(rule.wording)) - set(term_text.variables(rule.source))
+        unknown = set(placeholders(rule.wording)) - set(terms.variables(rule.source))
         assert not unknown, rule.location
 
 

@@ -8,9 +8,9 @@ import pytest
 from jsonschema import Draft202012Validator
 from mcp import Client, MCPError, types
 
+from hypotree.engine.workspace import Workspace
 from hypotree.server.app import build_server
-from hypotree.tools.catalog import choose_tools
-from hypotree.workspace.workspace import Workspace
+from hypotree.tools.dispatch import choose_tools
 
 pytestmark = pytest.mark.anyio
 

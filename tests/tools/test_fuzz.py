@@ -9,7 +9,7 @@ import pytest
 from lab import Lab, answers, at, goal, is_refusal, on
 from properties.invariants import check_against_replay, check_against_whole_solve
 
-from hypotree.tools.catalog import PRESETS
+from hypotree.tools.dispatch import PRESETS
 
 MOST_READ_BYTES = 40_000
 NODES = ["a1", "a2", "a3", "b1", "b2", "c1", "c2", "root", "child", "noisy", "G", "search", "new"]
@@ -168,6 +168,7 @@ def fuzz(seed, rounds):
     return accepted
 
 
+@pytest.mark.slow
 def test_every_tool_replies_or_refuses_by_name():
     accepted = set().union(*(fuzz(seed, rounds=6) for seed in range(3)))
     assert accepted == {tool.name for tool in PRESETS["team"]}

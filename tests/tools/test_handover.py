@@ -10,13 +10,13 @@ from typer.testing import CliRunner
 
 from hypotree import Refusal, requests
 from hypotree.cli.app import app
-from hypotree.dashboard.report import report
+from hypotree.commands.handover import tell_of_ended_leases
 from hypotree.model import times
 from hypotree.model.callers import Caller, TokenScope
+from hypotree.server.dashboard.report import report
 from hypotree.tools import dispatch
-from hypotree.tools.catalog import choose_tools
-from hypotree.workspace.call import Call
-from hypotree.workspace.handover import tell_of_ended_leases
+from hypotree.tools.context import RequestContext
+from hypotree.tools.dispatch import choose_tools
 
 pytestmark = pytest.mark.on_both_databases
 
@@ -318,7 +318,7 @@ def test_others_are_told_of_the_leases_that_a_caller_ended(ada, bob):
     ada.create("a", "b")
     hold(ada, "a")
     claim = hold(bob, "b")
-    with Call(ada.toolset._workspace, ada.toolset._caller).write() as command:
+    with RequestContext(ada.toolset._workspace, ada.toolset._caller).write() as command:
         tell_of_ended_leases(command, command.store.leases.active(), "the rig is down")
     assert inbox(ada) == []
     assert f"ada ended your claim {claim} on 'b': the rig is down." in inbox(bob)[0]

@@ -2,7 +2,7 @@ import pytest
 from lab import Lab, goal
 from properties import invariants
 
-from hypotree.tools.catalog import choose_tools
+from hypotree.tools.dispatch import choose_tools
 
 HASH = "ab" * 32
 PROTOCOL = {"data": "a sample", "baseline": "main", "metric": "ms", "passes_at": 10, "fails_at": 20}

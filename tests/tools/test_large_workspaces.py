@@ -4,6 +4,8 @@ import re
 import pytest
 from lab import Lab, goal, on
 
+pytestmark = pytest.mark.slow
+
 MOST_BYTES = 40_000
 LONG_NOTE = "x" * 100_000
 # Each of these characters grows when it is encoded or escaped.

@@ -6,7 +6,7 @@ from lab import Lab
 
 import hypotree
 from hypotree import HypoTreeToolset, Refusal, Status, requests
-from hypotree.tools.catalog import PRESETS
+from hypotree.tools.dispatch import PRESETS
 
 CREATE = {"hypotheses": [{"node_id": "a", "statement": "a claim"}]}
 

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from hypotree.logic.proving import prove
-from hypotree.logic.ruleset import RuleSet, builtin_rules
-from hypotree.logic.terms import quote
-from hypotree.model.proof import Citation
+from hypotree.asp.proving import prove
+from hypotree.asp.ruleset import RuleSet, builtin_rules
+from hypotree.asp.terms import quote
+from hypotree.model.proofs import Citation
+from hypotree.model.text import one_line
 from hypotree.views.proof import outline
-from hypotree.views.text import one_line
 
 LIMIT = 22_000
 

@@ -2,13 +2,14 @@
 
 import re
 
+import pytest
 from lab import answers, goal, on
 
-from hypotree.logic.proving import why_not
-from hypotree.logic.ruleset import RuleSet, builtin_rules
+from hypotree.asp.proving import why_not
+from hypotree.asp.ruleset import RuleSet, builtin_rules
+from hypotree.engine.proofs import facts_around
+from hypotree.views.explaining import Citations
 from hypotree.views.why_not import outline
-from hypotree.workspace.citations import Citations
-from hypotree.workspace.explaining import facts_around
 
 
 def ask(lab, node, status=None):
@@ -100,6 +101,7 @@ def test_a_shared_gap_is_explained_once():
     assert "gap (see above)" in shown.text
 
 
+@pytest.mark.slow
 def test_a_bushy_answer_with_long_and_unruly_ids_is_bounded():
     rules = "h(N) :- node(N), h(M) : depends(N, M); depends(N, _).\nh(N) :- passed(N, _)."
     name = '"{}\\n' + "触媒" * 200 + '"'

@@ -7,9 +7,9 @@ from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json, show_changes
 from hypotree.cli.terminal import show
-from hypotree.files.plan import answer_fields
 from hypotree.model.errors import Refusal
 from hypotree.tools.graph import Hypothesis
+from hypotree.transfer.plans import answer_fields
 from hypotree.views.bounds import Json, without_empty
 
 

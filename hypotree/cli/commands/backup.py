@@ -6,8 +6,8 @@ from typer import Argument, Option
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.terminal import show, show_json
-from hypotree.model.prose import counted
-from hypotree.workspace.upkeep.backups import back_up
+from hypotree.model.text import count_of
+from hypotree.transfer.backups import back_up
 
 
 def run(
@@ -24,4 +24,4 @@ def run(
     if as_json:
         show_json({"backup": str(path), "events": events})
     else:
-        show(f"Backed up {counted(events, 'event')} to ", (str(path), "bold"))
+        show(f"Backed up {count_of(events, 'event')} to ", (str(path), "bold"))

@@ -4,11 +4,9 @@ from typing import Annotated
 from typer import Option
 
 from hypotree.cli.client import Client
-from hypotree.cli.moments import TIME_HELP, checked_time
-from hypotree.cli.options import GoalId
+from hypotree.cli.options import TIME_HELP, GoalId, checked_time
 from hypotree.cli.terminal import note, show, show_raw
-from hypotree.views.briefing import Options
-from hypotree.workspace.briefing import FILE_BYTES, LEAST_FILE_BYTES, write_briefing
+from hypotree.views.briefing import FILE_BYTES, LEAST_FILE_BYTES, Options, write_briefing
 
 
 def run(

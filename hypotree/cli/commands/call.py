@@ -8,7 +8,7 @@ from hypotree.cli.client import Client
 from hypotree.cli.replies import show_as_json
 from hypotree.model.errors import Refusal
 from hypotree.tools import dispatch
-from hypotree.tools.catalog import PRESETS, choose_tools
+from hypotree.tools.dispatch import PRESETS, choose_tools
 
 
 def run(

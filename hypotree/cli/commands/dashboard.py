@@ -7,7 +7,7 @@ from hypotree.cli.terminal import note, show_raw
 
 def run(client: Client, port: DashboardPort = None) -> None:
     """Watch the workspace in a browser: the live graph, its proofs and its history."""
-    from hypotree.dashboard.hosting import Dashboard
+    from hypotree.server.dashboard.hosting import Dashboard
 
     client.catch_up()
     with (

@@ -3,7 +3,7 @@ from contextlib import closing
 from hypotree.cli.client import Client
 from hypotree.cli.demo.investigation import investigate
 from hypotree.cli.options import Settings
-from hypotree.workspace.workspace import Workspace
+from hypotree.engine.workspace import Workspace
 
 
 def run(client: Client) -> None:

@@ -4,14 +4,13 @@ from typing import Annotated
 from typer import BadParameter, Option
 
 from hypotree.cli.client import Client
-from hypotree.cli.moments import TIME_HELP, checked_time, local_time
-from hypotree.cli.options import AsJson
+from hypotree.cli.options import TIME_HELP, AsJson, checked_time, local_time
 from hypotree.cli.replies import MOST_LISTED, show_effects
 from hypotree.cli.terminal import show, show_json
 from hypotree.model import times
 from hypotree.model.beliefs import Change, Interval
 from hypotree.model.nodes import Status
-from hypotree.model.prose import counted, some
+from hypotree.model.text import count_of, quoted
 from hypotree.tools.reply import Reply, net_changes
 
 
@@ -43,7 +42,7 @@ def run(
     show_effects(Reply(None, changes))
     for verb, ids in ("Added", added), ("Removed", removed):
         if ids:
-            show(some(ids, MOST_LISTED), lead=f"{verb} {counted(len(ids), 'node')}: ")
+            show(quoted(ids, MOST_LISTED), lead=f"{verb} {count_of(len(ids), 'node')}: ")
 
 
 def _changes(before: Mapping[str, Interval], after: Mapping[str, Interval]) -> list[Change]:

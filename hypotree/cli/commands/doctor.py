@@ -4,12 +4,11 @@ from typing import Annotated
 from typer import Exit, Option
 
 from hypotree.cli.client import Client
-from hypotree.cli.exits import ExitCode
-from hypotree.cli.options import AsJson
+from hypotree.cli.options import AsJson, ExitCode
 from hypotree.cli.terminal import Part, show, show_columns, show_hint, show_json
-from hypotree.model.prose import counted
-from hypotree.workspace.upkeep import doctor
-from hypotree.workspace.upkeep.doctor import Examination
+from hypotree.model.text import count_of
+from hypotree.transfer import doctor
+from hypotree.transfer.doctor import Examination
 
 
 def run(
@@ -60,7 +59,7 @@ def _show_findings(found: Examination, *, full: bool, is_file: bool) -> None:
     history = "history included" if full else "history aside (--full compares that too)"
     when_sound = {
         doctor.Part.FILE: "It passes SQLite's integrity check.",
-        doctor.Part.LOG: f"{counted(found.events, 'event')}, with no gap, all readable.",
+        doctor.Part.LOG: f"{count_of(found.events, 'event')}, with no gap, all readable.",
         doctor.Part.PROJECTIONS: f"They equal a replay of the log, {history}.",
     }
     if not is_file and not found.faults.get(doctor.Part.FILE):

@@ -3,7 +3,7 @@ import sys
 from hypotree.cli.client import Client
 from hypotree.cli.terminal import warn
 from hypotree.model.errors import Refusal
-from hypotree.workspace.upkeep import exports
+from hypotree.transfer import exports
 
 
 def run(client: Client) -> None:

@@ -6,15 +6,15 @@ from typer import Argument, Option
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json
-from hypotree.cli.searches import show_causes, show_search
+from hypotree.cli.steps import show_causes, show_search
 from hypotree.cli.terminal import show, show_columns, show_heading, warn
 from hypotree.cli.whole_imports import STANDARD_INPUT, import_export, import_peer_store
-from hypotree.files.file_kinds import FileKind, kind_of
-from hypotree.files.past_runs.importing import ImportRuns
-from hypotree.files.past_runs.table import read_table
 from hypotree.model.errors import Refusal
-from hypotree.model.prose import counted
+from hypotree.model.text import count_of
 from hypotree.tools.reply import Reply
+from hypotree.transfer.file_kinds import FileKind, kind_of
+from hypotree.transfer.past_runs.importing import ImportRuns
+from hypotree.transfer.past_runs.table import read_table
 
 
 def run(
@@ -69,7 +69,7 @@ def _show_runs(client: Client, path: Path, reply: Reply) -> None:
     done = reply.result
     known = done["rows"] - done["imported"]
     show(
-        f"Imported {counted(done['imported'], 'run')} from ",
+        f"Imported {count_of(done['imported'], 'run')} from ",
         (str(path), "bold"),
         f"; {known} had been imported before." if known else ".",
     )
@@ -77,7 +77,7 @@ def _show_runs(client: Client, path: Path, reply: Reply) -> None:
     rows = {
         "Result": f"{done['result_column']}: {outcomes}",
         "Questions": ", ".join(done["questions"]),
-        "Added": done["added"] and counted(len(done["added"]), "answer"),
+        "Added": done["added"] and count_of(len(done["added"]), "answer"),
         "Ignored": ", ".join(done["ignored_columns"]),
         "Skipped": ", ".join(f"line {line}" for line in done["skipped_lines"]),
     }

@@ -5,15 +5,15 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from hypotree.cli.client import Client
-from hypotree.cli.exits import ExitCode
+from hypotree.cli.options import ExitCode
 from hypotree.cli.rule_places import shown_path
 from hypotree.cli.setup.additions import Addition, Instructions
 from hypotree.cli.setup.mcp_clients import McpClient, entry_for
 from hypotree.cli.setup.pinning import pin
 from hypotree.cli.terminal import complain, show, show_heading, show_hint, show_raw, warn
 from hypotree.model.errors import Refusal
-from hypotree.workspace.config import CONFIG_NAME
-from hypotree.workspace.identity import WORKSPACE_VARIABLE, Identity, default_store, identify
+from hypotree.project.config import CONFIG_NAME
+from hypotree.project.identity import WORKSPACE_VARIABLE, Identity, default_store, identify
 
 _CLIENT_NAMES = ", ".join(McpClient)
 

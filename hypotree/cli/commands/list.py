@@ -3,13 +3,13 @@ from typing import Annotated, Literal
 from rich.text import Text
 from typer import Argument, Option
 
-from hypotree.cli.advice import show_how_to_begin
 from hypotree.cli.badges import marked, status_name, unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, AsOf
+from hypotree.cli.steps import show_how_to_begin
 from hypotree.cli.terminal import note, show_columns, show_json, text
 from hypotree.model.nodes import Status
-from hypotree.model.prose import in_words
+from hypotree.model.text import in_words
 from hypotree.views.bounds import Json
 
 

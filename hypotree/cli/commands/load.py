@@ -7,9 +7,8 @@ from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.replies import MOST_LISTED, show_as_json, show_changes, show_rest
 from hypotree.cli.terminal import Part, show, show_columns, show_hint
-from hypotree.files.plan import read_plan
-from hypotree.files.plan_loading import LoadPlan
-from hypotree.model.prose import counted
+from hypotree.model.text import count_of
+from hypotree.transfer.plans import LoadPlan, read_plan
 
 
 def run(
@@ -38,7 +37,7 @@ def run(
         return
     added, amended, edges = (reply.result[key] for key in ("added", "amended", "added_edges"))
     done = [
-        f"{counted(len(items), noun)} {verb}"
+        f"{count_of(len(items), noun)} {verb}"
         for items, noun, verb in (
             (added, "node", "added"),
             (edges, "edge", "added"),

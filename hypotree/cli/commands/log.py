@@ -5,17 +5,17 @@ from typing import Annotated, TypeAlias, assert_never
 from rich.text import Text
 from typer import Option
 
-from hypotree.cli.advice import show_how_to_begin
 from hypotree.cli.badges import measurement, status_name, unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
+from hypotree.cli.steps import show_how_to_begin
 from hypotree.cli.terminal import note, show_columns, show_json, text
 from hypotree.model import events
 from hypotree.model.events import Event
 from hypotree.model.evidence import Evidence
 from hypotree.model.nodes import Edge, EdgeType, Steering
-from hypotree.views.bounds import clip
-from hypotree.views.lab import criteria
+from hypotree.model.text import clip
+from hypotree.views.results import criteria
 
 _LONGEST_REMARK = 100
 _OnTheRecord: TypeAlias = (

@@ -2,11 +2,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hypotree.cli.advice import show_how_to_begin
 from hypotree.cli.client import Client
 from hypotree.cli.node_tree import show_node_tree
 from hypotree.cli.options import AsJson, AsOf
 from hypotree.cli.replies import show_as_json
+from hypotree.cli.steps import show_how_to_begin
 from hypotree.cli.terminal import note, show_raw
 
 

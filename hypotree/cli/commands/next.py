@@ -2,16 +2,21 @@ from typing import Annotated
 
 from typer import BadParameter, Exit, Option
 
-from hypotree.cli import advice
 from hypotree.cli.badges import unless_repeated
 from hypotree.cli.client import Client
-from hypotree.cli.exits import ExitCode
-from hypotree.cli.options import AsJson, GoalId
+from hypotree.cli.options import AsJson, ExitCode, GoalId
 from hypotree.cli.replies import show_as_json, show_changes
+from hypotree.cli.steps import (
+    record_command,
+    show_how_to_begin,
+    show_ways_on,
+    subject_of,
+    without_tool_talk,
+)
 from hypotree.cli.terminal import note, show, show_hint, show_raw
+from hypotree.model.text import one_line
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS
 from hypotree.views.bounds import Json
-from hypotree.views.text import one_line
 
 _FINAL_REASONS = frozenset({"all_goals_met", "budget_spent", "empty_frontier"})
 
@@ -53,17 +58,17 @@ def run(
         _show_ids(first)
     else:
         show_changes(reply)
-        if advice.subject_of(first):
+        if subject_of(first):
             _show_experiments(client, reply.result)
         else:
             _show_why_not(client, first)
-    if not advice.subject_of(first):
+    if not subject_of(first):
         raise Exit(ExitCode.FINISHED if first["reason"] in _FINAL_REASONS else ExitCode.STUCK)
 
 
 def _show_experiments(client: Client, steps: list[Json]) -> None:
     for index, step in enumerate(steps):
-        subject, depth = advice.subject_of(step), step["min_depth"]
+        subject, depth = subject_of(step), step["min_depth"]
         if index:
             show()
         show(
@@ -74,13 +79,13 @@ def _show_experiments(client: Client, steps: list[Json]) -> None:
         )
         if statement := unless_repeated(step["statement"] or "", "+".join(subject)):
             show(statement, lead="  ")
-        show((advice.without_tool_talk(step["rationale"]), "dim"), lead="  ")
+        show((without_tool_talk(step["rationale"]), "dim"), lead="  ")
         metric = _metric_of(client, step)
         show_hint(
             f"Then record its {metric}, or end with fail or infra in place of --value"
             if metric
             else "Then record pass, fail, a score from 0 to 1, or infra if it could not run",
-            advice.record_command(client, subject, depth, as_value=bool(metric)),
+            record_command(client, subject, depth, as_value=bool(metric)),
         )
 
 
@@ -97,16 +102,16 @@ def _show_why_not(client: Client, done: Json) -> None:
         done["reason"] == "empty_frontier"
         and not client.call("get_goal_status").result["total_nodes"]
     ):
-        advice.show_how_to_begin(client)
+        show_how_to_begin(client)
         return
     style = "green" if done["reason"] == "all_goals_met" else ""
-    show((advice.without_tool_talk(done["rationale"]), style))
-    advice.show_ways_on(client, done["reason"], done["rationale"])
+    show((without_tool_talk(done["rationale"]), style))
+    show_ways_on(client, done["reason"], done["rationale"])
 
 
 def _show_ids(step: Json) -> None:
-    if not (subject := advice.subject_of(step)):
-        note(advice.without_tool_talk(step["rationale"]))
+    if not (subject := subject_of(step)):
+        note(without_tool_talk(step["rationale"]))
         return
     show_raw("\n".join(map(one_line, subject)))
     if depth := step["min_depth"]:

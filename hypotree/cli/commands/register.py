@@ -8,8 +8,8 @@ from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json, show_changes
 from hypotree.cli.terminal import show
 from hypotree.model.errors import refusals_at
+from hypotree.project.files import read_yaml
 from hypotree.tools.lab import RegisterProtocol
-from hypotree.workspace.textfiles import read_yaml
 
 
 def run(

@@ -5,8 +5,8 @@ from typer import Argument, Option
 
 from hypotree.cli.client import Client
 from hypotree.cli.terminal import show
-from hypotree.dashboard.report import MOST_PROOFS, report
 from hypotree.model.errors import Refusal
+from hypotree.server.dashboard.report import MOST_PROOFS, report
 
 
 def run(

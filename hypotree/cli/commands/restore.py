@@ -6,8 +6,8 @@ from typer import Argument, Option
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.terminal import show, show_json
-from hypotree.model.prose import counted
-from hypotree.workspace.upkeep.backups import restore
+from hypotree.model.text import count_of
+from hypotree.transfer.backups import restore
 
 
 def run(
@@ -27,6 +27,6 @@ def run(
     if as_json:
         show_json({"events": restored.events, "kept": restored.kept and str(restored.kept)})
         return
-    show(f"Restored {counted(restored.events, 'event')} from ", (str(path), "bold"))
+    show(f"Restored {count_of(restored.events, 'event')} from ", (str(path), "bold"))
     if restored.kept:
         show(f"The store that was here is kept as {restored.kept}")

@@ -21,11 +21,10 @@ from hypotree.cli.running.search import Search
 from hypotree.cli.running.single import run_one
 from hypotree.cli.running.template import Template
 from hypotree.cli.terminal import warn
-from hypotree.files.plan import read_plan
-from hypotree.files.plan_loading import LoadPlan
+from hypotree.commands.leasing import process_caller
 from hypotree.model.errors import Refusal
 from hypotree.tools.targets import MOST_TARGETS
-from hypotree.workspace.leasing import process_caller
+from hypotree.transfer.plans import LoadPlan, read_plan
 
 _DIAGNOSIS = "Diagnosis"
 _RIGOUR = "Rigour"

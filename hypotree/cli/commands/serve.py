@@ -6,7 +6,7 @@ from typer import Option
 from hypotree.cli.client import Client
 from hypotree.cli.options import Preset
 from hypotree.cli.terminal import note, show_raw, warn
-from hypotree.tools.catalog import choose_tools
+from hypotree.tools.dispatch import choose_tools
 
 
 def run(
@@ -31,25 +31,25 @@ def run(
     It prints the address of MCP once it listens. Ctrl-C or SIGTERM stops it, after the
     requests in hand. The default tools are those of the preset team.
     """
-    from hypotree.dashboard.hosting import listen
-    from hypotree.server.http import app, hosting
-    from hypotree.server.http.gate import Gate
+    from hypotree.server import shared
+    from hypotree.server.dashboard.hosting import listen
+    from hypotree.server.guards import Gate
 
     workspace = client.workspace
     offered = choose_tools(tools or client.settings.preset or "team", read_only=workspace.read_only)
-    host_names = hosting.host_names(host, allow_host or ())
+    host_names = shared.host_names(host, allow_host or ())
     with workspace.transaction(write=False) as store:
         has_tokens = any(not token.revoked_at for token in store.tokens.by_name().values())
     with closing(listen(host, port)) as listener, closing(Gate(workspace, rate_limit)) as gate:
         client.warn_about_workspace()
         if not has_tokens:
             warn(f"No one can use it yet. Run: {client.command('token', 'issue', 'NAME')}")
-        if not hosting.is_loopback(listener):
+        if not shared.is_loopback(listener):
             warn("Tokens travel in the clear over HTTP. Put a TLS proxy in front of this port.")
-        address = hosting.address_of(listener, host)
+        address = shared.address_of(listener, host)
 
         def announce() -> None:
             show_raw(f"{address}/mcp")
             note(f"The dashboard is at {address}/#token=TOKEN")
 
-        hosting.serve(app.build_app(workspace, offered, gate, host_names), listener, announce)
+        shared.serve(shared.build_app(workspace, offered, gate, host_names), listener, announce)

@@ -4,11 +4,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hypotree.cli.client import Client
-from hypotree.cli.digests import digest_of_file
 from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json, show_effects
 from hypotree.cli.terminal import show
 from hypotree.model.errors import Refusal
+from hypotree.project.files import digest_of_file
 from hypotree.tools.lab import AttachSource
 
 

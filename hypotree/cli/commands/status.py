@@ -1,13 +1,12 @@
 import math
 
-from hypotree.cli.advice import show_how_to_begin
 from hypotree.cli.badges import marked, status_name, unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, AsOf, GoalId
-from hypotree.cli.searches import show_causes, show_search
+from hypotree.cli.steps import show_causes, show_how_to_begin, show_search
 from hypotree.cli.terminal import Part, note, show, show_columns, show_heading, show_json, text
 from hypotree.model.nodes import Status
-from hypotree.model.prose import counted, some
+from hypotree.model.text import count_of, quoted
 from hypotree.views.bounds import Json
 
 _MOST_VERIFIED = 10
@@ -41,13 +40,13 @@ def _show_counts(progress: Json) -> None:
     breakdown = progress["status_breakdown"]
     counts = [text(f"{breakdown[s]} ", status_name(s)) for s in Status if s in breakdown]
     show(
-        (counted(progress["total_nodes"], "node"), "bold"),
+        (count_of(progress["total_nodes"], "node"), "bold"),
         ": ",
         text(", ").join(counts),
         f". {progress['frontier_size']} ready to test.",
     )
     if stale := progress["stale_beliefs"]:
-        show((f"The code has moved on since {counted(stale, 'node')} passed.", "yellow"))
+        show((f"The code has moved on since {count_of(stale, 'node')} passed.", "yellow"))
 
 
 def _show_goals(progress: Json) -> None:
@@ -67,7 +66,7 @@ def _obstacle(goal: Json) -> Part:
     if goal["blocked_reason"] == "unreachable":
         return ("unreachable: something that it needs is ruled out", "red")
     if pending := goal["pending_parent_ids"]:
-        return (f"waits for {some(pending)}", "dim")
+        return (f"waits for {quoted(pending)}", "dim")
     return ("nothing is wired to it yet" if not goal["parents_total"] else "not met yet", "dim")
 
 
@@ -93,7 +92,7 @@ def _show_conflicts(client: Client, clashes: Json) -> None:
     lines = [
         f"{conflict['source_node_id']} failed. "
         + (
-            f"Suspects: {some(conflict['remaining_suspects'])}."
+            f"Suspects: {quoted(conflict['remaining_suspects'])}."
             if conflict["remaining_suspects"]
             else conflict["resolve_by"]
         )

@@ -7,7 +7,7 @@ from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json, show_effects
 from hypotree.cli.terminal import show
 from hypotree.model.nodes import Steering
-from hypotree.tools.steering import Steer
+from hypotree.tools.overrides import Steer
 
 
 def run(

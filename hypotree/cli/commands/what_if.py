@@ -17,7 +17,7 @@ from hypotree.cli.results import (
     result_fields,
 )
 from hypotree.cli.terminal import show
-from hypotree.model.prose import counted
+from hypotree.model.text import count_of
 
 
 def run(
@@ -56,7 +56,7 @@ def run(
     if as_json:
         show_as_json(reply)
         return
-    moved = counted(len(reply.changes), "belief")
+    moved = count_of(len(reply.changes), "belief")
     show(f"That would move {moved}:" if reply.changes else "That would change no status.")
     show_changes(reply)
     show(("Nothing was recorded.", "dim"))

@@ -4,14 +4,13 @@ from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 
-from hypotree.cli.advice import subject_of
 from hypotree.cli.badges import STATUS_STYLES, outcome
 from hypotree.cli.client import Client
 from hypotree.cli.demo.experiments import DAYS, Finding, freezer_log, run_experiment, size_as_text
 from hypotree.cli.proof_tree import show_proof
+from hypotree.cli.steps import subject_of
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint, text
-from hypotree.files.plan import Plan, read_plan
-from hypotree.files.plan_loading import LoadPlan
+from hypotree.transfer.plans import LoadPlan, Plan, read_plan
 from hypotree.views.bounds import Json
 
 _INDENT = " " * 4

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from pydantic import SkipValidation
 
+from hypotree.commands import lab, recording
 from hypotree.model.callers import GitContext
 from hypotree.model.lab import Attestation
 from hypotree.tools.base import Tool
+from hypotree.tools.context import RequestContext
 from hypotree.tools.evidence import Result
 from hypotree.views.bounds import Json
-from hypotree.workspace import combining, lab, recording
-from hypotree.workspace.call import Call
 
 
 class RecordRun(Tool):
@@ -23,13 +23,13 @@ class RecordRun(Tool):
     attestation: SkipValidation[Attestation | None] = None
     git: SkipValidation[GitContext]
 
-    def run(self, call: Call) -> Json:
+    def run(self, context: RequestContext) -> Json:
         report = self.result.report()
-        with call.write() as command:
+        with context.write() as command:
             attestation_id = None
             if self.attestation:
                 members = report.parent_ids or [report.evidence.node_id]
-                node, _ = combining.combination_of(command.store, members)
+                node, _ = recording.combination_of(command.store, members)
                 run = replace(self.attestation, node_id=node.id, depth=report.evidence.depth)
                 attestation_id = lab.attest(command, run)
             cited = replace(report.evidence, attestation_id=attestation_id)

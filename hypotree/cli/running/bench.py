@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import fmean
 
 from hypotree.cli.client import pasteable
-from hypotree.cli.digests import digest_of_file
 from hypotree.cli.running.attesting import RecordRun
 from hypotree.cli.running.isolation import Isolation
 from hypotree.cli.running.launcher import Exit, Launcher
@@ -17,7 +16,9 @@ from hypotree.cli.running.template import Template, variable_of
 from hypotree.model import times
 from hypotree.model.callers import GitContext
 from hypotree.model.lab import Attestation, Execution
-from hypotree.views.bounds import Json, clip
+from hypotree.model.text import clip
+from hypotree.project.files import digest_of_file
+from hypotree.views.bounds import Json
 
 _TAIL_LENGTH = 1000
 _SKIP = 125

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from hypotree.files.plan import answer_text
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.nodes import EdgeType
-from hypotree.model.prose import some
-from hypotree.navigator.diagnosis.results import Members
+from hypotree.model.text import quoted
+from hypotree.planning.diagnosis.results import Members
 from hypotree.store.store import Store
+from hypotree.transfer.plans import answer_text
 
 
 class Choices:
@@ -60,4 +60,4 @@ class Choices:
 
 
 def _hint(word: str, known: Collection[str]) -> str:
-    return did_you_mean(word, known) or f" Choose from {some(known, 10)}."
+    return did_you_mean(word, known) or f" Choose from {quoted(known, 10)}."

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from hypotree.cli.exits import ExitCode
+from hypotree.cli.options import ExitCode
 from hypotree.cli.running.bench import Outcome
-from hypotree.navigator.diagnosis.results import Members
+from hypotree.planning.diagnosis.results import Members
 from hypotree.views.bounds import Json
 
 # Short, so that a run that was killed holds up nobody for long.

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 
 from hypotree.cli.client import Client
-from hypotree.cli.exits import ExitCode
+from hypotree.cli.options import ExitCode
 from hypotree.cli.running.bench import Bench, Outcome
 from hypotree.cli.running.choices import Choices
 from hypotree.cli.running.course import Ending, Experiment, Summary, Waiting
 from hypotree.model.beliefs import Belief
-from hypotree.model.prose import counted
 from hypotree.model.readings import Verdict
-from hypotree.navigator.diagnosis.contrast import Contrast
-from hypotree.navigator.diagnosis.results import Members
+from hypotree.model.text import count_of
+from hypotree.planning.diagnosis.contrast import Contrast
+from hypotree.planning.diagnosis.results import Members
 from hypotree.store.store import Store
 
 _FAILED = (Verdict.FAILED,)
@@ -107,7 +107,7 @@ class Diagnosis:
         contrast = Contrast(store, self._bad, self._good, avoid=self._tried)
         self._causes = contrast.causes
         if probe := contrast.next_probe():
-            self._standing = counted(probe.suspects, "suspect")
+            self._standing = count_of(probe.suspects, "suspect")
             members = frozenset(probe.members)
             label = f"good, but with {self._choices.in_words(members - self._good)}"
             return [Experiment(members, label, probe.depth)]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hypotree.model.errors import Refusal
-from hypotree.views.bounds import clip
+from hypotree.model.text import clip
 
 DEFAULT_MEGABYTES = 4096
 _LARGEST_FILE = 4 * 1024**3

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import IO
 
-from hypotree.cli.digests import digest_of_stream
 from hypotree.cli.running import reaper
+from hypotree.project.files import digest_of_stream
 
 _MOST_BYTES_READ = 1024 * 1024
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")

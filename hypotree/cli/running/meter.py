@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import LARGEST_VALUE
-from hypotree.views.bounds import clip
+from hypotree.model.text import clip
 
 # The digits in `sha256` and `1.2.3` are no number. `nan` is one, so that it is not passed over.
 _NUMBER = (

@@ -7,18 +7,18 @@ from hypotree.cli.client import Client
 from hypotree.cli.running.bench import Bench
 from hypotree.cli.running.choices import Choices
 from hypotree.cli.terminal import note, warn
-from hypotree.files.plan import Entry, Plan
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.evidence import Evidence, LoggedEvidence
-from hypotree.model.prose import counted, some
+from hypotree.model.text import count_of, quoted
 from hypotree.tools.fields import MOST_ITEMS
 from hypotree.tools.graph import Hypothesis
+from hypotree.transfer.plans import Plan, PlanEntry
 from hypotree.views.bounds import compact
 
 _IMPLIED_GOAL = "passing-configuration"
 
 
-def search_goal(plan: Plan, goal_id: str | None) -> Entry:
+def search_goal(plan: Plan, goal_id: str | None) -> PlanEntry:
     """The plan's own, or else one that any passing configuration meets."""
     searches = {entry.node_id: entry for entry in plan.entries if entry.hypothesis.questions}
     if goal_id and goal_id not in searches:
@@ -27,7 +27,7 @@ def search_goal(plan: Plan, goal_id: str | None) -> Entry:
             + did_you_mean(goal_id, searches)
         )
     if len(searches) > 1 and not goal_id:
-        raise Refusal(f"{plan.path} has the searches {some(searches)}. Choose one with --goal.")
+        raise Refusal(f"{plan.path} has the searches {quoted(searches)}. Choose one with --goal.")
     if searches:
         return searches[goal_id or next(iter(searches))]
     if not plan.questions:
@@ -41,10 +41,10 @@ def search_goal(plan: Plan, goal_id: str | None) -> Entry:
         is_goal=True,
         questions=plan.questions,
     )
-    return Entry(_IMPLIED_GOAL, "goal", goal)
+    return PlanEntry(_IMPLIED_GOAL, "goal", goal)
 
 
-def runnable(plan: Plan, questions: Sequence[str], goal: Entry | None) -> Plan:
+def runnable(plan: Plan, questions: Sequence[str], goal: PlanEntry | None) -> Plan:
     """A command needs an answer to every question, so none can be tested alone."""
     entries = [
         entry.changed(testable=False)
@@ -65,7 +65,7 @@ def warn_of_unplanned_answers(client: Client, plan: Plan, choices: Choices) -> N
     if unplanned:
         blocking = compact({"node_ids": unplanned, "new_status": "BLOCKED"})
         warn(
-            f"The workspace also has {some(unplanned)}, which the plan leaves out, and which may "
+            f"The workspace also has {quoted(unplanned)}, which the plan leaves out, and which may "
             f"be run. To prevent that: {client.command('call', 'update_status', blocking)}"
         )
 
@@ -87,9 +87,9 @@ def review_earlier_runs(client: Client, choices: Choices, bench: Bench, *, fresh
         for start in range(0, len(ids), MOST_ITEMS):
             batch = ids[start : start + MOST_ITEMS]
             client.call("retract_evidence", evidence_ids=batch, reason="run --fresh")
-        note(f"Took back {counted(len(ids), 'earlier run')}.")
+        note(f"Took back {count_of(len(ids), 'earlier run')}.")
         return
-    note(f"Going on from {counted(len(earlier), 'earlier run')}. To start again, add --fresh.")
+    note(f"Going on from {count_of(len(earlier), 'earlier run')}. To start again, add --fresh.")
     for evidence in earlier:
         if evidence.source_ref != bench.command_line(choices.answers(members[evidence.node_id])):
             warn(f"Results of another command count too, such as: {evidence.source_ref}")

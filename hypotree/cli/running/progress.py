@@ -14,7 +14,7 @@ from hypotree.cli.badges import number
 from hypotree.cli.running.bench import Outcome
 from hypotree.cli.running.course import Experiment
 from hypotree.cli.terminal import Part, text
-from hypotree.views.bounds import clip
+from hypotree.model.text import clip
 
 _LONGEST_REMARK = 200
 

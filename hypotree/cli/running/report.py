@@ -6,7 +6,7 @@ from hypotree.cli.running.bench import Outcome
 from hypotree.cli.running.course import Ending, Summary
 from hypotree.cli.running.progress import duration
 from hypotree.cli.terminal import show, show_heading, show_json, show_unbroken
-from hypotree.model.prose import counted
+from hypotree.model.text import count_of
 
 _LINES_OF_OUTPUT = 8
 
@@ -19,7 +19,7 @@ def show_report(
     show((ending.message, "bold yellow" if ending.exit_code else "bold green"))
     runs = f"{len(outcomes)} in {duration(seconds)}" if outcomes else "none were new"
     if faults := sum(bool(outcome.fault) for outcome in outcomes):
-        runs += f", with {counted(faults, 'infrastructure error')}"
+        runs += f", with {count_of(faults, 'infrastructure error')}"
     rows = [*summary.rows, ("Runs", runs)]
     width = max(len(label) for label, _ in rows)
     for label, value in rows:

@@ -1,15 +1,14 @@
 """A run that works towards a search goal."""
 
-from hypotree.cli import advice
 from hypotree.cli.badges import number
 from hypotree.cli.client import Client
-from hypotree.cli.exits import ExitCode
+from hypotree.cli.options import ExitCode
 from hypotree.cli.running.bench import Bench, Outcome
 from hypotree.cli.running.choices import Choices
 from hypotree.cli.running.course import LEASE_S, Ending, Experiment, Summary, Waiting
-from hypotree.cli.searches import best_in_words, spending
+from hypotree.cli.steps import best_in_words, record_command, spending, without_tool_talk
 from hypotree.model.nodes import Node
-from hypotree.navigator.steps import DoneReason
+from hypotree.planning.steps import DoneReason
 from hypotree.views.bounds import Json
 
 _RAN_OUT = (
@@ -39,7 +38,7 @@ class Search:
         return [self._experiment(step) for step in steps if "assignment" in step] or Ending(
             DoneReason.BLOCKED_FRONTIER,
             f"The search rests on {premises[0]['node_id']!r}, which the command cannot test. "
-            f"Settle it first: {advice.record_command(self._client, [premises[0]['node_id']], 0)}",
+            f"Settle it first: {record_command(self._client, [premises[0]['node_id']], 0)}",
         )
 
     def learn(self, experiment: Experiment, outcome: Outcome) -> None:
@@ -78,7 +77,7 @@ class Search:
     def _ending(self, done: Json) -> Waiting | Ending:
         reason, metric = done["reason"], self._goal.metric
         # The report gives the best its own lines.
-        message = advice.without_tool_talk(done["rationale"]).partition(" The best is '")[0]
+        message = without_tool_talk(done["rationale"]).partition(" The best is '")[0]
         if reason == DoneReason.AWAITING_EVIDENCE:
             return Waiting(message)
         if reason == DoneReason.ALL_GOALS_MET:

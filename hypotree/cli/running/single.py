@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from hypotree.cli.badges import measurement
 from hypotree.cli.client import Client
-from hypotree.cli.exits import ExitCode
+from hypotree.cli.options import ExitCode
 from hypotree.cli.replies import show_as_json, show_effects
 from hypotree.cli.running.bench import Bench
 from hypotree.cli.running.launcher import Launcher
 from hypotree.cli.running.meter import Meter
 from hypotree.cli.terminal import show, warn
-from hypotree.logic.situations import situations_of
+from hypotree.commands.recording import combination_of
+from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.inputs import load_inputs
 from hypotree.model.errors import Refusal
 from hypotree.model.lab import Registration
 from hypotree.model.readings import Verdict
 from hypotree.store.store import Store
-from hypotree.views.lab import dossier_lines
-from hypotree.workspace.adoption import rules_in_force
-from hypotree.workspace.combining import combination_of
+from hypotree.views.results import provenance_lines
 
 
 def run_one(
@@ -43,12 +43,12 @@ def run_one(
     with client.read() as store:
         logged = store.records.get(reply.result["evidence_id"])
         evidence, verdict = logged.evidence, store.beliefs.get(node_id).verdict
-        dossier = store.lab.dossiers([logged])[evidence.id]
+        provenance = store.lab.provenances([logged])[evidence.id]
     if as_json:
         show_as_json(replace(reply, result=reply.result | {"verdict": verdict}))
     else:
         show(f"Recorded result #{evidence.id}: ", (node_id, "bold"), " ", measurement(evidence))
-        for line in dossier_lines(evidence, dossier):
+        for line in provenance_lines(evidence, provenance):
             show((line, "dim"), lead="  ")
         show_effects(reply)
     if outcome.fault:
@@ -60,6 +60,6 @@ def run_one(
 def _metric_of(store: Store, node_id: str, registration: Registration | None) -> str | None:
     if registration:
         return registration.protocol.metric
-    [situation] = situations_of(store, [node_id], rules_in_force(store).thresholds)
+    [situation] = load_inputs(store, [node_id], rules_in_force(store).thresholds)
     goals = (*situation.fed_goals, *situation.candidate_for)
     return next((goal.metric.name for goal in goals if goal.metric), None)

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 
 from hypotree.model.errors import Refusal, did_you_mean
-from hypotree.model.prose import some
+from hypotree.model.text import quoted
 
 # Braces around anything else, as in JSON or `find -exec {}`, belong to the command.
 _WORD = r"[^\W\d][\w.-]*"
@@ -26,7 +26,7 @@ class Template:
         """Refuse a command that could only waste every run."""
         used = self._placeholders(self._words)
         if unknown := next((name for name in used if name not in self._questions), None):
-            hint = did_you_mean(unknown, self._questions) or f" They are {some(self._questions)}."
+            hint = did_you_mean(unknown, self._questions) or f" They are {quoted(self._questions)}."
             raise Refusal(
                 f"The command has {{{unknown}}}, which is not one of the questions to vary.{hint} "
                 f"To pass the braces on, write {{{{{unknown}}}}}."
@@ -63,7 +63,7 @@ class Template:
                 f"or add --env if the command reads {variable}."
             )
         if len(twins := [q for q in self._questions if variable_of(q) == variable]) > 1:
-            raise Refusal(f"{some(twins)} would share the variable {variable}. Rename one.")
+            raise Refusal(f"{quoted(twins)} would share the variable {variable}. Rename one.")
 
 
 def _why_not(program: str) -> str:

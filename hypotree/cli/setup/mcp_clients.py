@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hypotree.cli.setup.additions import ServerEntry
 from hypotree.model.errors import Refusal
-from hypotree.workspace.identity import DATABASE_VARIABLE, WORKSPACE_VARIABLE, Identity
+from hypotree.project.identity import DATABASE_VARIABLE, WORKSPACE_VARIABLE, Identity
 
 
 class McpClient(StrEnum):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from hypotree.cli.setup.user_file import UserFile
 from hypotree.model.errors import Refusal
-from hypotree.workspace.config import CONFIG_NAME, config_template
-from hypotree.workspace.identity import Identity, default_store
-from hypotree.workspace.literal_yaml import parse_yaml
+from hypotree.project.config import CONFIG_NAME, config_template
+from hypotree.project.identity import Identity, default_store
+from hypotree.project.literal_yaml import parse_yaml
 
 _LINE_START = r"(?<![^\r\n])"
 _KEY_WITHOUT_VALUE = re.compile(_LINE_START + r" *workspace_id *:(?P<value>( +(null|~|\"\"|''))?)")

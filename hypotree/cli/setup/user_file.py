@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hypotree.model.errors import Refusal
-from hypotree.workspace.textfiles import BYTE_ORDER_MARK, read_verbatim
+from hypotree.project.files import BYTE_ORDER_MARK, read_verbatim
 
 
 class UserFile:

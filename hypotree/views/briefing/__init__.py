@@ -1,21 +1,25 @@
 """The workspace on one page of Markdown, for whoever takes over."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from hypotree.model.prose import counted
-from hypotree.navigator.scope import Scope, scope_of
+from hypotree.engine.proofs import word_warnings
+from hypotree.model.text import count_of
+from hypotree.planning.scope import Scope, scope_of
+from hypotree.project import briefing_file
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
-from hypotree.views.briefing import agenda, grounds, hypotheses
-from hypotree.views.briefing.changes import changes
-from hypotree.views.briefing.checkpoints import checkpoints
-from hypotree.views.briefing.layout import Section, lay_out
-from hypotree.views.briefing.phrases import sentence
+from hypotree.views.briefing import agenda, background
+from hypotree.views.briefing.background import changes, checkpoints
+from hypotree.views.briefing.layout import Section, lay_out, sentence
 from hypotree.views.goals import goal_status
 
 LEAST_BYTES = 500
 DEFAULT_BYTES = 8000
+
+FILE_BYTES = 32_000
+LEAST_FILE_BYTES = LEAST_BYTES + briefing_file.OVERHEAD
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,10 @@ def _sections(
         agenda.next_steps(store, options.goal_id),
         Section("Warnings", "warning", len(warnings), map(sentence, warnings)),
         *([changes(store, scope, options.since)] if options.since else []),
-        hypotheses.questions(store, scope),
-        hypotheses.independent(store, scope),
-        grounds.thin(store, options.goal_id),
-        grounds.evidence(store, scope),
+        background.questions(store, scope),
+        background.independent(store, scope),
+        background.thin(store, options.goal_id),
+        background.evidence(store, scope),
     ]
 
 
@@ -61,4 +65,15 @@ def _totals(status: Json) -> str:
     counts = ", ".join(f"{n} {name}" for name, n in sorted(status["status_breakdown"].items()))
     if not counts:
         return "Nothing is recorded yet."
-    return f"{counted(status['total_nodes'], 'node')}: {counts}."
+    return f"{count_of(status['total_nodes'], 'node')}: {counts}."
+
+
+def brief(store: Store, options: Options) -> str:
+    found = store.beliefs.findings("warn", about=scope_of(store, options.goal_id).ids)
+    return briefing(store, options, word_warnings(store, found))
+
+
+def write_briefing(store: Store, path: Path, options: Options) -> bool:
+    """Returns whether the file had to change."""
+    room = options.max_bytes - briefing_file.OVERHEAD
+    return briefing_file.save(path, brief(store, replace(options, max_bytes=room, lasting=True)))

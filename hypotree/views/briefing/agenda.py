@@ -1,17 +1,24 @@
 """The urgent sections: what is aimed at, what is in the way, who is busy, and what comes next."""
 
-from hypotree.model.leases import Lease
-from hypotree.model.prose import counted, in_words
-from hypotree.navigator.conflicts import Conflict, conflicts
-from hypotree.navigator.diagnosis.causes import Narrowing
-from hypotree.navigator.diagnosis.results import Results
-from hypotree.navigator.planner import Planner
-from hypotree.navigator.scope import Scope
-from hypotree.navigator.steps import Done, Target
+from hypotree.model.callers import Lease
+from hypotree.model.text import count_of, in_words
+from hypotree.planning.conflicts import Conflict, conflicts
+from hypotree.planning.diagnosis.causes import Narrowing
+from hypotree.planning.diagnosis.results import Results
+from hypotree.planning.planner import Planner
+from hypotree.planning.scope import Scope
+from hypotree.planning.steps import Done, Target
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
-from hypotree.views.briefing.layout import Section
-from hypotree.views.briefing.phrases import claim, name, names, percent, sentence, with_details
+from hypotree.views.briefing.layout import (
+    Section,
+    claim,
+    name,
+    names,
+    percent,
+    sentence,
+    with_details,
+)
 from hypotree.views.conflicts import contradictions
 
 _TARGETS = 3
@@ -73,7 +80,9 @@ def _goal(goal: Json) -> str:
     state = "met" if goal["met"] else f"not met: {in_words(goal['blocked_reason'])}"
     details = _search(goal) if "questions" in goal else []
     if pending := goal["pending_parent_ids"]:
-        ready = f"{goal['parents_verified']} of {counted(goal['parents_total'], 'parent')} verified"
+        ready = (
+            f"{goal['parents_verified']} of {count_of(goal['parents_total'], 'parent')} verified"
+        )
         details.append(f"{ready}; pending: {names(pending[:3])}{', …' if pending[3:] else ''}")
     return with_details(f"{claim(goal['node_id'], goal['statement'])} ({state})", details)
 

@@ -1,14 +1,22 @@
-"""Sharing a size budget among the sections of a page."""
+"""Writes a briefing's lines, and shares a size budget among its sections.
 
-from collections.abc import Iterator, Sequence
+Users' text reaches the page only through these helpers.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
-from hypotree.model.prose import counted
+from hypotree.model.beliefs import Belief
+from hypotree.model.text import count_of, in_words
 from hypotree.views.bounds import compact
+from hypotree.views.markdown import plain
 
 # How many items each urgent section may show before any other section shows one.
 _HEAD_START = 3
 _REPLY_OVERHEAD = len(compact({"markdown": ""}))
+
+_MOST_NAMES = 6
 
 
 @dataclass
@@ -47,10 +55,43 @@ def lay_out(opening: str, sections: Sequence[Section], max_bytes: int) -> str:
 
 
 def _left_out(sections: Sequence[Section]) -> str:
-    counts = [counted(rest, s.noun) for s in sections if (rest := s.total - len(s.shown))]
+    counts = [count_of(rest, s.noun) for s in sections if (rest := s.total - len(s.shown))]
     return f"\n\nLeft out: {', '.join(counts)}. Allow more bytes to see more." if counts else ""
 
 
 def _size(text: str) -> int:
     """As JSON, which is never smaller, so that the budget also holds for a tool's reply."""
     return len(compact(text).encode()) - len('""')
+
+
+def name(identifier: str) -> str:
+    return plain(identifier, 100)
+
+
+def names(identifiers: Collection[str]) -> str:
+    shown = ", ".join(map(name, islice(identifiers, _MOST_NAMES)))
+    rest = len(identifiers) - _MOST_NAMES
+    return f"{shown} and {rest} more" if rest > 0 else shown
+
+
+def sentence(text: str) -> str:
+    return plain(text, 400)
+
+
+def claim(node_id: str, statement: str) -> str:
+    return name(node_id) + ("" if statement == node_id else f": {plain(statement, 160)}")
+
+
+def standing(belief: Belief) -> str:
+    return ", ".join(filter(None, (belief.status, name(in_words(belief.reason)))))
+
+
+def percent(chance: float) -> str:
+    """Rounding never makes a certainty."""
+    if 0 < chance < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
+
+
+def with_details(line: str, details: Iterable[str]) -> str:
+    return "\n  - ".join([line, *details])

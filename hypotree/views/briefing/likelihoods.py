@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from hypotree.evidence import odds
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import SETTLED, UNSETTLED, Status
-from hypotree.navigator import priors
 
 
 def alone(belief: Belief) -> float:
@@ -20,7 +20,7 @@ def among(answers: Sequence[Belief], *, is_open: bool) -> tuple[dict[str, float]
     unlisted = 0.0
     weights = {a.node_id: 1.0 for a in answers if a.status is Status.VERIFIED}
     if not weights:
-        shares = priors.shares(answers)
+        shares = odds.shares(answers)
         weights = {a.node_id: shares[a.node_id] * _odds(a) for a in answers if _may_be_right(a)}
         if is_open or not weights:
             unlisted = _unlisted_share(answers)

@@ -4,8 +4,8 @@ from hypotree.cli.rule_places import DraftPath
 from hypotree.cli.rule_problems import problems_as_json, show_problems, stop_for_errors
 from hypotree.cli.terminal import show, show_hint, show_json
 from hypotree.model.errors import Refusal
-from hypotree.model.prose import counted
-from hypotree.workspace.drafts import read_draft, try_out
+from hypotree.model.text import count_of
+from hypotree.ruletest.drafts import read_draft, try_out
 
 
 def run(client: Client, path: DraftPath = None, as_json: AsJson = False) -> None:
@@ -26,9 +26,9 @@ def run(client: Client, path: DraftPath = None, as_json: AsJson = False) -> None
         show_json(problems_as_json(report, draft) | summary | {"nodes": trial.nodes})
     elif draft.files:
         show_problems(report, draft)
-        notes = f", with {counted(len(report.notes), 'note')}" if report.notes else ""
-        tried = f" The rules ran within the limits on {counted(trial.nodes, 'node')}."
-        checked = f"No errors in {counted(len(draft.files), 'file')}{notes}."
+        notes = f", with {count_of(len(report.notes), 'note')}" if report.notes else ""
+        tried = f" The rules ran within the limits on {count_of(trial.nodes, 'node')}."
+        checked = f"No errors in {count_of(len(draft.files), 'file')}{notes}."
         show(("✓ ", "green"), checked, tried if trial.nodes else "")
     else:
         show_hint("This project has no rule files. To begin", client.command("rules", "init"))

@@ -4,12 +4,12 @@ from hypotree.cli.replies import MOST_LISTED, show_changes, show_rest
 from hypotree.cli.rule_places import DraftPath
 from hypotree.cli.rule_problems import problems_as_json, stop_for_errors
 from hypotree.cli.terminal import Part, show, show_columns, show_json
-from hypotree.files.rule_cases.patterns import atom_text
 from hypotree.model.atoms import Atom
 from hypotree.model.errors import Refusal
-from hypotree.model.prose import counted
+from hypotree.model.text import count_of
+from hypotree.ruletest.cases import atom_text
+from hypotree.ruletest.drafts import Effects, own_paths, read_draft, try_out
 from hypotree.tools.reply import Reply, net_changes
-from hypotree.workspace.drafts import Effects, own_paths, read_draft, try_out
 
 _GAINED, _LOST = ("+", "green"), ("−", "red")
 
@@ -27,10 +27,10 @@ def run(client: Client, path: DraftPath = None, as_json: AsJson = False) -> None
         show_json(problems_as_json(trial.report, draft) | _as_json(effects))
         return
     if effects.changes:
-        show(f"These rules would move {counted(len(effects.changes), 'belief')}:")
+        show(f"These rules would move {count_of(len(effects.changes), 'belief')}:")
         show_changes(Reply(None, net_changes(effects.changes)))
     else:
-        show(f"These rules would change no status, among {counted(trial.nodes, 'node')}.")
+        show(f"These rules would change no status, among {count_of(trial.nodes, 'node')}.")
     if rows := _steering_rows(effects):
         show("They would steer the work differently:")
         show_columns(rows[:MOST_LISTED], indent=2)

@@ -2,12 +2,12 @@ from typing import Annotated
 
 from typer import Argument
 
+from hypotree.asp.inventory import inventory
+from hypotree.asp.ruleset import RuleSet
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.rule_places import add_to_rules_folder
 from hypotree.cli.terminal import show, show_hint, show_json
-from hypotree.logic.inventory import inventory
-from hypotree.logic.ruleset import RuleSet
 from hypotree.model.errors import Refusal, did_you_mean
 
 

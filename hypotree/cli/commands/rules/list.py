@@ -3,18 +3,18 @@ from typing import Annotated
 
 from typer import Option
 
+from hypotree.asp.inventory import inventory
+from hypotree.asp.ruleset import RuleSet
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.rule_places import shown_path
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint, show_json
-from hypotree.logic.inventory import inventory
-from hypotree.logic.ruleset import RuleSet
+from hypotree.engine.adoption import has_changed, rules_in_force
 from hypotree.model.errors import Refusal
-from hypotree.model.prose import counted
+from hypotree.model.text import count_of
+from hypotree.ruletest.drafts import Draft, read_draft
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
-from hypotree.workspace.adoption import has_changed, rules_in_force
-from hypotree.workspace.drafts import Draft, read_draft
 
 
 def run(
@@ -34,7 +34,7 @@ def run(
         return
     show("Rule set ", (rules.digest[:7], "bold"), " is in force.")
     if builtin := [file for file in files if file["origin"] == "builtin" and not everything]:
-        show_heading(f"Built in: {counted(sum(len(file['rules']) for file in builtin), 'rule')}")
+        show_heading(f"Built in: {count_of(sum(len(file['rules']) for file in builtin), 'rule')}")
         show(", ".join(file["name"] for file in builtin), lead="  ")
     for file in files:
         if everything or file["origin"] != "builtin":
@@ -97,4 +97,4 @@ def _show_file(file: Json, *, everything: bool) -> None:
     ]
     show_columns(rows, indent=2)
     if unchanged := len(file["rules"]) - len(shown):
-        show((f"{counted(unchanged, 'built-in rule')}, unchanged", "dim"), lead="  ")
+        show((f"{count_of(unchanged, 'built-in rule')}, unchanged", "dim"), lead="  ")

@@ -6,18 +6,17 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from hypotree.asp.ruleset import builtin_folder
 from hypotree.cli.client import Client
-from hypotree.cli.exits import ExitCode
-from hypotree.cli.options import AsJson
+from hypotree.cli.options import AsJson, ExitCode
 from hypotree.cli.rule_places import shown_path
 from hypotree.cli.rule_problems import stop_for_errors
 from hypotree.cli.terminal import note, show, show_columns, show_json
-from hypotree.files.rule_cases import Coverage, Outcome, read_cases, run_cases
-from hypotree.files.rule_cases.finding import case_files, is_case_file, rule_file_beside
-from hypotree.logic.ruleset import builtin_folder
 from hypotree.model.errors import Refusal
-from hypotree.model.prose import counted
-from hypotree.workspace.drafts import Draft, own_paths, read_draft, vetted
+from hypotree.model.text import count_of
+from hypotree.ruletest.cases import case_files, is_case_file, read_cases, rule_file_beside
+from hypotree.ruletest.drafts import Draft, own_paths, read_draft, vetted
+from hypotree.ruletest.running import CaseOutcome, Coverage, run_cases
 
 _QUICKLY_RUN = 30
 _PATH_HELP = (
@@ -74,7 +73,7 @@ def _some_case_files(client: Client, places: Sequence[Path]) -> list[Path]:
     )
 
 
-def _show_outcomes(outcomes: Sequence[Outcome], *, list_passes: bool) -> None:
+def _show_outcomes(outcomes: Sequence[CaseOutcome], *, list_passes: bool) -> None:
     listed = [outcome for outcome in outcomes if list_passes or outcome.failures]
     for file, in_file in groupby(listed, key=lambda outcome: outcome.file):
         show((file, "bold"))
@@ -85,7 +84,7 @@ def _show_outcomes(outcomes: Sequence[Outcome], *, list_passes: bool) -> None:
     if listed:
         show()
     failed = sum(bool(outcome.failures) for outcome in outcomes)
-    passed = f"{counted(len(outcomes) - failed, 'case')} passed"
+    passed = f"{count_of(len(outcomes) - failed, 'case')} passed"
     show((f"{passed}, {failed} failed.", "red") if failed else (f"{passed}.", "green"))
 
 
@@ -93,7 +92,7 @@ def _show_coverage(coverage: Sequence[Coverage], draft: Draft) -> None:
     if not coverage:
         return
     idle = [rule for rule in coverage if not rule.cases]
-    fired = f"{len(coverage) - len(idle)} of {counted(len(coverage), 'rule')} fired."
+    fired = f"{len(coverage) - len(idle)} of {count_of(len(coverage), 'rule')} fired."
     show(fired, (" No case exercises:", "yellow") if idle else "")
     rows = [
         (f"{shown_path(draft.paths.get(rule.file, Path(rule.file)))}:{rule.line}", rule.name or "")

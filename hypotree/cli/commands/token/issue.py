@@ -4,8 +4,8 @@ from typer import Argument, Option
 
 from hypotree.cli.client import Client
 from hypotree.cli.terminal import note, show_raw
+from hypotree.commands import tokens
 from hypotree.model.callers import TokenScope
-from hypotree.workspace import tokens
 
 
 def run(

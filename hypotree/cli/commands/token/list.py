@@ -1,6 +1,5 @@
 from hypotree.cli.client import Client
-from hypotree.cli.moments import local_time
-from hypotree.cli.options import AsJson
+from hypotree.cli.options import AsJson, local_time
 from hypotree.cli.terminal import show_columns, show_hint, show_json
 
 

@@ -4,8 +4,8 @@ from typer import Argument
 
 from hypotree.cli.client import Client
 from hypotree.cli.terminal import show
-from hypotree.model.prose import some
-from hypotree.workspace import tokens
+from hypotree.commands import tokens
+from hypotree.model.text import quoted
 
 
 def run(
@@ -14,4 +14,4 @@ def run(
     """Refuse a token from the next request on, and release its leases. Its results stay."""
     with client.workspace.transaction(write=True) as store:
         freed = tokens.revoke(store, name)
-    show(f"Revoked the token of {name}.", f" Released {some(freed)}." if freed else "")
+    show(f"Revoked the token of {name}.", f" Released {quoted(freed)}." if freed else "")

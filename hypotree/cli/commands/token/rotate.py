@@ -4,7 +4,7 @@ from typer import Argument
 
 from hypotree.cli.client import Client
 from hypotree.cli.terminal import note, show_raw
-from hypotree.workspace import tokens
+from hypotree.commands import tokens
 
 
 def run(

@@ -1,0 +1,1 @@
+"""The only code that uses clingo: it parses, checks, solves and explains rules."""

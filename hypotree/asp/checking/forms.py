@@ -1,0 +1,126 @@
+"""Refuses rules that could have no model or several, and variables that get no value."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import clingo
+from clingo import ast
+from clingo.ast import AST, ASTType, BinaryOperator, Sign
+
+from hypotree.asp.checking.project import CheckedRules, Complaint, predicates_read
+from hypotree.asp.checking.syntax import RULE_SHAPE
+from hypotree.asp.parsing import Rule
+from hypotree.asp.terms import ANONYMOUS, variables
+from hypotree.model.rule_problems import RuleProblem
+
+_CHOICE = Complaint(
+    "A conclusion in braces is a choice, and beliefs must follow from the evidence alone.",
+    "Remove the braces, and give the conditions under which it holds.",
+)
+_DISJUNCTION = Complaint(
+    "A rule has exactly one conclusion, and this one offers several (a disjunction).",
+    f"Write one rule for each, and check that :- has its dash. {RULE_SHAPE}",
+)
+_CONSTRAINT = Complaint(
+    "A rule with no conclusion is a constraint, which could leave no beliefs at all.",
+    "Say what follows instead, such as warn(Node, Why) or prune(Node, Why) before the :-.",
+)
+_NEGATED_HEAD = Complaint(
+    "A rule cannot conclude that something does not hold.",
+    "Conclude refute(Node, Why), doubt(Node, Why) or withhold(Node, Why) instead.",
+)
+_COMPARISON_HEAD = Complaint(
+    "This concludes a comparison, which can only be a condition.",
+    f"Check that 'if' is written :- here. {RULE_SHAPE}",
+)
+_THEORY_ATOM = Complaint(
+    "A name that starts with & is a theory atom, and these are not supported.",
+    "Remove the &. Conditions are joined with commas.",
+)
+_CLASSICAL_NEGATION = Complaint(
+    "A minus sign before a predicate (classical negation) is not allowed.",
+    "In a condition, write not instead, as in: not dead(N).",
+)
+_BY_HEAD = {
+    ASTType.Aggregate: _CHOICE,
+    ASTType.HeadAggregate: _CHOICE,
+    ASTType.Disjunction: _DISJUNCTION,
+    ASTType.TheoryAtom: _THEORY_ATOM,
+}
+_BY_HEAD_ATOM = {ASTType.BooleanConstant: _CONSTRAINT, ASTType.Comparison: _COMPARISON_HEAD}
+
+_UNSAFE = re.compile(r"note: '(.+)' is unsafe")
+
+
+def form_errors(project: CheckedRules) -> Iterator[RuleProblem]:
+    for rule in project.own_rules:
+        if complaint := _about_head(rule.tree.head) or _about_atoms(rule):
+            yield project.problem(rule, complaint)
+
+
+def _about_head(head: AST) -> Complaint | None:
+    if head.ast_type != ASTType.Literal:
+        return _BY_HEAD[head.ast_type]
+    if head.sign != Sign.NoSign:
+        return _NEGATED_HEAD
+    return _BY_HEAD_ATOM.get(head.atom.ast_type)
+
+
+def _about_atoms(rule: Rule) -> Complaint | None:
+    literals = (part for part in rule.tree.body if part.ast_type == ASTType.Literal)
+    if any(literal.atom.ast_type == ASTType.TheoryAtom for literal in literals):
+        return _THEORY_ATOM
+    if any(name.startswith("-") for name, _ in [*rule.heads, *predicates_read(rule)]):
+        return _CLASSICAL_NEGATION
+    return None
+
+
+def safety_errors(project: CheckedRules) -> Iterator[RuleProblem]:
+    if _objections(*project.own_rules) is None:
+        return
+    for rule in project.own_rules:
+        if (objections := _objections(rule)) is not None:
+            unsafe = set(_UNSAFE.findall(objections))
+            name = next((name for name in variables(rule.source) if name in unsafe), ANONYMOUS)
+            yield project.problem(rule, _about(name), near=name)
+
+
+def _about(variable: str) -> Complaint:
+    if variable == ANONYMOUS:
+        return Complaint(
+            "`_` is unsafe here: it means 'anything', which can be matched but not concluded, "
+            "compared or computed with.",
+            "Give a value, or a variable that a condition also mentions.",
+        )
+    return Complaint(
+        f"The variable `{variable}` is unsafe: no condition says which values it takes.",
+        f"Check its spelling, or add a condition without `not`, such as node({variable}). "
+        "If you meant a plain word, start it in lower case.",
+    )
+
+
+def _objections(*rules: Rule) -> str | None:
+    messages: list[str] = []
+    control = clingo.Control(["--warn=none"], logger=lambda _, text: messages.append(text))
+    with suppress(RuntimeError):
+        with ast.ProgramBuilder(control) as builder:
+            for rule in rules:
+                may_divide = "/" in rule.source or "\\" in rule.source
+                builder.add(_WithoutDivision()(rule.tree) if may_divide else rule.tree)
+        control.ground([])
+        return None
+    return "".join(messages)
+
+
+class _WithoutDivision(ast.Transformer):
+    """clingo works out constants even when it grounds nothing, and one division kills it.
+
+    Like a division, the operator put in its place gives no variable a value.
+    """
+
+    def visit_BinaryOperation(self, operation: AST) -> AST:  # noqa: N802 (clingo dispatches on it)
+        operands = self.visit_children(operation)
+        if operation.operator_type in {BinaryOperator.Division, BinaryOperator.Modulo}:
+            return operation.update(**operands, operator_type=BinaryOperator.Or)
+        return operation.update(**operands)

@@ -1,0 +1,134 @@
+"""Checks the predicates that rules read and conclude. To clingo, a misspelt one is just false."""
+
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+
+from hypotree.asp.checking.project import CheckedRules, Complaint, name_of, predicates_read
+from hypotree.asp.lexer import concluded, declared
+from hypotree.model.atoms import Signature
+from hypotree.model.predicates import DERIVED, HOOKS, INPUTS, PUBLIC
+from hypotree.model.rule_problems import RuleProblem
+from hypotree.model.text import count_of
+
+# How alike a name must be to a hook's, to be taken for a slip of the pen.
+_ALIKE = 0.7
+_VERY_ALIKE = 0.8
+_HOOK_NAMES = ", ".join(sorted(name for name, _ in HOOKS))
+_HOOK_FOR = {
+    "dead": "refute(Node, Why) or prune(Node, Why)",
+    "confirmed": "confirm(Node, Why)",
+    "status": "refute, prune, confirm, doubt or retire, each with (Node, Why),",
+    "passed": "confirm(Node, Why)",
+    "failed": "refute(Node, Why)",
+    "short": "retire(Node, Why)",
+    "stale": "doubt(Node, Why)",
+}
+
+
+def name_errors(project: CheckedRules) -> Iterator[RuleProblem]:
+    known = PUBLIC.keys() | project.helpers | project.internal | _declared(project)
+    unused = _unused(project)
+    for rule in project.own_rules:
+        for head in sorted(rule.heads):
+            complaint = _about_head(project, rule.file, head)
+            if not complaint and head in unused:
+                complaint = _misspelt_hook(head)
+            if complaint:
+                yield project.problem(rule, complaint)
+        for predicate in predicates_read(rule):
+            if predicate not in known:
+                complaint = _about_unknown(predicate, known, project)
+                yield project.problem(rule, complaint, near=predicate.predicate)
+
+
+def name_notes(project: CheckedRules) -> Iterator[RuleProblem]:
+    unused = _unused(project)
+    for rule in project.own_rules:
+        for helper in sorted(rule.heads & unused):
+            unused.remove(helper)
+            message = f"No rule reads your helper `{name_of(helper)}`, so it changes nothing."
+            fix = f"Read it in a rule that concludes one of: {_HOOK_NAMES}."
+            yield project.problem(rule, Complaint(message, fix))
+        if rule.file in project.rules.builtin:
+            continue  # Whoever ejects a file has taken its internals on.
+        for predicate in filter(project.internal.__contains__, predicates_read(rule)):
+            message = f"`{name_of(predicate)}` is internal to the built-in rules, and not stable."
+            fix = "A release may change it. To be safe, define a helper of your own."
+            yield project.problem(rule, Complaint(message, fix), near=predicate.predicate)
+
+
+def _declared(project: CheckedRules) -> set[Signature]:
+    """By `#defined`, which is how a rule may read a table that is still empty."""
+    return set().union(*(declared(project.rules.files[file]) for file in project.rules.project))
+
+
+def _unused(project: CheckedRules) -> set[Signature]:
+    read = {
+        predicate
+        for rule in project.own_rules
+        for predicate in predicates_read(rule)
+        if predicate not in rule.heads
+    }
+    return set(project.helpers - read)
+
+
+def _about_head(project: CheckedRules, file: str, head: Signature) -> Complaint | None:
+    name = name_of(head)
+    if head in HOOKS or head in concluded(project.rules.builtin.get(file, "")):
+        return None
+    if head in INPUTS or head in DERIVED:
+        origin = "comes from the log" if head in INPUTS else "is worked out by the built-in rules"
+        fix = "Give your conclusion a name of its own, and read that in other rules."
+        if name in _HOOK_FOR:
+            fix = f"Conclude {_HOOK_FOR[name]} instead."
+        return Complaint(f"`{name}` {origin}, so a rule can read it but not conclude it.", fix)
+    if head in project.internal:
+        return Complaint(
+            f"`{name}` is built in, and is not one that {file} concludes.",
+            "Give yours another name, or eject the file that concludes it and edit that.",
+        )
+    return _wrong_arity(head, PUBLIC)
+
+
+def _misspelt_hook(helper: Signature) -> Complaint | None:
+    same_arity = [hook for hook in HOOKS if hook.arity == helper.arity]
+    if hook := _nearest(helper, HOOKS, _VERY_ALIKE) or _nearest(helper, same_arity, _ALIKE):
+        message = f"Concluding `{name_of(helper)}` has no effect, as nothing reads it."
+        return Complaint(message, f"Did you mean {_usage(hook)}?")
+    return None
+
+
+def _about_unknown(predicate: Signature, known: set[Signature], project: CheckedRules) -> Complaint:
+    if complaint := _wrong_arity(predicate, [*PUBLIC, *sorted(project.helpers), *sorted(known)]):
+        return complaint
+    nearest = _nearest(predicate, PUBLIC.keys() | project.helpers)
+    return Complaint(
+        f"`{name_of(predicate)}` is unknown: it is not built in, and no rule concludes it.",
+        f"Did you mean {_usage(nearest)}?" if nearest else "Add a rule or a fact that defines it.",
+    )
+
+
+def _wrong_arity(predicate: Signature, candidates: Iterable[Signature]) -> Complaint | None:
+    name = name_of(predicate)
+    for meant in candidates:
+        if name_of(meant) == name and meant.arity != predicate.arity:
+            return Complaint(
+                f"`{name}` takes {count_of(meant.arity, 'argument')}, not {predicate.arity}.",
+                f"Write {_usage(meant)}. In a condition, _ stands for any value.",
+            )
+    return None
+
+
+def _nearest(
+    predicate: Signature, candidates: Iterable[Signature], cutoff: float = 0.6
+) -> Signature | None:
+    by_name = {name_of(candidate): candidate for candidate in sorted(candidates)}
+    matches = get_close_matches(name_of(predicate).lower(), by_name, n=1, cutoff=cutoff)
+    return by_name[matches[0]] if matches else None
+
+
+def _usage(predicate: Signature) -> str:
+    if predicate in PUBLIC:
+        return PUBLIC[predicate].usage
+    arguments = f"({', '.join('_' * predicate.arity)})" if predicate.arity else ""
+    return name_of(predicate) + arguments

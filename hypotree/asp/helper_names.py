@@ -1,0 +1,64 @@
+"""Keeps a project's own helpers apart from built-in predicates of the same name.
+
+Only the vocabulary is public. So a project may call a helper `out`, and a release may add an
+internal `too_slow`, and neither changes what the other means: the helper becomes `out'`.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from hypotree.asp.lexer import TokenType, concluded, declared, mentioned, mentions, tokenize
+from hypotree.asp.wording import read_meaning
+from hypotree.model.atoms import Signature
+from hypotree.model.predicates import PUBLIC
+
+_PRIME = "'"
+_SOLVED_WITH_THE_RULES = ("outputs.lp", "stand_ins.lp")
+
+
+def with_helpers_apart(builtin: Mapping[str, str], project: Mapping[str, str]) -> dict[str, str]:
+    """The project's files with clashing helpers renamed. Every line keeps its number."""
+    if not project:
+        return {}
+    # In an ejected file, a name goes on meaning what it meant in the original.
+    inherited = {file: mentioned(builtin.get(file, "")) for file in project}
+    helpers = {
+        helper
+        for file, text in project.items()
+        for helper in (concluded(text) | declared(text)) - inherited[file]
+    }
+    helpers -= PUBLIC.keys()
+    clashing = helpers & _taken(builtin) if helpers else set()
+    if not clashing:
+        return dict(project)
+
+    names = (name for name, _ in mentioned(*project.values()))
+    suffix = _PRIME * (1 + max(len(name) - len(as_written(name)) for name in names))
+    return {
+        file: _with_suffix(text, clashing - inherited[file], suffix)
+        for file, text in project.items()
+    }
+
+
+def as_written(name: str) -> str:
+    """A predicate's name as its author knows it."""
+    return name.rstrip(_PRIME)
+
+
+def _taken(builtin: Mapping[str, str]) -> set[Signature]:
+    appended = (Path(__file__).parents[1] / "engine" / name for name in _SOLVED_WITH_THE_RULES)
+    return mentioned(*builtin.values(), *(path.read_text(encoding="utf-8") for path in appended))
+
+
+def _with_suffix(text: str, predicates: Collection[Signature], suffix: str) -> str:
+    ends = sorted(set(_ends_of_names(text, predicates)))
+    pieces = zip([0, *ends], [*ends, len(text)], strict=True)
+    return suffix.join(text[start:end] for start, end in pieces)
+
+
+def _ends_of_names(text: str, predicates: Collection[Signature]) -> Iterator[int]:
+    yield from (mention.name.end for mention in mentions(text) if mention.predicate in predicates)
+    for token in tokenize(text):
+        meaning = read_meaning(token.text) if token.type is TokenType.COMMENT else None
+        if meaning and meaning.signature in predicates:
+            yield token.start + token.text.index(meaning.predicate) + len(meaning.predicate)

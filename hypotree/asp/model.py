@@ -1,0 +1,64 @@
+"""The one model of a rule set, kept open for questions."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import clingo
+
+from hypotree.asp.parsing import parse_rules
+from hypotree.asp.ruleset import RuleSet
+from hypotree.asp.terms import split
+
+
+class SolvedModel:
+    """Every body that it is asked about must be safe: clingo does not recover from an error."""
+
+    def __init__(self, rules: RuleSet, facts: str) -> None:
+        self.rules = rules
+        self._questions = count()
+        self._control = control = clingo.Control(["--warn=none"])
+        control.add("_facts", [], facts)
+        control.add("base", [], rules.program)
+
+        control.ground([("_facts", [])])
+        heads = {head for rule in parse_rules(rules).rules for head in rule.heads}
+        self.node_terms = {split(str(atom))[1][0] for atom in self._atoms("node", 1)}
+        self.given = {str(atom) for head in heads for atom in self._atoms(*head)}
+        """The facts that a rule could conclude too."""
+
+        # Solving turns the model into facts, so that grounding alone answers a question.
+        control.ground([("base", [])])
+        control.solve()
+
+    def holds(self, body: Sequence[str]) -> bool:
+        return bool(self.matches((), body))
+
+    def matches(self, terms: Sequence[str], body: Sequence[str]) -> list[clingo.Symbol]:
+        """An atom for each value that `terms` take where `body` holds, with them as arguments."""
+        name = f"_query_answer{next(self._questions)}"
+        self._ground(f"{name}({','.join(terms)}) :- {'; '.join(body)}.")
+        return self._atoms(name, len(terms))
+
+    def rows(self, terms: Sequence[str], body: Sequence[str]) -> list[tuple[str, ...]]:
+        """The matches as text, in order."""
+        return [split(str(match))[1] for match in sorted(self.matches(terms, body))]
+
+    def shown_by(self, program: str) -> list[str]:
+        """The terms that `program` shows, on top of the model."""
+        self._ground(f"#show.\n{program}")
+        shown: list[str] = []
+        self._control.solve(
+            on_model=lambda model: shown.extend(map(str, model.symbols(terms=True)))
+        )
+        return shown
+
+    def _ground(self, program: str) -> None:
+        part = f"_question{next(self._questions)}"
+        self._control.add(part, [], program)
+        self._control.ground([(part, [])])
+
+    def _atoms(self, predicate: str, arity: int) -> list[clingo.Symbol]:
+        name = predicate.removeprefix("-")
+        found = self._control.symbolic_atoms.by_signature(name, arity, positive=name == predicate)
+        # Not lazily: clingo's iterator crashes the process if it outlives the Control.
+        return [atom.symbol for atom in found]

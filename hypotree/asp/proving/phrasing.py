@@ -1,0 +1,103 @@
+"""Chooses the words for an atom, and for its absence."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hypotree.asp.terms import ANONYMOUS, signature, split, value
+from hypotree.asp.wording import Meaning, fill, placeholders
+from hypotree.model.atoms import Signature
+
+# In "is confirmed and alive", a "not" would seem to deny only the first half.
+_COMPOUND = re.compile(r"[,;:]|\b(?:and|but|not|no|only|all|some)\b")
+_SUBJECT = r"^(\{[\w']+\})"
+_REWRITES = [
+    (re.compile(rf"{_SUBJECT} (is|was|can) "), r"\1 \2 not "),
+    (re.compile(rf"{_SUBJECT} has an? "), r"\1 has no "),
+    (re.compile(rf"{_SUBJECT} (?:has )?([a-z]+[^e ]ed)\b(?!.* or )"), r"\1 has not \2"),
+    (re.compile(rf"{_SUBJECT} has (?=[a-z]+ \{{)"), r"\1 does not have "),
+    (re.compile(rf"{_SUBJECT} fell "), r"\1 has not fallen "),
+    (re.compile(rf"{_SUBJECT} ([a-z]+[^aeiosu ])s\b(?!.* or )"), r"\1 does not \2"),
+    (re.compile(r"^there is an? "), "there is no "),
+    (re.compile(r"^every "), "not every "),
+]
+
+
+def negated(wording: str, unknown: Collection[str]) -> str | None:
+    """Denies `wording` for any value of its `unknown` variables. None if it cannot be sure."""
+    if _COMPOUND.search(wording):
+        return None
+    subject, _, rest = wording.partition(" ")
+    if subject in {f"{{{name}}}" for name in unknown}:
+        # Only the node's own part of the graph was looked at, so say no more than that.
+        is_general = set(placeholders(wording)) <= set(unknown)
+        nothing = "nothing connected to it" if is_general else "nothing"
+        return _with_anything(f"{nothing} {rest}", unknown)
+    rewritten = (pattern.sub(opposite, wording) for pattern, opposite in _REWRITES)
+    opposite = next((text for text in rewritten if text != wording), None)
+    return opposite and _with_anything(opposite, unknown)
+
+
+def _with_anything(wording: str, unknown: Collection[str]) -> str:
+    for name in unknown:
+        placeholder, noun = re.escape(f"{{{name}}}"), re.escape(name.lower())
+        wording = re.sub(rf"\b(?:the )?{noun} {placeholder}", f"any {name.lower()}", wording)
+        wording = re.sub(rf" at {placeholder} \w+$", "", wording)  # An amount, and its unit.
+        wording = re.sub(placeholder, "anything", wording)
+    return wording
+
+
+class Phrase(NamedTuple):
+    sentence: str
+    nodes: tuple[str, ...]
+    """The ids of the nodes that it mentions."""
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    meanings: Mapping[Signature, Meaning]
+    node_terms: Set[str]
+
+    def of_atom(self, atom: str) -> Phrase:
+        """By the meaning of its predicate, or else as it is written."""
+        meaning = self.meanings.get(signature(atom))
+        if meaning is None:
+            return self._as_written(atom)
+        return self.of_wording(meaning.wording, _arguments(meaning, atom))
+
+    def of_absence(self, atom: str) -> Phrase:
+        """Says that `atom` does not hold."""
+        if meaning := self.meanings.get(signature(atom)):
+            terms = _arguments(meaning, atom)
+            unknown = [name for name in meaning.parameters if name not in terms]
+            if opposite := negated(meaning.wording, unknown):
+                return self.of_wording(opposite, terms)
+        sentence, nodes = self.of_atom(atom)
+        return Phrase(f"not the case: {sentence}", nodes)
+
+    def of_conclusion(self, atom: str, wording: str | None, terms: Mapping[str, str]) -> Phrase:
+        """By the wording of the rule that concluded it, with that rule's variables."""
+        if wording:
+            return self.of_wording(wording, terms)
+        # "big is refuted" would hide the only reason that `refute("big",over_budget)` gives.
+        meaning = self.meanings.get(signature(atom))
+        if meaning and meaning.words_every_argument:
+            return self.of_atom(atom)
+        return self._as_written(atom)
+
+    def of_wording(self, wording: str, terms: Mapping[str, str]) -> Phrase:
+        mentioned = {name: terms[name] for name in placeholders(wording) if name in terms}
+        sentence = fill(wording, {name: value(term) for name, term in mentioned.items()})
+        return Phrase(sentence, self._nodes(mentioned.values()))
+
+    def _as_written(self, atom: str) -> Phrase:
+        return Phrase(atom, self._nodes(split(atom)[1]))
+
+    def _nodes(self, terms: Iterable[str]) -> tuple[str, ...]:
+        return tuple(str(value(term)) for term in dict.fromkeys(terms) if term in self.node_terms)
+
+
+def _arguments(meaning: Meaning, atom: str) -> dict[str, str]:
+    terms = zip(meaning.parameters, split(atom)[1], strict=True)
+    return {name: term for name, term in terms if term != ANONYMOUS}

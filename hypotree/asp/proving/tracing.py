@@ -1,0 +1,219 @@
+"""Rewrites rules into a program that reports their instances, working back from a goal.
+
+Grounded on top of the model, `dead(N) :- depends(N, P), dead(P)` becomes, in short:
+
+    fired(N, P) :- need(dead(N)), depends(N, P), dead(P).
+    need(dead(P)) :- fired(N, P).
+    #show instance(dead(N), depends(N, P), dead(P)) : fired(N, P).
+
+A conditional literal, an aggregate or an atom with `_` stands for many atoms. It becomes a
+*group*: a made-up premise, whose instances are its members. Rule instances that differ
+only elsewhere share the group, so a trace is never much larger than the ground program.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+from clingo.ast import Sign
+
+from hypotree.asp.parsing import Aggregate, BodyPart, Clause, Conditional, Literal, Rule, atoms
+from hypotree.asp.predicate_graph import Dependencies
+from hypotree.asp.terms import ANONYMOUS, replace_word, signature, variables
+from hypotree.asp.wording import placeholders
+from hypotree.model.atoms import Signature
+
+_INSTANCE = "_proof_instance("
+# Inside a printed string every quote is escaped, so no id can contain this.
+_SEPARATOR = ',_proof(""),'
+_GROUP = "_proof_group"
+_ANYTHING = "_proof_anything"
+
+
+class Instance(NamedTuple):
+    """One way to conclude an atom, or one member of a group. Every term is ground text."""
+
+    origin: int
+    conclusion: str
+    values: tuple[str, ...]
+    """For an atom, what its rule's wording mentions. For a member, what tells it from others."""
+    premises: tuple[str, ...]
+    absent: tuple[str, ...]
+
+
+class Origin(NamedTuple):
+    rule: Rule
+    variables: tuple[str, ...]
+    """The names of an instance's `values`."""
+
+
+@dataclass
+class Trace:
+    """The rewritten program, and what is needed to read its output."""
+
+    statements: list[str] = field(default_factory=list)
+    origins: dict[int, Origin] = field(default_factory=dict)
+    recursive_aggregates: dict[str, Aggregate] = field(default_factory=dict)
+    """By the name of their group, whose first arguments are the values of the guards."""
+    sizes: dict[int, tuple[int, int]] = field(default_factory=dict)
+    """For each origin, how many values and how many premises its instances have."""
+
+    def read_instance(self, shown: str) -> Instance | None:
+        """None for a term that a rule file's own `#show` adds to the output."""
+        if not shown.startswith(_INSTANCE):
+            return None
+        number, conclusion, *terms = shown[len(_INSTANCE) : -1].split(_SEPARATOR)
+        origin = int(number)
+        values, premises = self.sizes[origin]
+        absent = terms[values + premises :]
+        return Instance(
+            origin,
+            conclusion,
+            tuple(terms[:values]),
+            tuple(terms[values : values + premises]),
+            tuple(replace_word(atom, _ANYTHING, lambda: ANONYMOUS) for atom in absent),
+        )
+
+
+def trace(dependencies: Dependencies, goals: Iterable[str]) -> Trace:
+    return _Rewriter(dependencies).rewrite(goals)
+
+
+def is_group(premise: str) -> bool:
+    return premise.startswith(_GROUP)
+
+
+class _Scope(NamedTuple):
+    head: Signature
+    bound: Sequence[str]
+
+
+class _Rewriter:
+    def __init__(self, dependencies: Dependencies) -> None:
+        self._dependencies = dependencies
+        self._trace = Trace()
+        self._numbers = count()
+        self._demanded: set[Signature] = set()
+        self._pending: list[Signature] = []
+
+    def rewrite(self, goals: Iterable[str]) -> Trace:
+        for goal in goals:
+            self._demand(goal, "#true")
+        while self._pending:
+            for rule, clause in self._dependencies.clauses_for(self._pending.pop()):
+                self._rule(rule, clause)
+        return self._trace
+
+    def _rule(self, rule: Rule, clause: Clause) -> None:
+        bound = global_variables(clause.head, clause.body)
+        worded = tuple(name for name in placeholders(rule.wording or "") if name in bound)
+        number = self._record(clause.head, worded, clause.body, signature(clause.head))
+        self._trace.origins[number] = Origin(rule, worded)
+
+    def _record(
+        self, conclusion: str, values: Sequence[str], body: Sequence[BodyPart], head: Signature
+    ) -> int:
+        """Adds the statements that report each needed instance of `conclusion :- body`."""
+        number = next(self._numbers)
+        scope = _Scope(head, global_variables(conclusion, body))
+        fired = f"_proof_fired{number}({','.join(scope.bound)})"
+        premises = [premise for part in body if (premise := self._premise(part, scope))]
+        absent = [
+            replace_word(part.atom, ANONYMOUS, lambda: _ANYTHING)
+            for part in body
+            if isinstance(part, Literal) and part.atom and part.sign == Sign.Negation
+        ]
+        conditions = "; ".join([_need(conclusion), *(part.text for part in body)])
+        fields = _SEPARATOR.join([str(number), conclusion, *values, *premises, *absent])
+        self._trace.sizes[number] = len(values), len(premises)
+        self._trace.statements += [
+            f"{fired} :- {conditions}.",
+            f"#show {_INSTANCE}{fields}) : {fired}.",
+        ]
+        for premise in premises:
+            self._demand(premise, fired)
+        return number
+
+    def _demand(self, premise: str, condition: str) -> None:
+        predicate = signature(premise)
+        is_derived = self._dependencies.is_derived(predicate)
+        if is_derived or is_group(premise):
+            self._trace.statements.append(f"{_need(premise)} :- {condition}.")
+        if is_derived and predicate not in self._demanded:
+            self._demanded.add(predicate)
+            self._pending.append(predicate)
+
+    def _premise(self, part: BodyPart, scope: _Scope) -> str | None:
+        match part:
+            case Conditional():
+                return self._conditional(part, scope)
+            case Aggregate():
+                return self._aggregate(part, scope)
+            case Literal(atom=str(atom), sign=Sign.NoSign):
+                return self._witness(atom, scope)
+            case Literal(atom=str(atom), sign=Sign.DoubleNegation):
+                return None if self._is_recursive(part, scope) else self._witness(atom, scope)
+        return None
+
+    def _witness(self, atom: str, scope: _Scope) -> str:
+        """The atom itself. With a `_` in it, a group in which any one match will do."""
+        named = replace_word(atom, ANONYMOUS, lambda: f"_Any{next(self._numbers)}")
+        if named == atom:
+            return atom
+        group = self._new_group(variables(atom))
+        self._record(group, (), [Literal(named, named)], scope.head)
+        return group
+
+    def _conditional(self, part: Conditional, scope: _Scope) -> str:
+        # An implication holds without its condition, so a condition that could make the
+        # proof circular is checked but not cited.
+        condition = [
+            Literal(literal.text)
+            if literal.sign == Sign.NoSign and self._is_recursive(literal, scope)
+            else literal
+            for literal in part.condition
+        ]
+        group = self._new_group(_shared_variables(part, scope))
+        case = variables(*(literal.text for literal in condition))
+        self._record(group, case, [*part.consequence, *condition], scope.head)
+        return group
+
+    def _aggregate(self, part: Aggregate, scope: _Scope) -> str | None:
+        is_recursive = self._is_recursive(part, scope)
+        if is_recursive and part.sign != Sign.NoSign:
+            return None
+        limits = [guard.term for guard in part.guards] if is_recursive else []
+        group = self._new_group([*limits, *_shared_variables(part, scope)])
+        if is_recursive:
+            self._trace.recursive_aggregates[signature(group).predicate] = part
+        for index, element in enumerate(part.elements):
+            match = [str(index), *variables(*(literal.text for literal in element.condition))]
+            identity = element.terms if is_recursive else match
+            self._record(group, identity, element.condition, scope.head)
+        return group
+
+    def _new_group(self, arguments: Iterable[str]) -> str:
+        return f"{_GROUP}{next(self._numbers)}({','.join(arguments)})"
+
+    def _is_recursive(self, part: BodyPart, scope: _Scope) -> bool:
+        return any(self._dependencies.rests_on(signature(atom), scope.head) for atom in atoms(part))
+
+
+def _need(premise: str) -> str:
+    # With one predicate for all needs, each new need would be matched against every rule.
+    return f"_proof_need_{signature(premise).predicate.removeprefix('-')}({premise})"
+
+
+def global_variables(head: str, body: Iterable[BodyPart]) -> list[str]:
+    texts = [head]
+    for part in body:
+        if isinstance(part, Literal):
+            texts.append(part.text)
+        elif isinstance(part, Aggregate):
+            texts += [guard.term for guard in part.guards]
+    return variables(*texts)
+
+
+def _shared_variables(part: Conditional | Aggregate, scope: _Scope) -> list[str]:
+    return [name for name in variables(part.text) if name in scope.bound]

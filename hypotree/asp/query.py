@@ -1,0 +1,58 @@
+"""Ad hoc questions about the model, each written as the body of a rule."""
+
+from dataclasses import replace
+from heapq import nsmallest
+
+from hypotree.asp.checking import check
+from hypotree.asp.lexer import TokenType, tokenize
+from hypotree.asp.model import SolvedModel
+from hypotree.asp.parsing import parse_file
+from hypotree.asp.proving.tracing import global_variables
+from hypotree.asp.ruleset import RuleSet
+from hypotree.asp.terms import split, value
+from hypotree.model.atoms import QueryResult
+from hypotree.model.errors import Refusal
+
+_FILE = "<query>"
+_HEAD = "the_query"
+_EXAMPLE = 'such as: depends(X, "cuda"), not dead(X)'
+
+
+def query(rules: RuleSet, facts: str, text: str, limit: int) -> QueryResult:
+    """The values of the variables in `text` for which it holds, in order."""
+    body = _body(text)
+    rule = f"{_HEAD} :- {body}."
+    _check(rules, rule)
+    columns = _columns(rule)
+    matches = SolvedModel(rules, facts).matches(columns, [body])
+    rows = (split(str(match))[1] for match in nsmallest(limit, matches))
+    return QueryResult(columns, tuple(tuple(map(value, row)) for row in rows), len(matches))
+
+
+def _body(text: str) -> str:
+    text = text.strip().removeprefix("?-")
+    tokens = [token for token in tokenize(text) if token.type is not TokenType.COMMENT]
+    if tokens and tokens[-1].text == ".":
+        tokens.pop()
+    if not tokens:
+        raise Refusal(f"The query is empty. Give some conditions, {_EXAMPLE}")
+    if any(token.text in {".", ":-"} for token in tokens):
+        raise Refusal(
+            "A query is one list of conditions, with no `:-`, and no full stop or decimal point "
+            f"inside it. Join the conditions with commas, {_EXAMPLE}"
+        )
+    return text[tokens[0].start : tokens[-1].end]
+
+
+def _check(rules: RuleSet, rule: str) -> None:
+    errors = check(replace(rules, project={**rules.project, _FILE: rule})).errors
+    if errors:
+        raise Refusal(" ".join(dict.fromkeys(f"{e.message} {e.fix}" for e in errors[:3])))
+
+
+def _columns(rule: str) -> tuple[str, ...]:
+    """With a pool such as `p(X; X, Y)`, only the variables that every alternative has."""
+    (parsed,) = parse_file(_FILE, rule).rules
+    scopes = [global_variables(clause.head, clause.body) for clause in parsed.clauses]
+    written = dict.fromkeys(token.text for token in tokenize(rule))
+    return tuple(name for name in written if all(name in scope for scope in scopes))

@@ -1,0 +1,78 @@
+"""Turns Python values into clingo terms, and takes printed terms apart.
+
+Reading the printed text is far faster than asking clingo for each part.
+"""
+
+import re
+from collections.abc import Callable
+
+from hypotree.model.atoms import Signature
+
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
+_NEEDS_ESCAPE = re.compile(r'[\\"\n]')
+
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_PUNCTUATION = re.compile(rf"{_STRING}|[(),]")
+_FLAT_ARGUMENT = re.compile(rf"{_STRING}|[^,)]+")
+_WORD = re.compile(rf"{_STRING}|[\w']+")
+_VARIABLE = re.compile(r"[_']*[A-Z]")
+_INTEGER = re.compile(r"-?[0-9]+")
+_ESCAPE = re.compile(r"\\(.)")
+
+ANONYMOUS = "_"
+LARGEST_INTEGER = 2**31 - 1
+
+
+def quote(text: str) -> str:
+    """`text` as a clingo string. These three are the only escapes that its lexer has."""
+    return f'"{text.translate(_ESCAPES) if _NEEDS_ESCAPE.search(text) else text}"'
+
+
+def split(term: str) -> tuple[str, tuple[str, ...]]:
+    """The name and the arguments of `f(a,g(b))`."""
+    name, _, inside = term.partition("(")
+    if "(" not in inside:
+        return name, tuple(_FLAT_ARGUMENT.findall(inside))
+    arguments = []
+    start = depth = 0
+    for match in _PUNCTUATION.finditer(inside):
+        mark = match[0]
+        if mark == "(":
+            depth += 1
+        elif mark == ")" and depth:
+            depth -= 1
+        elif mark in {",", ")"} and not depth:
+            if argument := inside[start : match.start()]:
+                arguments.append(argument)
+            start = match.end()
+    return name, tuple(arguments)
+
+
+def signature(atom: str) -> Signature:
+    predicate, arguments = split(atom)
+    return Signature(predicate, len(arguments))
+
+
+def value(term: str) -> str | int:
+    """A string or a number as itself, and any other term as its text."""
+    if term.startswith('"'):
+        text = term[1:-1]
+        return _ESCAPE.sub(_unescape, text) if "\\" in text else text
+    return int(term) if _INTEGER.fullmatch(term) else term
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    return "\n" if escape[1] == "n" else escape[1]
+
+
+def variables(*texts: str) -> list[str]:
+    """The named variables in `texts`, each once, in order of appearance."""
+    words = dict.fromkeys(word for text in texts for word in _WORD.findall(text))
+    return [word for word in words if _VARIABLE.match(word)]
+
+
+def replace_word(text: str, word: str, replacement: Callable[[], str]) -> str:
+    """Replaces a variable or a constant, but not the same letters in a string or a name."""
+    if word not in text:
+        return text
+    return _WORD.sub(lambda match: replacement() if match[0] == word else match[0], text)

@@ -1,0 +1,107 @@
+"""Prints the next step, a search, and the causes of failures for a person."""
+
+import re
+from collections.abc import Sequence
+
+from hypotree.cli.badges import number
+from hypotree.cli.client import Client
+from hypotree.cli.terminal import show_columns, show_heading, show_hint
+from hypotree.model.text import count_of
+from hypotree.views.bounds import Json
+
+_TOOL_TALK = re.compile(
+    r",? with (add_edges|revise_graph|update_status)|: test the combination.*(?=\.$)"
+)
+
+_WIRE = ("To wire a node to a goal", "add", "GOAL", "--parent", "NODE")
+_UNDO = ("To take back a result", "undo", "RESULT")
+_COMMANDS: dict[str, list[tuple[str, ...]]] = {
+    "goal_scope_empty": [_WIRE],
+    "dead_question": [("To add an answer", "add", "ANSWER", "--question", "QUESTION"), _UNDO],
+    "awaiting_evidence": [
+        ("To record a result", "record", "NODE", "pass"),
+        ("To give back all that you hold", "call", "release_claims"),
+    ],
+    "blocked_frontier": [("To see what holds a node up", "why-not", "NODE", "offered"), _WIRE],
+    "unreachable_goal": [
+        _WIRE,
+        (
+            "To remove an edge",
+            *("call", "revise_graph", '{"remove_edges": {"src": "NODE", "dst": "GOAL"}}'),
+        ),
+    ],
+}
+
+_MOST_CAUSES = 8
+
+
+def subject_of(step: Json) -> list[str]:
+    """What to test: one node, the members of a combination, or nothing."""
+    return list(step.get("parent_ids") or filter(None, [step["node_id"]]))
+
+
+def without_tool_talk(rationale: str) -> str:
+    return _TOOL_TALK.sub("", rationale).replace("that exclusion_group", "that question")
+
+
+def show_ways_on(client: Client, reason: str, rationale: str) -> None:
+    hints = _COMMANDS.get(reason) or ([_WIRE] if "add_edges" in rationale else [])
+    for purpose, *words in hints:
+        show_hint(purpose, client.command(*words))
+
+
+def record_command(
+    client: Client, node_ids: Sequence[str], depth: int | None, *, as_value: bool = False
+) -> str:
+    options = ["--depth", str(depth)] if depth else []
+    if as_value:
+        options += ["--value", "NUMBER"]
+    if any(node_id.startswith("-") for node_id in node_ids):
+        options.append("--")
+    return client.command("record", *options, *node_ids, *(() if as_value else ("pass",)))
+
+
+def show_how_to_begin(client: Client) -> None:
+    client.warn_about_workspace()
+    show_hint("The workspace is empty. To begin", client.command("load", "PLAN.yaml"))
+
+
+def spending(goal: Json) -> str:
+    if budget := goal.get("budget"):
+        return f"{goal['experiments']} of {count_of(budget, 'experiment')}"
+    return count_of(goal["experiments"], "experiment")
+
+
+def best_in_words(goal: Json) -> str:
+    """Its value, and how good that is."""
+    best, metric = goal["best"], goal.get("metric") or {"name": "score"}
+    words = f"{metric['name']} {number(best['value'])}"
+    if metric.get("target") is not None:
+        return f"{words}, for a target of {number(metric['target'])}"
+    if (confidence := best["confidence"]) is None:
+        return words
+    if confidence < 0.5:
+        return f"{words}, but a better one may well exist ({confidence:.0%} sure that none does)"
+    return f"{words}, {confidence:.0%} sure that none is better"
+
+
+def show_search(goal: Json, indent: int) -> None:
+    rows = [("Searches", ", ".join(goal["questions"])), ("Spent", spending(goal))]
+    if best := goal.get("best"):
+        rows += [("Best", " + ".join(best["assignment"].values())), ("", best_in_words(goal))]
+    show_columns([((label, "dim"), value) for label, value in rows], indent)
+
+
+def show_causes(conflicts: Json) -> None:
+    rows = [
+        (" + ".join(cause["member_ids"]), (_support(cause), "dim"))
+        for cause in conflicts.get("causes", ())[:_MOST_CAUSES]
+    ]
+    if rows:
+        show_heading("Causes")
+        show_columns(rows, indent=2)
+
+
+def _support(cause: Json) -> str:
+    how_sure = "minimal" if cause["support"] == "minimal" else "likely"
+    return f"{how_sure}; explains {count_of(cause['explains'], 'failure')}"

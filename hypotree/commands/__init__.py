@@ -1,0 +1,1 @@
+"""The changes that callers can make. Each runs inside one write transaction."""

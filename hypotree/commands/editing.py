@@ -1,0 +1,238 @@
+"""Commands that change the graph, and the checks on its shape.
+
+A refusal rolls back the whole transaction.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import compress, count
+from typing import Any, Literal
+
+from hypotree.commands.leasing import release_nodes
+from hypotree.commands.recording import check_may_retract
+from hypotree.commands.transaction import Transaction
+from hypotree.model.errors import Refusal
+from hypotree.model.events import EdgeAdded, EdgeRemoved, NodeAmended, NodeArchived, NodeDeclared
+from hypotree.model.evidence import LoggedEvidence
+from hypotree.model.nodes import Edge, EdgeType, Node, Regime
+from hypotree.model.text import quoted
+from hypotree.store.store import Store
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A node with an empty id gets the next free `h1`, `h2`, ..."""
+
+    node: Node
+    parent_ids: Sequence[str] = ()
+    edge_type: EdgeType = EdgeType.DEPENDENCY
+    if_exists: Literal["error", "skip", "overwrite"] = "error"
+
+
+def declare(
+    transaction: Transaction, declarations: Sequence[Declaration]
+) -> list[tuple[Node, bool]]:
+    """Each node as it now stands, and whether this call wrote it."""
+    graph = transaction.store.graph
+    named = {declaration.node.id for declaration in declarations}
+    existing = graph.nodes(named)
+    free_ids = _free_ids(transaction.store, named)
+    outcomes, wiring, replaced = [], {}, []
+    for declaration in declarations:
+        node = (
+            declaration.node
+            if declaration.node.id
+            else replace(declaration.node, id=next(free_ids))
+        )
+        if node.id in existing:
+            if declaration.if_exists == "skip":
+                outcomes.append((existing[node.id], False))
+                continue
+            if declaration.if_exists == "error":
+                raise Refusal(
+                    f"{node.id!r} already exists. Choose another node_id, or set if_exists to "
+                    "'skip' or 'overwrite'."
+                )
+            replaced.append(node.id)
+        check_node(node)
+        existing[node.id] = node
+        wiring[node.id] = [Edge(p, node.id, declaration.edge_type) for p in declaration.parent_ids]
+        outcomes.append((node, True))
+
+    _check_may_discard_results(transaction, replaced)
+    transaction.append(*(NodeDeclared(node) for node, is_written in outcomes if is_written))
+    transaction.append(
+        *(EdgeRemoved(e, "its child was overwritten") for e in graph.edges_into(replaced))
+    )
+    release_nodes(transaction, replaced)
+    _warn_of_remeaning(transaction, _dependents(transaction.store, replaced))
+    check_children(transaction.store, [existing[node_id] for node_id in replaced])
+    link(transaction, [edge for edges in wiring.values() for edge in edges])
+    _warn_of_odd_searches(transaction, (node for node, _ in outcomes))
+    return outcomes
+
+
+def link(transaction: Transaction, edges: Sequence[Edge]) -> list[bool]:
+    """Whether each edge is new."""
+    graph = transaction.store.graph
+    ends = graph.nodes({end for edge in edges for end in (edge.src, edge.dst)})
+    known, created = graph.existing(edges), []
+    for edge in edges:
+        parent = ends.get(edge.src) or graph.node(edge.src)
+        if edge.dst not in ends:
+            graph.node(edge.dst)
+        check_parent(parent, edge)
+        created.append(edge not in known)
+        known.add(edge)
+    new = list(compress(edges, created))
+    transaction.append(*map(EdgeAdded, new))
+    check_acyclic(transaction.store, {edge.dst for edge in new})
+    _warn_of_remeaning(transaction, {edge.dst for edge in new if edge.type is EdgeType.DEPENDENCY})
+    return created
+
+
+def unlink(
+    transaction: Transaction, src: str, dst: str, only: EdgeType | None, reason: str
+) -> None:
+    graph = transaction.store.graph
+    candidates = [Edge(graph.node(src).id, graph.node(dst).id, each) for each in EdgeType]
+    found = [edge for edge in candidates if only in (None, edge.type) and graph.has_edge(edge)]
+    if not found:
+        raise Refusal(f"There is no such edge from {src!r} to {dst!r}. src is the parent.")
+    for edge in found:
+        transaction.append(EdgeRemoved(edge, reason))
+        if edge.type is EdgeType.DEPENDENCY:
+            _warn_of_remeaning(transaction, [dst])
+
+
+def amend(transaction: Transaction, node_id: str, fields: Mapping[str, Any], reason: str) -> None:
+    store = transaction.store
+    before = store.graph.node(node_id)
+    node = replace(before, **fields)
+    check_node(node)
+    check_children(store, [node])
+    if node.is_goal and _measured(store, [node_id]):
+        raise Refusal(f"{node_id!r} has evidence, so it cannot become a goal. Create a new goal.")
+    if node.is_goal:
+        release_nodes(transaction, [node_id])
+    if node != before:
+        transaction.append(NodeAmended(node, reason))
+        _warn_of_odd_searches(transaction, [node])
+
+
+def archive(transaction: Transaction, node_ids: Sequence[str], reason: str) -> None:
+    store = transaction.store
+    leaving = dict.fromkeys(store.graph.node(node_id).id for node_id in node_ids)
+    # Without a member, a combination's result would be read as one about the other members.
+    if tried := _measured_combinations(store, _dependents(store, leaving) - set(leaving)):
+        raise Refusal(
+            f"The results on {quoted(tried)} were measured with a node that you are archiving. "
+            "Archive those combinations too, or set the node to INVALIDATED instead."
+        )
+    _check_may_discard_results(transaction, leaving)
+    release_nodes(transaction, list(leaving))
+    for node_id in leaving:
+        transaction.append(NodeArchived(node_id, reason))
+
+
+def _check_may_discard_results(transaction: Transaction, ids: Collection[str]) -> None:
+    for record in transaction.store.records.live(ids).values() if ids else ():
+        for entry in record:
+            if isinstance(entry, LoggedEvidence):
+                check_may_retract(transaction, entry)
+
+
+def _free_ids(store: Store, reserved: Collection[str]) -> Iterator[str]:
+    for number in count(store.graph.count() + 1):
+        candidate = f"h{number}"
+        if candidate not in reserved and not store.graph.find(candidate):
+            yield candidate
+
+
+def _dependents(store: Store, ids: Collection[str]) -> set[str]:
+    return {e.dst for e in store.graph.edges_out_of(ids) if e.type is EdgeType.DEPENDENCY}
+
+
+def _warn_of_remeaning(transaction: Transaction, ids: Collection[str]) -> None:
+    """It may be a correction, so it is allowed. It may as well be an oversight."""
+    if tried := _measured_combinations(transaction.store, ids):
+        transaction.warnings.append(
+            f"The members of {quoted(tried)} have changed, and the results there now count for "
+            "the new members. If they were measured with the old ones, retract them."
+        )
+
+
+def _measured_combinations(store: Store, ids: Collection[str]) -> list[str]:
+    return _measured(store, store.beliefs.marked("combination", ids))
+
+
+def _measured(store: Store, ids: Collection[str]) -> list[str]:
+    records = store.records.live(ids)
+    return [
+        i for i in ids if any(isinstance(entry, LoggedEvidence) for entry in records.get(i, ()))
+    ]
+
+
+def _warn_of_odd_searches(transaction: Transaction, nodes: Iterable[Node]) -> None:
+    searches = [node for node in nodes if node.questions]
+    asked = [question for goal in searches for question in goal.questions]
+    if unknown := [
+        q for q, answers in transaction.store.beliefs.answers(asked).items() if not answers
+    ]:
+        transaction.warnings.append(f"No node has the exclusion_group {quoted(unknown)} yet.")
+    transaction.warnings += (
+        f"{goal.id!r} has no metric, so being stochastic changes nothing: one pass meets it. "
+        "Repeat each test yourself before you record it."
+        for goal in searches
+        if goal.evidence_regime is Regime.STOCHASTIC and not goal.metric
+    )
+
+
+def check_node(node: Node) -> None:
+    if not node.is_goal and (node.questions or node.metric):
+        raise Refusal(f"Only a goal has questions or a metric. Set is_goal on {node.id!r}.")
+    if not node.is_goal and node.patience:
+        raise Refusal(f"Only a goal has patience. Set is_goal on {node.id!r}.")
+    if not node.questions and (node.budget or node.min_depth):
+        raise Refusal(f"budget and min_depth belong to a search. Give {node.id!r} questions.")
+    if node.metric and node.target_metric:
+        raise Refusal(f"{node.id!r} has both metric and target_metric. Keep one of them.")
+    if node.is_goal and node.exclusion_group:
+        raise Refusal(f"The goal {node.id!r} cannot be an answer. Leave out its exclusion_group.")
+
+
+def check_parent(parent: Node, edge: Edge) -> None:
+    if parent.is_goal and edge.type is EdgeType.DEPENDENCY:
+        raise Refusal(
+            f"{edge.dst!r} cannot depend on the goal {parent.id!r}. A goal comes last: "
+            f"make {edge.dst!r} a parent of it instead."
+        )
+
+
+def check_children(store: Store, nodes: Sequence[Node]) -> None:
+    goals = {node.id: node for node in nodes if node.is_goal}
+    for edge in store.graph.edges_out_of(goals):
+        check_parent(goals[edge.src], edge)
+
+
+def find_cycle(store: Store, starts: Collection[str]) -> list[str]:
+    """A cycle that can be reached from `starts`, ending on its first node again; else nothing."""
+    parents = defaultdict(list)
+    for edge in store.graph.edges_below(starts):
+        parents[edge.dst].append(edge.src)
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
+
+
+def check_acyclic(store: Store, starts: Collection[str]) -> None:
+    if cycle := list(map(repr, find_cycle(store, starts))):
+        path = cycle if len(cycle) <= 12 else [*cycle[:6], f"{len(cycle) - 12} more", *cycle[-6:]]
+        raise Refusal(
+            f"Cycle: {' -> '.join(path)}. Edges run from a premise to what assumes it; "
+            "leave one of these out."
+        )

@@ -1,0 +1,49 @@
+"""Logs what has changed around a workspace: its commit, and its rules.
+
+The rules read only the log, so this comes before every request.
+"""
+
+from collections.abc import Callable, Iterator
+
+from hypotree.commands.transaction import Transaction
+from hypotree.engine import adoption
+from hypotree.engine.workspace import Workspace
+from hypotree.model.callers import Caller
+from hypotree.model.events import CheckoutMoved, Payload
+from hypotree.store.store import Store
+
+_SERVER = Caller("hypotree serve", "hypotree serve")
+
+
+def is_behind(workspace: Workspace, store: Store, caller: Caller) -> bool:
+    return any(_news(workspace, store, caller))
+
+
+def catch_up(workspace: Workspace, store: Store, caller: Caller) -> Transaction:
+    transaction = Transaction(store, _SERVER if caller.is_remote else caller)
+    for event in _news(workspace, store, caller):
+        transaction.append(event())
+    transaction.settle()
+    if workspace.project:
+        workspace.project.note_told(store.log)
+    return transaction
+
+
+def _news(workspace: Workspace, store: Store, caller: Caller) -> Iterator[Callable[[], Payload]]:
+    """Each makes an event only when it is called, as judging rules takes long."""
+    if upgrade := adoption.builtin_upgrade(store, workspace.shipped_rules):
+        yield lambda: upgrade
+    if not (project := workspace.project):
+        return
+    # Servers of one store may differ, and would then take turns on every request.
+    has_told = caller.is_remote and project.has_told(store.log)
+    if (commit := project.commit) and not has_told and commit != store.log.checkout():
+        yield lambda: CheckoutMoved(commit)
+    if not (source := project.rule_source):
+        return
+    # A server's rules are the team's, whatever is in the folder of someone who opens the store.
+    differs = adoption.has_changed(store, source) or (
+        caller.is_remote and adoption.is_overruled(store, source)
+    )
+    if differs and not (has_told and store.log.rules_author() == _SERVER.author):
+        yield lambda: adoption.judge(store, source)

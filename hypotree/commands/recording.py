@@ -1,0 +1,266 @@
+"""Commands that record results and take them back.
+
+A result on several hypotheses at once goes on a node for their combination, made on demand.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from hypotree.asp.terms import LARGEST_INTEGER
+from hypotree.commands.lab import caveats
+from hypotree.commands.leasing import check_claim, use_claim
+from hypotree.commands.transaction import Transaction
+from hypotree.model.callers import GitContext
+from hypotree.model.errors import Refusal
+from hypotree.model.events import (
+    EdgeAdded,
+    EvidenceRecorded,
+    EvidenceRetracted,
+    NodeArchived,
+    NodeDeclared,
+    SourceAttached,
+)
+from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence, time_of
+from hypotree.model.nodes import Edge, Node
+from hypotree.model.text import quoted
+from hypotree.store.store import Store
+
+_LONGEST_READABLE_ID = 80
+
+
+@dataclass(frozen=True)
+class ReportedResult:
+    """A result as it arrives. Its evidence has no id yet, and perhaps no node or time."""
+
+    evidence: Evidence
+    parent_ids: Sequence[str] = ()
+    claim_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Recorded:
+    node_id: str
+    evidence_id: int
+    resent: bool = False
+
+
+def record(transaction: Transaction, report: ReportedResult, git: GitContext) -> Recorded:
+    """All checks come before the first write, so that a refusal leaves a batch usable."""
+    store, evidence = transaction.store, report.evidence
+    node, members = _subject(store, report)
+    if earlier := _sent_before(transaction, node.id, evidence.request_id):
+        return _resent(earlier.evidence, evidence)
+    check_provenance(store, node.id, evidence)
+    if evidence.observed_at > transaction.time:
+        transaction.warnings.append("observed_at lies in the future, so the present time was used.")
+    lease = check_claim(transaction, report.claim_id, node.id) if report.claim_id else None
+
+    if members:
+        compose(transaction, node, members)
+        _warn_of_rivals(transaction, members)
+    evidence = replace(
+        evidence,
+        id=store.records.last_id() + 1,
+        node_id=node.id,
+        observed_at=min(evidence.observed_at or transaction.time, transaction.time),
+        git_commit=git.commit,
+        git_changes=git.changes,
+        git_branch=evidence.git_branch or git.branch,
+    )
+    transaction.append(EvidenceRecorded(evidence))
+    use_claim(transaction, node.id, lease)
+    _warn_of_clamping(transaction, evidence)
+    warn_of_provenance(transaction, evidence)
+    if report.evidence.observed_at:
+        _warn_if_outdated(transaction, evidence)
+    return Recorded(node.id, evidence.id)
+
+
+def _subject(store: Store, report: ReportedResult) -> tuple[Node, list[str]]:
+    if report.parent_ids:
+        return combination_of(store, report.parent_ids)
+    return testable(store.graph.node(report.evidence.node_id)), []
+
+
+def _warn_of_rivals(transaction: Transaction, member_ids: Sequence[str]) -> None:
+    answer_to: dict[str, str] = {}
+    for member in transaction.store.beliefs.of(member_ids).values():
+        question = member.question
+        if question and (rival := answer_to.setdefault(question, member.node_id)) != member.node_id:
+            transaction.warnings.append(
+                f"{quoted([rival, member.node_id])} both answer {question!r}. If they were not "
+                "tested together, retract this result."
+            )
+
+
+def _warn_if_outdated(transaction: Transaction, evidence: Evidence) -> None:
+    record = transaction.store.records.live([evidence.node_id])[evidence.node_id]
+    if max(map(time_of, record)) > evidence.observed_at:
+        transaction.warnings.append(
+            f"By its observed_at, result {evidence.id} is older than the latest result or "
+            f"override on {evidence.node_id!r}, so it does not replace that."
+        )
+
+
+def _sent_before(
+    transaction: Transaction, node_id: str, request_id: str | None
+) -> LoggedEvidence | None:
+    """Remote agents choose their ids apart. A local resend may come from a client renamed."""
+    caller = transaction.caller
+    sent = transaction.store.records.sent_as(node_id, request_id) if request_id else ()
+    return next((s for s in sent if s.author == caller.author or not caller.is_remote), None)
+
+
+def _resent(earlier: Evidence, evidence: Evidence) -> Recorded:
+    outcome = attrgetter("kind", "success", "value", "samples", "depth")
+    if outcome(earlier) != outcome(evidence):
+        raise Refusal(
+            f"request_id {evidence.request_id!r} was used for result {earlier.id}, which differs "
+            "from this one. Give each experiment its own request_id."
+        )
+    return Recorded(earlier.node_id, earlier.id, resent=True)
+
+
+def _warn_of_clamping(transaction: Transaction, evidence: Evidence) -> None:
+    limit = LARGEST_INTEGER // 1000
+    for name, value in (evidence.metrics or {}).items():
+        too_large = isinstance(value, int | float) and abs(value) > limit
+        if too_large and "metric" in transaction.rules.optional_inputs:
+            transaction.warnings.append(
+                f"The metric {name!r} is stored whole, but the rules see it clamped to "
+                f"±{limit:,}. Record it in a larger unit."
+            )
+
+
+def retract(
+    transaction: Transaction, evidence_ids: Sequence[int], reason: str, move_to: str | None
+) -> None:
+    store = transaction.store
+    destination = testable(store.graph.node(move_to)) if move_to else None
+    for evidence_id in sorted(set(evidence_ids)):
+        logged = store.records.get(evidence_id)
+        check_may_retract(transaction, logged)
+        if logged.retraction is not None:
+            raise Refusal(f"Result {evidence_id} is already retracted. Leave it out.")
+        if destination and destination.id == logged.evidence.node_id:
+            raise Refusal(f"Result {evidence_id} is already on {destination.id!r}. Leave it out.")
+        transaction.append(EvidenceRetracted(evidence_id, reason))
+        if destination:
+            _move(transaction, logged, destination.id)
+        _drop_if_unused(transaction, logged.evidence.node_id)
+
+
+def check_may_retract(transaction: Transaction, logged: LoggedEvidence) -> None:
+    deed = f"take back result {logged.evidence.id} on {logged.evidence.node_id!r}"
+    transaction.caller.check_may_touch({logged.author, logged.measured_by}, deed)
+
+
+def _move(transaction: Transaction, logged: LoggedEvidence, node_id: str) -> None:
+    """Its sources and rejections follow it. Its protocol and approvals were for another claim."""
+    store, old = transaction.store, logged.evidence
+    moved = replace(
+        old,
+        id=store.records.last_id() + 1,
+        node_id=node_id,
+        moved_from=old.id,
+        first_author=logged.measured_by,
+        protocol_id=None,
+    )
+    sources = store.lab.provenances([logged])[old.id].sources
+    transaction.append(
+        EvidenceRecorded(moved), *(SourceAttached(node_id, moved.id, s) for s in sources)
+    )
+    warn_of_provenance(transaction, moved)
+
+
+def _drop_if_unused(transaction: Transaction, node_id: str) -> None:
+    """A combination made only to hold a result goes with it. One that was handed out stays."""
+    store = transaction.store
+    node = store.graph.find(node_id)
+    is_used = store.records.live([node_id]) or store.graph.edges_out_of([node_id])
+    if node and node.composed and not is_used and not store.leases.first_granted(node_id):
+        transaction.append(NodeArchived(node_id, "its results were retracted"))
+
+
+def compose(transaction: Transaction, node: Node, member_ids: Sequence[str]) -> None:
+    transaction.append(
+        NodeDeclared(node), *(EdgeAdded(Edge(member, node.id)) for member in member_ids)
+    )
+
+
+def combination_of(store: Store, member_ids: Sequence[str]) -> tuple[Node, list[str]]:
+    """The combination of these nodes, and its members if it is yet to be made."""
+    known = store.graph.nodes(member_ids)
+    members = [testable(known.get(i) or store.graph.node(i)) for i in dict.fromkeys(member_ids)]
+    if len(members) == 1:
+        return members[0], []
+    ids = [member.id for member in members]
+    candidates = store.graph.depending_on_exactly(ids)
+    # One that was made earlier in this batch has no findings yet.
+    found = set(store.beliefs.marked("combination", candidates))
+    for node in store.graph.nodes(candidates).values():
+        if not node.is_goal and (node.id in found or (node.composed and not node.own_claim)):
+            return node, []
+    statement = " + ".join(member.title or member.id for member in members)
+    return Node(_combination_id(store, ids), statement[:10_000], composed=True), ids
+
+
+def testable(node: Node) -> Node:
+    if node.is_goal:
+        raise Refusal(
+            f"{node.id!r} is a goal, and a goal takes no evidence. Record against the "
+            "hypothesis that was tested; the goal follows from its parents."
+        )
+    return node
+
+
+def _combination_id(store: Store, member_ids: Sequence[str]) -> str:
+    name = "+".join(sorted(member_ids))
+    while len(name) > _LONGEST_READABLE_ID or store.graph.find(name):
+        name = f"combination-{hashlib.sha256(name.encode()).hexdigest()[:10]}"
+    return name
+
+
+def check_provenance(store: Store, node_id: str, evidence: Evidence) -> None:
+    if evidence.protocol_id:
+        _check_protocol(store, node_id, evidence)
+    if evidence.attestation_id:
+        _check_run_counts_once(store, node_id, evidence.attestation_id)
+
+
+def warn_of_provenance(transaction: Transaction, evidence: Evidence) -> None:
+    if evidence.protocol_id or evidence.attestation_id:
+        store = transaction.store
+        provenance = store.lab.provenances([store.records.get(evidence.id)])[evidence.id]
+        transaction.warnings += (
+            f"Result {evidence.id}: {c}." for c in caveats(evidence, provenance)
+        )
+
+
+def _check_protocol(store: Store, node_id: str, evidence: Evidence) -> None:
+    registered = {each.id: each.protocol for each in store.lab.registrations([node_id])[node_id]}
+    current = store.lab.current_protocol(node_id)
+    if not current or evidence.protocol_id not in registered:
+        advice = f"Its protocol is {current.id}." if current else "Register one first."
+        raise Refusal(f"{node_id!r} has no protocol {evidence.protocol_id!r}. {advice}")
+    metric = registered[evidence.protocol_id].metric
+    if evidence.kind is EvidenceKind.LOGICAL and not evidence.values(metric):
+        raise Refusal(
+            f"Protocol {evidence.protocol_id} judges {metric!r}. Give it as value or samples."
+        )
+
+
+def _check_run_counts_once(store: Store, node_id: str, attestation_id: str) -> None:
+    citing = [
+        entry
+        for entry in store.records.live([node_id]).get(node_id, ())
+        if isinstance(entry, LoggedEvidence) and entry.evidence.attestation_id == attestation_id
+    ]
+    for evidence_id, provenance in store.lab.provenances(citing).items():
+        if provenance.attested_run:
+            raise Refusal(
+                f"The run {attestation_id} is already recorded, as result {evidence_id}, and "
+                "counts once. To record it otherwise, retract that result first."
+            )

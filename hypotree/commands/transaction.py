@@ -1,0 +1,71 @@
+"""The write path: append events, let the rules settle them, report what changed."""
+
+from hypotree.asp.ruleset import RuleSet
+from hypotree.asp.sandbox import RuleFailure
+from hypotree.commands import notices
+from hypotree.engine.adoption import fall_back, not_in_force, rules_in_force
+from hypotree.engine.proofs import word_warnings
+from hypotree.engine.settling import Settlement, settle
+from hypotree.model import times
+from hypotree.model.beliefs import Change
+from hypotree.model.callers import Caller
+from hypotree.model.events import Event, Payload
+from hypotree.store.store import Store
+
+
+class Transaction:
+    """One write transaction. The projections follow each event at once, beliefs on `settle`."""
+
+    def __init__(self, store: Store, caller: Caller) -> None:
+        self.store = store
+        self.caller = caller
+        self.changes: list[Change] = []
+        self.warnings: list[str] = []
+        self._seq, last_time = store.log.end()
+        # One time for the whole command, and never before the last, whatever the clock does.
+        self.time = times.after(last_time, store.db.now())
+        self._last: Event | None = None
+        self._touched: dict[str, None] = {}  # In order, which the store writes faster.
+
+    @property
+    def rules(self) -> RuleSet:
+        return rules_in_force(self.store)
+
+    def append(self, *payloads: Payload) -> None:
+        if not payloads:
+            return
+        batch = self._last.batch if self._last else self._seq + 1
+        logged = [
+            Event(seq, batch, self.time, self.caller.author, payload)
+            for seq, payload in enumerate(payloads, self._seq + 1)
+        ]
+        self._last = logged[-1]
+        self._seq = self._last.seq
+        self.store.log.append(*logged)
+        self._touched.update(dict.fromkeys(self.store.project(*logged)))
+
+    def settle(self) -> None:
+        if self._touched:
+            settlement = self._settle_or_fall_back()
+            self.changes += settlement.changes
+            self.warnings += word_warnings(self.store, settlement.new_warnings)
+            for notice in notices.of_moot_experiments(self.store, self.caller, settlement.changes):
+                self.store.messages.post(notice, self.time)
+        self._last, self._touched = None, {}
+
+    def _settle_or_fall_back(self, *, fell_back: bool = False) -> Settlement:
+        """Rules that fail are replaced within the same batch, so no result is lost to them."""
+        assert self._last
+        rules = self.rules
+        if not rules.project:
+            return settle(self.store, rules, self._touched, self._last)
+        try:
+            with self.store.db.attempt():
+                return settle(self.store, rules, self._touched, self._last)
+        except RuleFailure as failure:
+            rejected, fallback = fall_back(self.store, failure, to_builtin=fell_back)
+        self.append(rejected, fallback)
+        settlement = self._settle_or_fall_back(fell_back=True)
+        if not fell_back:
+            self.warnings += not_in_force(self.store, rejected.problems)
+        return settlement

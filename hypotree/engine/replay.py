@@ -1,0 +1,63 @@
+"""Beliefs are a function of the log: any store, at any moment, can be made again from it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import groupby, takewhile
+
+from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.settling import settle
+from hypotree.model.events import Event
+from hypotree.store import tables
+from hypotree.store.sqlite import Sqlite
+from hypotree.store.store import Store
+
+
+def replay(events: Iterable[Event], into: Store) -> None:
+    """Append `events` and settle after each batch, which gives the same history too."""
+    for _, batch in groupby(events, key=lambda event: event.batch):
+        replay_at_once(batch, into)
+
+
+def replay_at_once(events: Iterable[Event], into: Store) -> None:
+    """Beliefs do not depend on the way to them, so one solve gives all but their history.
+
+    Each event is projected before the next is asked for.
+    """
+    touched: dict[str, None] = {}
+    last = None
+    for last in events:
+        into.log.append(last)
+        touched.update(dict.fromkeys(into.project(last)))
+    if last and touched:
+        settle(into, rules_in_force(into), touched, last)
+
+
+@contextmanager
+def scratch_store(*, write: bool = True) -> Iterator[Store]:
+    with closing(Sqlite()) as db, db.transaction(write=write):
+        yield Store(db)
+
+
+@contextmanager
+def as_of(store: Store, time: str | None) -> Iterator[Store]:
+    """The beliefs of that time, under the rules of that time. With no time, `store` itself."""
+    if time is None or time >= store.log.end()[1]:
+        yield store
+        return
+    with scratch_store() as past:
+        rebuild_past(store, time, into=past)
+        yield past
+
+
+@contextmanager
+def copy_of(store: Store) -> Iterator[Store]:
+    with closing(Sqlite()) as db:
+        tables.copy_all(store.db, db)
+        with db.transaction(write=True):
+            yield Store(db)
+
+
+def rebuild_past(store: Store, time: str, into: Store) -> None:
+    last_batch = store.log.last_batch_by(time)
+    replay_at_once(takewhile(lambda event: event.batch <= last_batch, store.log.events()), into)
+    into.history.replace_with(store.history, until_seq=into.log.end()[0])

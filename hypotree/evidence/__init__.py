@@ -1,0 +1,1 @@
+"""Arithmetic on results: means, posteriors, comparisons and odds."""

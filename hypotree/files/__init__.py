@@ -1,1 +1,0 @@
-"""The files that people write: plans, past runs and test cases for rules."""

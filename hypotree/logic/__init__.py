@@ -1,1 +1,0 @@
-"""The only clingo: facts, solving, slicing and proofs."""

@@ -1,0 +1,83 @@
+"""Every set of members that has been tested, indexed by what it holds."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from hypotree.model.nodes import DEAD
+from hypotree.model.readings import Verdict
+from hypotree.planning.trials import Trials
+from hypotree.store.store import Store
+
+Members: TypeAlias = frozenset[str]
+
+
+class Run(NamedTuple):
+    node_id: str
+    members: Members
+    depth: int
+
+
+class Runs:
+    """Runs from the shallowest to the deepest. A selection of them is a mask, one bit a run."""
+
+    def __init__(self, runs: Iterable[Run]) -> None:
+        self.all = sorted(runs, key=lambda run: run.depth)
+        self._depths = [run.depth for run in self.all]
+        self._everything = (1 << len(self.all)) - 1
+        self._with_member: dict[str, int] = defaultdict(int)
+        for position, run in enumerate(self.all):
+            for member in run.members:
+                self._with_member[member] |= 1 << position
+
+    def holding(self, members: Iterable[str], depth: int = 0) -> int:
+        """The runs that hold all these members, and are at least this deep."""
+        shallower = bisect_left(self._depths, depth)
+        mask = self._everything >> shallower << shallower
+        for member in members:
+            if not (mask := mask & self._with_member.get(member, 0)):
+                break
+        return mask
+
+    def deepest(self, mask: int) -> Run:
+        return self.all[mask.bit_length() - 1]
+
+
+class Results:
+    """A node that was tested alone counts as a set of one."""
+
+    def __init__(self, store: Store) -> None:
+        self.trials = Trials(store)
+        ids = {member for members, _ in self.trials.all for member in members}
+        self.beliefs = store.beliefs.of(ids.union(store.beliefs.rivals(ids)))
+        # A conviction is left out: it is a conclusion that diagnosis has to check.
+        self.ruled_out = {
+            node_id
+            for node_id, belief in self.beliefs.items()
+            if belief.status in DEAD and belief.reason != "convicted"
+        }
+        tested = self.trials.all + [(frozenset([i]), belief) for i, belief in self.beliefs.items()]
+        runs = [(b.verdict, Run(b.node_id, members, b.depth)) for members, b in tested if members]
+        self.failures = [run for verdict, run in runs if verdict is Verdict.FAILED]
+        self.failed_combinations = [run for run in self.failures if len(run.members) > 1]
+        self.worked = Runs(
+            run for verdict, run in runs if verdict in (Verdict.PASSED, Verdict.SHORT)
+        )
+        self._passed = Runs(run for verdict, run in runs if verdict is Verdict.PASSED)
+
+    def has_worked(self, members: Members, depth: int) -> bool:
+        """Whether they have worked together, and so hold no cause."""
+        return not members or bool(self.worked.holding(members, depth))
+
+    def exceptions(self) -> list[tuple[Run, Run]]:
+        """Each failure that is not monotone, with a run that holds all of it and worked."""
+        in_conflict = {member for run in self.failed_combinations for member in run.members}
+        found = []
+        for failure in self.failures:
+            # It is no surprise when a wrong answer only lowers the score of a combination.
+            runs = self.worked if len(failure.members) > 1 else self._passed
+            mask = runs.holding(failure.members, failure.depth)
+            if mask and failure.members <= in_conflict:
+                found.append((failure, runs.deepest(mask)))
+        return found

@@ -1,0 +1,10 @@
+"""Searching questions that each have one right answer, by what an experiment would teach.
+
+The model: a combination scores a base, plus a weight for each block of questions that it
+answers all rightly. The blocks and weights are unknown, and are learnt along the way. A wrong
+answer may also break a combination outright, above all one that passed alone.
+"""
+
+from hypotree.planning.search.right_answers.choosing import Alone, Choice, Together, choose
+
+__all__ = ["Alone", "Choice", "Together", "choose"]

@@ -1,0 +1,1 @@
+"""What is on disk around a workspace: git, settings, its identity and its rule files."""

@@ -1,0 +1,80 @@
+"""A project's rule files, as they are on disk now."""
+
+import hashlib
+import json
+import socket
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from hypotree.asp.ruleset import builtin_folder
+from hypotree.model.errors import Refusal
+from hypotree.project.config import CONFIG_NAME, Config
+from hypotree.project.files import read_text
+from hypotree.project.identity import PROJECT_FOLDER
+
+RULES_FOLDER = Path(PROJECT_FOLDER, "rules")
+LARGEST_RULE_FILE = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class RuleSource:
+    """`key` tells one project folder from another. `digest` changes with anything in it."""
+
+    key: str
+    digest: str
+    files: dict[str, str]
+
+
+def rule_paths(project: Path, config: Config) -> list[Path]:
+    """The folders and files that hold the project's rules. They need not exist."""
+    return [project / Path(path).expanduser() for path in config.rule_paths or [RULES_FOLDER]]
+
+
+def paths_in_use(project: Path, config: Config) -> list[Path]:
+    """Those and the packs. Only the default folder is allowed to be missing."""
+    paths = rule_paths(project, config)
+    own = paths if config.rule_paths or paths[0].is_dir() else []
+    return own + [_pack_path(name) for name in dict.fromkeys(config.pack_names)]
+
+
+def _pack_path(name: str) -> Path:
+    packs = {path.stem: path for path in sorted((builtin_folder() / "packs").glob("*.lp"))}
+    if name not in packs:
+        raise Refusal(f"{CONFIG_NAME}: there is no pack {name!r}. Choose from {', '.join(packs)}.")
+    return packs[name]
+
+
+def read_source(project: Path, config: Config) -> RuleSource | None:
+    """None when the project has neither a rules folder nor `packs`, and so no say in the rules."""
+    paths = paths_in_use(project, config)
+    if not paths and config.packs is None:
+        return None
+    files = read_rule_files(paths)
+    # A set that was rejected under one limit deserves another try under the next.
+    digest = _digest([files, config.rule_seconds, config.rule_megabytes]) if files else ""
+    return RuleSource(_digest([socket.gethostname(), str(project)]), digest, files)
+
+
+def read_rule_files(paths: Iterable[Path]) -> dict[str, str]:
+    """By file name. A folder gives its `*.lp`, without editors' hidden lock and backup files."""
+    files: dict[str, str] = {}
+    for path in paths:
+        found = sorted(_rule_files_in(path)) if path.is_dir() else [path]
+        for file in found:
+            if file.name in files:
+                raise Refusal(f"Two rule files are called {file.name}. Rename {file}.")
+            files[file.name] = read_text(file, LARGEST_RULE_FILE)
+    return files
+
+
+def _rule_files_in(folder: Path) -> list[Path]:
+    try:
+        entries = list(folder.iterdir())
+    except OSError as error:
+        raise Refusal(f"Cannot read {folder}: {error.strerror}.") from None
+    return [file for file in entries if file.suffix.lower() == ".lp" and file.name[0] not in ".#~"]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Tries rule files out: against test cases, or against a copy of the workspace."""

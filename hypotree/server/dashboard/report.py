@@ -1,0 +1,74 @@
+"""The page and its data in one file, which needs no server."""
+
+import json
+import re
+import secrets
+import time
+from base64 import b64encode
+
+from hypotree.engine.workspace import Workspace
+from hypotree.model import times
+from hypotree.model.nodes import Status
+from hypotree.server.dashboard.app import PAGE, read_assets
+from hypotree.server.dashboard.scene import proof_of, record_of, scene
+from hypotree.store.store import Store
+from hypotree.views.bounds import Json, compact, first_that_fit
+
+MOST_PROOFS = 200
+_PROVING_SECONDS = 30
+_RECORDS_BYTES = 8_000_000
+_NO_ROOM = {"no_proof": "This report had no room for this proof. `hypotree why` gives it."}
+
+_STYLESHEET = re.compile(r'<link rel="stylesheet" href="([\w.-]+)">')
+_ENTRY_SCRIPT = '<script type="module" src="main.js"></script>'
+_CHARSET = '<meta charset="utf-8">'
+
+
+def report(workspace: Workspace, store: Store, most_proofs: int = MOST_PROOFS) -> str:
+    snapshot = {
+        "made_at": times.now(),
+        "scene": scene(workspace, store),
+        "details": _details(store, most_proofs),
+    }
+    return _page_with(snapshot)
+
+
+def _details(store: Store, most_proofs: int) -> list[tuple[str, Json]]:
+    """Goals first and the untested last, as there may not be room for all."""
+    beliefs = sorted(
+        store.beliefs.of(store.graph.ids()).values(),
+        key=lambda b: (not b.is_goal, b.status is Status.UNTESTED, not b.readings),
+    )
+    records = first_that_fit(
+        ((b.node_id, record_of(store, b.node_id)) for b in beliefs), _RECORDS_BYTES
+    )
+    deadline = time.monotonic() + _PROVING_SECONDS
+    for rank, (node_id, record) in enumerate(records):
+        has_room = rank < most_proofs and time.monotonic() < deadline
+        record.update(proof_of(store, node_id) if has_room else _NO_ROOM)
+    return records
+
+
+def _page_with(snapshot: Json) -> str:
+    assets, nonce = read_assets(), secrets.token_urlsafe(16)
+    policy = (
+        f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    modules = {name: _as_url(text) for name, text in assets.items() if name.endswith(".js")}
+    # With no "<", users' text cannot end the element that holds it.
+    data = compact(snapshot).replace("<", "\\u003c")
+    scripts = (
+        f'<script type="application/json" id="snapshot">{data}</script>\n'
+        f'<script type="importmap" nonce="{nonce}">{json.dumps({"imports": modules})}</script>\n'
+        f'<script type="module" nonce="{nonce}">import "main.js";</script>'
+    )
+    page = _STYLESHEET.sub(lambda m: f'<style nonce="{nonce}">{assets[m[1]]}</style>', assets[PAGE])
+    guard = f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+    return page.replace(_CHARSET, _CHARSET + guard).replace(_ENTRY_SCRIPT, scripts)
+
+
+def _as_url(module: str) -> str:
+    """Nothing is relative to a data URL, so its imports go through the import map."""
+    mapped = module.replace(' from "./', ' from "')
+    return f"data:text/javascript;base64,{b64encode(mapped.encode()).decode()}"

@@ -1,1 +1,0 @@
-"""The shared server: MCP and the dashboard over HTTP, behind tokens."""

@@ -1,0 +1,129 @@
+"""Recording a table of past runs."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pydantic import InstanceOf
+
+from hypotree.commands import editing, recording
+from hypotree.commands.transaction import Transaction
+from hypotree.model.callers import GitContext
+from hypotree.model.errors import refusals_at
+from hypotree.model.nodes import Node
+from hypotree.model.text import clip, quoted
+from hypotree.store.store import Store
+from hypotree.tools.base import Tool
+from hypotree.tools.context import RequestContext
+from hypotree.tools.evidence import Result
+from hypotree.transfer.past_runs.answers import Answers
+from hypotree.transfer.past_runs.columns import Roles, assign_roles, read_outcomes
+from hypotree.transfer.past_runs.table import Numbers, Table
+from hypotree.views.bounds import Json, compact
+
+# The runs were not made at the commit that is checked out now.
+_NO_COMMIT = GitContext()
+
+
+class ImportRuns(Tool):
+    """Record each row as a combination, all or nothing. A row that was imported before counts
+    once. It is in no preset, because a table is a local file.
+    """
+
+    name = "import_runs"
+    writes = True
+    idempotent = True
+
+    table: InstanceOf[Table]
+    result: str | None = None
+    ignore: Sequence[str] = ()
+    pass_if: Sequence[str] = ()
+    fail_if: Sequence[str] = ()
+
+    def run(self, context: RequestContext) -> Json:
+        table = self.table
+        with context.write() as transaction, refusals_at(clip(str(table.path))):
+            store = transaction.store
+            goals = store.graph.nodes([goal.node_id for goal in store.beliefs.goals()]).values()
+            metrics = {goal.metric.name for goal in goals if goal.metric}
+            questions = set(store.beliefs.questions_of(store.graph.ids()).values())
+            questions.update(question for goal in goals for question in goal.questions)
+            roles = assign_roles(table, questions, metrics, self.result, self.ignore)
+            outcomes = read_outcomes(table, roles.result, metrics, self.pass_if, self.fail_if)
+            columns = [self._answers(store, roles, column) for column in roles.questions]
+            new = [answer for column in columns for answer in column.new]
+            editing.declare(transaction, [answer.declaration() for answer in new])
+            rows = list(zip(*(column.ids for column in columns), strict=True))
+            imported = sum(self._record(transaction, roles, rows, outcomes))
+            transaction.warnings += _cautions(list(goals), roles, outcomes, columns)
+        return {
+            "rows": len(rows),
+            "imported": imported,
+            "result_column": roles.result,
+            "outcomes": Counter(map(_kind, outcomes)),
+            "questions": list(roles.questions.values()),
+            "added": [answer.node_id for answer in new],
+            "ignored_columns": roles.ignored,
+            "skipped_lines": table.skipped_lines,
+        }
+
+    def _answers(self, store: Store, roles: Roles, column: str) -> Answers:
+        question = roles.questions[column]
+        ids = [belief.node_id for belief in store.beliefs.answers([question])[question]]
+        known, alone = store.graph.nodes(ids).values(), len(roles.questions) == 1
+        return Answers(self.table, column, question, known, testable=alone)
+
+    def _record(
+        self,
+        transaction: Transaction,
+        roles: Roles,
+        rows: Sequence[Sequence[str]],
+        outcomes: list[Json],
+    ) -> Iterator[bool]:
+        """Whether each row is new."""
+        seen: Counter[str] = Counter()
+        for members, outcome, (line, details) in zip(
+            rows, outcomes, self._details(roles), strict=True
+        ):
+            # By content, so that a file may be renamed, sorted or added to. Equal rows are repeats.
+            digest = hashlib.sha256(compact([sorted(members), outcome]).encode()).hexdigest()[:20]
+            seen[digest] += 1
+            identity = {"parent_ids": members, "request_id": f"import-{digest}-{seen[digest]}"}
+            with refusals_at(f"Line {line}"):
+                report = Result.parse(identity | outcome | details).report()
+                yield not recording.record(transaction, report, _NO_COMMIT).resent
+
+    def _details(self, roles: Roles) -> Iterator[tuple[int, Json]]:
+        columns = self.table.columns
+        seconds = Numbers(self.table, columns[roles.duration]) if roles.duration else None
+        for row, (line, _) in enumerate(columns[roles.result]):
+            details: Json = {"source_ref": f"{self.table.path.name}:{line}"}
+            if roles.notes:
+                details["notes"] = columns[roles.notes][row].text or None
+            if roles.duration and seconds:
+                cell = columns[roles.duration][row]
+                details["duration_s"] = seconds.plain(cell) or cell.text or None
+            yield line, details
+
+
+def _kind(outcome: Json) -> str:
+    if "success" in outcome:
+        return {1: "passed", 0: "failed"}.get(outcome["success"], "scored")
+    return "measured" if "value" in outcome else "infra"
+
+
+def _cautions(
+    goals: Sequence[Node], roles: Roles, outcomes: Sequence[Json], columns: Sequence[Answers]
+) -> Iterator[str]:
+    for goal in goals:
+        missing = [q for q in goal.questions if q not in roles.questions.values()]
+        if 0 < len(missing) < len(goal.questions):
+            questions = quoted(missing)
+            yield f"These runs do not count for {goal.id!r}, as no column answers {questions}."
+    if any("value" in each for each in outcomes) and not any(goal.metric for goal in goals):
+        yield f"No goal has a metric to judge {roles.result!r} by. Load a plan with one."
+    for column in columns:
+        for text, node_id in column.respelt.items():
+            yield f"{text!r} is read as {node_id!r}. To keep them apart, list both in a plan."
+        for new, other in column.look_alikes.items():
+            yield f"{new!r} was added beside {other!r}. If that is a slip, undo its runs."

@@ -1,0 +1,274 @@
+"""Reads a plan file of questions, hypotheses and goals, and loads it into a workspace."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from pydantic import InstanceOf
+
+from hypotree.commands import editing
+from hypotree.commands.transaction import Transaction
+from hypotree.model.errors import Refusal, did_you_mean, refusals_at
+from hypotree.model.nodes import Edge, Node
+from hypotree.model.text import clip
+from hypotree.project.files import read_yaml
+from hypotree.store.store import Store
+from hypotree.tools.base import Tool
+from hypotree.tools.context import RequestContext
+from hypotree.tools.graph import Hypothesis
+from hypotree.views.bounds import Json
+
+_SECTIONS = ("questions", "hypotheses", "goal", "goals")
+
+# `run` and `import` set it themselves, so a plan that leaves it out has dropped nothing.
+_SET_BY_COMMANDS = frozenset({"testable"})
+
+
+@dataclass(frozen=True)
+class PlanEntry:
+    """`place` is where the file has it, such as `questions.cache.on`."""
+
+    node_id: str
+    place: str
+    hypothesis: Hypothesis
+
+    def changed(self, **fields: object) -> "PlanEntry":
+        given = self.hypothesis.model_dump(exclude_unset=True)
+        return replace(self, hypothesis=Hypothesis.parse(given | fields))
+
+
+@dataclass(frozen=True)
+class Plan:
+    path: Path
+    entries: tuple[PlanEntry, ...]
+
+    @property
+    def questions(self) -> list[str]:
+        return _questions(self.entries)
+
+
+def read_plan(path: Path) -> Plan:
+    sections = read_yaml(path, typed_keys=["param_config"])
+    entries: dict[str, PlanEntry] = {}
+    with refusals_at(clip(str(path))):
+        for place, fields in _declarations(sections):
+            with refusals_at(clip(place)):
+                entry = _entry(place, fields)
+                if (first := entries.setdefault(entry.node_id, entry)) is not entry:
+                    raise Refusal(f"{entry.node_id!r} is already at {first.place}. Keep one.")
+        if not entries:
+            raise Refusal("The plan is empty. Give it `questions:`, `hypotheses:` or a `goal:`.")
+        questions = _questions(entries.values())
+        return Plan(path, tuple(_with_search(entry, questions) for entry in entries.values()))
+
+
+def answer_fields(question: str, answer: str) -> Json:
+    """The id holds the question, because an answer such as `on` suits several."""
+    return {
+        "node_id": f"{question}={answer}",
+        "exclusion_group": question,
+        "param_config": {question: _number_or_text(answer)},
+    }
+
+
+def answer_text(node: Node) -> str:
+    """The answer as it was typed: `3.10` for `python=3.10`."""
+    question = str(node.exclusion_group)
+    if node.id.startswith(f"{question}="):
+        return node.id.removeprefix(f"{question}=")
+    return str((node.param_config or {}).get(question, node.id))
+
+
+def _declarations(sections: object) -> Iterator[tuple[str, Json]]:
+    if not isinstance(sections, dict | None):
+        raise Refusal("A plan is made of the sections `questions:`, `hypotheses:` and `goal:`.")
+    for section, body in (sections or {}).items():
+        if section not in _SECTIONS:
+            hint = did_you_mean(section, _SECTIONS) or f" The sections are {', '.join(_SECTIONS)}."
+            raise Refusal(f"{clip(section, 60)!r} is not a section of a plan.{hint}")
+        if body is None:
+            continue
+        if section == "goal":
+            yield section, {"node_id": "goal", "is_goal": True} | _fields(section, body)
+        elif section == "questions":
+            for question, answers in _named(section, body):
+                yield from _answers(f"{section}.{question}", question, answers)
+        else:
+            implied = {"is_goal": True} if section == "goals" else {}
+            for node_id, given in _named(section, body):
+                place = f"{section}.{node_id}"
+                yield place, {"node_id": node_id} | implied | _fields(place, given)
+
+
+def _answers(place: str, question: str, body: object) -> Iterator[tuple[str, Json]]:
+    shared: Json = {}
+    if isinstance(body, dict):
+        if "answers" in body:
+            shared = dict(body)
+            body = shared.pop("answers")
+        elif field := next((key for key in body if key in Hypothesis.model_fields), None):
+            raise Refusal(f"{place}: {field!r} is a field, so list the answers under `answers:`.")
+    if not body:
+        raise Refusal(f"{place}: It has no answers. List them, as in `[a, b]`.")
+    for answer, given in _named(place, body):
+        implied, own = answer_fields(question, answer), _fields(f"{place}.{answer}", given)
+        fields = implied | shared | own
+        configs = [source.get("param_config") or {} for source in (shared, implied, own)]
+        if all(isinstance(config, dict) for config in configs):
+            fields["param_config"] = configs[0] | configs[1] | configs[2]
+        yield f"{place}.{answer}", fields
+
+
+def _named(place: str, body: object) -> Iterator[tuple[str, object]]:
+    """The names and bodies of a mapping, or of a list of names and one-name mappings."""
+    if isinstance(body, dict):
+        yield from body.items()
+        return
+    if not isinstance(body, list):
+        raise Refusal(f"{place}: Write a list, as in `[a, b]`, or indented `name: ...` lines.")
+    for number, item in enumerate(body, 1):
+        match item:
+            case str():
+                yield item, None
+            case {"node_id": str(node_id)}:
+                yield node_id, item
+            case dict() if len(item) == 1 and "statement" not in item:
+                yield from item.items()
+            case None:
+                raise Refusal(f"{place}: Item {number} is empty. If it is `null` or `~`, quote it.")
+            case _:
+                raise Refusal(
+                    f"{place}: Item {number} has no name. Give it a node_id, or indent its "
+                    "fields further than its name."
+                )
+
+
+def _fields(place: str, given: object) -> Json:
+    if isinstance(given, str):
+        return {"statement": given.strip()}
+    if not isinstance(given, dict | None):
+        raise Refusal(f"{place}: Write a statement, or fields such as `statement:`, not a list.")
+    return given or {}
+
+
+def _entry(place: str, fields: Json) -> PlanEntry:
+    if "if_exists" in fields:
+        raise Refusal("Leave out if_exists. Loading a plan always keeps the evidence.")
+    node_id = fields["node_id"] or ""
+    hypothesis = Hypothesis.parse(
+        fields | {"node_id": node_id, "statement": fields.get("statement") or node_id}
+    )
+    return PlanEntry(hypothesis.node_id or "", place, hypothesis)
+
+
+def _questions(entries: Iterable[PlanEntry]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (e.hypothesis.exclusion_group for e in entries))))
+
+
+def _with_search(entry: PlanEntry, questions: list[str]) -> PlanEntry:
+    goal = entry.hypothesis
+    says_all = goal.questions == ["all"] and "all" not in questions
+    if says_all and not questions:
+        raise Refusal(f"{entry.place}: It searches all questions, but the plan has none.")
+    is_unwired = goal.is_goal and goal.model_fields_set.isdisjoint({"parent_ids", "questions"})
+    return entry.changed(questions=questions) if questions and (says_all or is_unwired) else entry
+
+
+def _number_or_text(text: str) -> int | float | str:
+    """`8` and `0.5` are numbers. `3.10` and `010` would not come back as they were typed."""
+    for convert in (int, float):
+        with suppress(ValueError, OverflowError):
+            number: int | float = convert(text)
+            if str(number) == text and math.isfinite(number):
+                return number
+    return text
+
+
+class LoadPlan(Tool):
+    """Add what is new and amend what the plan now says differently, all or nothing.
+
+    Evidence stays, and so does what the plan leaves out, which others may have added. It is
+    in no preset, because a plan is a local file.
+    """
+
+    name = "load_plan"
+    writes = True
+    idempotent = True
+
+    plan: InstanceOf[Plan]
+
+    def run(self, context: RequestContext) -> Json:
+        entries = self.plan.entries
+        planned = {entry.node_id for entry in entries}
+        with context.write() as transaction, refusals_at(clip(str(self.plan.path))):
+            existing = transaction.store.graph.nodes(planned)
+            _check_parents(transaction.store, entries, planned)
+            old = [entry for entry in entries if entry.node_id in existing]
+            new = [entry for entry in entries if entry.node_id not in existing]
+            amended = {e.node_id: self._amend(transaction, e, existing[e.node_id]) for e in old}
+            editing.declare(transaction, [entry.hypothesis.declaration() for entry in new])
+            new_edges = _edges(new) + self._rewire(transaction, old, planned)
+        return {
+            "added": [entry.node_id for entry in new],
+            "amended": [{"node_id": i, "fields": names} for i, names in amended.items() if names],
+            "unchanged": [node_id for node_id, names in amended.items() if not names],
+            "added_edges": [asdict(edge) for edge in new_edges],
+        }
+
+    def _amend(self, transaction: Transaction, entry: PlanEntry, stored: Node) -> list[str]:
+        hypothesis = entry.hypothesis
+        given = {"statement": hypothesis.statement} | hypothesis.node_fields(only_given=True)
+        changed = {name: value for name, value in given.items() if getattr(stored, name) != value}
+        if changed:
+            with refusals_at(clip(entry.place)):
+                editing.amend(transaction, stored.id, changed, self._reason)
+        if "statement" in changed and transaction.store.beliefs.get(stored.id).readings:
+            transaction.warnings.append(
+                f"{stored.id!r} is reworded, and keeps its results. Give a new claim a new id."
+            )
+        transaction.warnings += [
+            f"{stored.id!r} keeps its {name}, which the plan leaves out. To change it, state it."
+            for name, default in hypothesis.node_fields().items()
+            if name not in given.keys() | _SET_BY_COMMANDS and getattr(stored, name) != default
+        ]
+        return list(changed)
+
+    def _rewire(
+        self, transaction: Transaction, entries: list[PlanEntry], planned: set[str]
+    ) -> list[Edge]:
+        wanted = _edges(entries)
+        types = {(edge.src, edge.dst): edge.type for edge in wanted}
+        for edge in transaction.store.graph.edges_into([entry.node_id for entry in entries]):
+            wanted_type = types.get((edge.src, edge.dst))
+            if wanted_type not in (None, edge.type):
+                editing.unlink(transaction, edge.src, edge.dst, edge.type, self._reason)
+            elif wanted_type is None and edge.src in planned:
+                transaction.warnings.append(
+                    f"{edge.dst!r} keeps its parent {edge.src!r}, which the plan leaves out. "
+                    "revise_graph removes edges."
+                )
+        created = editing.link(transaction, wanted)
+        return [edge for edge, is_new in zip(wanted, created, strict=True) if is_new]
+
+    @property
+    def _reason(self) -> str:
+        return f"changed in {self.plan.path.name}"
+
+
+def _edges(entries: Collection[PlanEntry]) -> list[Edge]:
+    return [
+        Edge(parent, entry.node_id, entry.hypothesis.edge_type)
+        for entry in entries
+        for parent in dict.fromkeys(entry.hypothesis.parent_ids)
+    ]
+
+
+def _check_parents(store: Store, entries: Collection[PlanEntry], planned: set[str]) -> None:
+    for entry in entries:
+        for parent in entry.hypothesis.parent_ids:
+            if parent not in planned and not store.graph.find(parent):
+                answer = min((i for i in planned if i.endswith(f"={parent}")), default=None)
+                hint = did_you_mean(answer or parent, planned) or " Add it to the plan."
+                raise Refusal(f"{entry.place}: There is no parent {parent!r}.{hint}")

@@ -1,0 +1,135 @@
+"""The sections on hypotheses, their results, recent changes and checkpoints."""
+
+from collections import Counter
+from collections.abc import Container
+
+from hypotree.engine.inputs import load_inputs
+from hypotree.model import times
+from hypotree.model.beliefs import Belief
+from hypotree.model.handover import SavedCheckpoint
+from hypotree.model.nodes import Status
+from hypotree.model.readings import Thresholds, Verdict
+from hypotree.model.text import count_of, in_words
+from hypotree.planning.scope import Scope
+from hypotree.store.store import Store
+from hypotree.views.briefing import likelihoods
+from hypotree.views.briefing.layout import (
+    Section,
+    claim,
+    name,
+    names,
+    percent,
+    sentence,
+    standing,
+    with_details,
+)
+from hypotree.views.fragility import weaknesses
+from hypotree.views.results import evidence_line
+
+_MOST_ANSWERS = 8
+
+_RESULTS_A_SIDE = 2
+_SIDES = {Verdict.PASSED: "for", Verdict.FAILED: "against", Verdict.SHORT: "short of the bar"}
+
+_MOST_LOOPS = 3
+
+
+def questions(store: Store, scope: Scope) -> Section:
+    found = store.overview.questions(scope.ids)
+    searches = store.graph.nodes(store.graph.search_goals()).values()
+    searched = {question for goal in searches for question in goal.questions}
+    items = (_question(store, question, searched) for question in found)
+    return Section("Questions", "question", len(found), items)
+
+
+def independent(store: Store, scope: Scope) -> Section:
+    found = store.overview.independent(scope.ids)
+    items = (_weighed(store, b, likelihoods.alone(b)) for b in map(store.beliefs.get, found))
+    return Section("Independent hypotheses (any number may hold)", "claim", len(found), items)
+
+
+def _question(store: Store, question: str, searched: Container[str]) -> str:
+    answers = store.beliefs.answers([question])[question]
+    nodes = store.graph.nodes([answer.node_id for answer in answers])
+    is_open = not all(node.exclusion_closed for node in nodes.values())
+    chances, unlisted = likelihoods.among(answers, is_open=is_open)
+    ranked = sorted(answers, key=lambda answer: -chances[answer.node_id])
+    lines = [_weighed(store, answer, chances[answer.node_id]) for answer in ranked[:_MOST_ANSWERS]]
+    if rest := ranked[_MOST_ANSWERS:]:
+        together = percent(sum(chances[answer.node_id] for answer in rest))
+        lines.append(f"{together} {count_of(len(rest), 'more answer')}")
+    if unlisted:
+        lines.append(f"{percent(unlisted)} none of these")
+    kind = "open: the right one may be missing" if is_open else "closed: one is right"
+    caveat = "; these odds leave out the search's scores" if question in searched else ""
+    return with_details(f"{name(question)} (exclusive answers, {kind}{caveat})", lines)
+
+
+def _weighed(store: Store, belief: Belief, chance: float) -> str:
+    statement = store.graph.node(belief.node_id).statement
+    return f"{percent(chance)} {claim(belief.node_id, statement)} ({standing(belief)})"
+
+
+def thin(store: Store, goal_id: str | None) -> Section:
+    found = weaknesses(store, goal_id)
+    items = (f"{name(w.belief.node_id)} ({standing(w.belief)}): {w.weakest_link}" for w in found)
+    return Section("Assumed or thin", "thin belief", len(found), items)
+
+
+def evidence(store: Store, scope: Scope) -> Section:
+    tested, thresholds = store.overview.tested(scope.ids), store.log.thresholds()
+    items = (_record(store, node_id, thresholds) for node_id in tested)
+    return Section("Evidence", "tested node", len(tested), items)
+
+
+def _record(store: Store, node_id: str, thresholds: Thresholds) -> str:
+    """The newest results of each side, so that a run of passes cannot bury a failure."""
+    [situation] = load_inputs(store, [node_id], thresholds)
+    results = [(_SIDES.get(r.verdict, "undecided"), r.newest) for r in situation.standing.live]
+    results += (("not run", error) for error in situation.standing.errors_in_a_row)
+    tally: Counter[str] = Counter()
+    lines = []
+    for side, logged in reversed(results):
+        tally[side] += 1
+        if tally[side] <= _RESULTS_A_SIDE:
+            depth = f", at depth {logged.evidence.depth}" if logged.evidence.depth else ""
+            lines.append(f"{side.capitalize()}{depth}: {sentence(evidence_line(logged))}")
+    counts = ", ".join(f"{count} {side}" for side, count in sorted(tally.items()))
+    return with_details(f"{name(node_id)} ({store.beliefs.get(node_id).status}): {counts}", lines)
+
+
+def changes(store: Store, scope: Scope, since: str) -> Section:
+    """It compares two moments, so a change that was undone is left out. The newest come first."""
+    before, after = store.history.held_at(since), store.history.held_at(times.END_OF_TIME)
+    probes = store.records.probes(times.END_OF_TIME)
+    results = sum(time > since and node_id in scope for node_id, time in probes)
+    lines = [f"{count_of(results, 'result')} recorded"] if results else []
+    for verb, ids in ("Added", after.keys() - before), ("Removed", before.keys() - after):
+        if in_scope := sorted(node_id for node_id in ids if node_id in scope):
+            lines.append(f"{verb}: {names(in_scope)}")
+    for node_id, held in reversed(after.items()):
+        was = before[node_id].status if node_id in before else Status.UNTESTED
+        if was is not held.status and node_id in scope:
+            why = name(in_words(held.reason)) or "its grounds are gone"
+            lines.append(f"{name(node_id)}: {was} → {held.status} ({why})")
+    lines = lines or ["Nothing"]
+    return Section(f"Changed since {since[:19]}Z", "change", len(lines), iter(lines))
+
+
+def checkpoints(store: Store) -> Section:
+    heads = store.checkpoints.heads()
+    in_scope = Counter(heads.values())
+    lines = (_head(store.checkpoints.get(head), in_scope[scope]) for head, scope in heads.items())
+    return Section("Checkpoints", "checkpoint", len(heads), lines, urgent=True)
+
+
+def _head(saved: SavedCheckpoint, heads: int) -> str:
+    checkpoint = saved.checkpoint
+    details = [f"Open: {name(loop)}" for loop in checkpoint.open_loops[:_MOST_LOOPS]]
+    if rest := len(checkpoint.open_loops[_MOST_LOOPS:]):
+        details.append(f"And {count_of(rest, 'more open loop')}")
+    branched = f", one of {heads} heads to reconcile" if heads > 1 else ""
+    signature = f"{saved.id}, by {name(saved.author)} at {saved.recorded_at[:19]}Z{branched}"
+    return with_details(
+        f"{name(checkpoint.scope)} ({signature}): {sentence(checkpoint.notes)}", details
+    )

@@ -1,0 +1,160 @@
+"""Results and their provenance, as replies and proofs show them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from statistics import fmean
+
+from hypotree.commands.lab import caveats
+from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence
+from hypotree.model.lab import Attestation, Protocol, Provenance, Registration
+from hypotree.model.text import clip, count_of
+from hypotree.views.bounds import Json, compact, first_that_fit, without_empty
+
+_MOST_LISTED = 5
+
+
+def evidence_view(
+    logged: LoggedEvidence,
+    provenance: Provenance,
+    older: Sequence[LoggedEvidence],
+    counts_from: int | None,
+    *,
+    whole: bool,
+) -> Json:
+    """`older` is what came before it, newest first. Long fields are cut unless `whole`."""
+    evidence = logged.evidence
+    earlier = (e.evidence.success for e in older if e.retraction is None)
+    previous = next((success for success in earlier if success is not None), None)
+    delta, trend = None if evidence.success is None else 0.0, "first"
+    if previous is not None and evidence.success is not None:
+        delta = round(evidence.success - previous, 6)
+        trend = "up" if delta > 0 else "down" if delta < 0 else "flat"
+    notes = ": ".join(filter(None, (evidence.error_type, evidence.message, evidence.notes)))
+    metrics, artifacts = evidence.metrics or {}, list(evidence.artifacts)
+    shown = full = (notes, metrics, artifacts, evidence.source_ref)
+    if not whole:
+        shown = (
+            clip(notes, 2000),
+            metrics if len(compact(metrics).encode()) < 8000 else {},
+            first_that_fit((clip(artifact, 1000) for artifact in artifacts), 4000),
+            evidence.source_ref and clip(evidence.source_ref, 1000),
+        )
+    return {
+        "id": evidence.id,
+        "kind": evidence.kind,
+        "success": evidence.success,
+        "depth": evidence.depth,
+        "metrics": shown[1],
+        "delta_success": delta,
+        "monotonicity": trend,
+        "context_hash": evidence.context or None,
+        "git_branch": evidence.git_branch,
+        "source_ref": shown[3],
+        "attestation_id": evidence.attestation_id,
+        "verified_by": "attested" if provenance.attested_run else "self_reported",
+        "attestation_context_mismatch": provenance.mismatch is not None,
+        "artifacts": shown[2],
+        "notes": shown[0],
+        "recorded_at": logged.recorded_at,
+    } | without_empty(
+        {
+            "value": evidence.value,
+            "samples": evidence.samples if whole else first_that_fit(evidence.samples, 2000),
+            "author": logged.author,
+            "observed_at": evidence.observed_at != logged.recorded_at and evidence.observed_at,
+            "duration_s": evidence.duration_s,
+            "git_commit": evidence.git_commit,
+            "moved_from": evidence.moved_from,
+            "first_author": evidence.first_author,
+            "supersedes": evidence.supersedes,
+            "retracted": logged.retraction is not None,
+            "retraction_reason": clip(logged.retraction or ""),
+            "overwritten": counts_from is None or logged.seq < counts_from,
+            "clipped": shown != full,
+        }
+        | provenance_view(provenance)
+    )
+
+
+def evidence_line(logged: LoggedEvidence) -> str:
+    evidence = logged.evidence
+    if evidence.kind is EvidenceKind.INFRA:
+        outcome = evidence.error_type or "infrastructure error"
+    else:
+        outcome = measurement(evidence)
+    remarks = (evidence.source_ref, evidence.message, evidence.notes)
+    commit = evidence.git_commit and f"commit {evidence.git_commit[:7]}"
+    details = filter(None, (outcome, commit, *(clip(text, 120) for text in remarks if text)))
+    return f"result #{evidence.id}: {', '.join(details)}"
+
+
+def measurement(evidence: Evidence) -> str:
+    if evidence.samples:
+        return f"{count_of(len(evidence.samples), 'sample')}, mean {fmean(evidence.samples):g}"
+    return (
+        f"success {evidence.success:g}" if evidence.value is None else f"value {evidence.value:g}"
+    )
+
+
+def provenance_view(provenance: Provenance) -> Json:
+    """The keys that it adds to a result."""
+    run, registration = provenance.attestation, provenance.registration
+    reviews = (
+        {"reviewer": name, "judgement": review.judgement, "notes": clip(review.notes, 1000)}
+        for name, review in provenance.reviews.items()
+    )
+    return without_empty(
+        {
+            "protocol_id": registration and registration.id,
+            "protocol_changed": provenance.protocol_changed,
+            "protocol_late": provenance.protocol_late,
+            "attestation": run and _attestation_view(run),
+            "reviews": first_that_fit(reviews, 3000),
+            "sources": first_that_fit(map(asdict, provenance.sources), 3000),
+        }
+    )
+
+
+def registration_view(registration: Registration) -> Json:
+    return {
+        "protocol_id": registration.id,
+        "version": registration.version,
+        "author": registration.author,
+        "registered_at": registration.recorded_at,
+    } | asdict(registration.protocol)
+
+
+def provenance_lines(evidence: Evidence, provenance: Provenance) -> Iterator[str]:
+    if registered := provenance.registration:
+        version = f" (version {registered.version})" if registered.version > 1 else ""
+        yield f"protocol {registered.id}{version}: {criteria(registered.protocol)}"
+    if run := provenance.attested_run:
+        how = "isolated, " if run.isolated else ""
+        ending = run.fault or f"exit code {run.executions[-1].exit_code}"
+        yield f"attested run {evidence.attestation_id}: {how}{ending}"
+    yield from caveats(evidence, provenance)
+    for name, review in list(provenance.reviews.items())[-_MOST_LISTED:]:
+        yield f"{review.judgement} by {name}" + (review.notes and f": {clip(review.notes, 120)}")
+    for source in provenance.sources[-_MOST_LISTED:]:
+        yield f"source {clip(source.location, 120)}, SHA-256 {source.sha256[:12]}"
+
+
+def criteria(protocol: Protocol) -> str:
+    better, worse = ("more", "less") if protocol.passes_at > protocol.fails_at else ("less", "more")
+    return (
+        f"{protocol.metric} passes at {protocol.passes_at:g} or {better}, "
+        f"and fails at {protocol.fails_at:g} or {worse}"
+    )
+
+
+def _attestation_view(run: Attestation) -> Json:
+    return without_empty(
+        asdict(run)
+        | {
+            "arguments": first_that_fit(run.arguments, 2000),
+            "variables": dict(first_that_fit(run.variables.items(), 2000)),
+            "executions": first_that_fit(map(asdict, run.executions), 2000),
+            "values": first_that_fit(run.values, 1000),
+            "files": dict(first_that_fit(run.files.items(), 2000)),
+        }
+    )

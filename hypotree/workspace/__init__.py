@@ -1,1 +1,0 @@
-"""A workspace: its identity and settings, and its commands, one transaction each."""

@@ -1,1 +1,0 @@
-"""Work on a store as a whole: checking, mending, backing up, exporting and importing it."""
