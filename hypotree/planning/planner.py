@@ -8,13 +8,12 @@ from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node, Status
 from hypotree.model.text import quoted
 from hypotree.planning.composition import next_composition
-from hypotree.planning.conflicts import Conflict, conflicts
 from hypotree.planning.dead_ends import awaiting, explain_dead_end
+from hypotree.planning.diagnosis.planner import next_experiments
 from hypotree.planning.halts import halts_among
 from hypotree.planning.sampling import sample_targets
 from hypotree.planning.scope import Scope, scope_of, scope_without
 from hypotree.planning.steps import Done, DoneReason, Target
-from hypotree.planning.swaps import first_failures, next_swap
 from hypotree.planning.trials import Trials
 from hypotree.store.beliefs import Selection
 from hypotree.store.store import Store
@@ -136,35 +135,13 @@ class Planner:
         return self._narrow_a_conflict(count)
 
     def _narrow_a_conflict(self, count: int) -> list[Target] | Done | None:
-        unresolved = [
-            conflict
-            for conflict in conflicts(self._store)
-            if conflict.is_unresolved and conflict.is_combination and conflict.source in self._scope
-        ]
-        # Each swap that fails is a conflict too. Following those first would try everything.
-        return (
-            self._swap(first_failures(unresolved)) or self._retests(count) or self._swap(unresolved)
-        )
-
-    def _swap(self, unresolved: list[Conflict]) -> list[Target] | Done | None:
-        if not (swap := next_swap(self._store, self._trials, unresolved)):
-            return None
-        purpose = f"{swap.conflict.source!r} failed. Swap {swap.member!r} for {swap.rival!r}"
-        return self._ask_for(
-            DoneReason.AWAITING_SUBSTITUTION, purpose, swap.members, swap.conflict.depth
-        )
-
-    def _retests(self, count: int) -> list[Target]:
-        found = self._store.beliefs.findings("last_resort", about=self._scope.ids)
-        depths = dict(sorted(((str(a.args[0]), int(a.args[1])) for a in found), key=lambda p: p[1]))
-        busy = {belief.question or belief.node_id for belief in self._leased.values()}
-        targets = []
-        for belief in self._store.beliefs.of(depths).values():
-            if (slot := belief.question or belief.node_id) not in busy:
-                busy.add(slot)
-                rationale = "a suspect that no swap can narrow: test it alone"
-                targets.append(_target(belief, rationale, depths[belief.node_id]))
-        return targets[:count]
+        found = next_experiments(self._store, self._scope, self._leased, count)
+        if found and (swapped := found[0].swapped):
+            purpose = f"{found[0].failure_id!r} failed. Swap {swapped[0]!r} for {swapped[1]!r}"
+            members, depth = found[0].members, found[0].depth
+            return self._ask_for(DoneReason.AWAITING_SUBSTITUTION, purpose, members, depth)
+        rationale = "a suspect that no swap can narrow: test it alone"
+        return [_target(self._store.beliefs.get(e.members[0]), rationale, e.depth) for e in found]
 
     def _compose(self) -> list[Target] | Done | None:
         if any(b.question and b.offered_depth is not None for b in self._leased_in_scope()):

@@ -7,10 +7,7 @@ from hypotree.asp import sandbox
 from hypotree.asp.terms import quote
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
-from hypotree.engine.proofs import (
-    facts_around,
-    prove_about,
-)
+from hypotree.engine.proofs import facts_around, prove_about
 from hypotree.model.atoms import Atom
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import LoggedEvidence

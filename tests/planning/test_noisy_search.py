@@ -1,7 +1,7 @@
 import pytest
 from lab import answers, goal
 
-from hypotree.planning.search.repeats import near_miss
+from hypotree.planning.search.optimiser import near_miss
 
 METRIC = {"name": "ms", "direction": "min", "target": 100}
 

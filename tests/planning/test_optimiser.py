@@ -7,7 +7,7 @@ from numpy.random import default_rng
 
 from hypotree.planning.search.kernel import Kernel, gaps_to
 from hypotree.planning.search.optimiser import assess, propose
-from hypotree.planning.search.space import Results, Space
+from hypotree.planning.search.space import Scores, Space
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -22,7 +22,7 @@ def measured(space, scores, count=1, variance=0.0):
     """The space with these rows closed, and their results."""
     rows = np.array(list(scores), dtype=np.intp).reshape(-1, len(space.questions))
     values = np.array(list(scores.values()), dtype=float)
-    results = Results(rows, values, np.full(len(rows), count), np.full(len(rows), variance))
+    results = Scores(rows, values, np.full(len(rows), count), np.full(len(rows), variance))
     return replace(space, closed=frozenset(scores)), results
 
 

@@ -1,16 +1,30 @@
-"""Choosing combinations when results are raw measurements, and judging when to stop."""
+"""Chooses combinations when results are raw measurements, and judges when to repeat or stop."""
 
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from math import sqrt
+from statistics import fmean, variance
+from typing import TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 
-from hypotree.planning.search import scaling
+from hypotree.planning.search import gaussian_process
 from hypotree.planning.search.gaussian_process import GaussianProcess
-from hypotree.planning.search.local_search import best_open_rows
-from hypotree.planning.search.normal import log_chance_above, log_expected_excess
-from hypotree.planning.search.space import Floats, Ints, Results, Space
+from hypotree.planning.search.space import Floats, Ints, Row, Scores, Space
+
+_LEADS = np.linspace(-30, 30, 1201)
+_CHANCES = np.array([math.erfc(-lead / math.sqrt(2)) / 2 for lead in _LEADS])
+_DENSITIES = np.exp(-(_LEADS**2) / 2) / math.sqrt(math.tau)
+_LOG_CHANCES = np.log(_CHANCES)
+_LOG_EXCESSES = np.log(_DENSITIES + _LEADS * _CHANCES)
+
+_RANDOM_STARTS = 60
+_MOST_STEPS = 4
+_CLIMBERS = 2
+_MOST_NEIGHBOURS = 300
 
 # Until there are this many results, their scores are ignored and proposals just spread out.
 _OPENING = 5
@@ -28,6 +42,56 @@ _SIMULATIONS = 300
 _MEASURED_RIVALS = 50
 _CENSUS = 400
 
+Scores: TypeAlias = Mapping[str, Sequence[float]]
+
+# Until then, the leader changes too often to be worth measuring twice.
+RESULTS_BEFORE_A_REPEAT = 8
+_MOST_SCORES = 4
+
+
+def log_chance_above(bar: Floats | float, means: Floats, deviations: Floats) -> Floats:
+    chances: Floats = np.interp((means - bar) / deviations, _LEADS, _LOG_CHANCES)
+    return chances
+
+
+def log_expected_excess(bar: Floats | float, means: Floats, deviations: Floats) -> Floats:
+    """Of the amount by which a value exceeds the bar, counting 0 where it does not."""
+    excess: Floats = np.interp((means - bar) / deviations, _LEADS, _LOG_EXCESSES)
+    return excess + np.log(deviations)
+
+
+def best_open_rows(
+    space: Space, rate: Callable[[Ints], Floats], starts: Ints, at_least: int, rng: Generator
+) -> Ints:
+    """Every open row that was met on the way up, the highest first."""
+    scattered = space.sample(rng, _RANDOM_STARTS + 2 * at_least)
+    rows = space.open_among(np.vstack([scattered, _neighbours(space, starts, rng)]))
+    if len(rows) < at_least:
+        rows = space.open_among(np.vstack([rows, space.some_open(at_least)]))
+
+    ratings: dict[Row, float] = {}
+    for _ in range(_MOST_STEPS):
+        fresh = [row for row in map(tuple, rows.tolist()) if row not in ratings]
+        if not fresh:
+            break
+        rows = np.array(fresh)
+        rated, record = rate(rows), max(ratings.values(), default=-np.inf)
+        ratings.update(zip(fresh, rated.tolist(), strict=True))
+        if rated.max() <= record:
+            break
+        rows = space.open_among(_neighbours(space, rows[np.argsort(-rated)[:_CLIMBERS]], rng))
+    ranked = sorted(ratings, key=ratings.__getitem__, reverse=True)
+    return np.array(ranked, dtype=np.intp).reshape(-1, len(space.questions))
+
+
+def _neighbours(space: Space, rows: Ints, rng: Generator) -> Ints:
+    """Rows with one answer changed, shuffled so that ties favour no answer."""
+    origins, questions, answers = np.nonzero(np.tile(space.usable, (len(rows), 1, 1)))
+    chosen = rng.permutation(len(origins))[:_MOST_NEIGHBOURS]
+    neighbours = rows[origins[chosen]]
+    neighbours[np.arange(len(chosen)), questions[chosen]] = answers[chosen]
+    return neighbours
+
 
 @dataclass(frozen=True)
 class Best:
@@ -39,11 +103,11 @@ class Best:
     """Whether a search with no target may stop."""
 
 
-def propose(space: Space, results: Results, count: int, rng: Generator) -> Ints:
+def propose(space: Space, results: Scores, count: int, rng: Generator) -> Ints:
     """Up to `count` open combinations, each the most promising given those before it."""
     if count < 1 or not space.size:
         return space.some_open(0)
-    ranks = scaling.by_rank(results, rng)
+    ranks = gaussian_process.by_rank(results, rng)
     if len(results.rows) < _OPENING:
         ranks = replace(ranks, values=np.zeros_like(ranks.values))
     surface = GaussianProcess.fit(
@@ -64,11 +128,11 @@ def propose(space: Space, results: Results, count: int, rng: Generator) -> Ints:
     return chosen
 
 
-def assess(space: Space, results: Results, rng: Generator) -> Best | None:
+def assess(space: Space, results: Scores, rng: Generator) -> Best | None:
     """The best result so far, or None while none has a score."""
     if np.isnan(results.scores).all():
         return None
-    scaled = scaling.by_distance(results, rng)
+    scaled = gaussian_process.by_distance(results, rng)
     surface = GaussianProcess.fit(
         space, results.rows[scaled.indexes], scaled.values, scaled.noise, rng
     )
@@ -85,7 +149,7 @@ def assess(space: Space, results: Results, rng: Generator) -> Best | None:
     return Best(int(scaled.indexes[place]), confidence, bool(is_clear))
 
 
-def has_enough_results(space: Space, results: Results) -> bool:
+def has_enough_results(space: Space, results: Scores) -> bool:
     """With fewer results than answers have effects, the model is a guess."""
     return len(results.rows) > _OPENING + int(space.usable.sum()) - len(space.questions)
 
@@ -122,3 +186,24 @@ def _chance_unbeaten(
     rest = replace(space, closed=space.closed | set(map(tuple, rivals.tolist()))).open_among(census)
     expected_winners = space.size * threat(rest).sum() / distinct
     return float(unbeaten * np.exp(-expected_winners))
+
+
+def unconfirmed_leader(scores: Scores, least_scores: int) -> str | None:
+    leader = max(scores, key=lambda each: fmean(scores[each]), default=None)
+    return leader if leader and len(scores[leader]) < least_scores else None
+
+
+def near_miss(scores: Scores, target: float) -> str | None:
+    """One within a standard error of the target. It takes a repeat to show how large that is."""
+    if not (freedom := sum(len(each) - 1 for each in scores.values())):
+        return None
+    squares = sum(variance(each) * (len(each) - 1) for each in scores.values() if each[1:])
+    # A few repeats tend to understate it.
+    noise = sqrt(squares / freedom) * (1 + 1 / freedom)
+    hopes = {
+        node_id: fmean(each) + noise / sqrt(len(each))
+        for node_id, each in scores.items()
+        if fmean(each) < target and len(each) < _MOST_SCORES
+    }
+    best = max(hopes, key=hopes.__getitem__, default=None)
+    return best if best and hopes[best] >= target else None

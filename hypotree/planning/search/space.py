@@ -1,13 +1,17 @@
-"""A search as arrays. A combination is a row with one answer's index for each question."""
+"""A search as arrays, with its costs. A combination is a row with one answer's index a question."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean, median
 from typing import TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+
+from hypotree.model.beliefs import Belief
+from hypotree.model.nodes import Node
 
 Floats: TypeAlias = NDArray[np.floating]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -84,7 +88,7 @@ class Space:
 
 
 @dataclass(frozen=True)
-class Results:
+class Scores:
     """One entry for each combination that was measured. A higher score is better."""
 
     rows: Ints
@@ -103,3 +107,56 @@ def draw(rng: Generator, weights: Floats) -> Ints:
     cuts = (1 - rng.random(weights.shape[:-1]))[..., None] * totals[..., -1:]
     indexes: Ints = (totals < cuts).sum(axis=-1)
     return indexes
+
+
+@dataclass(frozen=True)
+class Costs:
+    """A combination costs `base` plus what its answers add, times their factors."""
+
+    alone: Floats
+    base: float
+    added: Floats
+    log_factor: Floats | None
+
+
+def costs_of(
+    goal: Node,
+    answers: Sequence[Sequence[Node]],
+    beliefs: Sequence[Sequence[Belief]],
+    timed: Sequence[tuple[Row, float]],
+) -> Costs:
+    shape = (len(answers), max(map(len, answers)))
+    alone, added = np.full(shape, np.nan), np.zeros(shape)
+    # Stated costs have the user's own unit, so seconds are never compared with them.
+    is_stated = goal.estimated_cost or any(a.estimated_cost for found in answers for a in found)
+    for q, found in enumerate(answers):
+        for a, answer in enumerate(found):
+            cost = answer.estimated_cost if is_stated else beliefs[q][a].cost
+            if answer.testable:
+                alone[q, a] = cost or np.nan
+            else:
+                added[q, a] = answer.estimated_cost or 0
+
+    known = alone[~np.isnan(alone)].tolist()
+    measured = median(seconds for _, seconds in timed) if timed and not is_stated else None
+    stated_parts = added.max(axis=1).sum()
+    usual = median(known) if known else (measured or goal.estimated_cost or 1.0)
+    base = goal.estimated_cost or measured or (stated_parts / 100 if stated_parts else usual)
+    for costs in alone:
+        unknown = np.isnan(costs)
+        costs[unknown] = usual if unknown.all() else fmean(costs[~unknown])
+    return Costs(alone, base, added, _log_factors(shape, timed) if len(timed) > 2 else None)
+
+
+def _log_factors(shape: tuple[int, int], timed: Sequence[tuple[Row, float]]) -> Floats:
+    """How much each answer slows a run, by a ridge regression on the log of the durations."""
+    rows = np.array([row for row, _ in timed])
+    logs = np.log([seconds for _, seconds in timed])
+    logs -= np.median(logs)
+    factors = np.zeros(shape)
+    for _ in range(5):
+        for q, answers in enumerate(rows.T):
+            rest = logs - factors[np.arange(shape[0]), rows].sum(axis=1) + factors[q, answers]
+            counts = np.bincount(answers, minlength=shape[1])
+            factors[q] = np.bincount(answers, rest, minlength=shape[1]) / (counts + 1)
+    return factors

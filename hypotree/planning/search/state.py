@@ -13,9 +13,8 @@ from hypotree.evidence import odds
 from hypotree.model.beliefs import CONVICTED, OVERRIDE_REASON, Belief
 from hypotree.model.nodes import DEAD, EdgeType, Node, Status
 from hypotree.model.readings import RecordSummary, Verdict
-from hypotree.planning.search import repeats
-from hypotree.planning.search.costs import Costs, costs_of
-from hypotree.planning.search.space import Flags, Floats, Ints, Results, Row, Space
+from hypotree.planning.search import optimiser
+from hypotree.planning.search.space import Costs, Flags, Floats, Ints, Row, Scores, Space, costs_of
 from hypotree.planning.steps import Target
 from hypotree.store.store import Store
 
@@ -116,24 +115,24 @@ class SearchState:
             return None
         alive = (c for c in self.candidates if c.scores and c.belief.status not in DEAD)
         scores = {candidate.belief.node_id: candidate.scores for candidate in alive}
-        has_settled = len(self.measured) >= repeats.RESULTS_BEFORE_A_REPEAT or not len(
+        has_settled = len(self.measured) >= optimiser.RESULTS_BEFORE_A_REPEAT or not len(
             self.space.some_open(1)
         )
         if (target := self.results.target) is None:
             least = self.thresholds.least_values
-            return repeats.unconfirmed_leader(scores, least) if has_settled else None
+            return optimiser.unconfirmed_leader(scores, least) if has_settled else None
         if has_settled and all(len(each) == 1 for each in scores.values()):
-            return repeats.unconfirmed_leader(scores, 2)
-        return repeats.near_miss(scores, target)
+            return optimiser.unconfirmed_leader(scores, 2)
+        return optimiser.near_miss(scores, target)
 
     @cached_property
-    def results(self) -> Results:
+    def results(self) -> Scores:
         metric = self.goal.metric
         target: float | None = self.goal.target_metric or self.thresholds.default_bar
         if metric:
             target = None if metric.target is None else metric.as_score(metric.target)
         scores = [candidate.scores for candidate in self.measured]
-        return Results(
+        return Scores(
             rows=self.rows([candidate.row for candidate in self.measured]),
             scores=np.array([fmean(each) if each else np.nan for each in scores]),
             counts=np.array([max(len(each), 1) for each in scores], dtype=np.intp),

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from hypotree.planning.search.right_answers.responses import features
 from hypotree.planning.search.right_answers.worlds import SIBLINGS, Worlds, sample_worlds
-from hypotree.planning.search.space import Flags, Floats, Ints, Results, Row, Space
+from hypotree.planning.search.space import Flags, Floats, Ints, Row, Scores, Space
 
 _FINISHING_BONUS = 0.8
 """In bits. The search must end on a combination, so one that passes saves an experiment."""
@@ -44,7 +44,7 @@ Choice: TypeAlias = Alone | Together
 
 def choose(
     space: Space,
-    results: Results,
+    results: Scores,
     passed: Flags,
     testable: Flags,
     cost_alone: Floats,
@@ -126,7 +126,7 @@ class _Options:
         return choices
 
 
-def _has_stalled(space: Space, results: Results) -> bool:
+def _has_stalled(space: Space, results: Scores) -> bool:
     if np.isnan(results.scores).all():
         return False
     bits = np.log2((space.prior > 0).sum(axis=1)).sum()
@@ -140,7 +140,7 @@ def _likeliest(space: Space, prior: Floats) -> list[Choice]:
 
 
 def _combinations(
-    rng: Generator, space: Space, results: Results, worlds: Worlds, chances: Floats, count: int
+    rng: Generator, space: Space, results: Scores, worlds: Worlds, chances: Floats, count: int
 ) -> tuple[Ints, Floats, Floats]:
     """Promising open combinations, with the worth of each and its chance of passing."""
     size, questions, target = _CANDIDATES + count - 1, len(chances), results.target or 1

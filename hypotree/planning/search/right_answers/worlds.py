@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from hypotree.planning.search.right_answers.beam import UNDECIDED, Beam
 from hypotree.planning.search.right_answers.responses import Responses, prior_responses
-from hypotree.planning.search.space import Flags, Floats, Ints, Results, draw
+from hypotree.planning.search.space import Flags, Floats, Ints, Scores, draw
 
 WORLDS = 256
 SIBLINGS = 4
@@ -38,7 +38,7 @@ class Worlds:
     """The share of the posterior that explains every score exactly."""
 
 
-def sample_worlds(rng: Generator, prior: Floats, passed: Flags, results: Results) -> Worlds:
+def sample_worlds(rng: Generator, prior: Floats, passed: Flags, results: Scores) -> Worlds:
     questions, failed = np.arange(len(prior)), np.isnan(results.scores)
     best_first = np.argsort(-results.scores[~failed])[:_MOST_SCORES]
     rows, scores = results.rows[~failed][best_first], results.scores[~failed][best_first]
