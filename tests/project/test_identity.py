@@ -7,6 +7,7 @@ import pytest
 from project.git_repos import add_worktree, git, make_repo
 
 from hypotree.model.errors import Refusal
+from hypotree.project import identity as identity_module
 from hypotree.project import mounts
 from hypotree.project.config import Config, config_template, read_config
 from hypotree.project.identity import identify

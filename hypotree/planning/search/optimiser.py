@@ -42,7 +42,7 @@ _SIMULATIONS = 300
 _MEASURED_RIVALS = 50
 _CENSUS = 400
 
-Scores: TypeAlias = Mapping[str, Sequence[float]]
+Samples: TypeAlias = Mapping[str, Sequence[float]]
 
 # Until then, the leader changes too often to be worth measuring twice.
 RESULTS_BEFORE_A_REPEAT = 8
@@ -188,12 +188,12 @@ def _chance_unbeaten(
     return float(unbeaten * np.exp(-expected_winners))
 
 
-def unconfirmed_leader(scores: Scores, least_scores: int) -> str | None:
+def unconfirmed_leader(scores: Samples, least_scores: int) -> str | None:
     leader = max(scores, key=lambda each: fmean(scores[each]), default=None)
     return leader if leader and len(scores[leader]) < least_scores else None
 
 
-def near_miss(scores: Scores, target: float) -> str | None:
+def near_miss(scores: Samples, target: float) -> str | None:
     """One within a standard error of the target. It takes a repeat to show how large that is."""
     if not (freedom := sum(len(each) - 1 for each in scores.values())):
         return None
