@@ -8,7 +8,7 @@ from typing import Any
 from dev.reference.markdown import in_code, table
 from dev.walking import all_commands, choices_for, is_positional
 from hypotree.cli.options import EXIT_CODES_HELP, WORKSPACE_PANEL
-from hypotree.cli.registry import COMMANDS
+from hypotree.cli.registry import PANELS
 
 
 def command_reference() -> Iterator[str]:
@@ -24,8 +24,7 @@ def command_reference() -> Iterator[str]:
 
 
 def _contents() -> Iterator[tuple[str, str]]:
-    for panel in dict.fromkeys(COMMANDS.values()):
-        names = (name for name in COMMANDS if COMMANDS[name] == panel)
+    for panel, names in PANELS.items():
         yield panel, ", ".join(f"[`{name}`](#hypotree-{name})" for name in names)
 
 

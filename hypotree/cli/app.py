@@ -66,7 +66,7 @@ def hypotree(
                 "--connect only bridges MCP, and goes with no command and no flag but "
                 "--token-file and --project."
             )
-        from hypotree.cli.serving import bridge
+        from hypotree.server.stdio import bridge
 
         bridge(connect, token_file, project)
         return
@@ -84,11 +84,19 @@ def hypotree(
         raise typer.BadParameter("--no-mcp with --no-dashboard leaves nothing to serve.")
     if no_mcp:
         from hypotree.cli.client import Client
-        from hypotree.cli.commands import dashboard
+        from hypotree.cli.commands.sharing import dashboard
 
         with closing(Client(settings)) as client:
-            dashboard.run(client)
+            dashboard(client)
     else:
-        from hypotree.cli.serving import serve
+        from hypotree.server.stdio import serve
 
-        serve(settings, with_dashboard=not no_dashboard)
+        serve(
+            project,
+            db,
+            preset=tools or "full",
+            read_only=read_only,
+            seed=seed,
+            with_dashboard=not no_dashboard,
+            dashboard_port=dashboard_port,
+        )

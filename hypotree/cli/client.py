@@ -1,9 +1,15 @@
-"""A person's way to the tools."""
+"""What every command is given: a way to call tools and views on the user's workspace.
+
+This is the only module of the command line that handles a store.
+"""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from typer import Abort, Exit
 
 from hypotree.cli.options import Settings, local_time
 from hypotree.cli.replies import show_news
@@ -13,6 +19,7 @@ from hypotree.engine.workspace import Workspace
 from hypotree.model.errors import Refusal
 from hypotree.project.identity import identify
 from hypotree.project.project import Project
+from hypotree.store.database import DamagedStore
 from hypotree.store.locations import PostgresUrl
 from hypotree.store.store import Store
 from hypotree.tools import dispatch
@@ -20,10 +27,14 @@ from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.dispatch import choose_tools
 from hypotree.tools.reply import Reply, net_changes
+from hypotree.views.history import has_events_by
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Client:
-    """With no `workspace`, it opens the one that the settings name, when it first needs it."""
+    """Calls tools as the user. Unless given a workspace, it opens the settings' on first use."""
 
     def __init__(self, settings: Settings, workspace: Workspace | None = None) -> None:
         self.settings = settings
@@ -52,10 +63,24 @@ class Client:
         return self.run(dispatch.parse_request(tools, tool, arguments))
 
     def ask(self, tool: str, /, **arguments: object) -> Reply:
-        """For a command that only looks. What it stirs up is shown beside its output."""
+        """Call a tool that only reads. Its warnings and changes are printed to stderr."""
         reply = self.call(tool, **arguments)
-        self._tell(reply)
+        self._show_news(reply)
         return reply
+
+    def ask_pages(
+        self, tool: str, key: str, /, *, limit: int, offset: int, **arguments: object
+    ) -> tuple[list[Any], Reply]:
+        """Gather up to `limit` of the items under `key`. Returns them, and the last reply.
+
+        One reply holds only as much as a model should read, and a person may want more.
+        """
+        items: list[Any] = []
+        while True:
+            page = self.ask(tool, limit=limit - len(items), offset=offset + len(items), **arguments)
+            items += page.result[key]
+            if not page.more or not page.result[key] or len(items) == limit:
+                return items, page
 
     def run(self, request: Tool) -> Reply:
         workspace = self.workspace
@@ -63,14 +88,23 @@ class Client:
         reply = dispatch.run(workspace, self.caller, request)
         if workspace.exists and not existed:
             self.warn_about_workspace()
-        return replace(reply, warnings=self._untold(reply.warnings))
+        return replace(reply, warnings=self._not_yet_shown(reply.warnings))
+
+    def view(
+        self, view: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Call a function of `hypotree.views`, to show something that no tool offers."""
+        with self.read() as store:
+            return view(store, *args, **kwargs)
 
     @contextmanager
     def read(self) -> Iterator[Store]:
-        """For what no tool offers."""
+        """Open the store for reading, after taking in edited rules and a moved HEAD."""
         context = RequestContext(self.workspace, self.caller)
         with context.read() as store:
-            self._tell(Reply(None, net_changes(context.changes), self._untold(context.warnings)))
+            self._show_news(
+                Reply(None, net_changes(context.changes), self._not_yet_shown(context.warnings))
+            )
             yield store
 
     def catch_up(self) -> None:
@@ -82,19 +116,18 @@ class Client:
         """From here on, read the workspace as it was then. With no time, nothing changes."""
         if time is None:
             return
-        with self.read() as store:
-            if not store.log.last_batch_by(time):
-                raise Refusal(
-                    f"Nothing had been recorded by {local_time(time)}. "
-                    f"`{self.command('log')}` shows when things happened."
-                )
+        if not self.view(has_events_by, time):
+            raise Refusal(
+                f"Nothing had been recorded by {local_time(time)}. "
+                f"`{self.command('log')}` shows when things happened."
+            )
         past = self.workspace.as_of(time)
         self.close()
         self._workspace = past
         note(f"As of {local_time(time)}:")
 
     def warn_about_workspace(self) -> None:
-        """For a new or empty store, which may not be the one that was meant."""
+        """Say why a new or empty store may not be the one that the user meant."""
         identity = self.workspace.identity
         for warning in identity.warnings if identity else ():
             warn(warning)
@@ -106,19 +139,38 @@ class Client:
         flags += ["--db", str(PostgresUrl.parse(db) or db)] if db else []
         return pasteable(["hypotree", *flags, *words])
 
+    @contextmanager
+    def blaming_a_damaged_store(self) -> Iterator[None]:
+        """Report a crash as damage to the store, if the doctor finds any.
+
+        A damaged value that still decodes can fail anywhere, and looks like a bug of ours.
+        """
+        try:
+            yield
+        except (Exit, Abort):
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
+            from hypotree.transfer.doctor import examine
+
+            identity = self.workspace.identity
+            if identity and not examine(self.workspace).is_sound:
+                raise DamagedStore(identity.database) from error
+            raise
+
     def close(self) -> None:
         if self._workspace:
             self._workspace.close()
 
-    def _tell(self, reply: Reply) -> None:
+    def _show_news(self, reply: Reply) -> None:
         show_news(reply)
         self._warned_of.update(reply.warnings)
 
-    def _untold(self, warnings: list[str]) -> list[str]:
+    def _not_yet_shown(self, warnings: list[str]) -> list[str]:
         return [warning for warning in dict.fromkeys(warnings) if warning not in self._warned_of]
 
 
 def pasteable(words: Iterable[str]) -> str:
+    """Join words into a command line that is safe to paste into a shell."""
     return " ".join(map(_quoted, words))
 
 

@@ -1,20 +1,19 @@
-"""The commands, each imported only when it is used.
+"""The table of commands. A command's module is imported only when that command is used.
 
-To add one, write `commands/NAME.py` with a function `run(client, ...)`, and list it below. Its
-docstring is its help, and its other parameters are Typer's arguments and options. A group of
-commands is a package of such modules.
+To add a command, write a function `name(client, ...)` in the module of `commands/` that does its
+job, and give it a line in the table. Its docstring is its help, and its other parameters are
+Typer's arguments and options.
 """
 
 import inspect
-import keyword
 import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from copy import copy
 from dataclasses import replace
-from importlib import import_module
-from typing import Any, ClassVar
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -22,17 +21,89 @@ from typer.core import TyperCommand, TyperGroup
 from hypotree.cli.options import Db, ExitCode, ProjectFolder, ReadOnly, Seed
 from hypotree.model.errors import HypotreeError, did_you_mean
 
-_PANELS = {
-    "Start here": ("init", "add", "next", "record", "why"),
-    "Investigate": ("load", "run", "import", "undo", "steer"),
-    "Look": ("status", "brief", "map", "list", "search", "log", "diff", "dashboard", "report"),
-    "Ask": ("why-not", "what-if", "query", "rules"),
-    "Vouch for results": ("register", "review", "source"),
-    "Share and maintain": ("serve", "token", "doctor", "backup", "restore", "export"),
-    "More": ("demo", "call"),
+
+class _Subcommands(NamedTuple):
+    help: str
+    commands: Mapping[str, str]
+
+
+RULES_COMMANDS = {
+    "init": "rules:init",
+    "check": "rules:check",
+    "diff": "rules:diff",
+    "test": "rules:run_tests",
+    "list": "rules:list_rules",
+    "eject": "rules:eject",
 }
-COMMANDS = {name: panel for panel, names in _PANELS.items() for name in names}
-RULES_COMMANDS = dict.fromkeys(("init", "check", "diff", "test", "list", "eject"), "Commands")
+_RULES = _Subcommands(
+    "Write, check and test this project's own rules.\n\n"
+    "They are the .lp files in .hypotree/rules, and a saved edit takes effect with\n"
+    "the next command. check, diff and test adopt nothing, so you can look first.",
+    RULES_COMMANDS,
+)
+_TOKEN = _Subcommands(
+    "Say who may use `hypotree serve`.\n\n"
+    "A token's name signs all that is done with it. Only a hash of it is stored.",
+    {
+        "issue": "sharing:issue_token",
+        "list": "sharing:list_tokens",
+        "rotate": "sharing:rotate_token",
+        "revoke": "sharing:revoke_token",
+    },
+)
+
+# Under each heading of the help, a command's name and its "module:function" in `commands/`.
+PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
+    "Start here": {
+        "init": "setup:init",
+        "add": "editing:add",
+        "next": "next:run",
+        "record": "recording:record",
+        "why": "why:run",
+    },
+    "Investigate": {
+        "load": "editing:load",
+        "run": "run:run",
+        "import": "importing:import_file",
+        "undo": "recording:undo",
+        "steer": "editing:steer",
+    },
+    "Look": {
+        "status": "status:run",
+        "brief": "looking:brief",
+        "map": "looking:map_nodes",
+        "list": "looking:list_nodes",
+        "search": "looking:search",
+        "log": "history:log",
+        "diff": "history:diff",
+        "dashboard": "sharing:dashboard",
+        "report": "sharing:write_report",
+    },
+    "Ask": {
+        "why-not": "why_not:run",
+        "what-if": "asking:what_if",
+        "query": "asking:query",
+        "rules": _RULES,
+    },
+    "Vouch for results": {
+        "register": "recording:register",
+        "review": "recording:review",
+        "source": "recording:source",
+    },
+    "Share and maintain": {
+        "serve": "sharing:serve",
+        "token": _TOKEN,
+        "doctor": "upkeep:check_store",
+        "backup": "upkeep:backup",
+        "restore": "upkeep:restore_backup",
+        "export": "upkeep:export",
+    },
+    "More": {
+        "demo": "setup:demo",
+        "call": "asking:call",
+    },
+}
+COMMANDS = [name for commands in PANELS.values() for name in commands]
 
 
 # Click's classes are `Any` here: Typer's copy of them is private.
@@ -42,51 +113,31 @@ class _Command(TyperCommand):
 
 
 class _Group(TyperGroup):
-    package: ClassVar[str]
-    panels: ClassVar[Mapping[str, str]]
+    panels: Mapping[str, Mapping[str, str | _Subcommands]]
 
     def get_params(self, ctx: Any) -> list[Any]:
         return _with_bare_flags(super().get_params(ctx))
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(self.panels)
+        return [name for commands in self.panels.values() for name in commands]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in self.panels:
-            if ctx.resilient_parsing:  # The shell is asking for completions.
-                return None
-            ctx.fail(f"There is no command {cmd_name!r}.{did_you_mean(cmd_name, self.panels)}")
-        module_name = cmd_name.replace("-", "_") + "_" * keyword.iskeyword(cmd_name)
-        module = import_module(f"{self.package}.{module_name}")
-        panel = self.panels[cmd_name]
-        if group := _GROUPS.get(module.__name__):
-            return group(
-                name=cmd_name, help=module.__doc__, rich_help_panel=panel, no_args_is_help=True
-            )
-        holder = typer.Typer(add_completion=False)
-        holder.command(cmd_name, cls=_Command, rich_help_panel=panel)(_with_client(module.run))
-        return typer.main.get_command(holder)
-
-
-class _RulesCommands(_Group):
-    package = "hypotree.cli.commands.rules"
-    panels = RULES_COMMANDS
-
-
-class _TokenCommands(_Group):
-    package = "hypotree.cli.commands.token"
-    panels = dict.fromkeys(("issue", "list", "rotate", "revoke"), "Commands")
-
-
-_GROUPS = {group.package: group for group in (_RulesCommands, _TokenCommands)}
+        for panel, commands in self.panels.items():
+            if cmd_name in commands:
+                return _load(cmd_name, commands[cmd_name], panel)
+        if not ctx.resilient_parsing:  # It is set while the shell asks for completions.
+            hint = did_you_mean(cmd_name, self.list_commands(ctx))
+            ctx.fail(f"There is no command {cmd_name!r}.{hint}")
+        return None
 
 
 class Commands(_Group):
-    package = "hypotree.cli.commands"
-    panels = COMMANDS
+    """The program's own commands. It also turns our errors into a message and an exit code."""
+
+    panels = PANELS
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        """Two pages in a row, as Typer would put the options before the commands."""
+        """Print the commands and then the options. Typer would put the options first."""
         commands = copy(self)
         commands.params, commands.add_help_option, commands.epilog = [], False, None
         TyperGroup.format_help(commands, ctx, formatter)
@@ -113,8 +164,19 @@ class Commands(_Group):
             raise typer.Exit(ExitCode.PIPE_CLOSED) from None
 
 
+def _load(name: str, target: str | _Subcommands, panel: str) -> Any:
+    if isinstance(target, _Subcommands):
+        group = _Group(name=name, help=target.help, rich_help_panel=panel, no_args_is_help=True)
+        group.panels = {"Commands": target.commands}
+        return group
+    function = resolve_name(f"hypotree.cli.commands.{target}")
+    holder = typer.Typer(add_completion=False)
+    holder.command(name, cls=_Command, rich_help_panel=panel)(_with_client(function))
+    return typer.main.get_command(holder)
+
+
 def _with_bare_flags(parameters: list[Any]) -> list[Any]:
-    """Typer would show <bool> after a flag, as if it took a value."""
+    """Hide the <bool> that Typer shows after a flag, as if it took a value."""
     for parameter in parameters:
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
@@ -124,7 +186,6 @@ def _with_bare_flags(parameters: list[Any]) -> list[Any]:
 def _with_client(run: Callable[..., None]) -> Callable[..., None]:
     """Give `run` its client, and accept the workspace's flags after the command's name too."""
     from hypotree.cli.client import Client
-    from hypotree.cli.damage import explaining_damage
 
     def command(
         *,
@@ -138,7 +199,7 @@ def _with_client(run: Callable[..., None]) -> Callable[..., None]:
         flags = {"project": project, "db": db, "read_only": read_only or None, "seed": seed}
         given = {name: value for name, value in flags.items() if value is not None}
         client = Client(replace(context.obj, **given))
-        with closing(client), explaining_damage(client):
+        with closing(client), client.blaming_a_damaged_store():
             run(client, **arguments)
 
     _client, *own = inspect.signature(run).parameters.values()

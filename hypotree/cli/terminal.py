@@ -1,4 +1,4 @@
-"""All that is printed. Every string is taken as plain text, so users' words can do nothing.
+"""Prints to the terminal. Every string is plain text, so users' words cannot act as markup.
 
 On a terminal, long lines wrap under their own column. In a pipe, a line is never broken.
 """
@@ -6,6 +6,7 @@ On a terminal, long lines wrap under their own column. In a pipe, a line is neve
 import json
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TypeAlias
 
 from rich.console import Console
@@ -37,7 +38,7 @@ def text(*parts: Part) -> Text:
 
 
 def show(*parts: Part, lead: Part = "", hang: Part | None = None) -> None:
-    """One line. `lead` starts it; `hang`, or as many spaces, starts each wrapped piece."""
+    """Print one line. `lead` starts it; `hang`, or as many spaces, starts each wrapped piece."""
     console, first = _Console(), text(lead)
     pieces = [text(*parts)]
     room = console.width - first.cell_len
@@ -50,7 +51,7 @@ def show(*parts: Part, lead: Part = "", hang: Part | None = None) -> None:
 
 
 def show_columns(rows: Sequence[Sequence[Part]], indent: int = 0) -> None:
-    """Aligned rows. An overlong cell pushes its own row along, and is never cut."""
+    """Print aligned rows. An overlong cell pushes its own row along, and is never cut."""
     cells = [[text(cell) for cell in row] for row in rows]
     widths = [
         max((cell.cell_len for cell in column if cell.cell_len <= _WIDEST_COLUMN), default=0)
@@ -64,6 +65,12 @@ def show_columns(rows: Sequence[Sequence[Part]], indent: int = 0) -> None:
         show(last, lead=text(" " * indent, *padded))
 
 
+def shown_path(path: Path) -> str:
+    """Shorten a path below the working directory, so that a terminal can link it."""
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
 def show_heading(title: str) -> None:
     show()
     show((title, "bold"))
@@ -75,12 +82,12 @@ def show_hint(purpose: str, command: str) -> None:
 
 
 def show_unbroken(*parts: Part) -> None:
-    """Never wrapped, so that it can be copied."""
+    """Print a line without wrapping it, so that it can be copied."""
     _Console().print(text(*parts), soft_wrap=True)
 
 
 def show_raw(content: str) -> None:
-    """For programs to read. The caller has made it safe."""
+    """Print text exactly, for programs to read. The caller must have made it safe."""
     sys.stdout.write(content + "\n")
     sys.stdout.flush()
 

@@ -9,7 +9,6 @@ import anyio
 import anyio.to_thread
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
-from mcp.server.stdio import stdio_server
 
 from hypotree.commands.leasing import process_caller
 from hypotree.engine.workspace import Workspace
@@ -39,7 +38,7 @@ def build_server(
     caller_of: Callable[[Context], Caller] | None = None,
     dashboard_url: Callable[[Context], str] | None = None,
 ) -> Server[Any]:
-    """`dashboard_url` may start the dashboard, and refuses when it cannot."""
+    """Build the MCP server. `dashboard_url` may start the dashboard, and refuses when it cannot."""
     handlers = _Handlers(workspace, tools, caller_of or _local_caller, dashboard_url)
     return Server(
         "hypotree",
@@ -52,14 +51,6 @@ def build_server(
         on_list_resources=handlers.list_resources,
         on_read_resource=handlers.read_resource,
     )
-
-
-def serve_stdio(server: Server[Any]) -> None:
-    async def serve() -> None:
-        async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
-
-    anyio.run(serve)
 
 
 def refused(error: HypotreeError) -> types.CallToolResult:

@@ -140,7 +140,7 @@ def test_builtin_cases_show_what_an_ejected_file_changes(cli, monkeypatch):
     errors = ", ".join(["{evidence_kind: infra}"] * 3)
     case = f"stuck: {{given: {{a: }}, results: {{a: [{errors}]}}, expect: {{a: BLOCKED}}}}"
     write("few/status.test.yaml", case)  # The real ones take too long to run twice more.
-    monkeypatch.setattr("hypotree.cli.commands.rules.test.builtin_folder", lambda: Path("few"))
+    monkeypatch.setattr("hypotree.cli.commands.rules.builtin_folder", lambda: Path("few"))
     assert cli.json("rules", "test", "--builtin")["coverage"]
     cli("rules", "eject", "status.lp")
     ejected = RULES / "status.lp"

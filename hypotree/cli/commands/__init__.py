@@ -1,1 +1,1 @@
-"""One module a command. Each is listed in `hypotree.cli.registry`."""
+"""The commands, grouped by job. `hypotree.cli.registry` says which function runs each one."""

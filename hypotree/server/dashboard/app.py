@@ -8,7 +8,7 @@ import json
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -21,6 +21,7 @@ from hypotree.engine import replay
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Forbidden, HypotreeError, Refusal
+from hypotree.server.dashboard.assets import MEDIA_TYPES, PAGE, read_assets
 from hypotree.server.dashboard.scene import proof_of, record_of, revision, scene
 from hypotree.server.guards import (
     LOOPBACK_NAMES,
@@ -38,10 +39,6 @@ from hypotree.tools.reasons import WhatIf
 from hypotree.views.bounds import Json
 
 _LARGEST_BODY = 1024 * 1024
-
-# Not left to `mimetypes`: on Windows it reads the registry, where a script may be plain text.
-MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-PAGE = "index.html"
 
 
 class _NodeQuery(Arguments):
@@ -113,11 +110,6 @@ async def _body(request: Request) -> object:
         return json.loads(content)
     except (ValueError, RecursionError):
         raise Refusal("The request's body is not JSON.") from None
-
-
-def read_assets() -> dict[str, str]:
-    paths = sorted(Path(__file__).with_name("static").iterdir())
-    return {path.name: path.read_text("utf-8") for path in paths if path.suffix in MEDIA_TYPES}
 
 
 def build_app(workspace: Workspace, caller: Caller, token: str) -> Starlette:

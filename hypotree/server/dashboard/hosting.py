@@ -16,7 +16,7 @@ _SECONDS_TO_STOP = 2
 
 
 class Dashboard:
-    """It is listening once it is made. With no port, it takes a free one."""
+    """A running dashboard. It listens as soon as it is made, on a free port unless given one."""
 
     def __init__(self, workspace: Workspace, port: int | None = None) -> None:
         token = secrets.token_urlsafe(24)
@@ -52,9 +52,11 @@ def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
+        # `create_server` wraps the system's error in one that repeats the address.
+        original = error.__context__ if isinstance(error.__context__, OSError) else error
+        cause = getattr(original, "strerror", None) or str(original)
         raise Refusal(
-            f"Cannot listen on port {port} of {host}: {cause.partition(' (while')[0]}. "
+            f"Cannot listen on port {port} of {host}: {cause}. "
             f"Give another {flag}, or 0 for any free one."
         ) from error
     # asyncio sets this only on sockets that name their protocol. Without it, a reply waits 40 ms.

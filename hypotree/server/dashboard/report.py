@@ -1,4 +1,4 @@
-"""The page and its data in one file, which needs no server."""
+"""Packs the dashboard's page and a workspace's data into one HTML file that needs no server."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from base64 import b64encode
 from hypotree.engine.workspace import Workspace
 from hypotree.model import times
 from hypotree.model.nodes import Status
-from hypotree.server.dashboard.app import PAGE, read_assets
+from hypotree.server.dashboard.assets import PAGE, read_assets
 from hypotree.server.dashboard.scene import proof_of, record_of, scene
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json, compact, first_that_fit

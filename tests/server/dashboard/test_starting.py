@@ -73,7 +73,7 @@ async def test_switched_off_it_has_no_address():
 
 def test_the_server_does_not_import_it_to_start():
     page = "hypotree.server.dashboard.app"
-    check = f"import sys, hypotree.cli.serving; sys.exit({page!r} in sys.modules)"
+    check = f"import sys, hypotree.server.stdio; sys.exit({page!r} in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
 
 

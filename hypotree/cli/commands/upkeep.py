@@ -1,17 +1,22 @@
+"""Commands that look after the store: doctor, backup, restore and export."""
+
+import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, ExitCode
-from hypotree.cli.terminal import Part, show, show_columns, show_hint, show_json
+from hypotree.cli.terminal import Part, show, show_columns, show_hint, show_json, warn
 from hypotree.model.text import count_of
 from hypotree.transfer import doctor
+from hypotree.transfer.backups import back_up, restore
 from hypotree.transfer.doctor import Examination
+from hypotree.transfer.whole_logs import write_export
 
 
-def run(
+def check_store(
     client: Client,
     full: Annotated[
         bool, Option("--full", help="Replay step by step, and compare history too. Slower.")
@@ -65,11 +70,11 @@ def _show_findings(found: Examination, *, full: bool, is_file: bool) -> None:
     if not is_file and not found.faults.get(doctor.Part.FILE):
         del when_sound[doctor.Part.FILE]
     rows: list[tuple[Part, ...]] = []
-    for part, praise in when_sound.items():
+    for part, all_clear in when_sound.items():
         if (faults := found.faults.get(part)) is None:
             rows.append((("?", "yellow"), part, "This could not be checked."))
         else:
-            rows += [(("✗", "red"), part, f) for f in faults] or [(("✓", "green"), part, praise)]
+            rows += [(("✗", "red"), part, f) for f in faults] or [(("✓", "green"), part, all_clear)]
     show_columns(rows, indent=2)
 
 
@@ -81,3 +86,55 @@ def _show_remedy(client: Client, found: Examination) -> None:
     else:
         purpose = "The log cannot be mended. To set this store aside, and bring back a backup"
         show_hint(purpose, client.command("restore", "BACKUP", "--force"))
+
+
+def backup(
+    client: Client,
+    path: Annotated[Path, Argument(metavar="FILE", help="Where to write the backup.")],
+    force: Annotated[bool, Option("--force", help="Overwrite FILE if it exists.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the store to one file, even while agents are using it.
+
+    The copy is of one moment, and is checked before it gets its name.
+    """
+    events = back_up(client.workspace, path, force=force)
+    if as_json:
+        show_json({"backup": str(path), "events": events})
+    else:
+        show(f"Backed up {count_of(events, 'event')} to ", (str(path), "bold"))
+
+
+def restore_backup(
+    client: Client,
+    path: Annotated[Path, Argument(metavar="FILE", help="What backup wrote.")],
+    force: Annotated[
+        bool, Option("--force", help="Replace a store that is not empty, and keep a dated copy.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Bring back a backup.
+
+    The backup is checked first, and is never changed. Running agents see the
+    restored store from their next call on.
+    """
+    restored = restore(client.workspace, path, force=force)
+    if as_json:
+        show_json({"events": restored.events, "kept": restored.kept and str(restored.kept)})
+        return
+    show(f"Restored {count_of(restored.events, 'event')} from ", (str(path), "bold"))
+    if restored.kept:
+        show(f"The store that was here is kept as {restored.kept}")
+
+
+def export(client: Client) -> None:
+    """Print the whole log as JSON Lines, for import to read back.
+
+    For example:
+
+      hypotree export > log.jsonl
+    """
+    if not client.workspace.exists:
+        client.warn_about_workspace()
+        warn("This workspace has no store yet, so the export holds no events.")
+    write_export(client.workspace, sys.stdout.buffer)

@@ -1,16 +1,20 @@
-"""The MCP server on standard input and output: of a store, or a bridge to a shared server."""
+"""Runs MCP on standard input and output, for a local workspace or as a bridge to a server."""
 
 import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from hypotree.cli.options import Settings
+import anyio
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
 from hypotree.engine.workspace import Workspace
 from hypotree.model.errors import Refusal
 from hypotree.project.identity import identify
 from hypotree.project.project import Project
-from hypotree.server.app import build_server, serve_stdio
+from hypotree.server.app import build_server
 from hypotree.server.dashboard.on_demand import OnDemand
 from hypotree.tools.dispatch import choose_tools
 
@@ -20,14 +24,22 @@ _NOT_A_PROMPT = (
 )
 
 
-def serve(settings: Settings, *, with_dashboard: bool) -> None:
-    tools = choose_tools(settings.preset or "full", read_only=settings.read_only)
+def serve(
+    project: Path | None,
+    db: str | None,
+    *,
+    preset: str,
+    read_only: bool,
+    seed: int | None,
+    with_dashboard: bool,
+    dashboard_port: int | None,
+) -> None:
+    """Serve a local workspace until the client closes standard input."""
+    tools = choose_tools(preset, read_only=read_only)
     # Clients hide why a server failed to start. So a broken configuration refuses each call
     # instead, where the agent reads it, until it is mended.
-    identity = partial(identify, settings.project, settings.db)
-    with closing(
-        Workspace(identity, read_only=settings.read_only, seed=settings.seed)
-    ) as workspace:
+    identity = partial(identify, project, db)
+    with closing(Workspace(identity, read_only=read_only, seed=seed)) as workspace:
         try:
             problems = workspace.identity.warnings if workspace.identity else ()
         except Refusal as refusal:
@@ -35,12 +47,13 @@ def serve(settings: Settings, *, with_dashboard: bool) -> None:
         sys.stderr.writelines(f"warning: {problem}\n" for problem in problems)
         if sys.stdin.isatty():
             sys.stderr.write(_NOT_A_PROMPT)
-        with closing(OnDemand(workspace, settings.dashboard_port)) as dashboard:
+        with closing(OnDemand(workspace, dashboard_port)) as dashboard:
             find_url = (lambda _: dashboard.url()) if with_dashboard else None
-            serve_stdio(build_server(workspace, tools, dashboard_url=find_url))
+            _run(build_server(workspace, tools, dashboard_url=find_url))
 
 
 def bridge(url: str, token_file: Path | None, project: Path | None) -> None:
+    """Hand every request on to the shared server at `url`."""
     from hypotree.server.bridge import build_bridge
     from hypotree.server.remote import Remote
 
@@ -49,4 +62,12 @@ def bridge(url: str, token_file: Path | None, project: Path | None) -> None:
         sys.stderr.write("warning: Over http://, the token travels in the clear. Use https://.\n")
     if sys.stdin.isatty():
         sys.stderr.write(_NOT_A_PROMPT)
-    serve_stdio(build_bridge(remote, Project(identify(project)).git_context))
+    _run(build_bridge(remote, Project(identify(project)).git_context))
+
+
+def _run(server: Server[Any]) -> None:
+    async def run() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)

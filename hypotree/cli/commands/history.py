@@ -1,24 +1,29 @@
+"""Commands that show what has happened: log and diff."""
+
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated, TypeAlias, assert_never
 
 from rich.text import Text
-from typer import Option
+from typer import BadParameter, Option
 
 from hypotree.cli.badges import measurement, status_name, unless_repeated
 from hypotree.cli.client import Client
-from hypotree.cli.options import AsJson
+from hypotree.cli.options import TIME_HELP, AsJson, checked_time, local_time
+from hypotree.cli.replies import MOST_LISTED, show_effects
 from hypotree.cli.steps import show_how_to_begin
-from hypotree.cli.terminal import note, show_columns, show_json, text
+from hypotree.cli.terminal import note, show, show_columns, show_json, text
 from hypotree.model import events
 from hypotree.model.events import Event
 from hypotree.model.evidence import Evidence
 from hypotree.model.nodes import Edge, EdgeType, Steering
-from hypotree.model.text import clip
+from hypotree.model.text import clip, count_of, quoted
+from hypotree.tools.reply import Reply, net_changes
+from hypotree.views.history import compare_beliefs, newest_events
 from hypotree.views.results import criteria
 
 _LONGEST_REMARK = 100
-_OnTheRecord: TypeAlias = (
+_OtherPayload: TypeAlias = (
     events.EvidenceRecorded
     | events.EvidenceRetracted
     | events.StatusOverridden
@@ -30,7 +35,7 @@ _OnTheRecord: TypeAlias = (
 )
 
 
-def run(
+def log(
     client: Client,
     limit: Annotated[
         int, Option("--limit", "-n", min=1, metavar="N", help="Show the newest N.")
@@ -39,9 +44,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Show the log that every belief follows from, newest last."""
-    with client.read() as store:
-        length, _ = store.log.end()
-        shown = store.log.newest(min(limit, length), min(offset, length))[::-1]
+    shown, length = client.view(newest_events, limit, offset)
     if as_json:
         show_json([{"type": event.type} | asdict(event) for event in shown])
     elif not length:
@@ -49,22 +52,22 @@ def run(
     else:
         if shown and (earlier := shown[0].seq - 1):
             note(f"{earlier:,} earlier: raise --limit, or use --offset {offset + len(shown)}.")
-        show_columns([_row(event) for event in shown])
+        show_columns([_event_row(event) for event in shown])
 
 
-def _row(event: Event) -> tuple[Text, ...]:
-    local_time = datetime.fromisoformat(event.recorded_at).astimezone()
+def _event_row(event: Event) -> tuple[Text, ...]:
+    moment = datetime.fromisoformat(event.recorded_at).astimezone()
     verb, subject, remark = _describe(event.payload)
     return (
         text((str(event.seq), "dim")),
-        text((f"{local_time:%Y-%m-%d %H:%M}", "dim")),
+        text((f"{moment:%Y-%m-%d %H:%M}", "dim")),
         text(event.author),
         text((verb, "bold"), " ", subject, "  ", (clip(remark, _LONGEST_REMARK), "dim")),
     )
 
 
 def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
-    """A verb, its object and a remark."""
+    """Word an event as a verb, its object and a remark."""
     match payload:
         case events.NodeDeclared(node):
             verb = "set goal" if node.is_goal else "added"
@@ -86,10 +89,10 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
         case events.RulesRejected(digest, problems):
             return "rejected rules", digest[:7], problems[0]
         case _:
-            return _describe_record(payload)
+            return _describe_other(payload)
 
 
-def _describe_record(payload: _OnTheRecord) -> tuple[str, str | Text, str]:
+def _describe_other(payload: _OtherPayload) -> tuple[str, str | Text, str]:
     match payload:
         case events.EvidenceRecorded(evidence):
             return "recorded", _result(evidence), evidence.message or evidence.notes or ""
@@ -119,3 +122,30 @@ def _arrow(edge: Edge) -> str:
 def _result(evidence: Evidence) -> Text:
     depth = f" at depth {evidence.depth}" if evidence.depth else ""
     return text(f"#{evidence.id}: {evidence.node_id} ", measurement(evidence), depth)
+
+
+def diff(
+    client: Client,
+    since: Annotated[str, Option(metavar="TIME", callback=checked_time, help=TIME_HELP)],
+    until: Annotated[
+        str | None, Option(metavar="TIME", callback=checked_time, help="Now, by default.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show how the beliefs have changed since some time.
+
+    It compares two moments, so a change that was undone in between is left out.
+    """
+    if until and until < since:
+        raise BadParameter("it is earlier than --since.", param_hint="--until")
+    moved, added, removed = client.view(compare_beliefs, since, until)
+    changes = net_changes(moved)
+    if as_json:
+        span = {"since": since, "until": until}
+        show_json(span | {"changes": changes, "added": added, "removed": removed})
+        return
+    show(f"From {local_time(since)} to {local_time(until) if until else 'now'}:")
+    show_effects(Reply(None, changes))
+    for verb, ids in ("Added", added), ("Removed", removed):
+        if ids:
+            show(quoted(ids, MOST_LISTED), lead=f"{verb} {count_of(len(ids), 'node')}: ")

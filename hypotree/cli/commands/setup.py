@@ -1,16 +1,27 @@
+"""Commands for getting started: init and demo."""
+
 import os
 import shutil
+from contextlib import closing
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from hypotree.cli.client import Client
-from hypotree.cli.options import ExitCode
-from hypotree.cli.rule_places import shown_path
+from hypotree.cli.options import ExitCode, Settings
 from hypotree.cli.setup.additions import Addition, Instructions
 from hypotree.cli.setup.mcp_clients import McpClient, entry_for
 from hypotree.cli.setup.pinning import pin
-from hypotree.cli.terminal import complain, show, show_heading, show_hint, show_raw, warn
+from hypotree.cli.terminal import (
+    complain,
+    show,
+    show_heading,
+    show_hint,
+    show_raw,
+    shown_path,
+    warn,
+)
+from hypotree.engine.workspace import Workspace
 from hypotree.model.errors import Refusal
 from hypotree.project.config import CONFIG_NAME
 from hypotree.project.identity import WORKSPACE_VARIABLE, Identity, default_store, identify
@@ -18,7 +29,7 @@ from hypotree.project.identity import WORKSPACE_VARIABLE, Identity, default_stor
 _CLIENT_NAMES = ", ".join(McpClient)
 
 
-def run(
+def init(
     client: Client,
     mcp_clients: Annotated[
         list[McpClient] | None,
@@ -88,7 +99,7 @@ def _refuse_to_hide_own_store(identity: Identity) -> None:
 
 
 def _warn_of_another_store(identity: Identity) -> None:
-    """A path is not portable, and a URL may hold a password."""
+    """The configuration never names a store: a path is not portable, a URL may hold a password."""
     if identity.database != default_store(identity.data_home, identity.workspace_id):
         warn(f"The configuration does not name {identity.database}. To use it, add --db to args.")
 
@@ -99,7 +110,7 @@ def _print(addition: Addition) -> None:
 
 
 def _merge(addition: Addition) -> bool:
-    """Returns whether the file now has it."""
+    """Merge an addition into its file, or print it if that fails. Returns whether it merged."""
     try:
         changed = addition.merge()
     except Refusal as refusal:
@@ -108,3 +119,12 @@ def _merge(addition: Addition) -> bool:
         return False
     show("Added to " if changed else "Already in ", (shown_path(addition.path), "bold"), ".")
     return True
+
+
+def demo(client: Client) -> None:
+    """Watch a short, real investigation. Your workspace is not touched."""
+    from hypotree.cli.demo.investigation import investigate
+
+    in_memory = Workspace(seed=client.settings.seed or 0)
+    with closing(Client(Settings(), in_memory)) as throwaway:
+        investigate(throwaway)

@@ -1,19 +1,24 @@
-from dataclasses import replace
+"""Commands that change what is being investigated: add, load and steer."""
+
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
-from hypotree.cli.replies import show_as_json, show_changes
-from hypotree.cli.terminal import show
-from hypotree.model.errors import Refusal
+from hypotree.cli.replies import MOST_LISTED, show_as_json, show_changes, show_effects, show_rest
+from hypotree.cli.terminal import Part, show, show_columns, show_hint
+from hypotree.model.nodes import Steering
+from hypotree.model.text import count_of
+from hypotree.tools.add_node import AddNode
 from hypotree.tools.graph import Hypothesis
-from hypotree.transfer.plans import answer_fields
+from hypotree.tools.overrides import Steer
+from hypotree.transfer.plans import LoadPlan, answer_fields, read_plan
 from hypotree.views.bounds import Json, without_empty
 
 
-def run(
+def add(
     client: Client,
     node_id: Annotated[str, Argument(metavar="ID", help="A short name.")],
     statement: Annotated[
@@ -79,26 +84,13 @@ def run(
     if question:
         fields |= answer_fields(question, node_id.removeprefix(f"{question}="))
         node_id = fields["node_id"]
-    implied = {"node_id": node_id, "statement": node_id, "if_exists": "skip"}
-    hypothesis = Hypothesis.parse(
-        implied | fields | {"parent_ids": parents, "edge_type": edge_type}
-    )
-
-    reply = client.call("create_hypotheses", hypotheses=hypothesis.model_dump())
-    created = reply.result[0]["created"]
-    edges = [{"src": src, "dst": node_id, "type": hypothesis.edge_type} for src in parents or ()]
-    if not created:
-        if fields or not edges:
-            raise Refusal(
-                f"{node_id!r} already exists. Choose another id, or give only --parent to wire it."
-            )
-        reply = client.call("add_edges", edges=edges)
-        edges = [edge for edge, sent in zip(edges, reply.result, strict=True) if sent["created"]]
-
+    wiring = {"parent_ids": parents, "edge_type": edge_type}
+    hypothesis = Hypothesis.parse({"node_id": node_id, "statement": node_id} | fields | wiring)
+    reply = client.run(AddNode(hypothesis=hypothesis, may_exist=not fields and bool(parents)))
     if as_json:
-        result = {"node_id": node_id, "created": created, "added_edges": edges}
-        show_as_json(replace(reply, result=result))
+        show_as_json(reply)
         return
+    node_id, created, edges = (reply.result[key] for key in ("node_id", "created", "added_edges"))
     verb = "Added" if created else "Wired" if edges else "Nothing is new for"
     show(f"{verb} ", (node_id, "bold"), ".")
     for edge in edges:
@@ -116,3 +108,71 @@ def _metric(minimise: str | None, maximise: str | None, target: float | None) ->
         "direction": "min" if minimise else "max",
         "target": target,
     }
+
+
+def load(
+    client: Client,
+    path: Annotated[Path, Argument(metavar="PLAN.yaml", help="The plan file.")],
+    as_json: AsJson = False,
+) -> None:
+    r"""Load questions, hypotheses and goals from a file.
+
+    Load it again whenever you edit it: new nodes and edges are added, changed
+    fields are amended, and results stay. The fields are create_hypotheses'.
+
+      questions:
+        cache: \[on, off]        # the nodes cache=on and cache=off
+      hypotheses:
+        stale-lock: A stale lock file stops the build
+      goal:
+        statement: Find out why the build hangs
+        parent_ids: \[stale-lock]
+
+    A goal with no parent_ids searches the combinations of all the questions.
+    """
+    reply = client.run(LoadPlan(plan=read_plan(path)))
+    if as_json:
+        show_as_json(reply)
+        return
+    added, amended, edges = (reply.result[key] for key in ("added", "amended", "added_edges"))
+    done = [
+        f"{count_of(len(items), noun)} {verb}"
+        for items, noun, verb in (
+            (added, "node", "added"),
+            (edges, "edge", "added"),
+            (amended, "node", "amended"),
+        )
+        if items
+    ]
+    show("Loaded ", (str(path), "bold"), f": {', '.join(done) or 'nothing is new'}.")
+    rows: list[tuple[Part, str]] = [
+        *((("~", "yellow"), f"{a['node_id']}: {', '.join(a['fields'])}") for a in amended),
+        *((("+", "green"), node_id) for node_id in added),
+        *((("+", "green"), f"{edge['src']} → {edge['dst']}") for edge in edges),
+    ]
+    show_columns(rows[:MOST_LISTED], indent=2)
+    show_rest(rows)
+    if reply.changes:
+        show("It follows that:")
+    show_changes(reply)
+    if added:
+        show_hint("To get something to test", client.command("next"))
+
+
+def steer(
+    client: Client,
+    node_id: Annotated[str, Argument(metavar="NODE", help="A hypothesis or a goal.")],
+    mode: Annotated[Steering, Argument(metavar="MODE", help="pinned, paused or normal.")],
+    reason: Annotated[str, Option("--reason", "-m", metavar="TEXT", help="Why.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Have a hypothesis handed out first, or hold it back. No belief changes.
+
+    A paused goal holds back all the work that only it needs. normal undoes either.
+    """
+    reply = client.run(Steer.parse({"node_id": node_id, "mode": mode, "reason": reason}))
+    if as_json:
+        show_as_json(reply)
+        return
+    show((node_id, "bold"), " is back to normal" if mode is Steering.NORMAL else f" is {mode}")
+    show_effects(reply)

@@ -1,0 +1,145 @@
+"""Commands that put a question to the rules, or to any tool: what-if, query and call."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from hypotree.cli.client import Client
+from hypotree.cli.options import AsJson, AsOf
+from hypotree.cli.replies import show_as_json, show_changes
+from hypotree.cli.results import (
+    RESULTS_IN_WORDS,
+    Depth,
+    Metrics,
+    Samples,
+    Value,
+    is_result,
+    raw_fields,
+    result_fields,
+)
+from hypotree.cli.terminal import note, show, show_columns, show_json
+from hypotree.model.errors import Refusal
+from hypotree.model.text import count_of
+from hypotree.tools import dispatch
+from hypotree.tools.dispatch import PRESETS, choose_tools
+
+
+def what_if(
+    client: Client,
+    words: Annotated[
+        list[str] | None,
+        Argument(metavar="NODE RESULT", help="As for record. Repeat it for several results."),
+    ] = None,
+    retract: Annotated[
+        list[int] | None,
+        Option(min=1, metavar="ID", help="Take back the result with this number. Repeatable."),
+    ] = None,
+    value: Value = None,
+    samples: Samples = None,
+    depth: Depth = 0,
+    metrics: Metrics = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what would follow from results, without recording them.
+
+    --depth and --metric apply to each result.
+
+      hypotree what-if dns fail
+      hypotree what-if dns fail disk pass     # two results
+      hypotree what-if dns disk 0.5           # one, on their combination
+      hypotree what-if --retract 3
+    """
+    if not words and not retract:
+        raise BadParameter("give a result, as in `what-if NODE fail`, or --retract ID.")
+    if words and (value is not None or samples):
+        results = [result_fields(words, None, depth, metrics) | raw_fields(value, samples)]
+    else:
+        results = [
+            result_fields(ids, word, depth, metrics) for ids, word in _split_at_results(words or [])
+        ]
+    client.catch_up()  # So that real changes are not mistaken for supposed ones.
+    reply = client.call("what_if", results=results, retract=retract)
+    if as_json:
+        show_as_json(reply)
+        return
+    moved = count_of(len(reply.changes), "belief")
+    show(f"That would move {moved}:" if reply.changes else "That would change no status.")
+    show_changes(reply)
+    show(("Nothing was recorded.", "dim"))
+
+
+def _split_at_results(words: Sequence[str]) -> Iterator[tuple[list[str], str]]:
+    """A result ends each group. The first word is a node, even if it looks like a result."""
+    node_ids: list[str] = []
+    for word in words:
+        if node_ids and is_result(word):
+            yield node_ids, word
+            node_ids = []
+        else:
+            node_ids.append(word)
+    if node_ids:
+        raise BadParameter(f"{' '.join(node_ids)!r} must end in {RESULTS_IN_WORDS}.")
+
+
+def query(
+    client: Client,
+    body: Annotated[
+        str, Argument(metavar="CONDITIONS", help="As after the :- of a rule, in single quotes.")
+    ],
+    limit: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="Show N rows.")] = 100,
+    offset: Annotated[int, Option(min=0, metavar="N", help="Skip the first N.")] = 0,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find all that meets some conditions, written as in a rule.
+
+    Each capitalised variable is a column. With none, the answer is yes or no.
+
+      hypotree query 'depends(X, "cuda"), not dead(X)'
+      hypotree query 'confirmed("cuda")'
+    """
+    client.rewind(as_of)
+    rows, page = client.ask_pages("query_beliefs", "rows", limit=limit, offset=offset, query=body)
+    columns, total = page.result["columns"], page.result["total"]
+    if as_json:
+        show_json({"columns": columns, "rows": rows, "total": total})
+    elif not columns:
+        show("yes" if total else "no")
+    elif rows:
+        heading = [(column, "bold") for column in columns]
+        show_columns([heading, *([str(value) for value in row] for row in rows)])
+        if (left := total - offset - len(rows)) > 0:
+            note(f"{left:,} more: raise --limit, or use --offset {offset + len(rows)}.")
+    else:
+        note(f"--offset skips all {total:,} rows." if total else "Nothing matches.")
+
+
+def call(
+    client: Client,
+    tool: Annotated[str, Argument(metavar="TOOL", help="Such as get_conflicts.")],
+    arguments: Annotated[
+        str, Argument(metavar="JSON", help="Its arguments, or - to read them from standard input.")
+    ] = "{}",
+    as_json: Annotated[bool, Option("--json", hidden=True)] = True,
+) -> None:
+    """Call any MCP tool, and print its reply as JSON.
+
+    When the reply is a list, its changes and warnings go to standard error.
+    """
+    tools = choose_tools(
+        client.settings.preset or ",".join(PRESETS), read_only=client.settings.read_only
+    )
+    given = _decoded(sys.stdin.buffer.read() if arguments == "-" else arguments)
+    show_as_json(client.run(dispatch.parse_request(tools, tool, given)))
+
+
+def _decoded(arguments: str | bytes) -> object:
+    try:
+        return json.loads(arguments)
+    except (ValueError, RecursionError) as error:
+        raise Refusal(
+            f"The arguments are not valid JSON: {error}. Write them like '{{\"limit\": 5}}'."
+        ) from None
