@@ -13,10 +13,9 @@ from hypotree.store.store import Store
 
 
 def register(transaction: Transaction, protocol: Protocol) -> Registration:
-    """Logs nothing if it is the node's protocol already."""
+    """Make this the node's protocol. Nothing is logged if it is that already."""
     store, node_id, protocol_id = transaction.store, protocol.node_id, codec.digest(protocol)
-    if store.graph.node(node_id).is_goal:
-        raise Refusal(f"{node_id!r} is a goal. Register a protocol for the hypothesis to test.")
+    check_protocol(store, protocol)
     earlier = store.lab.current_protocol(node_id)
     if earlier and earlier.id == protocol_id:
         return earlier
@@ -33,8 +32,17 @@ def register(transaction: Transaction, protocol: Protocol) -> Registration:
     return store.lab.registrations([node_id])[node_id][-1]
 
 
+def check_protocol(store: Store, protocol: Protocol) -> None:
+    if protocol.passes_at == protocol.fails_at:
+        raise Refusal("passes_at and fails_at must differ, to show which way is better.")
+    if store.graph.node(protocol.node_id).is_goal:
+        raise Refusal(
+            f"{protocol.node_id!r} is a goal. Register a protocol for the hypothesis to test."
+        )
+
+
 def attest(transaction: Transaction, attestation: Attestation) -> str:
-    """Only for the process that ran the command. No tool may lead here."""
+    """Log a run, and return its id. Only the process that ran it may call this, never a tool."""
     attestation_id = codec.digest(attestation)
     transaction.append(RunAttested(attestation_id, attestation))
     return attestation_id
@@ -81,7 +89,7 @@ def live_result(store: Store, evidence_id: int) -> LoggedEvidence:
 
 
 def caveats(evidence: Evidence, provenance: Provenance) -> Iterator[str]:
-    """Why a result is worth less than what it cites suggests."""
+    """The reasons to trust a result less than its protocol or attested run suggests."""
     if provenance.protocol_late:
         yield "its protocol was registered after the experiment began"
     if provenance.protocol_changed:

@@ -1,4 +1,4 @@
-"""What was measured, and what was declared by hand. Raw values only, never verdicts.
+"""Results of experiments, and statuses set by hand. They hold raw values, never verdicts.
 
 `Evidence` is part of the stored format: a field's name or default must never change.
 """
@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from hypotree.model.limits import LARGEST_VALUE as LARGEST_VALUE
+from hypotree.model.limits import Depth, Id, PositiveCount, Seconds, Success, Timestamp, Value
 from hypotree.model.nodes import Status
 
-# Leaves room to square a value.
-LARGEST_VALUE = 1e100
 REMARK_FIELDS = ("notes", "error_type", "message", "source_ref", "artifacts")
 
 
@@ -22,19 +22,19 @@ class EvidenceKind(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Evidence:
     id: int
-    node_id: str
-    observed_at: str
+    node_id: Id
+    observed_at: Timestamp
     kind: EvidenceKind = EvidenceKind.LOGICAL
-    success: float | None = None
-    value: float | None = None
-    samples: tuple[float, ...] = ()
-    depth: int = 0
+    success: Success | None = None
+    value: Value | None = None
+    samples: tuple[Value, ...] = ()
+    depth: Depth = 0
     supersedes: bool = False
     metrics: dict[str, Any] | None = None
     artifacts: tuple[str, ...] = ()
     notes: str | None = None
     source_ref: str | None = None
-    duration_s: float | None = None
+    duration_s: Seconds | None = None
     error_type: str | None = None
     message: str | None = None
     attestation_id: str | None = None
@@ -43,13 +43,13 @@ class Evidence:
     git_commit: str | None = None
     git_changes: str | None = None
     git_branch: str | None = None
-    moved_from: int | None = None
+    moved_from: PositiveCount | None = None
     first_author: str | None = None
     """Who recorded it before it was moved."""
     protocol_id: str | None = None
 
     def values(self, metric_name: str) -> tuple[float, ...]:
-        """What it measured of that quantity: its samples, its value, or a metric of that name."""
+        """The measurements of a quantity: the samples, the value, or the metric of that name."""
         named = (self.metrics or {}).get(metric_name)
         if self.samples or self.value is not None:
             return self.samples or (float(self.value or 0),)
@@ -58,7 +58,7 @@ class Evidence:
 
     @property
     def successes(self) -> tuple[float, ...]:
-        """Samples count as successes when they can be, and no metric claims them."""
+        """The scores from 0 to 1: the samples if all lie in that range, or else `success`."""
         if self.samples and all(0 <= sample <= 1 for sample in self.samples):
             return self.samples
         return () if self.success is None else (self.success,)
@@ -85,7 +85,7 @@ class LoggedEvidence:
 
     @property
     def measured_by(self) -> str:
-        """Moving a result does not make it the mover's."""
+        """The author who first recorded the result, even if another has moved it since."""
         return self.evidence.first_author or self.author
 
 
@@ -100,5 +100,5 @@ class Override:
 
 
 def time_of(entry: LoggedEvidence | Override) -> str:
-    """Where an entry stands in its node's record."""
+    """The time by which a node's results and overrides are put in order."""
     return entry.recorded_at if isinstance(entry, Override) else entry.evidence.observed_at

@@ -4,19 +4,20 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hypotree.model import codec
+from hypotree.model.limits import Id
 
 
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
-    """Part of the stored format. `parent_ids` are the checkpoints that it supersedes."""
+    """An agent's working notes, which supersede `parent_ids`. Part of the stored format."""
 
-    scope: str
+    scope: Id
     notes: str
     open_loops: tuple[str, ...] = ()
-    parent_ids: tuple[str, ...] = ()
+    parent_ids: tuple[Id, ...] = ()
 
     def id_by(self, author: str) -> str:
-        """A hash, so that sending it again makes no branch."""
+        """The checkpoint's id: a hash, so that saving the same one again makes no branch."""
         return codec.digest(author, self)
 
 
@@ -29,7 +30,7 @@ class SavedCheckpoint(NamedTuple):
 
 
 class Message(NamedTuple):
-    """A notice from hypotree itself has no sender, so that no agent can pose as it."""
+    """A note to an agent. One from hypotree itself has no sender, so no agent can pose as it."""
 
     sender: str | None
     recipient: str

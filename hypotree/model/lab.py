@@ -9,25 +9,26 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hypotree.model.evidence import Evidence, EvidenceKind
+from hypotree.model.limits import Depth, Id, Seconds, Timestamp, Value
 
 
 @dataclass(frozen=True, slots=True)
 class Protocol:
     """How an experiment will be judged. Higher is better if `passes_at` is the higher."""
 
-    node_id: str
+    node_id: Id
     data: str
     baseline: str
     metric: str
-    passes_at: float
-    fails_at: float
+    passes_at: Value
+    fails_at: Value
     confounders: tuple[str, ...] = ()
     limits: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Registration:
-    """`version` counts a node's protocols from 1."""
+    """A protocol as it was registered. `version` counts a node's protocols from 1."""
 
     id: str
     protocol: Protocol
@@ -38,10 +39,10 @@ class Registration:
 
 @dataclass(frozen=True, slots=True)
 class Execution:
-    """`exit_code` is None after a time-out, and negative after a signal."""
+    """One run of a command. `exit_code` is None after a time-out, and negative after a signal."""
 
     exit_code: int | None
-    duration_s: float
+    duration_s: Seconds
     stdout_sha256: str
     stderr_sha256: str
 
@@ -50,22 +51,22 @@ class Execution:
 class Attestation:
     """What hypotree itself saw of a command, with one execution for each repeat."""
 
-    node_id: str
+    node_id: Id
     arguments: tuple[str, ...]
-    started_at: str
+    started_at: Timestamp
     executions: tuple[Execution, ...]
     variables: dict[str, str] = field(default_factory=dict)
-    values: tuple[float, ...] = ()
+    values: tuple[Value, ...] = ()
     fault: str | None = None
     files: dict[str, str | None] = field(default_factory=dict)
     """The SHA-256 of each named file afterwards, or None if it could not be read."""
     isolated: bool = False
     git_commit: str | None = None
     git_changes: str | None = None
-    depth: int | None = None
+    depth: Depth | None = None
 
     def mismatch(self, evidence: Evidence) -> str | None:
-        """In what a result differs from this run, if it does."""
+        """The name of what differs between a result and this run, such as `commit`, or None."""
         if evidence.node_id != self.node_id:
             return "node"
         if (evidence.git_commit, evidence.git_changes) != (self.git_commit, self.git_changes):
@@ -108,7 +109,10 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Provenance:
-    """All of that for one result. `reviews` has each reviewer's latest, from before a move too."""
+    """The protocol, run, reviews and sources of one result.
+
+    `reviews` has each reviewer's latest, including those from before the result was moved.
+    """
 
     registration: Registration | None = None
     protocol_changed: bool = False
@@ -121,5 +125,5 @@ class Provenance:
 
     @property
     def attested_run(self) -> Attestation | None:
-        """The cited attestation, if it bears the result out."""
+        """The cited attestation, if it agrees with the result."""
         return None if self.mismatch else self.attestation

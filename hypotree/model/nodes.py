@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from hypotree.model.limits import Depth, Fraction, Id, Positive, PositiveCount, Value
+
 
 class Status(StrEnum):
-    """In order of precedence."""
+    """What is believed of a node, in order of precedence."""
 
     INVALIDATED = "INVALIDATED"
     PRUNED = "PRUNED"
@@ -40,7 +42,7 @@ class Regime(StrEnum):
 
 
 class Steering(StrEnum):
-    """A person's word to the navigator. It changes no belief."""
+    """Whether a node is handed out first, held back or left alone. It changes no belief."""
 
     PINNED = "pinned"
     PAUSED = "paused"
@@ -58,10 +60,10 @@ class Metric:
 
     name: str
     direction: Direction
-    target: float | None = None
+    target: Value | None = None
 
     def as_score(self, value: float) -> float:
-        """So that higher is better. It is its own inverse."""
+        """The value, negated if need be so that higher is better. It also turns a score back."""
         return value if self.direction is Direction.MAX else 0.0 - value
 
     def is_reached_by(self, value: float) -> bool:
@@ -70,41 +72,45 @@ class Metric:
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    id: str
+    id: Id
     statement: str
     title: str | None = None
-    exclusion_group: str | None = None
+    exclusion_group: Id | None = None
     exclusion_closed: bool = True
     is_goal: bool = False
-    target_metric: float | None = None
+    target_metric: Fraction | None = None
     evidence_regime: Regime = Regime.DETERMINISTIC
     is_parametric: bool = False
     param_config: dict[str, Any] | None = None
-    estimated_cost: float | None = None
-    tags: tuple[str, ...] = ()
-    prior: float | None = None
+    estimated_cost: Positive | None = None
+    tags: tuple[Id, ...] = ()
+    prior: Fraction | None = None
     testable: bool = True
     own_claim: bool = False
     composed: bool = False
-    questions: tuple[str, ...] = ()
-    min_depth: int = 0
+    questions: tuple[Id, ...] = ()
+    min_depth: Depth = 0
     metric: Metric | None = None
-    budget: int | None = None
-    patience: int | None = None
+    budget: PositiveCount | None = None
+    patience: PositiveCount | None = None
 
     @property
     def is_noisy_search(self) -> bool:
         return bool(self.questions and self.metric) and self.evidence_regime is Regime.STOCHASTIC
 
     def is_noisy_in(self, searches: "Iterable[Node]") -> bool:
-        """A noisy score would need a dozen samples of each combination, so only a metric counts."""
+        """Whether this node's results are noisy, by its own regime or that of a search.
+
+        Only a search with a metric counts: a noisy success would need a dozen samples of each
+        combination.
+        """
         return self.evidence_regime is Regime.STOCHASTIC or any(g.is_noisy_search for g in searches)
 
 
 @dataclass(frozen=True, slots=True)
 class Edge:
-    """From the premise (`src`) to what assumes it (`dst`)."""
+    """A link from a premise (`src`) to what assumes it (`dst`)."""
 
-    src: str
-    dst: str
+    src: Id
+    dst: Id
     type: EdgeType = EdgeType.DEPENDENCY

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from hypotree.model.errors import Refusal, did_you_mean
+from hypotree.model.text import clip
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import from_json
 
@@ -16,17 +17,20 @@ _MOST_PROBLEMS = 5
 class Arguments(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True, frozen=True)
 
+    key_noun: ClassVar[str] = "field"
+    """What a refusal calls an unknown key."""
+
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, given: object) -> object:
         given = from_json(given, "{")
         if not isinstance(given, Mapping):
             return given
-        known = cls.__pydantic_fields__
+        known, noun = cls.__pydantic_fields__, cls.key_noun
         for name in given:
             if name not in known:
-                hint = did_you_mean(str(name), known) or f" The fields are {', '.join(known)}."
-                raise ValueError(f"{str(name)[:60]!r} is not a field.{hint}")
+                hint = did_you_mean(str(name), known) or f" The {noun}s are {', '.join(known)}."
+                raise ValueError(f"{str(name)[:60]!r} is not a {noun}.{hint}")
         return {name: value for name, value in given.items() if value is not None}
 
     @classmethod
@@ -34,19 +38,19 @@ class Arguments(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            raise Refusal(_describe(error)) from None
+            raise Refusal(describe_problems(error)) from None
 
 
 @dataclass(frozen=True)
 class Page:
-    """A result that is only a part, with how to get the rest."""
+    """One part of a long result. `more` says how to get the rest."""
 
     result: Any
     more: str | None
 
 
 class Tool(Arguments):
-    """A subclass's docstring is the description that agents read."""
+    """A request that can be run. A subclass's docstring is the description that agents read."""
 
     name: ClassVar[str]
     writes: ClassVar[bool] = False
@@ -58,11 +62,13 @@ class Tool(Arguments):
 
 
 def rest_from(offset: int, shown: int, total: int) -> str | None:
+    """The sentence that tells how to get the next page, or None on the last one."""
     left = total - offset - shown
     return f"{left} more: call again with offset={offset + shown}." if left > 0 else None
 
 
-def _describe(error: ValidationError) -> str:
+def describe_problems(error: ValidationError) -> str:
+    """What pydantic refused, as sentences such as `edges[0].dst: Field required.`"""
     problems = []
     for problem in error.errors(include_url=False)[:_MOST_PROBLEMS]:
         path = "".join(
@@ -72,7 +78,7 @@ def _describe(error: ValidationError) -> str:
         if problem["type"] == "model_type":
             message = "Input should be an object"
         ending = "" if message.endswith("?") else "."
-        problems.append(f"{path.lstrip('.')}: {message}{ending}".removeprefix(": "))
+        problems.append(f"{clip(path.lstrip('.'))}: {message}{ending}".removeprefix(": "))
     if (rest := error.error_count() - len(problems)) > 0:
         problems.append(f"And {rest} more.")
     return " ".join(problems).encode(errors="backslashreplace").decode()

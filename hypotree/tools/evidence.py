@@ -12,6 +12,7 @@ from hypotree.model.beliefs import Belief
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import Evidence, EvidenceKind
+from hypotree.model.limits import Depth, Seconds, Success, Value
 from hypotree.model.nodes import Regime
 from hypotree.model.text import one_line
 from hypotree.store.store import Store
@@ -20,7 +21,6 @@ from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
     AtLeastOne,
     Count,
-    Depth,
     Id,
     KindName,
     LeaseSeconds,
@@ -29,9 +29,7 @@ from hypotree.tools.fields import (
     Notes,
     Object,
     ObservedAt,
-    Success,
     Text,
-    Value,
     from_json,
 )
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, GetNextTargets
@@ -62,7 +60,7 @@ class Result(Arguments):
     artifacts: Many[Text] = Field(default_factory=list)
     notes: Notes | None = None
     source_ref: Text | None = None
-    duration_s: Annotated[float, Field(ge=0)] | None = None
+    duration_s: Seconds | None = None
     attestation_id: Id | None = None
     protocol_id: Id | None = None
     context_hash: Id | None = None

@@ -5,25 +5,21 @@ from typing import Annotated, Literal
 from pydantic import Field, WithJsonSchema, model_validator
 
 from hypotree.commands import editing
+from hypotree.model.limits import Depth, Fraction, Positive, PositiveCount, Value
 from hypotree.model.nodes import Direction, Edge, EdgeType, Metric, Node, Regime
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
     LOWER_CASE,
     AtLeastOne,
-    Depth,
     EdgeTypeName,
-    Fraction,
     Id,
-    Limit,
     Many,
     Object,
-    Positive,
     RegimeName,
     Statement,
     Text,
     Title,
-    Value,
 )
 from hypotree.views import nodes
 from hypotree.views.bounds import Json
@@ -65,11 +61,13 @@ class NodeFields(Arguments):
     )
     min_depth: Depth = 0
     metric: GoalMetric | None = Field(default=None, description="A goal: judge raw values")
-    budget: Limit | None = Field(default=None, description="Most experiments")
-    patience: Limit | None = Field(default=None, description="Most in a row that teach nothing")
+    budget: PositiveCount | None = Field(default=None, description="Most experiments")
+    patience: PositiveCount | None = Field(
+        default=None, description="Most in a row that teach nothing"
+    )
 
     def node_fields(self, *, only_given: bool = False) -> Json:
-        """As a `Node` holds them."""
+        """The fields by name, with their values as a `Node` holds them."""
         names = NodeFields.__pydantic_fields__.keys()
         chosen = self.model_fields_set.intersection(names) if only_given else names
         return {name: _as_stored(getattr(self, name)) for name in chosen}

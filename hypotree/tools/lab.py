@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from hypotree.commands import lab
 from hypotree.model.lab import Judgement, Protocol, Review, Source
+from hypotree.model.limits import Value
 from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
-from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, Statement, Text, Value
+from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, Statement, Text
 from hypotree.views.bounds import Json, first_that_fit
 from hypotree.views.results import criteria, registration_view
 
@@ -33,12 +34,6 @@ class RegisterProtocol(Tool):
     fails_at: Value = Field(description="This value or a worse one refutes")
     confounders: _Remarks = Field(default_factory=list)
     limits: _Remarks = Field(default_factory=list, description="What a pass will not show")
-
-    @model_validator(mode="after")
-    def _criteria_differ(self) -> "RegisterProtocol":
-        if self.passes_at == self.fails_at:
-            raise ValueError("passes_at and fails_at must differ, to show which way is better")
-        return self
 
     def run(self, context: RequestContext) -> Json:
         remarks: Json = {"confounders": tuple(self.confounders), "limits": tuple(self.limits)}

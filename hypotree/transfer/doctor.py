@@ -15,7 +15,7 @@ from hypotree.store import copies, integrity, tables
 from hypotree.store.database import DamagedStore
 from hypotree.store.sqlite import Sqlite
 from hypotree.store.store import Store
-from hypotree.transfer.rule_checks import matches_its_digest
+from hypotree.transfer.admission import matches_its_digest
 
 
 class Part(StrEnum):

@@ -68,6 +68,13 @@ def test_a_file_from_any_shell_is_read(cli, encoding):
     assert cli.statuses() == {"触媒": "VERIFIED"}
 
 
+def test_a_log_may_hold_text_that_is_too_long_for_a_request(cli):
+    long = node("a", statement="", title="t" * 200, param_config={"k": "v" * 70_000})
+    export = export_of(long, result("a", git_branch="b" * 300, notes="n" * 100_001))
+    cli("import", "-", stdin=export)
+    assert cli.statuses() == {"a": "VERIFIED"}
+
+
 def test_only_an_empty_workspace_is_filled(cli):
     export = export_of(node("a"))
     cli.error("record", "unknown", "pass")
@@ -115,9 +122,15 @@ def test_a_spoilt_file_is_refused_by_line(cli, spoil, message):
         (result("x"), "no node 'x'"),
         (result("g"), "takes no evidence"),
         (result("a", id=5), "should be 1"),
-        (result("a", success=2), "out of range"),
+        (result("a", success=2), "success: Input should be less than or equal to 1"),
         (result("a", success=None), "no success"),
         (result("a", observed_at="2d"), "not a time"),
+        (result("a", samples=[1e101]), "samples[0]: it is beyond"),
+        (node("x", prior=0), "prior: Input should be greater than 0"),
+        (node("x", tags=["t" * 257]), "tags[0]: String should have at most 256"),
+        (("evidence_retracted", {"evidence_id": 0, "reason": ""}), "evidence_id: Input should"),
+        (("node_archived", {"node_id": "a", "reason": "\0"}), "reason: it holds a NUL"),
+        (rules(megabytes=2**31), "megabytes: Input should"),
         (("evidence_retracted", {"evidence_id": 1, "reason": ""}), "no result 1"),
         (("node_archived", {"node_id": "x", "reason": ""}), "no node 'x'"),
         (("node_split", {}), "newer hypotree"),

@@ -76,7 +76,10 @@ def test_what_has_no_meaning_here_is_left_out_and_named(cli, peer):
     ("change", "message"),
     [
         ("INSERT INTO edges SELECT dst, src, type, created_at FROM edges LIMIT 1", "a cycle"),
-        ("UPDATE evidence SET success = 7 WHERE node_id = 'roof'", "on 'roof': success is out"),
+        (
+            "UPDATE evidence SET success = 7 WHERE node_id = 'roof'",
+            "'roof': evidence.success: Input should be less",
+        ),
         ("UPDATE evidence SET metrics = '{'", "is damaged"),
         ("DROP TABLE edges", "not a store of either"),
         ("CREATE TABLE hypotree_format (version)", "hypotree restore"),
