@@ -49,6 +49,15 @@ def test_a_read_reports_the_adoption_beside_its_output(planned):
     assert planned.run("status").stderr.count("warning:") == 1
 
 
+def test_wiring_a_node_reports_the_adoption_too(planned):
+    planned("add", "other")
+    write(RULES / "gpu.lp", NO_GPU)
+    reply = planned.json("add", "read", "--parent", "other")
+    assert [(change["node_id"], change["to"]) for change in reply["changes"]] == [
+        ("train", "PRUNED")
+    ]
+
+
 def test_checking_creates_no_store(cli, tmp_path):
     assert "rules init" in cli("rules", "check")
     write("gpu.lp", NO_GPU)
