@@ -1,4 +1,4 @@
-"""How statuses and results look. Each has its own mark, so that nothing rests on colour."""
+"""Formats statuses and results. Each status has a mark, so that no one needs to see colour."""
 
 from statistics import fmean
 
@@ -35,7 +35,7 @@ def reason_in_words(reason: str) -> str:
 
 
 def number(value: float) -> str:
-    """Short, but with every digit of a count."""
+    """Format a number briefly, but keep every digit of a large count such as 1234567."""
     return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:g}"
 
 
@@ -54,6 +54,6 @@ def outcome(success: float | None) -> Text:
 
 
 def unless_repeated(statement: str, node_id: str) -> str:
-    """A node that was given no statement has its id, or its members' ids, for one."""
+    """Return the statement, or nothing if it only repeats the id, as the default one does."""
     same = sorted(statement.split(" + ")) == sorted(node_id.split("+"))
     return "" if same or statement == node_id else statement

@@ -34,7 +34,7 @@ T = TypeVar("T")
 
 
 class Client:
-    """Calls tools as the user. Unless given a workspace, it opens the settings' on first use."""
+    """Calls tools as the user. The workspace that the settings name is opened on first use."""
 
     def __init__(self, settings: Settings, workspace: Workspace | None = None) -> None:
         self.settings = settings
@@ -113,7 +113,7 @@ class Client:
             pass
 
     def rewind(self, time: str | None) -> None:
-        """From here on, read the workspace as it was then. With no time, nothing changes."""
+        """Make later calls see the workspace as it was at `time`. None changes nothing."""
         if time is None:
             return
         if not self.view(has_events_by, time):
@@ -133,7 +133,7 @@ class Client:
             warn(warning)
 
     def command(self, *words: str) -> str:
-        """A command line that works on this same store, as it is pasted into a shell."""
+        """Write a `hypotree` command for the user to paste, with the flags for this store."""
         project, db = self.settings.project, self.settings.db
         flags = ["--project", str(project)] if project else []
         flags += ["--db", str(PostgresUrl.parse(db) or db)] if db else []

@@ -89,7 +89,7 @@ EXIT_CODES_HELP = (
 
 
 def checked_time(given: str | None) -> str | None:
-    """In the form that is stored."""
+    """Convert a typed time or age, such as 2h, to the UTC form that the store uses."""
     if given is None:
         return None
     with suppress(ValueError, OverflowError, OSError):
@@ -102,7 +102,7 @@ def checked_time(given: str | None) -> str | None:
 
 def local_time(stored: str) -> str:
     moment = datetime.fromisoformat(stored)
-    with suppress(ValueError, OverflowError, OSError):  # The first and last days have none.
+    with suppress(ValueError, OverflowError, OSError):  # Years 1 and 9999 may overflow.
         moment = moment.astimezone()
     return f"{moment:%Y-%m-%d %H:%M:%S %Z}"
 

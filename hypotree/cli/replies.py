@@ -1,4 +1,4 @@
-"""What is printed of any reply: the beliefs that moved, and the warnings."""
+"""Prints the parts that every tool's reply has: the beliefs that changed, and the warnings."""
 
 import sys
 from collections.abc import Sequence
@@ -29,14 +29,14 @@ def show_changes(reply: Reply) -> None:
 
 
 def show_effects(reply: Reply) -> None:
-    """For a write whose purpose is to move beliefs, so that moving none is news too."""
+    """Show the changes, or say that there were none. For a write that is meant to cause some."""
     if not reply.changes:
         show(("  No status changed.", "dim"))
     show_changes(reply)
 
 
 def show_news(reply: Reply) -> None:
-    """What a read stirred up. It goes to stderr, as it is not what was asked for."""
+    """Show a read's warnings, and what new rules or a new commit changed, on stderr."""
     with redirect_stdout(sys.stderr):
         if reply.changes:
             show(f"New rules or a new commit moved {count_of(len(reply.changes), 'belief')}:")
@@ -51,7 +51,7 @@ def show_rest(items: Sequence[object]) -> None:
 
 
 def show_as_json(reply: Reply) -> None:
-    """Always one document. A list has nowhere to carry the notes, so they go to stderr."""
+    """Print one JSON document. If the result is a list, changes and warnings go to stderr."""
     notes: Json = without_empty(
         {"changes": reply.changes, "warnings": reply.warnings, "more": reply.more}
     )

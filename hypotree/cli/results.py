@@ -1,4 +1,4 @@
-"""A result as it is typed, whether it is recorded or only supposed."""
+"""Turns a result typed for `record` or `what-if`, such as `dns fail`, into a tool's arguments."""
 
 import math
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ def is_result(word: str) -> bool:
 def result_fields(
     node_ids: Sequence[str], result: str | None, depth: int, metrics: Sequence[str] | None
 ) -> Json:
-    """As record_evidence takes them. Several nodes are a combination."""
+    """Build the arguments of record_evidence. Several nodes mean their combination."""
     subject: Json = {"node_id": node_ids[0]} if len(node_ids) == 1 else {"parent_ids": node_ids}
     measured = {} if result is None else _NAMED.get(result.lower()) or {"success": float(result)}
     details = {"depth": depth, "metrics": dict(map(_metric, metrics)) if metrics else None}

@@ -22,7 +22,7 @@ Result = TypeVar("Result", bound=BaseModel)
 
 
 def build_bridge(remote: Remote, git_context: Callable[[], GitContext]) -> Server[Any]:
-    """It starts without the server, and outlasts its restarts."""
+    """Build the bridge. It starts even if the shared server is down, and survives its restarts."""
 
     def relay(result: type[Result]) -> Callable[[Context, Any], Awaitable[Result]]:
         async def handle(context: Context, params: BaseModel | None) -> Result:
@@ -60,7 +60,7 @@ def build_bridge(remote: Remote, git_context: Callable[[], GitContext]) -> Serve
 
 
 def _plain(params: BaseModel | None) -> dict[str, Any]:
-    """Its `_meta` describes the connection to the bridge, not the one onward."""
+    """Return the parameters to send on. `_meta` is left out: it describes this connection only."""
     if params is None:
         return {}
     return params.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"meta"})

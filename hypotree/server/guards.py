@@ -25,7 +25,7 @@ from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, StoreError
 from hypotree.store.store import Store
 
-# It raises `Denied`.
+# Says who sent a request, or raises `Denied`.
 Admit: TypeAlias = Callable[[Request], Awaitable[Caller]]
 
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
@@ -75,7 +75,10 @@ def name_in(host: str) -> str:
 
 @dataclass
 class SameOriginOnly:
-    """The Host check stops DNS rebinding. Any port will do, as a tunnel may change it."""
+    """Middleware that refuses a foreign Host or Origin, and adds the safety headers.
+
+    The Host check stops DNS rebinding. Any port will do, as a tunnel may change it.
+    """
 
     app: ASGIApp
     host_names: Collection[str]
@@ -101,7 +104,7 @@ class SameOriginOnly:
 
 @dataclass
 class TokenRequired:
-    """Whoever it lets in is `request.state.caller`."""
+    """Middleware that checks the token, and puts its holder in `request.state.caller`."""
 
     app: ASGIApp
     admit: Admit
@@ -118,13 +121,13 @@ class TokenRequired:
 
 @dataclass
 class RateLimit:
-    """A caller may spend a whole minute's requests at once."""
+    """Limits each caller's requests. A whole minute's allowance may be spent at once."""
 
     per_minute: int
     _buckets: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     def seconds_to_wait(self, name: str, now: float) -> float:
-        """If it is 0, the request is admitted, and counted."""
+        """Return how long the caller must wait. If that is 0, the request is counted."""
         per_second = self.per_minute / 60
         left, counted_at = self._buckets.get(name, (self.per_minute, now))
         left = min(self.per_minute, left + (now - counted_at) * per_second)
@@ -135,7 +138,10 @@ class RateLimit:
 
 
 class Gate:
-    """It has a connection and a thread of its own, and so never queues behind a write."""
+    """Checks tokens and rate limits for the shared server, and reports whether it is ready.
+
+    It has a connection and a thread of its own, and so never queues behind a write.
+    """
 
     def __init__(self, served: Workspace, requests_per_minute: int) -> None:
         self._workspace = Workspace(served.identity, read_only=True)

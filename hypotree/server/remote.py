@@ -41,7 +41,7 @@ class _Sent(Arguments):
 
 
 def as_meta(git: GitContext) -> dict[str, object]:
-    """Git allows a longer name than the server does, which must not cost a result."""
+    """Pack git context for a request. A long branch name is cut, so the result is not refused."""
     branch = (git.branch or "").strip()[:_LONGEST_BRANCH]
     return {_KEY: asdict(git) | {"branch": branch or None}}
 
@@ -113,7 +113,7 @@ class Remote:
         )
 
     def _token(self) -> str:
-        """Read for each request, so that a rotated one needs no restart."""
+        """Read the token anew for each request, so that rotating it needs no restart."""
         if file := self._token_file:
             source, token = str(file), read_text(file.expanduser()).strip()
         elif not (token := os.environ.get(source := TOKEN_VARIABLE, "").strip()):

@@ -74,13 +74,13 @@ def _caller(context: Context) -> Caller:
 
 
 def _dashboard_url(context: Context) -> str:
-    """With a placeholder, as a reply is read by a model and kept in its transcript."""
+    """Give the address without the real token, because replies end up in a model's transcript."""
     assert context.request
     return f"{context.request.base_url}#token=YOUR_TOKEN"
 
 
 def _rpc_denial(denied: Denied) -> Response:
-    """MCP clients show the message of an error only in this form."""
+    """Send a denial as a JSON-RPC error, the only form whose message MCP clients show."""
     error = {"code": types.INVALID_REQUEST, "message": denied.problem}
     body = {"jsonrpc": "2.0", "id": None, "error": error}
     return JSONResponse(body, denied.status, denied.headers)

@@ -72,7 +72,7 @@ def what_if(
 
 
 def _split_at_results(words: Sequence[str]) -> Iterator[tuple[list[str], str]]:
-    """A result ends each group. The first word is a node, even if it looks like a result."""
+    """Split `a fail b c pass` after each result. A group's first word is always a node."""
     node_ids: list[str] = []
     for word in words:
         if node_ids and is_result(word):

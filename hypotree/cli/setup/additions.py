@@ -1,4 +1,7 @@
-"""Text to print, or to merge into a file so that all else in it stays as it is."""
+"""What `init` adds to users' files: a server entry, and instructions for agents.
+
+Each can be printed, or merged into its file without changing anything else there.
+"""
 
 import json
 import re
@@ -37,7 +40,7 @@ class Addition(Protocol):
     def snippet(self) -> str: ...
 
     def merge(self) -> bool:
-        """Returns whether the file had to change. After a refusal, it is as it was."""
+        """Add it to the file, and return whether that changed. A refusal leaves it as it was."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Instructions:
 
 @dataclass(frozen=True)
 class ServerEntry:
-    """In a JSON or a TOML file, where `section` maps the names of servers to their entries."""
+    """Our entry in an MCP client's JSON or TOML file, whose `section` lists servers by name."""
 
     path: Path
     section: str
@@ -104,7 +107,7 @@ class ServerEntry:
 
 
 def _with_member(file: UserFile, start: int, member: Mapping[str, object], depth: int) -> str:
-    """The text, with `member` first in the JSON object whose content begins at `start`."""
+    """Return the text with `member` first in the JSON object whose content begins at `start`."""
     first_indent = re.search(r'[\r\n]([ \t]+)"', file.text)
     step = first_indent[1] if first_indent else "  "
     lines = indent(json.dumps(member, indent=step)[1:-2], step * depth)

@@ -21,7 +21,7 @@ class McpClient(StrEnum):
 
 
 def entry_for(client: McpClient, identity: Identity) -> ServerEntry:
-    """Files in the project are shared with teammates, so they hold no path of this machine."""
+    """Build a client's entry. Teammates share project files, so those hold no local path."""
     project = identity.project
     on_path = {"type": "stdio", "command": "hypotree"}
     in_editor = {**on_path, "args": ["--project", "${workspaceFolder}"]}
@@ -43,7 +43,7 @@ def entry_for(client: McpClient, identity: Identity) -> ServerEntry:
 
 
 def _from_anywhere(identity: Identity) -> dict[str, object]:
-    """For a client that has neither the project's folder nor the shell's variables."""
+    """Build the entry for a client that lacks the project's folder and the shell's variables."""
     entry: dict[str, object] = {
         "command": _this_program(),
         "args": ["--project", str(identity.project)],
@@ -54,7 +54,7 @@ def _from_anywhere(identity: Identity) -> dict[str, object]:
 
 
 def _this_program() -> str:
-    """Not the first on the PATH, which may be the other package's."""
+    """Find our own executable. The first `hypotree` on the PATH may be the other package's."""
     folders = [str(Path(sys.argv[0]).absolute().parent), sysconfig.get_path("scripts")]
     for folder in folders:
         if program := shutil.which("hypotree", path=folder):

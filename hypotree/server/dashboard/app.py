@@ -113,7 +113,7 @@ async def _body(request: Request) -> object:
 
 
 def build_app(workspace: Workspace, caller: Caller, token: str) -> Starlette:
-    """For one person, on loopback."""
+    """Build the dashboard that one person uses on loopback, guarded by one token."""
 
     async def admit(request: Request) -> Caller:
         if not secrets.compare_digest(bearer_token(request).encode(), token.encode()):

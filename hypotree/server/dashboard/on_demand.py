@@ -1,4 +1,4 @@
-"""A dashboard that costs nothing, not even its imports, until its address is asked for."""
+"""Imports and starts the dashboard only when its address is first asked for."""
 
 import threading
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ class OnDemand:
         self._running: Dashboard | None = None
 
     def url(self) -> str:
-        """Any failure to start is a refusal, and the next call tries again."""
+        """Return the address, starting the dashboard if need be. After a refusal, ask again."""
         with self._starting:
             self._running = self._running or self._start()
             return self._running.url

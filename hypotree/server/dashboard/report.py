@@ -34,7 +34,7 @@ def report(workspace: Workspace, store: Store, most_proofs: int = MOST_PROOFS) -
 
 
 def _details(store: Store, most_proofs: int) -> list[tuple[str, Json]]:
-    """Goals first and the untested last, as there may not be room for all."""
+    """Gather the nodes' records and proofs: goals first and untested last, as room is limited."""
     beliefs = sorted(
         store.beliefs.of(store.graph.ids()).values(),
         key=lambda b: (not b.is_goal, b.status is Status.UNTESTED, not b.readings),
@@ -69,6 +69,6 @@ def _page_with(snapshot: Json) -> str:
 
 
 def _as_url(module: str) -> str:
-    """Nothing is relative to a data URL, so its imports go through the import map."""
+    """Turn a script into a data URL. Relative imports fail there, so they use the import map."""
     mapped = module.replace(' from "./', ' from "')
     return f"data:text/javascript;base64,{b64encode(mapped.encode()).decode()}"
