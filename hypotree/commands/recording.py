@@ -41,13 +41,16 @@ class ReportedResult:
 
 @dataclass(frozen=True)
 class Recorded:
+    """Where a result went. It is `resent` if its request_id had been recorded before."""
+
     node_id: str
     evidence_id: int
     resent: bool = False
+    has_score: bool = False
 
 
 def record(transaction: Transaction, report: ReportedResult, git: GitContext) -> Recorded:
-    """All checks come before the first write, so that a refusal leaves a batch usable."""
+    """Log a result. Every check comes before the first write, so a batch survives a refusal."""
     store, evidence = transaction.store, report.evidence
     node, members = _subject(store, report)
     if earlier := _sent_before(transaction, node.id, evidence.request_id):
@@ -75,7 +78,7 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
     warn_of_provenance(transaction, evidence)
     if report.evidence.observed_at:
         _warn_if_outdated(transaction, evidence)
-    return Recorded(node.id, evidence.id)
+    return Recorded(node.id, evidence.id, has_score=bool(evidence.successes))
 
 
 def _subject(store: Store, report: ReportedResult) -> tuple[Node, list[str]]:
@@ -107,7 +110,11 @@ def _warn_if_outdated(transaction: Transaction, evidence: Evidence) -> None:
 def _sent_before(
     transaction: Transaction, node_id: str, request_id: str | None
 ) -> LoggedEvidence | None:
-    """Remote agents choose their ids apart. A local resend may come from a client renamed."""
+    """The result that was already recorded under this request_id, if any.
+
+    Two remote agents may pick the same id, so theirs count only with the same author. A local
+    client may have been renamed since it first sent the result.
+    """
     caller = transaction.caller
     sent = transaction.store.records.sent_as(node_id, request_id) if request_id else ()
     return next((s for s in sent if s.author == caller.author or not caller.is_remote), None)
@@ -158,7 +165,10 @@ def check_may_retract(transaction: Transaction, logged: LoggedEvidence) -> None:
 
 
 def _move(transaction: Transaction, logged: LoggedEvidence, node_id: str) -> None:
-    """Its sources and rejections follow it. Its protocol and approvals were for another claim."""
+    """Record a result again on another node.
+
+    Its sources and rejections follow it. Its protocol and approvals were for another claim.
+    """
     store, old = transaction.store, logged.evidence
     moved = replace(
         old,
@@ -176,7 +186,7 @@ def _move(transaction: Transaction, logged: LoggedEvidence, node_id: str) -> Non
 
 
 def _drop_if_unused(transaction: Transaction, node_id: str) -> None:
-    """A combination made only to hold a result goes with it. One that was handed out stays."""
+    """Archive a combination that has no results left, unless it was handed out or built on."""
     store = transaction.store
     node = store.graph.find(node_id)
     is_used = store.records.live([node_id]) or store.graph.edges_out_of([node_id])

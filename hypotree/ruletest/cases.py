@@ -1,11 +1,17 @@
-"""Atoms as a case writes them: as in a rule, except that an id needs no quotes."""
+"""Finds and reads the YAML files of test cases for rules.
+
+A case has a name and these sections: `given` nodes, `edges`, `results` and facts to `assume`, and
+then the checks `expect`, `offered`, `holds` and `lacks`. `ruletest/running.py` runs it.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from hypotree.asp import terms
 from hypotree.asp.terms import ANONYMOUS, quote
@@ -13,28 +19,110 @@ from hypotree.model.atoms import Atom, Signature
 from hypotree.model.errors import Refusal, did_you_mean, refusals_at
 from hypotree.model.nodes import Status
 from hypotree.project.files import read_yaml
+from hypotree.tools.base import Arguments
 from hypotree.tools.evidence import RecordEvidence
+from hypotree.tools.fields import Count, Text
 from hypotree.tools.graph import Hypothesis, NewEdge
 from hypotree.tools.overrides import UpdateStatus
+
+T = TypeVar("T")
 
 _NAME = r"_*[a-z][A-Za-z0-9_']*"
 _ARGUMENT = r'"(?:[^"\\]|\\.)*"|[^\s",()]+'
 _ATOM = re.compile(rf"({_NAME})\s*(?:\(\s*((?:{_ARGUMENT})(?:\s*,\s*(?:{_ARGUMENT}))*)\s*\))?")
 _NUMBER_OR_CONSTANT = re.compile(rf"0|-?[1-9][0-9]{{0,9}}|(?!not$){_NAME}")
 
-_CHECKS = ("expect", "offered", "holds", "lacks")
-_SECTIONS = ("given", "edges", "results", "assume", *_CHECKS)
 _FREE_FORM_FIELDS = ("param_config", "metrics")
 _SUCCESSES = {"pass": 1, "fail": 0}
-_DEPTH = re.compile(r"[0-9]{1,9}")
 
 _CASE_SUFFIX = re.compile(r"(\.test)?\.ya?ml$", re.IGNORECASE)
 # Not editors' hidden lock and backup files.
 _FOUND_UNASKED = re.compile(r"([^.#~].*)\.test\.ya?ml", re.IGNORECASE)
 
 
+class Expected(NamedTuple):
+    """The status that a node should have, and the reason if the case states one."""
+
+    status: Status
+    reason: str | None
+
+
+class CaseStep(NamedTuple):
+    """A result or an override on `subject`, which is a node or a combination such as `a+b`."""
+
+    subject: str
+    request: RecordEvidence | UpdateStatus
+    author: str | None = None
+
+
+@dataclass(frozen=True)
+class RuleCase:
+    file: Path
+    name: str
+    given: Sequence[Hypothesis]
+    edges: Sequence[NewEdge]
+    results: Sequence[CaseStep]
+    assume: Sequence["Pattern"]
+    expect: Mapping[str, Expected]
+    offered: Mapping[str, int | None] | None
+    """None leaves the offers unchecked, and a depth of None leaves that depth unchecked."""
+    holds: Sequence["Pattern"]
+    lacks: Sequence["Pattern"]
+
+
+def read_cases(path: Path) -> list[RuleCase]:
+    """Read a file's cases. A refusal names the file, the case and the cause."""
+    document = read_yaml(path, _FREE_FORM_FIELDS)
+    if not isinstance(document, dict) or not document or "given" in document:
+        raise Refusal(
+            f"{path} holds no named cases. Start each with its name and a colon, and indent "
+            "given, results and expect below that."
+        )
+    cases = []
+    for name, sections in document.items():
+        with within_case(path, name):
+            cases.append(_WrittenCase.parse(sections).named(path, name))
+    return cases
+
+
+@contextmanager
+def within_case(path: Path, name: str) -> Iterator[None]:
+    with refusals_at(f"{path}, case {name!r}"):
+        yield
+
+
+def is_case_file(path: Path) -> bool:
+    """Whether the path may hold cases. Any YAML file may, if it is asked for by name."""
+    return bool(_CASE_SUFFIX.search(path.name)) and not path.is_dir()
+
+
+def rule_file_beside(case_file: Path) -> Path | None:
+    beside = case_file.with_name(_CASE_SUFFIX.sub(".lp", case_file.name))
+    return beside if beside.is_file() else None
+
+
+def case_files(paths: Iterable[Path]) -> list[Path]:
+    """The case files that the paths stand for. Each is a case file, a rule file or a folder."""
+    found = []
+    for path in paths:
+        if is_case_file(path):
+            found.append(path)
+        elif path.is_dir():
+            found += _cases_in(path)
+        else:
+            found += _cases_in(path.parent, only=path.stem)
+    return list(dict.fromkeys(found))
+
+
+def _cases_in(folder: Path, only: str | None = None) -> list[Path]:
+    matches = ((file, _FOUND_UNASKED.fullmatch(file.name)) for file in sorted(folder.glob("*")))
+    return [file for file, match in matches if match and only in (None, match[1])]
+
+
 @dataclass(frozen=True)
 class Pattern:
+    """An atom as a case writes it: as in a rule, except that an id needs no quotes."""
+
     predicate: str
     arguments: tuple[str, ...]
 
@@ -43,11 +131,11 @@ class Pattern:
         if match := _ATOM.fullmatch(text.strip().removesuffix(".")):
             return cls(match[1], tuple(re.findall(_ARGUMENT, match[2] or "")))
         if text.count("(") > text.count(")"):
-            raise Refusal(
+            raise ValueError(
                 f"{text!r} has no closing bracket. Inside [ ], YAML splits an atom at its commas, "
                 "so put each atom on a line of its own, after '- '."
             )
-        raise Refusal(
+        raise ValueError(
             f"{text!r} is not an atom. Write a predicate with ids, words, numbers or _ as its "
             "arguments, as in suspect(mix, zinc)."
         )
@@ -92,219 +180,162 @@ def _term(written: str, node_ids: Collection[str]) -> str:
     return quote(written) if is_text else written
 
 
-class Expected(NamedTuple):
-    status: Status
-    reason: str | None
+def _listed(content: object) -> object:
+    return content if isinstance(content, list) else [content]
 
 
-class CaseStep(NamedTuple):
-    subject: str
-    request: RecordEvidence | UpdateStatus
-    author: str | None = None
+def _mapping(content: object, advice: str) -> dict[str, Any]:
+    if not isinstance(content, dict):
+        raise ValueError(advice)
+    return content
 
 
-@dataclass(frozen=True)
-class RuleCase:
-    file: Path
-    name: str
-    given: Sequence[Hypothesis]
-    edges: Sequence[NewEdge]
-    results: Sequence[CaseStep]
-    assume: Sequence[Pattern]
-    expect: Mapping[str, Expected]
-    offered: Mapping[str, int | None] | None
-    """None leaves the offers unchecked, and a depth of None leaves that depth unchecked."""
-    holds: Sequence[Pattern]
-    lacks: Sequence[Pattern]
+def _forbid(fields: Mapping[str, object], *names: str) -> None:
+    for name in names:
+        if name in fields:
+            raise ValueError(f"Leave out {name}: the key before the colon names the node")
 
 
-def read_cases(path: Path) -> list[RuleCase]:
-    """A refusal names the file, the case and the cause."""
-    document = read_yaml(path, _FREE_FORM_FIELDS)
-    if not isinstance(document, dict) or not document or "given" in document:
-        raise Refusal(
-            f"{path} holds no named cases. Start each with its name and a colon, and indent "
-            "given, results and expect below that."
-        )
-    cases = []
-    for name, sections in document.items():
-        with within_case(path, name):
-            cases.append(_case(path, name, sections))
-    return cases
+def _with_ids(given: object) -> dict[str, tuple[str, object]]:
+    nodes = _mapping(given, "It maps ids to fields, as in {a: , b: {parent_ids: [a]}}")
+    return {node_id: (node_id, written) for node_id, written in nodes.items()}
 
 
-@contextmanager
-def within_case(path: Path, name: str) -> Iterator[None]:
-    with refusals_at(f"{path}, case {name!r}"):
-        yield
-
-
-def _case(path: Path, name: str, body: object) -> RuleCase:
-    sections = _sections(body)
-    given = _given(sections["given"])
-    return RuleCase(
-        file=path,
-        name=name,
-        given=list(given.values()),
-        edges=_edges(sections.get("edges", [])),
-        results=list(_steps(sections.get("results", []), given)),
-        assume=_patterns(sections, "assume"),
-        expect=_expect(sections.get("expect", {})),
-        offered=_offered(sections["offered"]) if "offered" in sections else None,
-        holds=_patterns(sections, "holds"),
-        lacks=_patterns(sections, "lacks"),
-    )
-
-
-def _sections(body: object) -> dict[str, Any]:
-    sections = _mapping(body, "A case is made of sections, such as given, results and expect.")
-    for name, content in sections.items():
-        if name not in _SECTIONS:
-            hint = did_you_mean(name, _SECTIONS) or f" The sections are {', '.join(_SECTIONS)}."
-            raise Refusal(f"{name!r} is not a section.{hint}")
-        if content is None:
-            advice = "Write [] if nothing is offered" if name == "offered" else "Fill it in"
-            raise Refusal(f"{name} is empty. {advice}, or remove it.")
-    if not sections.get("given"):
-        raise Refusal("It has no nodes. List them under given.")
-    if "offered" not in sections and not any(map(sections.get, _CHECKS)):
-        raise Refusal(f"It checks nothing. Add one of {', '.join(_CHECKS)}.")
-    return sections
-
-
-def _given(content: object) -> dict[str, Hypothesis]:
-    nodes = _mapping(content, "given maps ids to fields, as in {a: , b: {parent_ids: [a]}}.")
-    given = {}
-    for node_id, written in nodes.items():
-        with refusals_at(f"given {node_id!r}"):
-            fields = _mapping(written or {}, "Write its fields, as in {parent_ids: [a]}, or none.")
-            _forbid(fields, "node_id")
-            given[node_id] = Hypothesis.parse({"statement": node_id, **fields, "node_id": node_id})
-    return given
-
-
-def _edges(content: object) -> list[NewEdge]:
-    with refusals_at("edges"):
-        return list(map(NewEdge.parse, _listed(content)))
-
-
-def _steps(content: object, given: Mapping[str, Hypothesis]) -> Iterator[CaseStep]:
-    advice = "results maps ids to results, as in {a: 1, b: 0}, or is a list of such mappings."
-    for group in _listed(content):
-        for subject, results in _mapping(group, advice).items():
-            with refusals_at(f"result on {subject!r}"):
-                steps = [_step(subject, result, given) for result in _listed(results)]
-            yield from steps
-
-
-def _step(subject: str, result: object, given: Mapping[str, Hypothesis]) -> CaseStep:
-    if isinstance(result, str) and result.upper() in Status.__members__:
-        raise Refusal(f"Give a success from 0 to 1. To set a status, write {{override: {result}}}.")
-    fields = dict(result) if isinstance(result, dict) else {"success": result}
-    if isinstance(success := fields.get("success"), str):
-        fields["success"] = _SUCCESSES.get(success.lower(), success)
-    if not isinstance(author := fields.pop("author", None), str | None):
-        raise Refusal("author is one name, as in {success: 1, author: ada}.")
-    return CaseStep(subject, _request(subject, fields, given), author)
-
-
-def _request(
-    subject: str, fields: Mapping[str, object], given: Mapping[str, Hypothesis]
-) -> RecordEvidence | UpdateStatus:
-    if "override" in fields:
-        if others := fields.keys() - {"override", "reason"}:
-            raise Refusal(f"An override takes no {min(others)!r}. Make the result a separate one.")
-        status, reason = _status(fields["override"]), fields.get("reason")
-        return UpdateStatus.parse({"node_ids": [subject], "new_status": status, "reason": reason})
-    _forbid(fields, "node_id", "parent_ids", "results")
-    if subject in given or "+" not in subject:
-        return RecordEvidence.parse({**fields, "node_id": subject})
-    return RecordEvidence.parse({**fields, "parent_ids": [m.strip() for m in subject.split("+")]})
-
-
-def _expect(content: object) -> dict[str, Expected]:
-    expect = {}
-    statuses = _mapping(content, "expect maps ids to statuses, as in {a: VERIFIED}.")
-    for node_id, written in statuses.items():
-        with refusals_at(f"expect {node_id!r}"):
-            match written.split(maxsplit=2) if isinstance(written, str) else None:
-                case [status]:
-                    expect[node_id] = Expected(_status(status), None)
-                case [status, "because", reason]:
-                    expect[node_id] = Expected(_status(status), reason)
-                case _:
-                    raise Refusal("Write a status, as in PRUNED or PRUNED because premise_is_dead.")
-    return expect
-
-
-def _offered(content: object) -> dict[str, int | None]:
-    advice = "offered lists ids, as in [a, b], or maps them to depths, as in {a: 2, b: 0}."
-    if isinstance(content, dict):
-        if not all(depth is None or _DEPTH.fullmatch(str(depth)) for depth in content.values()):
-            raise Refusal(advice)
-        return {node_id: None if d is None else int(d) for node_id, d in content.items()}
-    return dict.fromkeys(_texts(content, advice))
-
-
-def _patterns(sections: Mapping[str, object], name: str) -> list[Pattern]:
-    texts = _texts(sections.get(name, []), f"{name} lists atoms, such as dead(a).")
-    with refusals_at(name):
-        return list(map(Pattern.parse, texts))
+def _node_fields(entry: tuple[str, object]) -> dict[str, Any]:
+    node_id, written = entry
+    fields = _mapping(written or {}, "Write its fields, as in {parent_ids: [a]}, or none")
+    _forbid(fields, "node_id")
+    return {"statement": node_id, **fields, "node_id": node_id}
 
 
 def _status(written: object) -> Status:
     if status := Status.__members__.get(str(written).upper()):
         return status
     hint = did_you_mean(str(written), Status.__members__) or f" Choose from {', '.join(Status)}."
-    raise Refusal(f"{written!r} is not a status.{hint}")
+    raise ValueError(f"{written!r} is not a status.{hint}")
 
 
-def _forbid(fields: Mapping[str, object], *names: str) -> None:
-    for name in names:
-        if name in fields:
-            raise Refusal(f"Leave out {name}: the key before the colon names the node.")
+def _expected(written: object) -> Expected:
+    match written.split(maxsplit=2) if isinstance(written, str) else None:
+        case [status]:
+            return Expected(_status(status), None)
+        case [status, "because", reason]:
+            return Expected(_status(status), reason)
+    raise ValueError("Write a status, as in PRUNED or PRUNED because premise_is_dead")
 
 
-def _mapping(content: object, advice: str) -> dict[str, Any]:
-    if not isinstance(content, dict):
-        raise Refusal(advice)
-    return content
+def _with_depths(offered: object) -> object:
+    if isinstance(offered, dict):
+        return offered
+    ids = offered if isinstance(offered, list) else [offered]
+    if not all(isinstance(node_id, str) for node_id in ids):
+        raise ValueError("It lists ids, as in [a, b], or maps them to depths, as in {a: 2, b: 0}")
+    return dict.fromkeys(ids)
 
 
-def _texts(content: object, advice: str) -> list[str]:
-    items = _listed(content)
-    if not all(isinstance(item, str) for item in items):
-        raise Refusal(advice)
-    return items
+def _pattern(written: object) -> Pattern:
+    if not isinstance(written, str):
+        raise ValueError("Write an atom, such as dead(a)")
+    return Pattern.parse(written)
 
 
-def _listed(content: object) -> list[Any]:
-    return content if isinstance(content, list) else [content]
+def _a_mapping(advice: str) -> BeforeValidator:
+    return BeforeValidator(lambda content: _mapping(content, advice))
 
 
-def is_case_file(path: Path) -> bool:
-    """A file that is asked for by name may be any YAML."""
-    return bool(_CASE_SUFFIX.search(path.name)) and not path.is_dir()
+class _WrittenResult(RecordEvidence):
+    author: str | None = None
 
-
-def rule_file_beside(case_file: Path) -> Path | None:
-    beside = case_file.with_name(_CASE_SUFFIX.sub(".lp", case_file.name))
-    return beside if beside.is_file() else None
-
-
-def case_files(paths: Iterable[Path]) -> list[Path]:
-    """Each path is a case file, a rule file, or a folder of them."""
-    found = []
-    for path in paths:
-        if is_case_file(path):
-            found.append(path)
-        elif path.is_dir():
-            found += _cases_in(path)
+    def step(self, subject: str, node_ids: Collection[str]) -> CaseStep:
+        fields = self.model_dump(exclude_unset=True, exclude={"author"})
+        if subject in node_ids or "+" not in subject:
+            fields["node_id"] = subject
         else:
-            found += _cases_in(path.parent, only=path.stem)
-    return list(dict.fromkeys(found))
+            fields["parent_ids"] = [member.strip() for member in subject.split("+")]
+        with refusals_at(f"result on {subject!r}"):
+            return CaseStep(subject, RecordEvidence.parse(fields), self.author)
 
 
-def _cases_in(folder: Path, only: str | None = None) -> list[Path]:
-    matches = ((file, _FOUND_UNASKED.fullmatch(file.name)) for file in sorted(folder.glob("*")))
-    return [file for file, match in matches if match and only in (None, match[1])]
+class _WrittenOverride(Arguments):
+    override: Annotated[Status, BeforeValidator(_status)]
+    reason: Text = ""
+    author: str | None = None
+
+    def step(self, subject: str, node_ids: Collection[str]) -> CaseStep:
+        fields = {"node_ids": [subject], "new_status": self.override, "reason": self.reason}
+        with refusals_at(f"result on {subject!r}"):
+            return CaseStep(subject, UpdateStatus.parse(fields), self.author)
+
+
+def _result_or_override(written: object) -> _WrittenResult | _WrittenOverride:
+    if isinstance(written, str) and written.upper() in Status.__members__:
+        raise ValueError(
+            f"Give a success from 0 to 1. To set a status, write {{override: {written}}}"
+        )
+    fields = dict(written) if isinstance(written, dict) else {"success": written}
+    if "override" in fields:
+        return _WrittenOverride.model_validate(fields)
+    _forbid(fields, "node_id", "parent_ids", "results")
+    if isinstance(success := fields.get("success"), str):
+        fields["success"] = _SUCCESSES.get(success.lower(), success)
+    return _WrittenResult.model_validate(fields)
+
+
+_OneOrMore: TypeAlias = Annotated[list[T], BeforeValidator(_listed)]
+_Nodes: TypeAlias = Annotated[
+    dict[str, Annotated[Hypothesis, BeforeValidator(_node_fields)]], BeforeValidator(_with_ids)
+]
+_Step: TypeAlias = Annotated[_WrittenResult | _WrittenOverride, PlainValidator(_result_or_override)]
+_Results: TypeAlias = Annotated[
+    dict[str, _OneOrMore[_Step]], _a_mapping("It maps ids to results, as in {a: 1, b: 0}")
+]
+_Statuses: TypeAlias = Annotated[
+    dict[str, Annotated[Expected, PlainValidator(_expected)]],
+    _a_mapping("It maps ids to statuses, as in {a: VERIFIED}"),
+]
+_Offers: TypeAlias = Annotated[dict[str, Count | None], BeforeValidator(_with_depths)]
+_Patterns: TypeAlias = _OneOrMore[Annotated[Pattern, PlainValidator(_pattern)]]
+
+
+class _WrittenCase(Arguments):
+    """The sections of a case, as its file has them."""
+
+    key_noun = "section"
+
+    given: _Nodes = Field(default_factory=dict)
+    edges: _OneOrMore[NewEdge] = Field(default_factory=list)
+    results: _OneOrMore[_Results] = Field(default_factory=list)
+    assume: _Patterns = Field(default_factory=list)
+    expect: _Statuses = Field(default_factory=dict)
+    offered: _Offers | None = None
+    holds: _Patterns = Field(default_factory=list)
+    lacks: _Patterns = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_empty_section(cls, body: object) -> object:
+        sections = _mapping(body, "A case is made of sections, such as given, results and expect")
+        for name, content in sections.items():
+            if content is None and name in cls.__pydantic_fields__:
+                advice = "Write [] if nothing is offered" if name == "offered" else "Fill it in"
+                raise ValueError(f"{name} is empty. {advice}, or remove it")
+        return sections
+
+    @model_validator(mode="after")
+    def _has_nodes_and_checks(self) -> Self:
+        if not self.given:
+            raise ValueError("It has no nodes. List them under given")
+        if self.offered is None and not (self.expect or self.holds or self.lacks):
+            raise ValueError("It checks nothing. Add one of expect, offered, holds, lacks")
+        return self
+
+    def named(self, file: Path, name: str) -> RuleCase:
+        steps = [
+            written.step(subject, self.given)
+            for group in self.results
+            for subject, results in group.items()
+            for written in results
+        ]
+        sections: dict[str, Any] = dict(self)
+        sections.update(given=list(self.given.values()), results=steps)
+        return RuleCase(file, name, **sections)

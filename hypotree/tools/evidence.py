@@ -171,11 +171,11 @@ def _entry(store: Store, recorded: Recorded, before: Belief, node: Json) -> Json
     redundant = None
     if recorded.resent:
         redundant = "This request_id was recorded before, and counts once."
-    elif before.verdict and node["evidence_regime"] is Regime.DETERMINISTIC:
+    # A raw value is one more sample, and always news.
+    elif before.verdict and recorded.has_score and node["evidence_regime"] is Regime.DETERMINISTIC:
         after = store.beliefs.get(recorded.node_id)
-        # Only the count of results has moved. A raw value is one more sample, and always news.
-        same = after._replace(readings=before.readings, alpha=before.alpha, beta=before.beta)
-        if same == before and store.records.get(recorded.evidence_id).evidence.successes:
+        # Whether only the count of results has moved.
+        if before == after._replace(readings=before.readings, alpha=before.alpha, beta=before.beta):
             redundant = f"{recorded.node_id!r} was already {before.status}, and still is."
     return {"node": node, "evidence_id": recorded.evidence_id, "redundant": redundant}
 

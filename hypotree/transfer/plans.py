@@ -1,12 +1,13 @@
 """Reads a plan file of questions, hypotheses and goals, and loads it into a workspace."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Annotated, Any, TypeAlias
 
-from pydantic import InstanceOf
+from pydantic import ConfigDict, InstanceOf, PlainValidator, TypeAdapter, model_validator
 
 from hypotree.commands import editing
 from hypotree.commands.transaction import Transaction
@@ -15,12 +16,10 @@ from hypotree.model.nodes import Edge, Node
 from hypotree.model.text import clip
 from hypotree.project.files import read_yaml
 from hypotree.store.store import Store
-from hypotree.tools.base import Tool
+from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.graph import Hypothesis
 from hypotree.views.bounds import Json
-
-_SECTIONS = ("questions", "hypotheses", "goal", "goals")
 
 # `run` and `import` set it themselves, so a plan that leaves it out has dropped nothing.
 _SET_BY_COMMANDS = frozenset({"testable"})
@@ -28,7 +27,7 @@ _SET_BY_COMMANDS = frozenset({"testable"})
 
 @dataclass(frozen=True)
 class PlanEntry:
-    """`place` is where the file has it, such as `questions.cache.on`."""
+    """One node of a plan. `place` is where the file has it, such as `questions.cache.on`."""
 
     node_id: str
     place: str
@@ -53,7 +52,8 @@ def read_plan(path: Path) -> Plan:
     sections = read_yaml(path, typed_keys=["param_config"])
     entries: dict[str, PlanEntry] = {}
     with refusals_at(clip(str(path))):
-        for place, fields in _declarations(sections):
+        order = list(sections) if isinstance(sections, dict) else []
+        for place, fields in _WrittenPlan.parse(sections).nodes(order):
             with refusals_at(clip(place)):
                 entry = _entry(place, fields)
                 if (first := entries.setdefault(entry.node_id, entry)) is not entry:
@@ -64,70 +64,13 @@ def read_plan(path: Path) -> Plan:
         return Plan(path, tuple(_with_search(entry, questions) for entry in entries.values()))
 
 
-def answer_fields(question: str, answer: str) -> Json:
-    """The id holds the question, because an answer such as `on` suits several."""
-    return {
-        "node_id": f"{question}={answer}",
-        "exclusion_group": question,
-        "param_config": {question: _number_or_text(answer)},
-    }
-
-
-def answer_text(node: Node) -> str:
-    """The answer as it was typed: `3.10` for `python=3.10`."""
-    question = str(node.exclusion_group)
-    if node.id.startswith(f"{question}="):
-        return node.id.removeprefix(f"{question}=")
-    return str((node.param_config or {}).get(question, node.id))
-
-
-def _declarations(sections: object) -> Iterator[tuple[str, Json]]:
-    if not isinstance(sections, dict | None):
-        raise Refusal("A plan is made of the sections `questions:`, `hypotheses:` and `goal:`.")
-    for section, body in (sections or {}).items():
-        if section not in _SECTIONS:
-            hint = did_you_mean(section, _SECTIONS) or f" The sections are {', '.join(_SECTIONS)}."
-            raise Refusal(f"{clip(section, 60)!r} is not a section of a plan.{hint}")
-        if body is None:
-            continue
-        if section == "goal":
-            yield section, {"node_id": "goal", "is_goal": True} | _fields(section, body)
-        elif section == "questions":
-            for question, answers in _named(section, body):
-                yield from _answers(f"{section}.{question}", question, answers)
-        else:
-            implied = {"is_goal": True} if section == "goals" else {}
-            for node_id, given in _named(section, body):
-                place = f"{section}.{node_id}"
-                yield place, {"node_id": node_id} | implied | _fields(place, given)
-
-
-def _answers(place: str, question: str, body: object) -> Iterator[tuple[str, Json]]:
-    shared: Json = {}
-    if isinstance(body, dict):
-        if "answers" in body:
-            shared = dict(body)
-            body = shared.pop("answers")
-        elif field := next((key for key in body if key in Hypothesis.model_fields), None):
-            raise Refusal(f"{place}: {field!r} is a field, so list the answers under `answers:`.")
-    if not body:
-        raise Refusal(f"{place}: It has no answers. List them, as in `[a, b]`.")
-    for answer, given in _named(place, body):
-        implied, own = answer_fields(question, answer), _fields(f"{place}.{answer}", given)
-        fields = implied | shared | own
-        configs = [source.get("param_config") or {} for source in (shared, implied, own)]
-        if all(isinstance(config, dict) for config in configs):
-            fields["param_config"] = configs[0] | configs[1] | configs[2]
-        yield f"{place}.{answer}", fields
-
-
-def _named(place: str, body: object) -> Iterator[tuple[str, object]]:
-    """The names and bodies of a mapping, or of a list of names and one-name mappings."""
+def _names_and_bodies(body: object) -> Iterator[tuple[str, object]]:
+    """The entries of a mapping, or of a list of names and one-name mappings."""
     if isinstance(body, dict):
         yield from body.items()
         return
     if not isinstance(body, list):
-        raise Refusal(f"{place}: Write a list, as in `[a, b]`, or indented `name: ...` lines.")
+        raise ValueError("Write a list, as in `[a, b]`, or indented `name: ...` lines.")
     for number, item in enumerate(body, 1):
         match item:
             case str():
@@ -137,20 +80,99 @@ def _named(place: str, body: object) -> Iterator[tuple[str, object]]:
             case dict() if len(item) == 1 and "statement" not in item:
                 yield from item.items()
             case None:
-                raise Refusal(f"{place}: Item {number} is empty. If it is `null` or `~`, quote it.")
+                raise ValueError(f"Item {number} is empty. If it is `null` or `~`, quote it.")
             case _:
-                raise Refusal(
-                    f"{place}: Item {number} has no name. Give it a node_id, or indent its "
+                raise ValueError(
+                    f"Item {number} has no name. Give it a node_id, or indent its "
                     "fields further than its name."
                 )
 
 
-def _fields(place: str, given: object) -> Json:
-    if isinstance(given, str):
-        return {"statement": given.strip()}
-    if not isinstance(given, dict | None):
-        raise Refusal(f"{place}: Write a statement, or fields such as `statement:`, not a list.")
-    return given or {}
+def _each_named(kind: Any) -> Callable[[object], list[tuple[str, Any]]]:
+    """A validator of named entries. Each is checked under its name, for a refusal to show."""
+    adapter = TypeAdapter(dict[str, kind], config=ConfigDict(defer_build=True))
+    return lambda body: [
+        (name, adapter.validate_python({name: written})[name])
+        for name, written in _names_and_bodies(body)
+    ]
+
+
+def _statement_or_fields(written: object) -> Json:
+    if isinstance(written, str):
+        return {"statement": written.strip()}
+    if not isinstance(written, dict | None):
+        raise ValueError("Write a statement, or fields such as `statement:`, not a list.")
+    return written or {}
+
+
+# They become a `Hypothesis` only once the fields that the plan implies are added.
+_Fields: TypeAlias = Annotated[Json, PlainValidator(_statement_or_fields)]
+_named_fields = _each_named(_Fields)
+
+
+def _answers(body: object) -> list[tuple[str, Json, Json]]:
+    """Each answer to a question, with the fields that all share and with its own."""
+    shared: Json = {}
+    if isinstance(body, dict):
+        if "answers" in body:
+            shared = dict(body)
+            body = shared.pop("answers")
+        elif field := next((key for key in body if key in Hypothesis.model_fields), None):
+            raise ValueError(f"{field!r} is a field, so list the answers under `answers:`.")
+    if not body:
+        raise ValueError("It has no answers. List them, as in `[a, b]`.")
+    return [(answer, shared, own) for answer, own in _named_fields(body)]
+
+
+_Answers: TypeAlias = Annotated[list[tuple[str, Json, Json]], PlainValidator(_answers)]
+_Questions: TypeAlias = Annotated[
+    Sequence[tuple[str, _Answers]], PlainValidator(_each_named(_Answers))
+]
+_Nodes: TypeAlias = Annotated[Sequence[tuple[str, Json]], PlainValidator(_named_fields)]
+
+
+class _WrittenPlan(Arguments):
+    """The sections of a plan, as its file has them."""
+
+    key_noun = "section"
+
+    questions: _Questions = ()
+    hypotheses: _Nodes = ()
+    goal: _Fields | None = None
+    goals: _Nodes = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_sections(cls, document: object) -> object:
+        if not isinstance(document, dict | None):
+            raise ValueError(
+                "A plan is made of the sections `questions:`, `hypotheses:` and `goal:`."
+            )
+        return document or {}
+
+    def nodes(self, order: Iterable[str]) -> Iterator[tuple[str, Json]]:
+        """The place and the fields of each node, section by section in that order."""
+        for section in order:
+            if section == "questions":
+                yield from self._answer_nodes()
+            elif section == "hypotheses":
+                for node_id, fields in self.hypotheses:
+                    yield f"hypotheses.{node_id}", {"node_id": node_id} | fields
+            elif section == "goals":
+                for node_id, fields in self.goals:
+                    yield f"goals.{node_id}", {"node_id": node_id, "is_goal": True} | fields
+            elif self.goal is not None:
+                yield "goal", {"node_id": "goal", "is_goal": True} | self.goal
+
+    def _answer_nodes(self) -> Iterator[tuple[str, Json]]:
+        for question, answers in self.questions:
+            for answer, shared, own in answers:
+                implied = answer_fields(question, answer)
+                fields = implied | shared | own
+                configs = [source.get("param_config") or {} for source in (shared, implied, own)]
+                if all(isinstance(config, dict) for config in configs):
+                    fields["param_config"] = configs[0] | configs[1] | configs[2]
+                yield f"questions.{question}.{answer}", fields
 
 
 def _entry(place: str, fields: Json) -> PlanEntry:
@@ -168,12 +190,30 @@ def _questions(entries: Iterable[PlanEntry]) -> list[str]:
 
 
 def _with_search(entry: PlanEntry, questions: list[str]) -> PlanEntry:
+    """Give all the questions to a goal that asks for `all`, or has no parents or questions."""
     goal = entry.hypothesis
     says_all = goal.questions == ["all"] and "all" not in questions
     if says_all and not questions:
         raise Refusal(f"{entry.place}: It searches all questions, but the plan has none.")
     is_unwired = goal.is_goal and goal.model_fields_set.isdisjoint({"parent_ids", "questions"})
     return entry.changed(questions=questions) if questions and (says_all or is_unwired) else entry
+
+
+def answer_fields(question: str, answer: str) -> Json:
+    """The fields of an answer's node. Its id is `cache=on`, as `on` may suit several questions."""
+    return {
+        "node_id": f"{question}={answer}",
+        "exclusion_group": question,
+        "param_config": {question: _number_or_text(answer)},
+    }
+
+
+def answer_text(node: Node) -> str:
+    """The answer as it was typed: `3.10` for `python=3.10`."""
+    question = str(node.exclusion_group)
+    if node.id.startswith(f"{question}="):
+        return node.id.removeprefix(f"{question}=")
+    return str((node.param_config or {}).get(question, node.id))
 
 
 def _number_or_text(text: str) -> int | float | str:
