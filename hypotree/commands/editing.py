@@ -23,7 +23,7 @@ from hypotree.store.store import Store
 
 @dataclass(frozen=True)
 class Declaration:
-    """A node with an empty id gets the next free `h1`, `h2`, ..."""
+    """A node to create, with its parents. An empty id becomes the next free `h1`, `h2`, ..."""
 
     node: Node
     parent_ids: Sequence[str] = ()
@@ -34,7 +34,7 @@ class Declaration:
 def declare(
     transaction: Transaction, declarations: Sequence[Declaration]
 ) -> list[tuple[Node, bool]]:
-    """Each node as it now stands, and whether this call wrote it."""
+    """Create nodes and their edges. Returns each node, and whether this call wrote it."""
     graph = transaction.store.graph
     named = {declaration.node.id for declaration in declarations}
     existing = graph.nodes(named)
@@ -67,7 +67,7 @@ def declare(
         *(EdgeRemoved(e, "its child was overwritten") for e in graph.edges_into(replaced))
     )
     release_nodes(transaction, replaced)
-    _warn_of_remeaning(transaction, _dependents(transaction.store, replaced))
+    _warn_of_changed_members(transaction, _dependents(transaction.store, replaced))
     check_children(transaction.store, [existing[node_id] for node_id in replaced])
     link(transaction, [edge for edges in wiring.values() for edge in edges])
     _warn_of_odd_searches(transaction, (node for node, _ in outcomes))
@@ -75,7 +75,7 @@ def declare(
 
 
 def link(transaction: Transaction, edges: Sequence[Edge]) -> list[bool]:
-    """Whether each edge is new."""
+    """Add edges, and return for each whether it is new."""
     graph = transaction.store.graph
     ends = graph.nodes({end for edge in edges for end in (edge.src, edge.dst)})
     known, created = graph.existing(edges), []
@@ -89,7 +89,9 @@ def link(transaction: Transaction, edges: Sequence[Edge]) -> list[bool]:
     new = list(compress(edges, created))
     transaction.append(*map(EdgeAdded, new))
     check_acyclic(transaction.store, {edge.dst for edge in new})
-    _warn_of_remeaning(transaction, {edge.dst for edge in new if edge.type is EdgeType.DEPENDENCY})
+    _warn_of_changed_members(
+        transaction, {edge.dst for edge in new if edge.type is EdgeType.DEPENDENCY}
+    )
     return created
 
 
@@ -104,7 +106,7 @@ def unlink(
     for edge in found:
         transaction.append(EdgeRemoved(edge, reason))
         if edge.type is EdgeType.DEPENDENCY:
-            _warn_of_remeaning(transaction, [dst])
+            _warn_of_changed_members(transaction, [dst])
 
 
 def amend(transaction: Transaction, node_id: str, fields: Mapping[str, Any], reason: str) -> None:
@@ -155,8 +157,8 @@ def _dependents(store: Store, ids: Collection[str]) -> set[str]:
     return {e.dst for e in store.graph.edges_out_of(ids) if e.type is EdgeType.DEPENDENCY}
 
 
-def _warn_of_remeaning(transaction: Transaction, ids: Collection[str]) -> None:
-    """It may be a correction, so it is allowed. It may as well be an oversight."""
+def _warn_of_changed_members(transaction: Transaction, ids: Collection[str]) -> None:
+    """Warn if a tested combination has other members now, which may be a correction or a slip."""
     if tried := _measured_combinations(transaction.store, ids):
         transaction.warnings.append(
             f"The members of {quoted(tried)} have changed, and the results there now count for "

@@ -18,7 +18,7 @@ _MOST_NAMES = 30
 
 
 def save_checkpoint(transaction: Transaction, checkpoint: Checkpoint) -> str:
-    """Logs nothing if the caller has saved this very one before."""
+    """Save a checkpoint and return its id. Saving the same one again logs nothing."""
     checkpoint_id = checkpoint.id_by(transaction.caller.author)
     if not transaction.store.checkpoints.has(checkpoint_id):
         check_checkpoint(transaction.store, checkpoint)
@@ -43,7 +43,7 @@ def check_checkpoint(store: Store, checkpoint: Checkpoint) -> None:
 
 
 def send(transaction: Transaction, recipient: str, text: str, node_id: str | None) -> int:
-    """A repeat of a message that is still unread counts once, so a retry is safe."""
+    """Send a message and return its id. A repeat of an unread one counts once."""
     store = transaction.store
     if transaction.caller.is_remote:
         # One that only reads could never acknowledge it.
@@ -69,7 +69,7 @@ def acknowledge(transaction: Transaction, message_ids: Collection[int]) -> None:
 
 
 def tell_of_ended_leases(transaction: Transaction, leases: Iterable[Lease], why: str = "") -> None:
-    """The caller is not told of its own."""
+    """Send a notice to the holder of each lease, unless that is the caller."""
     for notice in notices.of_ended_leases(transaction.caller, leases, why):
         transaction.store.messages.post(notice, transaction.time)
 

@@ -13,14 +13,14 @@ from hypotree.store.store import Store
 
 
 def process_caller(client: str) -> Caller:
-    """An agent is told from others of its kind by its process, unless it has a name."""
+    """The caller for an agent. Its process id tells it from others, unless it has a name."""
     name = os.environ.get("HYPOTREE_AGENT")
     owner = name or f"{client}:{os.getpid()}"
     return Caller(name or client, owner, client, socket.gethostname(), os.getpid())
 
 
 def person_caller() -> Caller:
-    """A person's leases outlive each of their commands."""
+    """The caller for a person, with no process id, so that leases outlive each command."""
     try:
         user = getpass.getuser()
     except (KeyError, OSError):
@@ -49,7 +49,7 @@ def check_claim(transaction: Transaction, claim_id: str, node_id: str) -> Lease:
 
 
 def use_claim(transaction: Transaction, node_id: str, lease: Lease | None) -> None:
-    """A result ends its claim, and any other that the caller holds on that node."""
+    """End the claim that a result cites, and any other that the caller holds on that node."""
     leases = transaction.store.leases
     if lease:
         if not leases.seconds_left(lease):
@@ -80,7 +80,7 @@ def renew(transaction: Transaction, claim_id: str, seconds: float) -> Lease:
 def release(
     transaction: Transaction, claim_ids: Sequence[str] | None, *, everyone: bool
 ) -> list[str]:
-    """The nodes that were freed. With no ids, the caller's own."""
+    """End leases, by default the caller's own, and return the nodes that were freed."""
     leases = transaction.store.leases
     if claim_ids is None:
         chosen = [held for held in leases.active() if everyone or _is_own(held, transaction.caller)]
@@ -106,7 +106,7 @@ def _end(transaction: Transaction, leases: Sequence[Lease], why: str = "") -> No
 
 
 def _is_own(lease: Lease, caller: Caller) -> bool:
-    """A restarted client inherits the leases of its dead predecessors on this machine."""
+    """Whether the lease is the caller's, or that of a dead process of the same client and host."""
     if lease.owner == caller.owner:
         return True
     same_client = (lease.client, lease.host) == (caller.client, caller.host)

@@ -1,4 +1,4 @@
-"""What hypotree tells the holder of a lease, who is busy and sees no one else's replies."""
+"""Words the messages that tell the holder of a lease that its experiment can stop."""
 
 from collections.abc import Iterable
 

@@ -37,7 +37,7 @@ def override(
 def doubt_premises(transaction: Transaction, leaf_id: str) -> list[str]:
     store = transaction.store
     ancestors = store.graph.ancestors([store.graph.node(leaf_id).id], EdgeType.DEPENDENCY)
-    ids = _having(transaction, Status.VERIFIED, ancestors)
+    ids = _with_status(transaction, Status.VERIFIED, ancestors)
     override(transaction, ids, Status.NEEDS_REVISION, f"invalidate_upstream from {leaf_id}")
     return ids
 
@@ -48,21 +48,21 @@ def verify_bases(transaction: Transaction, child_id: str) -> list[str]:
     level = {graph.node(child_id).id}
     for _ in range(_MOST_LEVELS):
         parents = graph.parents(level, EdgeType.REFINEMENT).values()
-        level = {parent for some in parents for parent in some} - ancestors
+        level = {parent for of_one in parents for parent in of_one} - ancestors
         ancestors |= level
-    ids = _having(transaction, Status.IN_PROGRESS, ancestors)
+    ids = _with_status(transaction, Status.IN_PROGRESS, ancestors)
     override(transaction, ids, Status.VERIFIED, f"verify_upstream from {child_id}")
     return ids
 
 
-def _having(transaction: Transaction, status: Status, ids: set[str]) -> list[str]:
+def _with_status(transaction: Transaction, status: Status, ids: set[str]) -> list[str]:
     beliefs = transaction.store.beliefs.of(ids).values()
     leased = leased_ids(transaction.store)
     return [b.node_id for b in beliefs if shown_status(b, leased) is status and not b.is_goal]
 
 
 def steer(transaction: Transaction, node_id: str, mode: Steering, reason: str = "") -> None:
-    """Logs nothing if the node is already steered that way."""
+    """Pin, pause or reset a node. Nothing is logged if it is that way already."""
     store = transaction.store
     if store.graph.node(node_id).is_goal and mode is Steering.PINNED:
         raise Refusal(

@@ -34,7 +34,7 @@ def rotate(store: Store, name: str) -> str:
 
 
 def revoke(store: Store, name: str) -> list[str]:
-    """Returns the nodes whose leases it ended, as their holder can no longer report."""
+    """Revoke a token and end its leases, as it can no longer report. Returns their nodes."""
     store.tokens.revoke(_named(store, name).name)
     held = [lease for lease in store.leases.active() if lease.owner == name]
     store.leases.end([lease.claim_id for lease in held], LeaseState.RELEASED)

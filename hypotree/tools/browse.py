@@ -137,7 +137,7 @@ class ListNodes(Tool):
         return Page({"table": table}, rest_from(self.offset, len(rows), total))
 
     def _entries(self, store: Store, limit: int) -> tuple[list[Json], int]:
-        """One page, and how many there are in all."""
+        """One page of the matching nodes, and how many match in all."""
         if not self.search:
             page, total = store.beliefs.select(self._selection(store), limit, self.offset)
             return listed(store, page), total

@@ -20,8 +20,6 @@ from hypotree.tools import (
 )
 from hypotree.tools.base import Page, Tool
 from hypotree.tools.context import RequestContext
-from hypotree.tools.overrides import Steer
-from hypotree.tools.progress import Resume
 from hypotree.tools.reply import Reply, net_changes
 
 _ESSENTIAL: tuple[type[Tool], ...] = (
@@ -34,7 +32,7 @@ _ESSENTIAL: tuple[type[Tool], ...] = (
 )
 _FULL: tuple[type[Tool], ...] = (
     *_ESSENTIAL,
-    Resume,
+    progress.Resume,
     reasons.Explain,
     reasons.WhatIf,
     reasons.QueryBeliefs,
@@ -60,7 +58,7 @@ _LAB: tuple[type[Tool], ...] = (
     lab.GetProtocols,
     lab.ReviewEvidence,
     lab.AttachSource,
-    Steer,
+    overrides.Steer,
 )
 _TEAM: tuple[type[Tool], ...] = (
     handover.SaveCheckpoint,
@@ -80,7 +78,7 @@ LARGEST_REQUEST = 16 * 1024 * 1024
 
 
 def choose_tools(preset: str, *, read_only: bool) -> dict[str, type[Tool]]:
-    """`preset` may name several, with commas between them."""
+    """The tools of a preset, by name. `preset` may name several, with commas between them."""
     tools = (tool for name in preset.split(",") for tool in _tools_of(name.strip()))
     return {tool.name: tool for tool in tools if not (read_only and tool.writes)}
 

@@ -106,10 +106,12 @@ class CreateHypotheses(Tool):
     hypotheses: AtLeastOne[Hypothesis]
 
     def run(self, context: RequestContext) -> list[Json]:
-        with context.write() as command:
-            outcomes = editing.declare(command, [each.declaration() for each in self.hypotheses])
-            command.settle()
-            views = nodes.summaries(command.store, {node.id for node, _ in outcomes})
+        with context.write() as transaction:
+            outcomes = editing.declare(
+                transaction, [each.declaration() for each in self.hypotheses]
+            )
+            transaction.settle()
+            views = nodes.summaries(transaction.store, {node.id for node, _ in outcomes})
         return [
             {"node": views[node.id], "created": created, "reason": "" if created else "id_exists"}
             for node, created in outcomes
@@ -134,8 +136,8 @@ class AddEdges(Tool):
     edges: AtLeastOne[NewEdge]
 
     def run(self, context: RequestContext) -> list[Json]:
-        with context.write() as command:
-            created = editing.link(command, [Edge(e.src, e.dst, e.type) for e in self.edges])
+        with context.write() as transaction:
+            created = editing.link(transaction, [Edge(e.src, e.dst, e.type) for e in self.edges])
         return [
             {"src": edge.src, "dst": edge.dst, "type": edge.type, "created": is_new}
             for edge, is_new in zip(self.edges, created, strict=True)
@@ -190,9 +192,11 @@ class ReviseGraph(Tool):
         return self
 
     def run(self, context: RequestContext) -> None:
-        with context.write() as command:
+        with context.write() as transaction:
             for edge in self.remove_edges:
-                editing.unlink(command, edge.src, edge.dst, edge.type, self.reason)
+                editing.unlink(transaction, edge.src, edge.dst, edge.type, self.reason)
             for amendment in self.amend:
-                editing.amend(command, amendment.node_id, amendment.changed_fields(), self.reason)
-            editing.archive(command, self.archive, self.reason)
+                editing.amend(
+                    transaction, amendment.node_id, amendment.changed_fields(), self.reason
+                )
+            editing.archive(transaction, self.archive, self.reason)

@@ -37,9 +37,9 @@ class SaveCheckpoint(Tool):
     def run(self, context: RequestContext) -> Json:
         parent_ids = tuple(sorted(set(self.parent_ids)))
         checkpoint = Checkpoint(self.scope, self.notes, tuple(self.open_loops), parent_ids)
-        with context.write() as command:
-            checkpoint_id = handover.save_checkpoint(command, checkpoint)
-            heads = command.store.checkpoints.heads_of(self.scope)
+        with context.write() as transaction:
+            checkpoint_id = handover.save_checkpoint(transaction, checkpoint)
+            heads = transaction.store.checkpoints.heads_of(self.scope)
         if len(heads) > 1:
             context.warnings.append(
                 f"The scope {self.scope!r} has {len(heads)} heads. To reconcile them, read them "
@@ -88,8 +88,8 @@ class SendMessage(Tool):
     node_id: Id | None = Field(default=None, description="What it is about")
 
     def run(self, context: RequestContext) -> Json:
-        with context.write() as command:
-            message_id = handover.send(command, self.recipient, self.text, self.node_id)
+        with context.write() as transaction:
+            message_id = handover.send(transaction, self.recipient, self.text, self.node_id)
         return {"message_id": message_id, "recipient": self.recipient}
 
 
@@ -124,9 +124,9 @@ class AcknowledgeMessages(Tool):
     message_ids: AtLeastOne[Limit]
 
     def run(self, context: RequestContext) -> Json:
-        with context.write() as command:
-            handover.acknowledge(command, self.message_ids)
-            return {"unread": command.store.messages.count(context.caller, unread_only=True)}
+        with context.write() as transaction:
+            handover.acknowledge(transaction, self.message_ids)
+            return {"unread": transaction.store.messages.count(context.caller, unread_only=True)}
 
 
 def _checkpoint_view(saved: SavedCheckpoint) -> Json:

@@ -38,8 +38,8 @@ class RegisterProtocol(Tool):
     def run(self, context: RequestContext) -> Json:
         remarks: Json = {"confounders": tuple(self.confounders), "limits": tuple(self.limits)}
         protocol = Protocol(**self.model_dump() | remarks)
-        with context.write() as command:
-            registration = lab.register(command, protocol)
+        with context.write() as transaction:
+            registration = lab.register(transaction, protocol)
         return {
             "protocol_id": registration.id,
             "version": registration.version,
@@ -77,8 +77,8 @@ class ReviewEvidence(Tool):
     notes: Text = Field(default="", description="What you checked")
 
     def run(self, context: RequestContext) -> Json:
-        with context.write() as command:
-            lab.review(command, self.evidence_id, Review(self.judgement, self.notes))
+        with context.write() as transaction:
+            lab.review(transaction, self.evidence_id, Review(self.judgement, self.notes))
         return {"evidence_id": self.evidence_id, "judgement": self.judgement}
 
 
@@ -94,6 +94,6 @@ class AttachSource(Tool):
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$"), LOWER_CASE]
 
     def run(self, context: RequestContext) -> Json:
-        with context.write() as command:
-            lab.attach(command, self.evidence_id, Source(self.location, self.sha256))
+        with context.write() as transaction:
+            lab.attach(transaction, self.evidence_id, Source(self.location, self.sha256))
         return {"evidence_id": self.evidence_id, "location": self.location, "sha256": self.sha256}

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from hypotree.commands import overriding
-from hypotree.commands.overriding import steer
 from hypotree.model.nodes import Steering
 from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
@@ -26,10 +25,10 @@ class UpdateStatus(Tool):
     reason: Text = ""
 
     def run(self, context: RequestContext) -> list[Json]:
-        with context.write() as command:
-            store = command.store
+        with context.write() as transaction:
+            store = transaction.store
             before = nodes.summaries(store, self.node_ids)
-            overriding.override(command, self.node_ids, self.new_status, self.reason)
+            overriding.override(transaction, self.node_ids, self.new_status, self.reason)
             after = nodes.summaries(store, before)
             if len(after) == 1:
                 after = {node_id: nodes.detail(store, node_id) for node_id in after}
@@ -55,8 +54,8 @@ class InvalidateUpstream(Tool):
     leaf_id: Id
 
     def run(self, context: RequestContext) -> Json:
-        with context.write() as command:
-            return {"affected_ids": overriding.doubt_premises(command, self.leaf_id)}
+        with context.write() as transaction:
+            return {"affected_ids": overriding.doubt_premises(transaction, self.leaf_id)}
 
 
 class VerifyUpstream(Tool):
@@ -71,8 +70,8 @@ class VerifyUpstream(Tool):
     child_id: Id
 
     def run(self, context: RequestContext) -> Json:
-        with context.write() as command:
-            return {"affected_ids": overriding.verify_bases(command, self.child_id)}
+        with context.write() as transaction:
+            return {"affected_ids": overriding.verify_bases(transaction, self.child_id)}
 
 
 class Steer(Tool):
@@ -89,6 +88,6 @@ class Steer(Tool):
     reason: Text = ""
 
     def run(self, context: RequestContext) -> Json:
-        with context.write() as command:
-            steer(command, self.node_id, self.mode, self.reason)
+        with context.write() as transaction:
+            overriding.steer(transaction, self.node_id, self.mode, self.reason)
         return {"node_id": self.node_id, "mode": self.mode}

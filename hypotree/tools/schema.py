@@ -31,7 +31,7 @@ def with_every_limit(tool: type[Tool]) -> dict[str, Any]:
 
 
 def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """No `$ref`, and no `anyOf`: an optional field is simply not required."""
+    """The schema without `$ref` and `anyOf`: an optional field is simply not required."""
     schema = dict(schema)
     if options := schema.pop("anyOf", None):
         schema = next(option for option in options if option.get("type") != "null") | schema

@@ -1,4 +1,4 @@
-"""Backing a store up while it is in use, and bringing a backup back."""
+"""Backs a store up while it is in use, and restores a backup."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Restored:
 
 
 def back_up(workspace: Workspace, target: Path, *, force: bool) -> int:
-    """Returns the number of events in the backup."""
+    """Write a checked copy of the store, and return the number of events in it."""
     location = _location(workspace, other_than=target)
     if not workspace.exists:
         raise Refusal(f"There is no store at {location} yet, so there is nothing to back up.")
@@ -78,7 +78,10 @@ def _validate(copy: Path, backup: Path) -> int:
 def _overwrite(
     workspace: Workspace, source: Database, location: Location, backup: Path, *, force: bool
 ) -> Path | None:
-    """Under the write lock, so every acknowledged write is in the kept copy or comes after."""
+    """Replace the store's rows, and return where a copy of the old ones is kept.
+
+    It holds the write lock, so every acknowledged write is in that copy or comes afterwards.
+    """
     with workspace.transaction(write=True) as store:
         if integrity.file_faults(store.db):
             raise DamagedStore(location)

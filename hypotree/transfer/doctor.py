@@ -26,7 +26,7 @@ class Part(StrEnum):
 
 @dataclass
 class Examination:
-    """A part that could not be checked has no entry."""
+    """The faults of a store, by part. A part that could not be checked has no entry."""
 
     events: int = 0
     faults: dict[Part, list[str]] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class BrokenLog(StoreError):
 
 
 def examine(workspace: Workspace, *, full: bool = False) -> Examination:
-    """It reads one snapshot, and logs nothing. Only with `full` is history compared too."""
+    """Check one snapshot of the store, and log nothing. `full` compares its history too."""
     found = Examination()
     # Once SQLite has met damage, even the end of the transaction fails.
     try:
@@ -64,7 +64,10 @@ def examine(workspace: Workspace, *, full: bool = False) -> Examination:
 
 
 def rebuild(workspace: Workspace) -> Path | None:
-    """If the file itself had to be replaced, returns where the damaged one is kept."""
+    """Make the projections again from the log.
+
+    If the file itself had to be replaced, returns where the damaged one is kept.
+    """
     with closing(Sqlite()) as replayed:
         is_replayed = False
         try:

@@ -39,7 +39,7 @@ def staged(context: RequestContext, entries: Iterable[ImportedEvent]) -> Iterato
             admit(entries, draft)
         _check_upgradable(draft)
         yield draft
-        _meet_rules_folder(context, draft)
+        _reconcile_with_rules_folder(context, draft)
         with workspace.transaction(write=True) as present:
             _check_empty(present)
             tables.replace(["events", *tables.projections()], source=draft.db, target=present.db)
@@ -54,15 +54,18 @@ def _check_empty(store: Store) -> None:
 
 
 def _check_upgradable(draft: Store) -> None:
-    """The built-in rules of a later release would stay in force, as if they were our own."""
+    """Refuse a later release's built-in rules, which would stay in force as if they were ours."""
     shipped = builtin_rules()
     is_foreign = adoption.rules_in_force(draft).builtin != shipped.builtin
     if is_foreign and not adoption.builtin_upgrade(draft, shipped):
         raise Refusal("This log has the built-in rules of a newer hypotree. Upgrade to import it.")
 
 
-def _meet_rules_folder(context: RequestContext, draft: Store) -> None:
-    """The next call adopts a folder that differs from what the log last saw of it."""
+def _reconcile_with_rules_folder(context: RequestContext, draft: Store) -> None:
+    """Warn if the project's rule files will replace the imported ones. An empty folder does not.
+
+    The next call adopts a folder that differs from what the log last saw of it.
+    """
     project, adopted = context.workspace.project, draft.log.rules()
     if not (project and adopted and adopted.project):
         return

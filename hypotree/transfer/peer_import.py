@@ -1,4 +1,7 @@
-"""Retells a store of the peer as a log: what was declared, measured and set by hand."""
+"""Imports a store of the peer, the unrelated package that is also called hypotree.
+
+What was declared, measured and set by hand becomes a log. Our rules then draw the conclusions.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -25,7 +28,7 @@ from hypotree.transfer.admission import ImportedEvent
 from hypotree.transfer.log_import import staged
 
 _AUTHOR = "import"
-# Its history marks no status as manual. These begin the reasons that it gives by itself.
+# The peer marks no status as manual. The reasons that it gives by itself begin with these.
 _INFERRED = (
     "ancestor invalidated",
     "conclusive evidence below verify bar",
@@ -65,7 +68,7 @@ class Moved:
     disagreements: list[Disagreement]
 
 
-class _Step(NamedTuple):
+class _TimedEvent(NamedTuple):
     time: str
     subject: str
     payload: Payload
@@ -73,13 +76,13 @@ class _Step(NamedTuple):
 
 def move_in(context: RequestContext, path: Path) -> Moved:
     theirs = peer.read(path)
-    retelling = _Retelling(theirs)
+    history = _PeerHistory(theirs)
     # An override holds only until newer evidence, so each step keeps its own time.
-    steps = sorted(retelling.steps(), key=lambda step: step.time)
+    steps = sorted(history.steps(), key=lambda step: step.time)
     start = steps[0].time if steps else times.now()
-    rules = _Step(start, "the rules", adoption_of(context.workspace.shipped_rules))
+    rules = _TimedEvent(start, "the rules", adoption_of(context.workspace.shipped_rules))
     with staged(context, _entries([rules, *steps], path)) as ours:
-        context.warnings += retelling.omissions
+        context.warnings += history.omissions
         return Moved(
             nodes=ours.graph.count(),
             edges=sum(isinstance(step.payload, EdgeAdded) for step in steps),
@@ -89,8 +92,8 @@ def move_in(context: RequestContext, path: Path) -> Moved:
         )
 
 
-class _Retelling:
-    """What has no meaning here is left out, and noted in `omissions`."""
+class _PeerHistory:
+    """The peer's rows as events. What has no meaning here is left out, and noted in `omissions`."""
 
     def __init__(self, theirs: PeerStore) -> None:
         self._theirs = theirs
@@ -98,46 +101,48 @@ class _Retelling:
         self._goals = {node.id for node, _ in theirs.nodes if node.is_goal}
         self.omissions: list[str] = []
 
-    def steps(self) -> list[_Step]:
+    def steps(self) -> list[_TimedEvent]:
         return [*self._nodes(), *self._edges(), *self._results(), *self._overrides()]
 
-    def _nodes(self) -> Iterator[_Step]:
+    def _nodes(self) -> Iterator[_TimedEvent]:
         for node, time in self._theirs.nodes:
             question = node.exclusion_group
             if node.is_goal and question:
                 self._omit(f"the exclusion_group of {node.id!r}", "a goal cannot be an answer")
                 question = None
             declared = NodeDeclared(replace(node, exclusion_group=question))
-            yield _Step(time, f"the node {node.id!r}", declared)
+            yield _TimedEvent(time, f"the node {node.id!r}", declared)
 
-    def _edges(self) -> Iterator[_Step]:
+    def _edges(self) -> Iterator[_TimedEvent]:
         for edge, time in self._theirs.edges:
             subject = f"the edge from {edge.src!r} to {edge.dst!r}"
             if edge.src in self._goals and edge.type is EdgeType.DEPENDENCY:
                 self._omit(subject, "nothing can depend on a goal")
             else:
-                yield from self._about([edge.src, edge.dst], _Step(time, subject, EdgeAdded(edge)))
+                yield from self._after_its_nodes(
+                    [edge.src, edge.dst], _TimedEvent(time, subject, EdgeAdded(edge))
+                )
 
-    def _results(self) -> Iterator[_Step]:
+    def _results(self) -> Iterator[_TimedEvent]:
         for evidence in self._theirs.evidence:
             subject = f"result {evidence.id} on {evidence.node_id!r}"
             if evidence.node_id in self._goals:
                 self._omit(subject, "a goal takes no evidence")
             else:
-                step = _Step(evidence.observed_at, subject, EvidenceRecorded(evidence))
-                yield from self._about([evidence.node_id], step)
+                step = _TimedEvent(evidence.observed_at, subject, EvidenceRecorded(evidence))
+                yield from self._after_its_nodes([evidence.node_id], step)
 
-    def _overrides(self) -> Iterator[_Step]:
+    def _overrides(self) -> Iterator[_TimedEvent]:
         result_times = {evidence.observed_at for evidence in self._theirs.evidence}
         for change in self._theirs.changes:
             # What follows from a result mostly bears its very time, whatever the reason says.
-            if change.time not in result_times and not _has_its_own_reason(change):
+            if change.time not in result_times and not _was_inferred(change):
                 override = StatusOverridden(change.node_id, change.status, change.reason)
-                step = _Step(change.time, f"a status of {change.node_id!r}", override)
-                yield from self._about([change.node_id], step)
+                step = _TimedEvent(change.time, f"a status of {change.node_id!r}", override)
+                yield from self._after_its_nodes([change.node_id], step)
 
-    def _about(self, node_ids: list[str], step: _Step) -> Iterator[_Step]:
-        """Overwriting a node makes it younger than the edges to its children."""
+    def _after_its_nodes(self, node_ids: list[str], step: _TimedEvent) -> Iterator[_TimedEvent]:
+        """Delay an event until its nodes exist, as an overwritten node is newer than its edges."""
         if all(node_id in self._made for node_id in node_ids):
             yield step._replace(time=max(step.time, *(self._made[i] for i in node_ids)))
         else:
@@ -147,12 +152,12 @@ class _Retelling:
         self.omissions.append(f"Left out {subject}, as {cause}.")
 
 
-def _has_its_own_reason(change: StatusChange) -> bool:
+def _was_inferred(change: StatusChange) -> bool:
     return change.reason.startswith(_INFERRED) or (change.status, change.reason) in _ROUTINE
 
 
-def _entries(steps: list[_Step], path: Path) -> Iterator[ImportedEvent]:
-    """A run of nodes and edges is one batch. Results are numbered afresh, with no gaps."""
+def _entries(steps: list[_TimedEvent], path: Path) -> Iterator[ImportedEvent]:
+    """Number the events and the results afresh. A run of nodes and edges is one batch."""
     result_numbers = count(1)
     batch, was_structural = 0, False
     for seq, step in enumerate(steps, 1):

@@ -177,7 +177,7 @@ def test_the_past_has_the_heads_of_its_time(ada):
         ("went on", "gave up", "not the hash"),
         ('"bob"', '"eve"', "not the hash"),
         ("went on", " ", "may be blank"),
-        ('"main"', '" "', "scope is blank"),
+        ('"main"', '" "', "scope: it must not be blank"),
         ('"main"', '"kiln"', "has the scope 'main'"),
         (r'"parent_ids": ?\["', r"\g<0>0", "no checkpoint '0"),
     ],

@@ -1,4 +1,4 @@
-"""From the cells of a question's column to its answers, old and new."""
+"""Matches the cells of a question's column to its known answers, and drafts the new ones."""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from unicodedata import normalize
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.nodes import Node
 from hypotree.tools.graph import Hypothesis
-from hypotree.transfer.past_runs.table import Cell, Numbers, Table, has_decimal_commas
+from hypotree.transfer.past_runs.table import Cell, NumberReader, Table, has_decimal_commas
 from hypotree.transfer.plans import answer_fields, answer_text
 
 # `010` is a code rather than ten.
@@ -17,7 +17,9 @@ _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3
 _SWITCH_WORDS = ("true", "false", "on", "off", "yes", "no")
 
 
-class Answers:
+class ColumnAnswers:
+    """The answers in one column. `ids` has a node id for each row, and `new` the nodes to add."""
+
     def __init__(
         self, table: Table, column: str, question: str, known: Iterable[Node], *, testable: bool
     ) -> None:
@@ -26,14 +28,16 @@ class Answers:
         self._by_meaning: dict[object, list[str]] = {}
         for text, node_id in self._by_text.items():
             self._by_meaning.setdefault(_meaning(text), []).append(node_id)
-        self._by_look = {_look(text): node_id for text, node_id in self._by_text.items()}
+        self._by_appearance = {
+            _appearance(text): node_id for text, node_id in self._by_text.items()
+        }
         self.look_alikes: dict[str, str] = {}
         """Each new answer that may be a slip for another."""
         self.new: list[Hypothesis] = []
         self.respelt: dict[str, str] = {}
         """The ids of the answers that a cell spells in another way, by that spelling."""
         cells = table.columns[column]
-        self._numbers = Numbers(table, cells)
+        self._numbers = NumberReader(table, cells)
         # Between commas, a quoted `0,1` may as well be a list, unless other columns have such.
         others = (cell for name, each in table.columns.items() if name != column for cell in each)
         self._trusts_commas = table.delimiter != "," or has_decimal_commas(others)
@@ -67,7 +71,7 @@ class Answers:
                 )
             )
         node_id = self._by_text[text] = str(fields["node_id"])
-        if (twin := self._by_look.setdefault(_look(text), node_id)) != node_id:
+        if (twin := self._by_appearance.setdefault(_appearance(text), node_id)) != node_id:
             self.look_alikes[node_id] = twin
         self._by_meaning[_meaning(text)] = [node_id]
         return node_id
@@ -82,11 +86,14 @@ class Answers:
 
 
 def _meaning(text: str) -> object:
-    """Spreadsheets write `0.10` for 0.1 and `TRUE` for true. Other case matters: `Co`, `CO`."""
+    """A key that is equal for two spellings of one answer.
+
+    Spreadsheets write `0.10` for 0.1 and `TRUE` for true. Otherwise case matters: `Co`, `CO`.
+    """
     if _NUMBER.fullmatch(text):
         return Decimal(text)
     return text.lower() if text.lower() in _SWITCH_WORDS else normalize("NFC", text)
 
 
-def _look(text: str) -> str:
+def _appearance(text: str) -> str:
     return normalize("NFKC", text).casefold().rstrip(".")

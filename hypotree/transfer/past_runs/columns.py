@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.text import clip, quoted
-from hypotree.transfer.past_runs.table import Cell, Numbers, Table
+from hypotree.transfer.past_runs.table import Cell, NumberReader, Table
 from hypotree.views.bounds import Json
 
 SUCCESS_NAMES = ("success", "result", "outcome", "verdict", "passed", "pass", "ok", "score")
@@ -33,7 +33,7 @@ _BAD_NEWS = re.compile("fail|error|crash|broke", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Roles:
+class ColumnRoles:
     result: str
     questions: dict[str, str]
     """By column, the question as the workspace spells it."""
@@ -42,18 +42,13 @@ class Roles:
     ignored: list[str]
 
 
-def loosely(name: str) -> str:
-    """What `Page size`, `page_size` and `page-size` have in common."""
-    return re.sub(r"[\s_:#()-]", "", name).casefold()
-
-
 def assign_roles(
     table: Table,
     known_questions: Collection[str],
     metrics: Collection[str],
     result: str | None,
     ignore: Sequence[str],
-) -> Roles:
+) -> ColumnRoles:
     lists = ([each] if each in table.columns else each.split(",") for each in ignore)
     ignored = [_column(table, name.strip()) for names in lists for name in names]
     left = [name for name in table.columns if name not in ignored]
@@ -61,7 +56,9 @@ def assign_roles(
     result = _column(table, result) if result else _guess_result(left, asked, metrics)
     spare = [name for name in left if name != result and name not in asked]
     duration, notes = (_first_of(spare, names) for names in (_DURATION_NAMES, _NOTES_NAMES))
-    ignored += [name for name in spare if loosely(name) in _LABEL_NAMES or _match(name, metrics)]
+    ignored += [
+        name for name in spare if _loose_name(name) in _LABEL_NAMES or _match(name, metrics)
+    ]
     others = {result, duration, notes, *ignored}
     questions = {name: asked.get(name, name) for name in left if name not in others}
     if not questions:
@@ -76,7 +73,7 @@ def assign_roles(
                 f"{name!r} is different in every row, like a label or a measurement. Leave it out "
                 "with --ignore. If it is a question, first load a plan that has it."
             )
-    return Roles(result, questions, duration, notes, ignored)
+    return ColumnRoles(result, questions, duration, notes, ignored)
 
 
 def _guess_result(columns: Sequence[str], asked: Collection[str], metrics: Collection[str]) -> str:
@@ -92,6 +89,11 @@ def _guess_result(columns: Sequence[str], asked: Collection[str], metrics: Colle
     )
 
 
+def _loose_name(name: str) -> str:
+    """A name without case or separators, the same for `Page size`, `page_size` and `page-size`."""
+    return re.sub(r"[\s_:#()-]", "", name).casefold()
+
+
 def _column(table: Table, name: str) -> str:
     if found := _match(name, table.columns):
         return found
@@ -100,13 +102,13 @@ def _column(table: Table, name: str) -> str:
 
 
 def _first_of(columns: Sequence[str], names: Collection[str]) -> str | None:
-    return next((column for column in columns if loosely(column) in names), None)
+    return next((column for column in columns if _loose_name(column) in names), None)
 
 
 def _match(name: str, known: Collection[str]) -> str | None:
     if name in known:
         return name
-    found = [each for each in known if loosely(each) == loosely(name)]
+    found = [each for each in known if _loose_name(each) == _loose_name(name)]
     return found[0] if len(found) == 1 else None
 
 
@@ -150,9 +152,9 @@ def _vocabulary(column: str, passing: set[str], failing: set[str]) -> dict[str, 
 
 
 def _numbers(table: Table, cells: Sequence[Cell]) -> dict[Cell, float]:
-    """A percent sign is a unit, if every number has it."""
+    """The cells that are numbers. A percent sign is taken as a unit, if every number has it."""
     bare = {cell: cell._replace(text=cell.text.removesuffix("%").rstrip()) for cell in cells}
-    reader = Numbers(table, bare.values())
+    reader = NumberReader(table, bare.values())
     found = {cell: float(plain) for cell in cells if (plain := reader.plain(bare[cell]))}
     if len({cell.text.endswith("%") for cell in found}) > 1:
         odd = next(cell for cell in found if cell.text.endswith("%"))
@@ -161,9 +163,9 @@ def _numbers(table: Table, cells: Sequence[Cell]) -> dict[Cell, float]:
 
 
 def _holds_scores(column: str, metrics: Collection[str], numbers: Collection[float]) -> bool:
-    """A loss of 0.3 is no partial success, and so the column's name has a say."""
-    name = loosely(column)
-    if name in map(loosely, metrics):
+    """Whether the numbers are successes rather than raw values, such as a loss of 0.3."""
+    name = _loose_name(column)
+    if name in map(_loose_name, metrics):
         return False
     if set(numbers) <= {0, 1}:
         if name in SUCCESS_NAMES:

@@ -1,4 +1,4 @@
-"""Recording a table of past runs."""
+"""Records each row of a table of past runs as a result."""
 
 import hashlib
 from collections import Counter
@@ -16,9 +16,9 @@ from hypotree.store.store import Store
 from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.evidence import Result
-from hypotree.transfer.past_runs.answers import Answers
-from hypotree.transfer.past_runs.columns import Roles, assign_roles, read_outcomes
-from hypotree.transfer.past_runs.table import Numbers, Table
+from hypotree.transfer.past_runs.answers import ColumnAnswers
+from hypotree.transfer.past_runs.columns import ColumnRoles, assign_roles, read_outcomes
+from hypotree.transfer.past_runs.table import NumberReader, Table
 from hypotree.views.bounds import Json, compact
 
 # The runs were not made at the commit that is checked out now.
@@ -55,7 +55,7 @@ class ImportRuns(Tool):
             editing.declare(transaction, [answer.declaration() for answer in new])
             rows = list(zip(*(column.ids for column in columns), strict=True))
             imported = sum(self._record(transaction, roles, rows, outcomes))
-            transaction.warnings += _cautions(list(goals), roles, outcomes, columns)
+            transaction.warnings += _warnings(list(goals), roles, outcomes, columns)
         return {
             "rows": len(rows),
             "imported": imported,
@@ -67,20 +67,20 @@ class ImportRuns(Tool):
             "skipped_lines": table.skipped_lines,
         }
 
-    def _answers(self, store: Store, roles: Roles, column: str) -> Answers:
+    def _answers(self, store: Store, roles: ColumnRoles, column: str) -> ColumnAnswers:
         question = roles.questions[column]
         ids = [belief.node_id for belief in store.beliefs.answers([question])[question]]
         known, alone = store.graph.nodes(ids).values(), len(roles.questions) == 1
-        return Answers(self.table, column, question, known, testable=alone)
+        return ColumnAnswers(self.table, column, question, known, testable=alone)
 
     def _record(
         self,
         transaction: Transaction,
-        roles: Roles,
+        roles: ColumnRoles,
         rows: Sequence[Sequence[str]],
         outcomes: list[Json],
     ) -> Iterator[bool]:
-        """Whether each row is new."""
+        """Record the rows, and yield for each whether it was new."""
         seen: Counter[str] = Counter()
         for members, outcome, (line, details) in zip(
             rows, outcomes, self._details(roles), strict=True
@@ -93,9 +93,9 @@ class ImportRuns(Tool):
                 report = Result.parse(identity | outcome | details).report()
                 yield not recording.record(transaction, report, _NO_COMMIT).resent
 
-    def _details(self, roles: Roles) -> Iterator[tuple[int, Json]]:
+    def _details(self, roles: ColumnRoles) -> Iterator[tuple[int, Json]]:
         columns = self.table.columns
-        seconds = Numbers(self.table, columns[roles.duration]) if roles.duration else None
+        seconds = NumberReader(self.table, columns[roles.duration]) if roles.duration else None
         for row, (line, _) in enumerate(columns[roles.result]):
             details: Json = {"source_ref": f"{self.table.path.name}:{line}"}
             if roles.notes:
@@ -112,8 +112,11 @@ def _kind(outcome: Json) -> str:
     return "measured" if "value" in outcome else "infra"
 
 
-def _cautions(
-    goals: Sequence[Node], roles: Roles, outcomes: Sequence[Json], columns: Sequence[Answers]
+def _warnings(
+    goals: Sequence[Node],
+    roles: ColumnRoles,
+    outcomes: Sequence[Json],
+    columns: Sequence[ColumnAnswers],
 ) -> Iterator[str]:
     for goal in goals:
         missing = [q for q in goal.questions if q not in roles.questions.values()]

@@ -29,7 +29,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """`skipped_lines` are those above the header, such as a title."""
+    """A CSV file by column. `skipped_lines` are those above the header, such as a title."""
 
     path: Path
     delimiter: str
@@ -52,7 +52,7 @@ def read_table(path: Path) -> Table:
         if hint := _EXCEL_HINT.match(text):
             delimiter, text = hint[1], text[hint.end() :]
         else:
-            delimiter = max(_DELIMITERS, key=lambda each: _fit(text, each))
+            delimiter = max(_DELIMITERS, key=lambda each: _rows_of_equal_width(text, each))
         rows = _rows(text, delimiter)
         start = _header_position(rows)
         header = rows[start]
@@ -79,8 +79,8 @@ def _rows(text: str, delimiter: str) -> list[_Row]:
     return rows
 
 
-def _fit(text: str, delimiter: str) -> int:
-    """How many rows it splits into the same number of cells."""
+def _rows_of_equal_width(text: str, delimiter: str) -> int:
+    """How many rows the delimiter splits into the same number of cells."""
     with suppress(Refusal):
         widths = Counter(len(row.cells) for row in _rows(text, delimiter))
         return max((count for width, count in widths.items() if width > 1), default=0)
@@ -88,7 +88,7 @@ def _fit(text: str, delimiter: str) -> int:
 
 
 def _header_position(rows: list[_Row]) -> int:
-    """A title or a remark above it fills at most half as many cells as the rows do."""
+    """Find the header. A title or remark above it fills at most half as many cells as a row."""
     usual = Counter(row.filled for row in rows[len(rows) // 2 :]).most_common(1)
     for position, row in enumerate(rows):
         is_remark = row.cells[0].startswith("#") and row.filled != usual[0][0]
@@ -125,7 +125,7 @@ def _columns(header: _Row, body: list[_Row]) -> dict[str, list[Cell]]:
 
 
 def _counts_rows(cells: list[Cell]) -> bool:
-    """pandas and R write the row numbers in a first column with no name."""
+    """Whether the cells are row numbers, which pandas and R write in a column with no name."""
     return all(cell.text.isdigit() for cell in cells) and len({c.text for c in cells}) == len(cells)
 
 
@@ -138,8 +138,11 @@ def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 
-class Numbers:
-    """`1,234` is read as the other numbers in its column are, or else as those in its table."""
+class NumberReader:
+    """Reads numbers with a decimal point or a decimal comma.
+
+    `1,234` is read as the other numbers in its column are, or else as those in its table.
+    """
 
     def __init__(self, table: Table, cells: Iterable[Cell]) -> None:
         everywhere = (cell for column in table.columns.values() for cell in column)
@@ -147,7 +150,7 @@ class Numbers:
         self._delimiter = table.delimiter
 
     def plain(self, cell: Cell) -> str | None:
-        """As Python would spell it, or None if it is no number."""
+        """The cell's number as Python would spell it, or None if it holds none."""
         readings = _readings(cell.text)
         if len(set(readings.values())) < 2:
             return next(iter(readings.values()), None)
@@ -168,7 +171,7 @@ def has_decimal_commas(cells: Iterable[Cell]) -> bool:
 
 
 def _readings(text: str) -> dict[str, str]:
-    """By the decimal mark that each assumes."""
+    """The numbers that the text may mean, by the decimal mark that each reading assumes."""
     return {
         mark: re.sub(rf"[^-+\deE{mark}]", "", text.replace("−", "-")).replace(mark, ".")
         for mark, spelling in _SPELLINGS.items()
