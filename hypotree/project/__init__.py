@@ -1,1 +1,1 @@
-"""What is on disk around a workspace: git, settings, its identity and its rule files."""
+"""Reads the project on disk: its git checkout, settings, rule files and workspace name."""

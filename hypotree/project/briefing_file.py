@@ -1,4 +1,4 @@
-"""The briefing as a file, which hypotree owns and replaces whole."""
+"""Saves the briefing as a Markdown file. It overwrites only a file that hypotree wrote."""
 
 import secrets
 from contextlib import suppress
@@ -11,7 +11,7 @@ OVERHEAD = len(f"{MARKER}\n\n")
 
 
 def locate(project: Path, name: str) -> Path:
-    """Settings arrive with a clone, so they may name only a Markdown file of the project."""
+    """Resolve the `briefing` setting. It comes with a clone, so it may not leave the project."""
     with suppress(OSError, RuntimeError, ValueError):
         path = (project / name).resolve()
         if path.suffix.lower() == ".md" and path.is_relative_to(project.resolve()):
@@ -28,7 +28,7 @@ def is_ours(path: Path) -> bool:
 
 
 def save(path: Path, briefing: str) -> bool:
-    """Returns whether the file had to change."""
+    """Write the briefing to `path`, and return whether the file changed."""
     content = f"{MARKER}\n{briefing}\n"
     try:
         if path.exists():
@@ -43,7 +43,7 @@ def save(path: Path, briefing: str) -> bool:
 
 
 def _replace(path: Path, content: str) -> None:
-    """A reader sees the old text or the new, never a part."""
+    """Replace the file in one step, so that nobody reads it half written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".hypotree-{secrets.token_hex(8)}.tmp")
     try:

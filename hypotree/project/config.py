@@ -14,7 +14,7 @@ CONFIG_NAME = "hypotree.yaml"
 
 @dataclass(frozen=True)
 class Config:
-    """One field a key. Its annotation is all it takes to convert and check the value."""
+    """The keys of `hypotree.yaml`. Each field's annotation converts and checks its value."""
 
     workspace_id: str | None = None
     rules: str | tuple[str, ...] = ()
@@ -33,7 +33,7 @@ class Config:
 
 
 def read_config(path: Path) -> tuple[Config, tuple[str, ...]]:
-    """The settings, and a warning for each unknown key, which a newer version may have added."""
+    """Read the settings. An unknown key is only a warning, as a newer version may have added it."""
     settings = read_yaml(path)
     if settings is None:
         return Config(), ()
@@ -50,7 +50,7 @@ def read_config(path: Path) -> tuple[Config, tuple[str, ...]]:
 
 
 def config_template() -> str:
-    """A `hypotree.yaml` that explains every key and sets none."""
+    """Return a `hypotree.yaml` that explains every key and sets none."""
     return read_text(Path(__file__).with_name("hypotree.template.yaml"))
 
 

@@ -1,30 +1,54 @@
 """Reads the files that people write, however their editor saved them, and hashes files."""
 
+import codecs
 import hashlib
+import math
 from collections.abc import Collection
-from contextlib import suppress
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from hypotree.model.errors import Refusal
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
-
-# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-_MARKED_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 BYTE_ORDER_MARK = "\ufeff"
 
-_CHUNK_BYTES = 1024 * 1024
+# In order of preference. UTF-32 and UTF-16 are candidates only after a byte order mark.
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
-    """The file's text, with no byte order mark and with every line ending as LF."""
+    """Read a text file, dropping its byte order mark and turning every line ending into LF."""
     text, _ = read_verbatim(path, max_bytes)
     return text.removeprefix(BYTE_ORDER_MARK).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_verbatim(path: Path, max_bytes: int = MAX_FILE_BYTES) -> tuple[str, str]:
-    """The file's text, and the encoding that turns it back into the same bytes."""
+    """Read a text file unchanged. Also return the encoding that gives the same bytes back."""
+    from charset_normalizer import from_bytes  # many runs read no file
+
+    content = _read_bytes(path, max_bytes)
+    # Left to itself, the library trusts a "charset=" in the text and ranks by how natural a sample
+    # looks. Both can take valid UTF-8 for cp1252, so we only ask it which encodings fit.
+    readings = from_bytes(
+        content,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+        threshold=math.inf,
+        steps=1,
+        chunk_size=16,
+    )
+    best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    # A file that starts with a mark and does not follow it is damaged.
+    if best is None or "\0" in str(best) or (content.startswith(_MARKS) and not best.bom):
+        raise Refusal(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    text = BYTE_ORDER_MARK * best.bom + str(best)
+    byte_orders = (best.encoding + order for order in ("", "_le", "_be"))
+    return text, next(encoding for encoding in byte_orders if text.encode(encoding) == content)
+
+
+def _read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(max_bytes + 1)
@@ -34,16 +58,11 @@ def read_verbatim(path: Path, max_bytes: int = MAX_FILE_BYTES) -> tuple[str, str
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
     if len(content) > max_bytes:
         raise Refusal(f"{path} is larger than {max_bytes:,} bytes. Split it into smaller files.")
-    marked = [e for e in _MARKED_ENCODINGS if content.startswith(BYTE_ORDER_MARK.encode(e))]
-    for encoding in marked[:1] or ["utf-8", "cp1252"]:
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := content.decode(encoding)):
-                return text, encoding
-    raise Refusal(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return content
 
 
 def read_yaml(path: Path, typed_keys: Collection[str] = ()) -> object:
-    """The file as dicts, lists and strings: `on`, `1e-3` and `3.10` stay as they were typed.
+    """Read YAML as dicts, lists and strings: `on`, `1e-3` and `3.10` stay as they were typed.
 
     An unquoted `null`, `~` or empty value is None. At any depth below a key in `typed_keys`,
     unquoted values are also read as YAML 1.2 numbers and booleans. Keys are always strings.
@@ -54,15 +73,13 @@ def read_yaml(path: Path, typed_keys: Collection[str] = ()) -> object:
 
 
 def digest_of_stream(file: IO[bytes]) -> str:
-    digest = hashlib.sha256()
+    """Return the SHA-256 of an open file, from its beginning."""
     file.seek(0)
-    while chunk := file.read(_CHUNK_BYTES):
-        digest.update(chunk)
-    return digest.hexdigest()
+    return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
 
 
 def digest_of_file(path: Path) -> str | None:
-    """None unless it is a regular file that can be read. A pipe or a device might never end."""
+    """Return a file's SHA-256. None if it is unreadable, or a pipe or device that may not end."""
     try:
         if not path.is_file():
             return None

@@ -1,7 +1,8 @@
-"""What git knows about the project: where it is, its remote, its HEAD and its edits.
+"""Asks git about the project: where it is, its remote, its HEAD and its uncommitted edits.
 
-Git's files are read directly wherever that is possible. It is fast enough to do before every
-call, and the answers do not depend on whether git is installed.
+Settings and refs are read from git's files with dulwich. That is fast enough to do before every
+call, and works when git is missing or distrusts the repository's owner. The git program runs only
+to list edits and to read a reftable, and is stopped if it hangs.
 """
 
 import hashlib
@@ -11,22 +12,23 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 from time import monotonic
 from typing import Self
 
-from hypotree.project.gitconfig import parse_git_config
+from dulwich.config import ConfigFile, StackedConfig, apply_instead_of
+from dulwich.errors import PackedRefsException
+from dulwich.refs import HEADREF, DiskRefsContainer, SymrefLoop
 
 TIMEOUT_S = 1.0
 REST_AFTER_HANG_S = 60.0
 
 _COMMIT = re.compile(rb"[0-9a-f]{40}|[0-9a-f]{64}")
-_SYMBOLIC = b"ref: "
-_MAX_SYMBOLIC_HOPS = 5
 _REFTABLE_STUB = b"ref: refs/heads/.invalid"
 # A hook that starts us exports these, and they would point git at the hook's own repository.
 _REDIRECTING_VARIABLES = frozenset(
@@ -43,18 +45,20 @@ class Head:
 
 
 class Repository:
-    """One worktree. What cannot be found out is None, never an error."""
+    """One git worktree. Its methods return None for what they cannot find out, and never raise."""
 
     def __init__(self, root: Path, git_dir: Path) -> None:
         self.root = root
         self._git_dir = git_dir
         self._common_dir = (git_dir / os.fsdecode(_read(git_dir / "commondir"))).resolve()
+        self._refs = DiskRefsContainer(self._common_dir, git_dir)
+        self._refs_lock = threading.Lock()  # dulwich's cache of packed refs is not thread-safe
         self._resting_until = float("-inf")
         self._reftable_heads: dict[tuple[bytes, ...], Head] = {}
 
     @classmethod
     def find(cls, start: Path) -> Self | None:
-        """The innermost worktree that holds `start`."""
+        """Find the innermost worktree that holds `start`."""
         start = start.resolve()
         for folder in (start, *start.parents):
             marker = folder / ".git"
@@ -72,33 +76,40 @@ class Repository:
         That is the main worktree, or the git folder itself where git records none (a bare or
         separate git folder).
         """
-        if worktree := self._config().get(("core", "", "worktree")):
-            return (self._common_dir / worktree).resolve()
+        settings = _read_config(self._common_dir / "config", includes=False)
+        with suppress(KeyError):
+            return (self._common_dir / os.fsdecode(settings.get("core", "worktree"))).resolve()
         return self._common_dir.parent if self._common_dir.name == ".git" else self._common_dir
 
-    def remote_url(self) -> str | None:
-        """The URL of `origin`, else of the first remote by name. It may hold credentials."""
-        urls = {
-            name: value
-            for (section, name, key), value in self._config().items()
-            if (section, key) == ("remote", "url") and value
-        }
-        return urls.get("origin", urls[min(urls)]) if urls else None
+    def remote_url(self, environ: Mapping[str, str] = os.environ) -> str | None:
+        """Return the URL of `origin`, else of the first remote by name. It may hold credentials.
+
+        `include.path` and `insteadOf` are followed. The latter may be in the user's own settings.
+        """
+        own = _read_config(self._common_dir / "config", includes=True)
+        if url := _first_remote(own):
+            shared = [_read_config(path, includes=True) for path in _shared_config_files(environ)]
+            with suppress(UnicodeError, IndexError):  # a rewrite that dulwich cannot read
+                return apply_instead_of(StackedConfig([*shared, own]), url)
+        return url
+
+    def written_remote_url(self) -> str | None:
+        """Return the remote's URL as the repository's own config file spells it."""
+        return _first_remote(_read_config(self._common_dir / "config", includes=False))
 
     def head(self) -> Head:
-        target = _read(self._git_dir / "HEAD")
-        if target == _REFTABLE_STUB:
+        if _read(self._git_dir / "HEAD") == _REFTABLE_STUB:
             return self._reftable_head()
-        ref = b""
-        for _ in range(_MAX_SYMBOLIC_HOPS):
-            if not target.startswith(_SYMBOLIC):
-                break
-            ref = target.removeprefix(_SYMBOLIC)
-            target = _read(self._common_dir / os.fsdecode(ref)) or self._packed(ref)
-        return _head_of(target, ref)
+        try:
+            with self._refs_lock:
+                names, commit = self._refs.follow(HEADREF)
+        # StopIteration is how dulwich reports an empty packed-refs file.
+        except (OSError, ValueError, StopIteration, SymrefLoop, PackedRefsException):
+            return Head(None, None)
+        return _head_of(commit or b"", names[-1] if names[1:] else b"")
 
     def changes_digest(self, ignore: Sequence[Path] = ()) -> str | None:
-        """A short digest of the edits to tracked files, staged or not. None if clean or unknown.
+        """Hash the edits to tracked files, staged or not. None if there are none, or git fails.
 
         `ignore` lists files and folders to leave out, absolute or relative to `root`.
         """
@@ -115,17 +126,6 @@ class Repository:
             *("--no-textconv", "--ignore-submodules=untracked", "HEAD", "--", ".", *excluded),
         )
         return hashlib.sha256(patch).hexdigest()[:12] if patch else None
-
-    def _config(self) -> dict[tuple[str, str, str], str]:
-        return parse_git_config(os.fsdecode(_read(self._common_dir / "config")))
-
-    def _packed(self, ref: bytes) -> bytes:
-        path = self._common_dir / "packed-refs"
-        try:
-            status = path.stat()
-        except OSError:
-            return b""
-        return _search_packed_refs(path, ref, (status.st_ino, status.st_mtime_ns, status.st_size))
 
     def _reftable_head(self) -> Head:
         """Ask git about its binary ref store, but only when the list of tables has changed."""
@@ -169,15 +169,58 @@ def _head_of(commit: bytes, ref: bytes) -> Head:
     )
 
 
-@lru_cache(maxsize=32)
-def _search_packed_refs(path: Path, ref: bytes, _file_version: tuple[int, ...]) -> bytes:
-    """Cached by the file's version, because a large repository packs megabytes of refs."""
-    before, found, _ = (_read(path) + b"\n").partition(b" " + ref + b"\n")
-    return before.rpartition(b"\n")[2] if found else b""
+def _shared_config_files(environ: Mapping[str, str]) -> Iterator[Path]:
+    """Yield the machine's and the user's git config files, which need not exist."""
+    if not environ.get("GIT_CONFIG_NOSYSTEM"):
+        yield Path(environ.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig"))
+    if "GIT_CONFIG_GLOBAL" in environ:
+        yield Path(environ["GIT_CONFIG_GLOBAL"])
+    elif home := environ.get("HOME") or environ.get("USERPROFILE"):
+        yield Path(environ.get("XDG_CONFIG_HOME") or Path(home, ".config"), "git", "config")
+        yield Path(home, ".gitconfig")
+
+
+def _read_config(path: Path, *, includes: bool) -> ConfigFile:
+    try:
+        return ConfigFile.from_path(path, file_opener=_open_config, expand_includes=includes)
+    except ValueError:  # includes that are nested too deeply
+        return ConfigFile()
+
+
+def _open_config(path: str | os.PathLike[str]) -> BytesIO:
+    """Open a git config file without the lines that dulwich rejects.
+
+    One bad line must not hide the remote, which would open another workspace.
+    """
+    content = _read(Path(path))
+    if not _is_valid_config(content):
+        start = b"[none]\n"
+        lines = (re.sub(rb'\s+"', b' "', line, count=1) for line in content.splitlines())
+        content = start + b"\n".join(line for line in lines if _is_valid_config(start + line))
+    return BytesIO(content)
+
+
+def _is_valid_config(content: bytes) -> bool:
+    try:
+        ConfigFile.from_file(BytesIO(content), expand_includes=False)
+    except ValueError:
+        return False
+    return True
+
+
+def _first_remote(settings: ConfigFile) -> str | None:
+    urls = {
+        section[1]: url
+        for section in settings.sections()
+        if section[0].lower() == b"remote"
+        and section[1:]
+        and (url := next(settings.get_multivar(section, "url"), None))
+    }
+    return os.fsdecode(urls.get(b"origin", urls[min(urls)])) if urls else None
 
 
 def _run_git(root: Path, arguments: Sequence[str]) -> bytes | None:
-    """Git's output; empty if it exits with 1, its plain "no"; None if it fails."""
+    """Run git and return its output: empty for exit code 1, its "no", or None on failure."""
     environ = {key: value for key, value in os.environ.items() if key not in _REDIRECTING_VARIABLES}
     # A file, not a pipe: reading a pipe waits for every child of git that inherited it.
     with tempfile.TemporaryFile() as output:

@@ -1,4 +1,4 @@
-"""Which workspace a folder belongs to, and where its store is. Nothing here creates a file."""
+"""Works out which workspace a folder belongs to and where its store is. It creates no file."""
 
 import hashlib
 import os
@@ -6,13 +6,13 @@ import re
 import shlex
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from hypotree.model.errors import Refusal
 from hypotree.project.config import CONFIG_NAME, Config, read_config
 from hypotree.project.git import Repository
-from hypotree.project.mounts import network_file_system
 from hypotree.store.locations import Location, PostgresUrl
 
 WORKSPACE_VARIABLE = "HYPOTREE_WORKSPACE_ID"
@@ -30,10 +30,17 @@ _URL = re.compile(
 )
 # The host has two characters or more, so that `c:\repo` stays a folder.
 _SCP_ADDRESS = re.compile(r"(?:[^/]*@)?(?P<host>\[[^\]]*\]|[^/:]{2,}):(?P<path>.*)")
+_AZURE_SSH = re.compile(r"^ssh\.dev\.azure\.com/v3/([^/]+)/([^/]+)/")
+_NETWORK_KINDS = frozenset(
+    {"9p", "afpfs", "afs", "beegfs", "ceph", "cifs", "davfs", "gcsfuse", "glusterfs", "gpfs"}
+    | {"lustre", "nfs", "nfs4", "panfs", "rclone", "s3fs", "smb3", "smbfs", "sshfs", "webdav"}
+)
 
 
 @dataclass(frozen=True)
 class Identity:
+    """A workspace's name, how it was chosen, and where its project and store are."""
+
     workspace_id: str
     resolved_from: str  # env, config, git_remote or path
     resolved_detail: str
@@ -51,7 +58,10 @@ def identify(
     db: str | os.PathLike[str] | None = None,
     environ: Mapping[str, str] | None = None,
 ) -> Identity:
-    """The workspace of `cwd`. A bad name is refused: the next layer would be another store."""
+    """Find the workspace of `cwd`, named by the environment, the settings, the remote or the path.
+
+    An invalid name is refused, because passing on to the next of those would open another store.
+    """
     environ = os.environ if environ is None else environ
     cwd = _working_folder(cwd, environ)
     repository = Repository.find(cwd)
@@ -62,6 +72,7 @@ def identify(
     config_file = _first_existing(project / CONFIG_NAME, main_project / CONFIG_NAME)
     config, config_warnings = read_config(config_file) if config_file else (Config(), ())
     warnings = [*config_warnings, *_misplaced_config_warnings(cwd, project)]
+    data_home, data_home_warnings = _data_home(environ)
 
     if name := environ.get(WORKSPACE_VARIABLE, "").strip():
         layer, detail = "env", WORKSPACE_VARIABLE
@@ -69,12 +80,11 @@ def identify(
     elif config.workspace_id:
         layer, detail = "config", str(config_file)
         workspace_id = _checked_name(config.workspace_id, f"workspace_id in {config_file}")
-    elif repository and (remote := _normalise_remote(repository.remote_url() or "", main_project)):
-        layer, detail, workspace_id = "git_remote", remote, _digest(remote)
     else:
-        layer, detail, workspace_id = "path", str(main_project), _digest(str(main_project))
+        remote = repository and _naming_remote(repository, main_project, data_home, environ)
+        layer, detail = ("git_remote", remote) if remote else ("path", str(main_project))
+        workspace_id = _digest(detail)
 
-    data_home, data_home_warnings = _data_home(environ)
     named = (environ.get(name, "").strip() for name in (DATABASE_VARIABLE, _DATABASE_ALIAS))
     if chosen := os.fspath(db) if db else next(filter(None, named), None):
         database = PostgresUrl.parse(chosen) or cwd / _expand_home(Path(chosen), environ)
@@ -134,7 +144,7 @@ def _misplaced_config_warnings(cwd: Path, project: Path) -> Iterator[str]:
 
 
 def _store_file_warnings(database: Path) -> Iterator[str]:
-    if kind := network_file_system(database):
+    if kind := _network_file_system(database):
         yield (
             f"{database} is on a network file system ({kind}), where SQLite's locks can fail and "
             f"corrupt it. Point XDG_DATA_HOME or {DATABASE_VARIABLE} at a local disk."
@@ -145,6 +155,22 @@ def _store_file_warnings(database: Path) -> Iterator[str]:
             "used or changed. To copy its work into an empty workspace, run: "
             f"hypotree import {shlex.quote(str(found))}"
         )
+
+
+def _network_file_system(path: Path) -> str | None:
+    """Name the kind of network file system that holds `path`, which need not exist yet."""
+    import psutil  # slow to import, and a database server does not need it
+
+    path = Path(os.path.realpath(path))
+    if path.drive.startswith("\\\\"):  # On Windows, a mapped drive resolves to \\server\share.
+        return "network drive"
+    kinds: dict[Path, str] = {}
+    with suppress(OSError, psutil.Error):
+        # A later mount hides an earlier one at the same place.
+        kinds = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    kind = next((kinds[folder] for folder in (path, *path.parents) if folder in kinds), "")
+    kind = kind.removeprefix("fuse.")
+    return kind if kind in _NETWORK_KINDS else None
 
 
 def _checked_name(name: str, source: str) -> str:
@@ -158,8 +184,24 @@ def _checked_name(name: str, source: str) -> str:
     return name
 
 
+def _naming_remote(
+    repository: Repository, main_project: Path, data_home: Path, environ: Mapping[str, str]
+) -> str:
+    """Return the remote that names the workspace, or "" if the project's path does.
+
+    Release 1.0.0 took the URL as written in the repository's own config file. Where a store
+    exists under the name that this gives, the name is kept.
+    """
+    written = _normalise_remote(repository.written_remote_url() or "", main_project)
+    if _first_existing(default_store(data_home, _digest(written or str(main_project)))):
+        return written
+    remote = _normalise_remote(repository.remote_url(environ) or "", main_project)
+    # Azure DevOps has another host and path for SSH than for HTTPS.
+    return _AZURE_SSH.sub(r"dev.azure.com/\1/\2/_git/", remote)
+
+
 def _normalise_remote(url: str, main_project: Path) -> str:
-    """`host/path`, without what differs between spellings: scheme, credentials, port and case."""
+    """Reduce a URL to `host/path`, dropping its scheme, credentials, port and case."""
     if address := _URL.match(url.lower()) or _SCP_ADDRESS.match(url.lower()):
         location = f"{address['host']}/{address['path']}"
     elif url:
@@ -196,7 +238,7 @@ def _data_home(environ: Mapping[str, str]) -> tuple[Path, list[str]]:
 
 
 def _expand_home(path: Path, environ: Mapping[str, str]) -> Path:
-    """MCP clients pass arguments and variables on without a shell, so `~` arrives as it is."""
+    """Expand a leading `~`, since MCP clients pass arguments on without a shell to do it."""
     return _home(environ).joinpath(*path.parts[1:]) if path.parts[:1] == ("~",) else path
 
 

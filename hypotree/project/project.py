@@ -1,4 +1,4 @@
-"""The project around a workspace: its settings, rule files and checkout, as they are now."""
+"""Keeps track of the project's settings, rule files and commit, which can change at any time."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +13,8 @@ from hypotree.store.log import Log
 
 
 class Project:
+    """The project on disk, as the last call of `refresh` found it."""
+
     def __init__(self, identity: Identity) -> None:
         self.identity = identity
         self.config: Config = identity.config
@@ -22,17 +24,18 @@ class Project:
         self._told: tuple[object, int, str] | None = None
 
     def note_told(self, log: Log) -> None:
+        """Remember that the log now holds the present commit and rules."""
         self._told = (self._state(), *log.end())
 
     def has_told(self, log: Log) -> bool:
-        """Whether this process has logged the project as it is now, and no restore undid that."""
+        """Tell whether this process logged the present commit and rules, with no restore since."""
         if not self._told:
             return False
         state, seq, time = self._told
         return state == self._state() and log.time_of(seq) == time
 
     def refresh(self) -> list[str]:
-        """Look again. What cannot be read is a warning, and changes nothing."""
+        """Read the project again. Return a warning if the settings or rules cannot be read."""
         repository = self.identity.repository
         self.commit = repository.head().commit if repository else None
         self.rule_source = None
@@ -56,7 +59,7 @@ class Project:
         return briefing_file.locate(self.identity.project, name) if name else None
 
     def generated_files(self) -> list[Path]:
-        """What hypotree itself writes into the project, which is not the code under test."""
+        """List the files that hypotree writes. Edits to them do not change the code under test."""
         with suppress(Refusal):
             if (path := self.briefing_path()) and briefing_file.is_ours(path):
                 return [path]

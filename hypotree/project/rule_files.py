@@ -1,4 +1,4 @@
-"""A project's rule files, as they are on disk now."""
+"""Finds and reads a project's rule files, and the rule packs that its settings ask for."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ LARGEST_RULE_FILE = 1024 * 1024
 
 @dataclass(frozen=True)
 class RuleSource:
-    """`key` tells one project folder from another. `digest` changes with anything in it."""
+    """A project's rules. `key` identifies its folder, and `digest` its files and their limits."""
 
     key: str
     digest: str
@@ -27,12 +27,12 @@ class RuleSource:
 
 
 def rule_paths(project: Path, config: Config) -> list[Path]:
-    """The folders and files that hold the project's rules. They need not exist."""
+    """List the folders and files that hold the project's rules. They need not exist."""
     return [project / Path(path).expanduser() for path in config.rule_paths or [RULES_FOLDER]]
 
 
 def paths_in_use(project: Path, config: Config) -> list[Path]:
-    """Those and the packs. Only the default folder is allowed to be missing."""
+    """List the project's rule paths and packs, leaving out the default folder if it is missing."""
     paths = rule_paths(project, config)
     own = paths if config.rule_paths or paths[0].is_dir() else []
     return own + [_pack_path(name) for name in dict.fromkeys(config.pack_names)]
@@ -46,7 +46,7 @@ def _pack_path(name: str) -> Path:
 
 
 def read_source(project: Path, config: Config) -> RuleSource | None:
-    """None when the project has neither a rules folder nor `packs`, and so no say in the rules."""
+    """Read the project's rules. None if it has no rules folder and does not set `packs`."""
     paths = paths_in_use(project, config)
     if not paths and config.packs is None:
         return None
@@ -57,7 +57,7 @@ def read_source(project: Path, config: Config) -> RuleSource | None:
 
 
 def read_rule_files(paths: Iterable[Path]) -> dict[str, str]:
-    """By file name. A folder gives its `*.lp`, without editors' hidden lock and backup files."""
+    """Read rules by file name. A folder gives its `*.lp`, without editors' locks and backups."""
     files: dict[str, str] = {}
     for path in paths:
         found = sorted(_rule_files_in(path)) if path.is_dir() else [path]

@@ -1,9 +1,10 @@
-"""The log as JSON Lines: a header, then one event a line.
+"""Writes and reads exports of the log, which are JSON Lines: a header, then one event a line.
 
 This format is permanent. To change it, raise `_FORMAT_VERSION` and keep reading the old one.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -36,7 +37,7 @@ class _Line:
 
 
 def lines_of(store: Store) -> Iterator[str]:
-    """All ASCII, so that not even a shell that recodes its pipes can change users' text."""
+    """Yield the export's lines. They are ASCII, so a shell that recodes pipes cannot harm them."""
     length, _ = store.log.end()
     yield _json({"format": _FORMAT, "version": _FORMAT_VERSION, "events": length})
     for expected, event in enumerate(store.log.events(), 1):
@@ -47,7 +48,13 @@ def lines_of(store: Store) -> Iterator[str]:
         yield _json(vars(_Line(*signature, event.type, PAYLOAD_VERSION, payload)))
 
 
+def starts_like_json(head: bytes) -> bool:
+    """Tell whether a file's first bytes open a JSON object, or a list of objects."""
+    return bool(re.match(r'\s*(\[\s*)?\{\s*"', _decode(head, errors="replace")))
+
+
 def read(content: bytes, name: str) -> list[ImportedEvent]:
+    """Parse an export into events. A refusal gives `name` and the faulty line."""
     numbered = enumerate(_text(content, name).split("\n"), 1)
     lines = [(f"{name}, line {number}", line) for number, line in numbered if line.strip()]
     if not lines:
@@ -73,12 +80,16 @@ def _json(value: object) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
+def _decode(content: bytes, errors: str = "strict") -> str:
+    """Decode by JSON's own rule, which allows only Unicode: a stray byte is damage, not cp1252."""
+    return content.decode(json.detect_encoding(content), errors)
+
+
 def _text(content: bytes, name: str) -> str:
-    encoding = json.detect_encoding(content)
     try:
-        return content.decode(encoding)
+        return _decode(content)
     except UnicodeDecodeError as error:
-        number = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        number = _decode(error.object[: error.start], errors="replace").count("\n") + 1
         raise Refusal(f"{name}, line {number}: This is not {error.encoding} text.") from None
 
 

@@ -1,8 +1,10 @@
-"""What a file to import is, by how it begins. Its name may say anything."""
+"""Tells what kind of file is being imported from its first bytes, whatever its name says."""
 
 import re
 from enum import StrEnum
 from pathlib import Path
+
+from hypotree.transfer.exports import starts_like_json
 
 
 class FileKind(StrEnum):
@@ -15,13 +17,15 @@ class FileKind(StrEnum):
 _BEGINNINGS = {
     FileKind.SQLITE: rb"SQLite format 3\0",
     FileKind.WORKBOOK: rb"PK\x03\x04|\xd0\xcf\x11\xe0|\x1f\x8b",
-    # In UTF-16, which PowerShell writes, every other byte is zero.
-    FileKind.JSON: rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*(\[[\s\0]*)?\{[\s\0]*"',
 }
 
 
 def kind_of(path: Path) -> FileKind:
-    """A pipe can be read only once, and reading a table explains why a file cannot be read."""
+    """Look at the start of the file at `path`.
+
+    A pipe counts as a table, since it can be read only once. So does an unreadable file, since
+    the table reader explains what is wrong with it.
+    """
     try:
         if not path.is_file():
             return FileKind.TABLE
@@ -29,4 +33,6 @@ def kind_of(path: Path) -> FileKind:
             head = file.read(256)
     except OSError:
         return FileKind.TABLE
+    if starts_like_json(head):
+        return FileKind.JSON
     return next((k for k, start in _BEGINNINGS.items() if re.match(start, head)), FileKind.TABLE)

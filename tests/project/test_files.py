@@ -1,4 +1,5 @@
 import math
+import random
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import yaml
 
 from hypotree.model.errors import Refusal
 from hypotree.project import literal_yaml
-from hypotree.project.files import read_text, read_yaml
+from hypotree.project.files import read_text, read_verbatim, read_yaml
 
 
 @pytest.fixture
@@ -40,7 +41,24 @@ def test_unmarked_text_with_any_line_ending(path, encoding):
 
 
 @pytest.mark.parametrize(
-    "content", [b"PK\x03\x04\0\0", "a: b".encode("utf-16-le"), b"\xff\xfea", b"\x81\x8d"]
+    "encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252"]
+)
+def test_short_and_odd_texts_are_read_exactly_and_can_be_written_back(path, encoding):
+    chance = random.Random(0)
+    pieces = [*"€“é°µÃ©ÿ\xa0", "a,", "\r\n", "\x1b[0m", "+/v8", "# coding: cp1252\n"]
+    mark = "" if encoding in ("utf-8", "cp1252") else "\ufeff"
+    for length in [0, 1, 1, 2, 3, 5, 40] * 20:
+        text = mark + "".join(chance.choices(pieces, k=length))
+        if encoding == "cp1252":
+            text += " é"  # or the bytes might also be valid UTF-8, which wins
+        path.write_bytes(content := text.encode(encoding))
+        found, found_encoding = read_verbatim(path)
+        assert (found, found.encode(found_encoding)) == (text, content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"PK\x03\x04\0\0", "a: b".encode("utf-16-le"), b"\xff\xfea", b"\x81\x8d", b"\xef\xbb\xbf\xe9"],
 )
 def test_what_is_not_text_is_refused(path, content):
     path.write_bytes(content)
@@ -109,6 +127,15 @@ def test_own_keys_win_over_merged_ones_and_earlier_merges_over_later(load):
     plan = load("a: &a {x: a, y: a}\nb: &b {y: b, z: b}\nc: {x: c, <<: [*a, *b]}\nd: {<<: *a}")
     assert plan["c"] == {"x": "c", "y": "a", "z": "b"}
     assert plan["d"] == plan["a"]
+
+
+def test_an_anchor_may_be_used_again(load):
+    assert load("[&a x, *a, &a y, *a]") == ["x", "x", "y", "y"]
+
+
+def test_a_long_chain_of_merges_is_not_deep_nesting(load):
+    steps = [f"- &n{level + 1} {{<<: *n{level}}}" for level in range(200)]
+    assert load("\n".join(["- &n0 {a: b}", *steps]))[-1] == {"a": "b"}
 
 
 def test_aliased_values_are_separate_copies(load):

@@ -139,12 +139,29 @@ def test_the_remote_is_origin_or_else_the_first_by_name(repo):
         '[Remote "origin"] URL=host:a/b ; why\n',
         '[remote.origin]\n# url = old\npushurl = other\nurl = "host:a#b" # why\n',
         '[remote "origin"]\nurl = host:a\\\n/b\nurl = mirror\n',
+        '[core]\nfilemode\n[remote\t"origin"]\nurl = host:a/b\n',
+        '[remote "bare"]\nfetch = a:b\n[remote "origin"]\nurl = host:a/b\n',
+        '[include]\npath = missing\n[remote "origin"]\nurl = host:a/b\n',
+        '[url "x:"]\ninsteadOf = h\n[url "y:"]\ninsteadOf = host:\n[remote "origin"]url = host:a\n',
         '[remote "origin"]\nurl = C:\\\\my lab\\\\\nfetch = a:b\n',
     ],
 )
 def test_the_remote_is_read_as_git_reads_it(repo, config):
     (repo / ".git" / "config").write_text(config)
-    assert Repository.find(repo).remote_url() == git(repo, "remote", "get-url", "origin")
+    assert Repository.find(repo).remote_url({}) == git(repo, "remote", "get-url", "origin")
+
+
+@pytest.mark.parametrize("damage", [b"<<<<<<< ours", b"[broken", b'name = "open', b"\xff\0"])
+def test_a_damaged_line_does_not_hide_the_remote(repo, damage):
+    (repo / ".git" / "config").write_bytes(damage + b'\n[remote "origin"]\nurl = host:a/b\n')
+    assert Repository.find(repo).remote_url({}) == "host:a/b"
+
+
+@pytest.mark.parametrize("damage", [b"", b"junk\n", b"^junk\n"])
+def test_damaged_packed_refs_give_no_commit(repo, damage):
+    git(repo, "pack-refs", "--all")
+    (repo / ".git" / "packed-refs").write_bytes(damage)
+    assert Repository.find(repo).head().commit is None
 
 
 def test_only_the_digest_needs_git(repo, monkeypatch):

@@ -2,23 +2,25 @@ import hashlib
 import sys
 from dataclasses import fields
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from project.git_repos import add_worktree, git, make_repo
 
 from hypotree.model.errors import Refusal
-from hypotree.project import identity as identity_module
-from hypotree.project import mounts
 from hypotree.project.config import Config, config_template, read_config
 from hypotree.project.identity import identify
 
-HOME = {"HOME": "/home/ada"}
+HOME = {"HOME": "/home/ada", "GIT_CONFIG_NOSYSTEM": "1"}
 PINNED = HOME | {"HYPOTREE_WORKSPACE_ID": "lab"}
 
 
 @pytest.fixture(autouse=True)
-def local_disk(monkeypatch):
-    monkeypatch.setattr(mounts, "_mount_table", lambda: "")
+def mounts(monkeypatch):
+    table = []
+    monkeypatch.setattr(psutil, "disk_partitions", lambda **_: table)
+    return table
 
 
 @pytest.fixture
@@ -71,6 +73,39 @@ def test_spellings_of_a_remote_agree_and_show_no_credentials(repo, url, monkeypa
 def test_an_at_sign_in_the_path_is_not_taken_for_credentials(repo, url):
     git(repo, "remote", "add", "origin", url)
     assert identify(repo, environ=HOME).resolved_detail == "example.com/@ada/x"
+
+
+def by_alias(repo, home):
+    git(repo, "remote", "add", "origin", "work:org/repo")
+    git(
+        repo, "config", "--file", home / ".gitconfig", "url.https://example.com/.insteadOf", "work:"
+    )
+    return "work/org/repo", "example.com/org/repo"
+
+
+def by_include(repo, home):
+    git(repo, "config", "--file", "remotes", "remote.origin.url", "git@example.com:org/repo")
+    git(repo, "config", "include.path", "../remotes")
+    return str(repo), "example.com/org/repo"
+
+
+def by_azure_ssh(repo, home):
+    git(repo, "remote", "add", "origin", "git@ssh.dev.azure.com:v3/org/lab/repo")
+    return "ssh.dev.azure.com/v3/org/lab/repo", "dev.azure.com/org/lab/_git/repo"
+
+
+@pytest.mark.parametrize("set_remote", [by_alias, by_include, by_azure_ssh])
+def test_the_real_remote_names_the_workspace_unless_1_0_0_left_a_store(
+    repo, tmp_path, monkeypatch, set_remote
+):
+    old, new = set_remote(repo, tmp_path)
+    environ = HOME | {"HOME": str(tmp_path)}
+    monkeypatch.setenv("PATH", str(repo / "no git here"))
+    assert resolved(repo, environ) == ("git_remote", digest(new))
+    store = tmp_path / ".local/share/mcp_hypotree" / digest(old) / "beliefs.db"
+    store.parent.mkdir(parents=True)
+    store.touch()
+    assert identify(repo, environ=environ).database == store
 
 
 def test_a_relative_remote_is_relative_to_its_project(tmp_path):
@@ -151,7 +186,6 @@ def test_a_bad_name_is_refused_with_its_source(tmp_path, name):
     ],
 )
 def test_the_store_is_under_the_data_home(tmp_path, monkeypatch, platform, environ, data_home):
-    monkeypatch.setattr(identity_module, "network_file_system", lambda path: None)
     with monkeypatch.context() as pretend:
         pretend.setattr(sys, "platform", platform)
         identity = identify(tmp_path, environ=PINNED | environ)
@@ -180,18 +214,12 @@ def test_the_defaults_are_the_process_and_nothing_is_created(tmp_path, monkeypat
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize(
-    "table",
-    [
-        "disk / ext4 rw 0 0\nnas:/x /my\\040nas nfs rw 0 0\ndisk /my\\040nas/local xfs rw 0 0\n",
-        "disk on / (apfs, local)\nnas:/x on /my nas (nfs)\ndisk on /my nas/local (apfs, local)\n",
-    ],
-    ids=["linux", "macos"],
-)
-def test_a_network_file_system_is_warned_about(tmp_path, monkeypatch, table):
-    monkeypatch.setattr(mounts, "_mount_table", lambda: table)
+@pytest.mark.parametrize(("kind", "named"), [("nfs", "nfs"), ("fuse.sshfs", "sshfs")])
+def test_a_network_file_system_is_warned_about(tmp_path, mounts, kind, named):
+    table = [("/", "ext4"), ("/my nas", "autofs"), ("/my nas", kind), ("/my nas/local", "xfs")]
+    mounts += [SimpleNamespace(mountpoint=place, fstype=fstype) for place, fstype in table]
     [warning] = identify(tmp_path, Path("/my nas/lab/a.db"), HOME).warnings
-    assert "network file system (nfs)" in warning
+    assert f"network file system ({named})" in warning
     for local in ("/my nas/local/a.db", "/my nasturtiums/a.db"):
         assert identify(tmp_path, Path(local), HOME).warnings == ()
 

@@ -60,7 +60,7 @@ def test_an_export_gives_an_identical_workspace(cli, used):
     assert cli("export", *NEW) == export
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_a_file_from_any_shell_is_read(cli, encoding):
     export = export_of(node("a"), result("a")).replace('"a"', '"触媒"').replace("\n", "\r\n")
     Path("log").write_bytes(f"{export}\r\n".encode(encoding))

@@ -1,4 +1,4 @@
-"""Writing the workspace's name into the project's settings."""
+"""Pins a workspace: writes its name into `hypotree.yaml`, so that moving the project keeps it."""
 
 import os
 import re
@@ -19,7 +19,7 @@ _FIRST_CONTENT = re.compile(_LINE_START + r"(?P<indent> *)(?!---)(?P<character>[
 
 
 def pin(identity: Identity) -> str:
-    """Returns the name that it wrote."""
+    """Write `workspace_id` into the project's settings, and return the name."""
     project = identity.project
     if not identity.config_file and project in (
         Path(os.path.realpath(Path.home())),
@@ -38,7 +38,7 @@ def pin(identity: Identity) -> str:
 
 
 def _name_for(identity: Identity) -> str:
-    """The present name, wherever a store may exist under it: here, or on a teammate's machine."""
+    """Keep the present name if we or a teammate may have a store under it. Else make one up."""
     repository = identity.repository
     if (
         identity.resolved_from != "path"

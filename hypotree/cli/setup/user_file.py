@@ -1,4 +1,4 @@
-"""A file that belongs to the user, which is only ever added to."""
+"""Adds text to a user's file, and keeps its encoding, line endings, comments and permissions."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from hypotree.project.files import BYTE_ORDER_MARK, read_verbatim
 
 
 class UserFile:
-    """`text` has the file's own line endings, and is empty if there is no file."""
+    """A file to add to. `text` has its own line endings, and is empty if it does not exist."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -36,7 +36,11 @@ class UserFile:
     def save_first_right(
         self, drafts: Iterable[str], parse: Callable[[str], object], meaning: object
     ) -> None:
-        """Editing text keeps comments and layout. Parsing it proves that nothing else changed."""
+        """Save the first draft that parses to `meaning`.
+
+        Drafts are edits of the text, which keep comments and layout. Parsing one proves that the
+        edit changed nothing else.
+        """
         for draft in drafts:
             try:
                 is_right = parse(draft) == meaning
@@ -48,7 +52,7 @@ class UserFile:
         raise Refusal(f"{self.path} is laid out in a way that cannot be added to safely.")
 
     def save(self, text: str) -> None:
-        """A reader sees the old text or the new, never a part."""
+        """Replace the file in one step, so that nobody reads it half written."""
         if self.exists and not os.access(self._target, os.W_OK):
             raise Refusal(f"{self.path} is read-only.")
         draft = self._target.with_name(f".hypotree-{secrets.token_hex(8)}.tmp")
