@@ -4,12 +4,14 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
 import pytest
 
-from hypotree.cli.running import loop, search
+from hypotree.runner import loop, sources
+from hypotree.tools import dispatch
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are shell scripts")
 
@@ -127,6 +129,35 @@ def test_a_missed_target_has_its_own_exit_code(cli):
     assert (report["reason"], report["met"], report["runs"]) == ("budget_spent", False, 2)
 
 
+def test_the_planners_caveat_about_the_best_is_passed_on(cli):
+    plan = GRID + "goal: {metric: {name: ms, direction: min}, budget: 2}"
+    assert "may be luck" in run(cli, plan, "echo $1$2")["message"]
+
+
+@pytest.mark.parametrize("as_json", [[], ["--json"]])
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["plan.yaml", "--", "test", "{a}{b}", "=", "11"],
+        ["plan.yaml", "--diagnose", "--", "test", "{a}{b}", "=", "11"],
+        ["--node", "built", "--", "true"],
+    ],
+)
+def test_every_warning_of_every_reply_is_shown_once(cli, monkeypatch, words, as_json):
+    cli.load("hypotheses: [built]")
+    Path("plan.yaml").write_text(GRID)
+    given, run_tool = ["Every reply says this."], dispatch.run
+
+    def with_warnings(*arguments):
+        reply = run_tool(*arguments)
+        given.append(f"Only reply {len(given)} says this.")
+        return replace(reply, warnings=[*reply.warnings, given[0], given[-1]])
+
+    monkeypatch.setattr(dispatch, "run", with_warnings)
+    shown = cli.run("run", *as_json, *words).stderr
+    assert [shown.count(f"warning: {warning}") for warning in given] == [1] * len(given)
+
+
 def test_a_time_out_kills_the_whole_group_and_refutes_nothing(cli):
     script = "[ -e pid ] && exit 125; sleep 600 & echo $! > pid; wait"
     run(cli, "questions: {a: [1]}", script, "--timeout", "0.5", questions="a", exits=4)
@@ -136,7 +167,7 @@ def test_a_time_out_kills_the_whole_group_and_refutes_nothing(cli):
 
 
 def test_a_long_run_keeps_its_lease(cli, monkeypatch):
-    monkeypatch.setattr(search, "LEASE_S", 0.9)
+    monkeypatch.setattr(sources, "LEASE_S", 0.9)
     monkeypatch.setattr(loop, "_TICK_S", 0.01)
     monkeypatch.setattr(loop, "_RENEW_EVERY_S", 0)
     assert "expired" not in cli.run(*arguments(GRID, "sleep 1")).stderr

@@ -1,5 +1,7 @@
-import os
-from dataclasses import replace
+"""`hypotree run`: parses its arguments, calls the runner, and prints what it reports."""
+
+import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -7,25 +9,27 @@ from typing import Annotated
 from typer import Argument, BadParameter, Exit, Option
 
 from hypotree.cli.client import Client
-from hypotree.cli.options import AsJson
-from hypotree.cli.running import preparing
-from hypotree.cli.running.bench import Bench
-from hypotree.cli.running.choices import Choices
-from hypotree.cli.running.course import Course
-from hypotree.cli.running.diagnosis import Diagnosis
-from hypotree.cli.running.isolation import DEFAULT_MEGABYTES, Isolation
-from hypotree.cli.running.loop import Loop
-from hypotree.cli.running.meter import Meter
-from hypotree.cli.running.report import show_report, show_report_as_json
-from hypotree.cli.running.search import Search
-from hypotree.cli.running.single import run_one
-from hypotree.cli.running.template import Template
-from hypotree.cli.terminal import warn
-from hypotree.commands.leasing import process_caller
+from hypotree.cli.options import AsJson, ExitCode
+from hypotree.cli.run_output import (
+    ProgressPrinter,
+    show_node_report,
+    show_report,
+    show_report_as_json,
+)
 from hypotree.model.errors import Refusal
+from hypotree.runner.command import UserCommand
+from hypotree.runner.processes import DEFAULT_MEGABYTES, Isolation
+from hypotree.runner.reports import Configuration, RunConclusion
+from hypotree.runner.runs import PatternWithoutMetric, run_diagnosis, run_node, run_search
 from hypotree.tools.targets import MOST_TARGETS
-from hypotree.transfer.plans import LoadPlan, read_plan
+from hypotree.transfer.plans import read_plan
 
+_EXIT_CODES = {
+    RunConclusion.FOUND: 0,
+    RunConclusion.UNCONFIRMED: ExitCode.FINISHED,
+    RunConclusion.NOT_FOUND: ExitCode.FINISHED,
+    RunConclusion.STUCK: ExitCode.STUCK,
+}
 _DIAGNOSIS = "Diagnosis"
 _RIGOUR = "Rigour"
 
@@ -121,60 +125,59 @@ def run(
     diagnose = diagnose or bool(bad or good)
     if memory and not isolate:
         raise BadParameter("it is a limit of --isolate.", param_hint="--memory")
-    bench_for = partial(
-        Bench,
+    workspace, caller = client.workspace, client.caller
+    command = UserCommand(
+        words if node_id is not None else words[1:],
         timeout=timeout,
         repeat=repeat,
-        needs_number=not diagnose,
-        git=client.project.git_context,
+        pattern=pattern,
+        reads_environment=env,
         isolation=Isolation.checked(memory or DEFAULT_MEGABYTES) if isolate else None,
-        files=attest or (),
+        attested_files=attest or (),
     )
     if node_id is not None:
         if diagnose or goal_id or fresh or env or jobs > 1:
             raise BadParameter("the options of a search do not apply.", param_hint="--node")
-        template = Template(words, ())
-        template.check(reads_environment=False)
-        raise Exit(run_one(client, node_id, bench_for(template, None), pattern, as_json=as_json))
+        tested = run_node(workspace, caller, node_id, command, observer=ProgressPrinter(client))
+        show_node_report(tested, as_json=as_json)
+        raise Exit(_EXIT_CODES[tested.conclusion])
 
-    path, *command = words
-    if not command:
+    if not command.words:
         raise BadParameter("give the plan, then -- and the command.", param_hint="COMMAND")
-    plan = read_plan(Path(path))
-    planned = preparing.search_goal(plan, goal_id)
-    questions, metric = planned.hypothesis.questions, planned.hypothesis.metric
-    if pattern is not None and not metric:
-        raise BadParameter("the plan's goal has no metric to read.", param_hint="--pattern")
-    template = Template(command, questions)
-    template.check(reads_environment=env)
-    meter = Meter(metric.name, pattern) if metric else None
-    bench = bench_for(template, meter)
+    plan = read_plan(Path(words[0]))
+    start = (
+        partial(run_diagnosis, bad=_parse_answers(bad or []), good=_parse_answers(good or []))
+        if diagnose
+        else run_search
+    )
+    try:
+        with ProgressPrinter(client) as printer:
+            report = start(
+                workspace,
+                caller,
+                plan,
+                command,
+                goal_id=goal_id,
+                jobs=jobs,
+                fresh=fresh,
+                observer=printer,
+            )
+    except PatternWithoutMetric:
+        raise BadParameter(
+            "the plan's goal has no metric to read.", param_hint="--pattern"
+        ) from None
+    (show_report_as_json if as_json else show_report)(client, report)
+    ending = report.ending
+    raise Exit(128 + ending.signal if ending.signal else _EXIT_CODES[ending.conclusion])
 
-    # Its leases belong to this process, so a later run can tell that they were abandoned.
-    author = client.caller.author
-    owner = f"{author}'s run {os.getpid()}"
-    client.caller = replace(process_caller("run"), author=author, owner=owner)
-    plan = preparing.runnable(plan, questions, None if diagnose else planned)
-    for warning in client.run(LoadPlan(plan=plan)).warnings:
-        warn(warning)
-    with client.read() as store:
-        choices = Choices(store, questions)
-        goal = None if diagnose else store.graph.node(planned.node_id)
-    if goal and goal.metric and not metric:
-        raise Refusal(f"The workspace's {goal.id!r} has a metric. Give this goal another node_id.")
 
-    course: Course
-    if goal:
-        preparing.warn_of_unplanned_answers(client, plan, choices)
-        course = Search(client, goal, choices, bench)
-    else:
-        ends = (choices.parse(bad or []), choices.parse(good or []))
-        course = Diagnosis(client, choices, bench, *ends)
-    preparing.review_earlier_runs(client, choices, bench, fresh=fresh)
-
-    loop = Loop(client, course, choices, bench, jobs)
-    ending = loop.run()
-    report = show_report_as_json if as_json else show_report
-    outcomes = [outcome for _, outcome in loop.finished]
-    report(ending, course.summary(), outcomes, loop.progress.seconds)
-    raise Exit(ending.exit_code)
+def _parse_answers(lists: Sequence[str]) -> Configuration:
+    """Read option values such as `cache=on,jobs=8`."""
+    answers = {}
+    # An answer may hold a comma, so only one before the next `question=` separates.
+    for pair in (pair for each in lists for pair in re.split(r",(?=[^,]*=)", each)):
+        question, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise Refusal(f"{pair!r} is not like question=answer.")
+        answers[question] = text
+    return answers

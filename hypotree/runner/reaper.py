@@ -1,4 +1,4 @@
-"""A small process that ends the commands of a run that was killed too suddenly to do so itself.
+"""A watchdog script that kills a run's commands if the run dies before it can do so itself.
 
 It is told `+PID` when a command starts and `-PID` when it ends. Its input closes when the run
 dies, in whatever way. It is started by path, so it imports only the standard library.

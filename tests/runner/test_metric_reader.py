@@ -1,6 +1,6 @@
 import pytest
 
-from hypotree.cli.running.meter import Meter, NoNumber
+from hypotree.runner.metric_reader import MetricReader, NoNumber
 
 
 @pytest.mark.parametrize(
@@ -16,15 +16,15 @@ from hypotree.cli.running.meter import Meter, NoNumber
     ],
 )
 def test_the_number_by_the_name_or_else_the_last(stdout, value):
-    assert Meter("ms").read(stdout, "warning on line 99") == value
+    assert MetricReader("ms").read(stdout, "warning on line 99") == value
 
 
 @pytest.mark.parametrize("stdout", ["", "ms: nan after 3", "ms: n/a after 3", "3 inf", "ms 0,5"])
 def test_what_is_no_number_never_falls_back_on_another(stdout):
     with pytest.raises(NoNumber):
-        Meter("ms").read(stdout, "warning on line 99")
+        MetricReader("ms").read(stdout, "warning on line 99")
 
 
 def test_a_name_or_a_pattern_is_found_in_stderr_too():
-    assert Meter("real").read("7", "real 0.25") == 0.25
-    assert Meter("ms", r"^p99 (\S+)").read("ms: 1", "p50 2\np99 3,5\np100 4") == 3.5
+    assert MetricReader("real").read("7", "real 0.25") == 0.25
+    assert MetricReader("ms", r"^p99 (\S+)").read("ms: 1", "p50 2\np99 3,5\np100 4") == 3.5

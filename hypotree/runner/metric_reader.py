@@ -1,4 +1,4 @@
-"""Finding a metric's value in what a command printed."""
+"""Finds the value of a metric in what a command printed."""
 
 import re
 from contextlib import suppress
@@ -21,7 +21,9 @@ class NoNumber(Exception):
     """The output does not say what was measured."""
 
 
-class Meter:
+class MetricReader:
+    """Reads the last number beside the metric's name, or the last match of the user's pattern."""
+
     def __init__(self, name: str, pattern: str | None = None) -> None:
         self._name, self._pattern = name, pattern
         label = rf"(?<![^\W\d]){re.escape(name)}(?!\w)"
@@ -54,7 +56,7 @@ class Meter:
         plain = text.strip().replace("−", "-")
         if _THOUSANDS.fullmatch(plain):
             plain = plain.replace(",", "")
-        elif self._pattern is not None:  # Without one, `1,5` may as well be two numbers.
+        elif self._pattern is not None:  # Without a pattern, `1,5` may be two numbers.
             plain = plain.replace(",", ".")
         with suppress(ValueError):
             if abs(number := float(plain)) <= LARGEST_VALUE:

@@ -1,0 +1,294 @@
+"""Prints what `hypotree run` does: its progress on stderr, and its report on stdout."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from statistics import fmean
+from typing import Self
+
+from rich.console import Console
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+
+from hypotree.cli.badges import measurement, number
+from hypotree.cli.client import Client
+from hypotree.cli.replies import show_as_json, show_effects, show_news
+from hypotree.cli.steps import best_in_words, record_command, spending
+from hypotree.cli.terminal import (
+    Part,
+    note,
+    show,
+    show_heading,
+    show_json,
+    show_unbroken,
+    text,
+    warn,
+)
+from hypotree.model.text import clip, count_of, quoted
+from hypotree.planning.steps import DoneReason
+from hypotree.runner.command import CommandResult
+from hypotree.runner.reports import (
+    Configuration,
+    DiagnosisFindings,
+    NodeReport,
+    PlannedRun,
+    RunConclusion,
+    RunEnding,
+    RunFindings,
+    RunObserver,
+    RunReport,
+    SearchFindings,
+    StopReason,
+)
+from hypotree.tools.reply import Reply
+from hypotree.views.bounds import Json, compact
+from hypotree.views.results import provenance_lines
+
+_LONGEST_REMARK = 200
+_LINES_OF_OUTPUT = 8
+
+
+class ProgressPrinter(RunObserver):
+    """Prints a line for each result. On a terminal, a live line below them shows the state."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._standing = ""
+        self._started = time.monotonic()
+        self._console = Console(stderr=True)
+        self._spinner = Spinner("dots", style="blue")
+        self._live = Live(self._spinner, console=self._console, transient=True)
+        self._waits_shown: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+
+    def warning(self, message: str) -> None:
+        self._print(("warning: ", "yellow"), message)
+
+    def beliefs_moved(self, changes: list[Json]) -> None:
+        show_news(Reply(None, changes))
+
+    def unplanned_answers(self, node_ids: Sequence[str]) -> None:
+        blocking = compact({"node_ids": node_ids, "new_status": "BLOCKED"})
+        self.warning(
+            f"The workspace also has {quoted(node_ids)}, which the plan leaves out, and which may "
+            f"be run. To prevent that: {self._client.command('call', 'update_status', blocking)}"
+        )
+
+    def retracted(self, count: int) -> None:
+        note(f"Took back {count_of(count, 'earlier run')}.")
+
+    def resumed(self, count: int, other_command: str | None) -> None:
+        note(f"Going on from {count_of(count, 'earlier run')}. To start again, add --fresh.")
+        if other_command:
+            self.warning(f"Results of another command count too, such as: {other_command}")
+
+    def waiting(self, done: Json) -> None:
+        if (message := _planner_words(done)) not in self._waits_shown:
+            self._waits_shown.add(message)
+            self._print(message)
+
+    def running(self, count: int, findings: Callable[[], RunFindings]) -> None:
+        if self._console.is_interactive:
+            self._standing = self._standing or _standing(findings())
+            elapsed = _duration(time.monotonic() - self._started)
+            self._spinner.update(
+                text=text((f"{count} running, {self._standing}, {elapsed}", "dim"))
+            )
+            self._live.start()
+
+    def finished(self, ordinal: int, run: PlannedRun, result: CommandResult) -> None:
+        self._standing = ""
+        badge = _badge(result)
+        badge.align("left", max(badge.cell_len, 11))
+        took = f" {_duration(result.seconds):>7}  "
+        self._print((f"{ordinal:>4}  ", "dim"), badge, (took, "dim"), _label(run))
+        remark = "" if result.worked else result.problem or result.last_line
+        if remark:
+            self._print(" " * 8, (clip(remark, _LONGEST_REMARK), "dim"))
+
+    def _print(self, *parts: Part) -> None:
+        self._console.print(text(*parts), soft_wrap=True)
+
+
+def show_report(client: Client, report: RunReport) -> None:
+    results, conclusion = report.results, report.ending.conclusion
+    if results:
+        show()
+    style = "bold green" if conclusion is RunConclusion.FOUND else "bold yellow"
+    show((_ending_in_words(client, report), style))
+    runs = f"{len(results)} in {_duration(report.seconds)}" if results else "none were new"
+    if faults := sum(bool(result.fault) for result in results):
+        runs += f", with {count_of(faults, 'infrastructure error')}"
+    rows = [*_rows(report.findings), ("Runs", runs)]
+    width = max(len(label) for label, _ in rows)
+    for label, value in rows:
+        lead = (f"  {label:<{width}}  ", "dim")
+        if label == "Command":
+            show_unbroken(lead, (value, "cyan"))
+        else:
+            show(value, lead=lead)
+    went_badly = conclusion not in (RunConclusion.FOUND, RunConclusion.INTERRUPTED)
+    if went_badly and results and not any(result.worked for result in results):
+        _show_output(results[-1])
+
+
+def show_report_as_json(client: Client, report: RunReport) -> None:
+    show_json(
+        {"reason": report.ending.reason, "message": _ending_in_words(client, report)}
+        | _fields(report.findings)
+        | {
+            "runs": len(report.results),
+            "infra_errors": sum(bool(result.fault) for result in report.results),
+            "duration_s": round(report.seconds, 3),
+        }
+    )
+
+
+def show_node_report(report: NodeReport, *, as_json: bool) -> None:
+    reply, evidence, result = report.reply, report.evidence, report.result
+    if as_json:
+        show_as_json(replace(reply, result=reply.result | {"verdict": report.verdict}))
+    else:
+        node = (evidence.node_id, "bold")
+        show(f"Recorded result #{evidence.id}: ", node, " ", measurement(evidence))
+        for line in provenance_lines(evidence, report.provenance):
+            show((line, "dim"), lead="  ")
+        show_effects(replace(reply, warnings=[]))  # They were printed as they came.
+    if result.fault:
+        warn(f"The command gave no result: {result.problem}. {result.last_line}")
+
+
+def _ending_in_words(client: Client, report: RunReport) -> str:
+    ending, findings = report.ending, report.findings
+    if ending.reason is StopReason.INTERRUPTED:
+        return "Stopped. Every finished run is recorded, and the same command goes on from here."
+    if ending.reason is StopReason.NO_RESULT and not ending.end:
+        return f"The command gives no result: {ending.problem}."
+    if premise := ending.premise_id:
+        return (
+            f"The search rests on {premise!r}, which the command cannot test. "
+            f"Settle it first: {record_command(client, [premise], 0)}"
+        )
+    if isinstance(findings, SearchFindings):
+        return _search_ending(ending, findings)
+    return _diagnosis_ending(ending, findings)
+
+
+def _search_ending(ending: RunEnding, findings: SearchFindings) -> str:
+    if ending.reason is DoneReason.ALL_GOALS_MET:
+        has_metric = findings.status.get("metric")
+        return "The target is reached." if has_metric else "Found a configuration that passes."
+    assert ending.done
+    why = _planner_words(ending.done)
+    if ending.conclusion is RunConclusion.UNCONFIRMED:
+        return f"The best is within the target, but is not confirmed. {why}"
+    if ending.conclusion is not RunConclusion.NOT_FOUND:
+        return why
+    missed = "Nothing reached the target." if "best" in ending.done else "No configuration worked."
+    return f"{missed} {why}"
+
+
+def _planner_words(done: Json) -> str:
+    """Say why the planner has nothing to hand out, in its own words."""
+    return str(done["rationale"])
+
+
+def _diagnosis_ending(ending: RunEnding, findings: DiagnosisFindings) -> str:
+    if end := ending.end:
+        answers, verb = (findings.bad, "works") if end == "bad" else (findings.good, "fails")
+        name = f"The {end} configuration, {_in_words(answers)},"
+        if ending.reason is StopReason.WRONG_END:
+            return f"{name} {verb}. Give another with --{end}."
+        if ending.problem:
+            return f"{name} gave no result: {ending.problem}."
+        return f"{name} has opposite results. Try --repeat."
+    if ending.reason is StopReason.SAME_CONFIGURATION:
+        return "--bad and --good are the same. Change one."
+    if ending.reason is StopReason.NOT_NARROWED:
+        return (
+            f"No run that is left can narrow it. The suspects are {_in_words(findings.suspects)}."
+        )
+    if len(causes := findings.causes) > 1:
+        return f"Found {len(causes)} causes. Each is enough, and has nothing to spare."
+    if len(causes[0].answers) > 1:
+        return "Found the cause. These fail together, and work without any one of them."
+    return "Found the cause. This one answer is enough to make it fail."
+
+
+def _rows(findings: RunFindings) -> list[tuple[str, str]]:
+    """Return the findings as labelled lines for a person."""
+    rows = []
+    if isinstance(findings, DiagnosisFindings):
+        for cause in findings.causes:
+            rows += [("Cause", _in_words(cause.answers)), ("Command", cause.command)]
+        shared = {q: answer for q, answer in findings.bad.items() if findings.good[q] == answer}
+        if rows and shared:
+            rows.append(("Never varied", _in_words(shared)))
+    elif best := findings.best:
+        if findings.status["met"] and not findings.status.get("metric"):
+            rows = [("Passes", _in_words(best.answers))]
+        else:
+            rows = [("Best", _in_words(best.answers)), ("Result", best_in_words(findings.status))]
+        rows.append(("Command", best.command))
+    return rows
+
+
+def _fields(findings: RunFindings) -> Json:
+    """Return the findings as JSON fields for a program."""
+    if isinstance(findings, DiagnosisFindings):
+        causes = [asdict(cause) for cause in findings.causes]
+        return {"bad": findings.bad, "good": findings.good, "causes": causes}
+    status = findings.status
+    fields = {key: status.get(key) for key in ("met", "metric", "experiments", "budget")}
+    fields |= {"goal_id": findings.goal_id, "best": None}
+    if best := findings.best:
+        fields["best"] = status["best"] | {"answers": best.answers, "command": best.command}
+    return fields
+
+
+def _standing(findings: RunFindings) -> str:
+    """Say in a few words how far the run has come."""
+    if isinstance(findings, DiagnosisFindings):
+        left = findings.suspects_left
+        return "checking both configurations" if left is None else count_of(left, "suspect")
+    best = findings.status.get("metric") and findings.status.get("best")
+    return spending(findings.status) + (f", best {number(best['value'])}" if best else "")
+
+
+def _label(run: PlannedRun) -> str:
+    if run.changed is not None:
+        return f"good, but with {_in_words(run.changed)}"
+    return (f"{run.end}: " if run.end else "") + _in_words(run.answers)
+
+
+def _in_words(answers: Configuration) -> str:
+    return " ".join(f"{question}={answer}" for question, answer in answers.items())
+
+
+def _show_output(result: CommandResult) -> None:
+    """Show a run's output: when nothing works, the command itself is probably broken."""
+    show_heading("No run worked. If the command is at fault, mend it and add --fresh. The last:")
+    show_unbroken("  ", (result.command, "cyan"))
+    for line in result.output.splitlines()[-_LINES_OF_OUTPUT:]:
+        show((line.expandtabs(), "dim"), lead="  ")
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.{2 if seconds < 1 else 1}f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def _badge(result: CommandResult) -> Text:
+    if result.fault:
+        return text(("! infra", "yellow"))
+    if result.values:
+        return text(("• ", "blue"), number(fmean(result.values)))
+    return text(("✓ pass", "green") if result.worked else ("✗ fail", "red"))

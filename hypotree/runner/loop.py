@@ -1,0 +1,278 @@
+"""The loop of a run: ask what to test, run it, and record the result, until something ends it.
+
+Commands run on worker threads, and only the calling thread touches the workspace. A signal just
+asks the loop to stop, so it never interrupts a transaction.
+"""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+from typing import Protocol
+
+from pydantic import SkipValidation
+
+from hypotree.commands import lab, recording
+from hypotree.engine.workspace import Workspace
+from hypotree.model.callers import Caller, GitContext
+from hypotree.model.errors import Refusal
+from hypotree.model.lab import Attestation
+from hypotree.planning.steps import DoneReason
+from hypotree.runner.command import CommandResult, CommandRunner, Fault
+from hypotree.runner.processes import Cancelled, Launcher
+from hypotree.runner.reports import (
+    PlannedRun,
+    RunConclusion,
+    RunEnding,
+    RunFindings,
+    RunObserver,
+    RunReport,
+    StopReason,
+)
+from hypotree.store.store import Store
+from hypotree.tools import dispatch
+from hypotree.tools.base import Tool
+from hypotree.tools.context import RequestContext
+from hypotree.tools.evidence import Result
+from hypotree.tools.reply import Reply, net_changes
+from hypotree.views.bounds import Json
+
+# Short, so that a run that was killed holds up nobody for long.
+LEASE_S = 60.0
+_TICK_S = 0.5
+_RENEW_EVERY_S = LEASE_S / 4
+# After this many configurations in a row with no result, the command itself is at fault.
+_MOST_FAULTS = 20
+_MOST_FAULTS_OF_SETUP = 3
+_STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGHUP", "SIGINT", "SIGTERM")]
+
+
+class RecordRun(Tool):
+    """Records a result together with its attestation.
+
+    This tool must never be in a preset: only the process that ran a command may attest it.
+    """
+
+    name = "record_run"
+    writes = True
+
+    result: Result
+    attestation: SkipValidation[Attestation | None] = None
+    git: SkipValidation[GitContext]
+
+    def run(self, context: RequestContext) -> Json:
+        report = self.result.report()
+        with context.write() as command:
+            attestation_id = None
+            if self.attestation:
+                members = report.parent_ids or [report.evidence.node_id]
+                node, _ = recording.combination_of(command.store, members)
+                run = replace(self.attestation, node_id=node.id, depth=report.evidence.depth)
+                attestation_id = lab.attest(command, run)
+            cited = replace(report.evidence, attestation_id=attestation_id)
+            recorded = recording.record(command, replace(report, evidence=cited), self.git)
+        return {
+            "node_id": recorded.node_id,
+            "evidence_id": recorded.evidence_id,
+            "attestation_id": attestation_id,
+        }
+
+
+class RunSession:
+    """The runner's only way to the workspace, so that every warning reaches the observer."""
+
+    def __init__(self, workspace: Workspace, caller: Caller, observer: RunObserver | None) -> None:
+        self.observer = observer or RunObserver()
+        self._workspace, self._caller = workspace, caller
+        self._warned_of: set[str] = set()
+
+    def call(self, tool: str, /, **arguments: object) -> Reply:
+        tools = dispatch.choose_tools("full", read_only=False)
+        return self.run(dispatch.parse_request(tools, tool, arguments))
+
+    def run(self, request: Tool) -> Reply:
+        workspace = self._workspace
+        existed = workspace.exists
+        reply = dispatch.run(workspace, self._caller, request)
+        if workspace.exists and not existed and workspace.identity:
+            self._warn(workspace.identity.warnings)  # A new store may not be the one meant.
+        self._warn(reply.warnings)
+        return reply
+
+    @contextmanager
+    def read(self) -> Iterator[Store]:
+        """Open the store, for what no tool offers."""
+        context = RequestContext(self._workspace, self._caller)
+        with context.read() as store:
+            if changes := net_changes(context.changes):
+                self.observer.beliefs_moved(changes)
+            self._warn(context.warnings)
+            yield store
+
+    def record(self, result: CommandResult, **subject: object) -> Reply:
+        """Record a result. `subject` has the fields of `record_evidence` that say what was run."""
+        fields: Json = {"success": int(result.worked)}
+        if result.fault:
+            fields = {
+                "evidence_kind": "infra",
+                "error_type": result.fault,
+                "message": result.problem,
+            }
+        elif values := result.values:
+            fields = {"samples": values} if values[1:] else {"value": values[0]}
+        fields |= subject | {
+            "duration_s": round(result.seconds, 6),
+            "source_ref": result.command,
+            "metrics": {"exit_code": result.exit_code},
+            "notes": result.output or None,
+        }
+        request = {"result": fields, "attestation": result.attestation, "git": result.git}
+        return self.run(RecordRun.parse(request))
+
+    def git_context(self) -> GitContext:
+        """Read the state of the checkout. Unlike the other methods, any thread may call this."""
+        return RequestContext(self._workspace, self._caller).git_context()
+
+    def _warn(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            if warning not in self._warned_of:
+                self._warned_of.add(warning)
+                self.observer.warning(warning)
+
+
+class RunSource(Protocol):
+    """Chooses what the loop tests. Each kind of run, such as a search, has one."""
+
+    def next_step(self, count: int, running: list[PlannedRun]) -> list[PlannedRun] | RunEnding:
+        """Return up to `count` runs to start. With none, the loop waits and asks again."""
+
+    def learn(self, run: PlannedRun, result: CommandResult) -> None:
+        """Take note of a result that has just been recorded."""
+
+    def findings(self) -> RunFindings:
+        """Return what has been found so far."""
+
+
+class ExperimentLoop:
+    """Keeps up to `jobs` commands running, and records every one that finishes."""
+
+    def __init__(
+        self, session: RunSession, source: RunSource, runner: CommandRunner, jobs: int
+    ) -> None:
+        self._session, self._source, self._runner, self._jobs = session, source, runner, jobs
+        self._finished: list[tuple[PlannedRun, CommandResult]] = []
+        self._running: dict[Future[CommandResult], PlannedRun] = {}
+        self._wake: SimpleQueue[object] = SimpleQueue()
+        self._stop: RunEnding | None = None
+        self._renewed_at = time.monotonic()
+
+    def run(self) -> RunReport:
+        started = time.monotonic()
+        with _on_stop_signal(self._interrupt):
+            try:
+                with ThreadPoolExecutor(self._jobs) as pool, closing(Launcher()) as launcher:
+                    ending = self._drive(pool, launcher)
+            finally:
+                self._record_finished()
+                self._session.call("release_claims")
+        results = [result for _, result in self._finished]
+        return RunReport(ending, self._source.findings(), results, time.monotonic() - started)
+
+    def _drive(self, pool: ThreadPoolExecutor, launcher: Launcher) -> RunEnding:
+        has_news = True
+        while not self._stop:
+            if not self._running:
+                self._session.call("release_claims")  # Those of a run that was killed.
+            if has_news or not self._running:
+                step = self._source.next_step(
+                    self._jobs - len(self._running), list(self._running.values())
+                )
+                if isinstance(step, list):
+                    for run in step:
+                        self._start(pool, launcher, run)
+                elif step.reason is DoneReason.ALL_GOALS_MET or not self._running:
+                    return step
+            self._session.observer.running(len(self._running), self._source.findings)
+            with suppress(Empty):
+                self._wake.get(timeout=_TICK_S)
+            has_news = self._record_finished()
+            self._renew_leases()
+        return self._stop
+
+    def _start(self, pool: ThreadPoolExecutor, launcher: Launcher, run: PlannedRun) -> None:
+        future = pool.submit(self._runner.test, launcher, run.answers)
+        self._running[future] = run
+        future.add_done_callback(self._wake.put)
+
+    def _record_finished(self) -> bool:
+        done = [future for future in self._running if future.done()]
+        for future in done:
+            run = self._running.pop(future)
+            with suppress(Cancelled):
+                self._record(run, future.result())
+        return bool(done)
+
+    def _record(self, run: PlannedRun, result: CommandResult) -> None:
+        subject = (
+            {"node_id": run.node_id, "claim_id": run.claim_id}
+            if run.node_id
+            else {"parent_ids": sorted(run.members)}
+        )
+        self._session.record(result, **subject, depth=run.depth)
+        self._finished.append((run, result))
+        self._source.learn(run, result)
+        self._session.observer.finished(len(self._finished), run, result)
+        if result.fault and not self._stop and self._is_hopeless(result):
+            self._stop = RunEnding(StopReason.NO_RESULT, problem=result.problem)
+
+    def _is_hopeless(self, latest: CommandResult) -> bool:
+        """Tell whether the command itself is broken, so that more runs would be wasted."""
+        if latest.fault is Fault.CANNOT_START and latest.exit_code is None:
+            return (
+                self._runner.template.has_fixed_program or self._faults_in_a_row() >= _MOST_FAULTS
+            )
+        never_measured = all(result.fault for _, result in self._finished)
+        if never_measured and latest.fault in (Fault.CANNOT_START, Fault.NO_NUMBER):
+            return len(self._finished) >= _MOST_FAULTS_OF_SETUP
+        return self._faults_in_a_row() >= _MOST_FAULTS
+
+    def _faults_in_a_row(self) -> int:
+        configurations = set()
+        for run, result in reversed(self._finished):
+            if not result.fault:
+                break
+            configurations.add(run.members)
+        return len(configurations)
+
+    def _renew_leases(self) -> None:
+        if time.monotonic() - self._renewed_at < _RENEW_EVERY_S:
+            return
+        self._renewed_at = time.monotonic()
+        for claim_id in filter(None, (each.claim_id for each in self._running.values())):
+            with suppress(Refusal):  # It lapsed while the machine slept. Its result still counts.
+                self._session.call("renew_claim", claim_id=claim_id, lease_ttl_s=LEASE_S)
+
+    def _interrupt(self, signal_number: int) -> None:
+        self._stop = RunEnding(
+            StopReason.INTERRUPTED, RunConclusion.INTERRUPTED, signal=signal_number
+        )
+        self._wake.put(None)
+
+
+@contextmanager
+def _on_stop_signal(handle: Callable[[int], None]) -> Iterator[None]:
+    may_handle = threading.current_thread() is threading.main_thread()  # Python's restriction.
+    previous = {
+        number: signal.signal(number, lambda received, _: handle(received))
+        for number in _STOP_SIGNALS
+        if may_handle and signal.getsignal(number) is not signal.SIG_IGN  # As under nohup.
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -1,0 +1,162 @@
+"""What the runner tells its caller, as data: progress while it works, and a report at the end."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import Literal
+
+from hypotree.model.evidence import Evidence
+from hypotree.model.lab import Provenance
+from hypotree.model.readings import Verdict
+from hypotree.planning.steps import DoneReason
+from hypotree.runner.command import CommandResult
+from hypotree.tools.reply import Reply
+from hypotree.views.bounds import Json
+
+Configuration = dict[str, str]
+"""Questions and their answers as they were typed, such as `{"cache": "on"}`."""
+
+End = Literal["bad", "good"]
+"""One of the two configurations that a diagnosis compares."""
+
+
+@dataclass(frozen=True)
+class PlannedRun:
+    """A configuration to test. `members` has the node ids of its answers."""
+
+    members: frozenset[str]
+    answers: Configuration
+    depth: int = 0
+    node_id: str | None = None
+    claim_id: str | None = None
+    end: End | None = None
+    """Set when a diagnosis checks one of its two ends."""
+    changed: Configuration | None = None
+    """Set when a diagnosis narrows: the answers that differ from the good configuration."""
+
+
+class RunConclusion(Enum):
+    """Whether a run got what it looked for."""
+
+    FOUND = auto()
+    UNCONFIRMED = auto()
+    """The best value is within the target, but the goal is not met."""
+    NOT_FOUND = auto()
+    STUCK = auto()
+    """It cannot go on until the user acts."""
+    INTERRUPTED = auto()
+
+
+class StopReason(StrEnum):
+    """The runner's own reasons to end. The planner's are in `DoneReason`."""
+
+    INTERRUPTED = "interrupted"
+    NO_RESULT = "no_result"
+    SAME_CONFIGURATION = "same_configuration"
+    WRONG_END = "wrong_end"
+    NOT_NARROWED = "not_narrowed"
+    CAUSE_FOUND = "cause_found"
+
+
+@dataclass(frozen=True)
+class RunEnding:
+    """Why a run ended. The optional fields are set by the reasons that they bear on."""
+
+    reason: DoneReason | StopReason
+    conclusion: RunConclusion = RunConclusion.STUCK
+    done: Json | None = None
+    """The planner's DONE step, unchanged, if the planner ended the run."""
+    premise_id: str | None = None
+    """A node that the search rests on, and that the command cannot test."""
+    end: End | None = None
+    """The end of a diagnosis that did not behave as claimed."""
+    problem: str | None = None
+    """Why the command gave no result. An end that has opposite results has no `problem`."""
+    signal: int | None = None
+
+
+@dataclass(frozen=True)
+class RepeatableAnswers:
+    """Some answers, and a command line that shows their effect again."""
+
+    member_ids: list[str]
+    answers: Configuration
+    command: str
+
+
+@dataclass(frozen=True)
+class SearchFindings:
+    """How far a search has come. `status` is the goal's entry from `get_goal_status`."""
+
+    goal_id: str
+    status: Json
+    best: RepeatableAnswers | None
+
+
+@dataclass(frozen=True)
+class DiagnosisFindings:
+    """How far a diagnosis has come."""
+
+    bad: Configuration
+    good: Configuration
+    causes: list[RepeatableAnswers]
+    suspects: Configuration
+    """The answers still in doubt, if the diagnosis ended without a cause."""
+    suspects_left: int | None
+    """How many answers the latest run chose among. It is None until both ends are checked."""
+
+
+RunFindings = SearchFindings | DiagnosisFindings
+
+
+@dataclass(frozen=True)
+class RunReport:
+    """The end of a search or a diagnosis. `results` leaves out those of earlier runs."""
+
+    ending: RunEnding
+    findings: RunFindings
+    results: list[CommandResult]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class NodeReport:
+    """The end of a run on one node. `reply` is the reply to recording its result."""
+
+    conclusion: RunConclusion
+    result: CommandResult
+    evidence: Evidence
+    provenance: Provenance
+    verdict: Verdict | None
+    reply: Reply
+
+
+class RunObserver:
+    """Hears what happens during a run. Override the methods that you need.
+
+    They are called on the thread that started the run.
+    """
+
+    def warning(self, message: str) -> None:
+        """The workspace gave a warning. Every warning comes here, once."""
+
+    def beliefs_moved(self, changes: list[Json]) -> None:
+        """Edited rules or a new commit changed some statuses."""
+
+    def unplanned_answers(self, node_ids: Sequence[str]) -> None:
+        """The workspace has answers that the plan leaves out, and the search may run them."""
+
+    def retracted(self, count: int) -> None:
+        """A fresh run took back this many earlier results."""
+
+    def resumed(self, count: int, other_command: str | None) -> None:
+        """Earlier results count. If another command gave any of them, here is one such."""
+
+    def waiting(self, done: Json) -> None:
+        """Others hold all the work that is left. This DONE step repeats while the run waits."""
+
+    def running(self, count: int, findings: Callable[[], RunFindings]) -> None:
+        """This many commands are running. It is called often, and `findings` may cost a query."""
+
+    def finished(self, ordinal: int, run: PlannedRun, result: CommandResult) -> None:
+        """A result was recorded. The first has the ordinal 1."""

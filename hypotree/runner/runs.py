@@ -1,0 +1,249 @@
+"""The runner's entry points: search a plan, diagnose a failure, or test one node.
+
+    command = UserCommand(["./bench", "--level", "{level}"])
+    report = run_search(workspace, caller, read_plan(Path("plan.yaml")), command, jobs=2)
+
+A plan or a command that cannot work raises a `Refusal` before anything is run. On the main thread,
+Ctrl-C ends a search or a diagnosis with a report. A process runs one of those at a time in a
+workspace, because their leases belong to the process.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from hypotree.commands.leasing import process_caller
+from hypotree.commands.recording import combination_of
+from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.inputs import load_inputs
+from hypotree.engine.workspace import Workspace
+from hypotree.model.callers import Caller
+from hypotree.model.errors import Refusal, did_you_mean
+from hypotree.model.evidence import Evidence, LoggedEvidence
+from hypotree.model.lab import Registration
+from hypotree.model.readings import Verdict
+from hypotree.model.text import quoted
+from hypotree.runner.command import CommandRunner, CommandTemplate, UserCommand
+from hypotree.runner.loop import ExperimentLoop, RunSession
+from hypotree.runner.metric_reader import MetricReader
+from hypotree.runner.processes import Launcher
+from hypotree.runner.reports import NodeReport, RunConclusion, RunObserver, RunReport
+from hypotree.runner.sources import AnswerTable, DiagnosisSource, SearchSource
+from hypotree.store.store import Store
+from hypotree.tools.fields import MOST_ITEMS
+from hypotree.tools.graph import Hypothesis
+from hypotree.transfer.plans import LoadPlan, Plan, PlanEntry
+
+_IMPLIED_GOAL = "passing-configuration"
+
+
+class PatternWithoutMetric(Refusal):
+    """The command has a pattern, but the plan's goal has no metric for it to read."""
+
+
+def run_search(
+    workspace: Workspace,
+    caller: Caller,
+    plan: Plan,
+    command: UserCommand,
+    *,
+    goal_id: str | None = None,
+    jobs: int = 1,
+    fresh: bool = False,
+    observer: RunObserver | None = None,
+) -> RunReport:
+    """Load a plan, and run its configurations until its search is over.
+
+    Results of earlier runs count, unless `fresh` takes them back.
+    """
+    session = RunSession(workspace, _as_this_process(caller), observer)
+    planned = _search_goal(plan, goal_id)
+    runner = _runner_for(session, command, planned)
+    if planned not in plan.entries:
+        plan = replace(plan, entries=(*plan.entries, planned))
+    table = _load(session, plan, planned.hypothesis.questions)
+    with session.read() as store:
+        goal = store.graph.node(planned.node_id)
+    if goal.metric and not planned.hypothesis.metric:
+        raise Refusal(f"The workspace's {goal.id!r} has a metric. Give this goal another node_id.")
+    _report_unplanned_answers(session, plan, table)
+    _review_earlier_runs(session, table, runner, fresh=fresh)
+    return ExperimentLoop(session, SearchSource(session, table, runner, goal), runner, jobs).run()
+
+
+def run_diagnosis(
+    workspace: Workspace,
+    caller: Caller,
+    plan: Plan,
+    command: UserCommand,
+    *,
+    bad: Mapping[str, str] | None = None,
+    good: Mapping[str, str] | None = None,
+    goal_id: str | None = None,
+    jobs: int = 1,
+    fresh: bool = False,
+    observer: RunObserver | None = None,
+) -> RunReport:
+    """Load a plan, and find which answers of the `bad` configuration break the `good` one.
+
+    A question left out of `bad` takes its last answer, and one left out of `good` its first.
+    """
+    session = RunSession(workspace, _as_this_process(caller), observer)
+    planned = _search_goal(plan, goal_id)
+    runner = replace(_runner_for(session, command, planned), needs_number=False)
+    table = _load(session, plan, planned.hypothesis.questions)
+    source = DiagnosisSource(session, table, runner, bad or {}, good or {})
+    _review_earlier_runs(session, table, runner, fresh=fresh)
+    return ExperimentLoop(session, source, runner, jobs).run()
+
+
+def run_node(
+    workspace: Workspace,
+    caller: Caller,
+    node_id: str,
+    command: UserCommand,
+    *,
+    observer: RunObserver | None = None,
+) -> NodeReport:
+    """Test one node once, under its protocol if it has one, and record the result."""
+    session = RunSession(workspace, caller, observer)
+    template = CommandTemplate(command.words, ())
+    template.check(reads_environment=False)
+    caller.check_may_write()
+    if workspace.read_only:
+        raise Refusal("The workspace is read-only, so a run could not be recorded.")
+    with session.read() as store:
+        combination_of(store, [node_id])  # Refuses a goal or an unknown id before time is spent.
+        registration = store.lab.current_protocol(node_id)
+        metric = _metric_of(store, node_id, registration)
+        depth = store.beliefs.get(node_id).offered_depth
+    if command.pattern is not None and not metric:
+        raise Refusal(f"--pattern has nothing to read: {node_id!r} has no protocol or metric.")
+    reader = MetricReader(metric, command.pattern) if metric else None
+    runner = CommandRunner(
+        command, template, reader, session.git_context, only_numbers_judge=registration is not None
+    )
+    with closing(Launcher()) as launcher:
+        result = runner.test(launcher, {})
+    protocol_id = registration and registration.id
+    reply = session.record(result, node_id=node_id, protocol_id=protocol_id, depth=depth)
+    with session.read() as store:
+        logged = store.records.get(reply.result["evidence_id"])
+        evidence, verdict = logged.evidence, store.beliefs.get(node_id).verdict
+        provenance = store.lab.provenances([logged])[evidence.id]
+    if result.fault:
+        conclusion = RunConclusion.STUCK
+    else:
+        conclusion = RunConclusion.FOUND if verdict is Verdict.PASSED else RunConclusion.NOT_FOUND
+    return NodeReport(conclusion, result, evidence, provenance, verdict, reply)
+
+
+def _as_this_process(caller: Caller) -> Caller:
+    """Tie the caller's leases to this process, so a later run can tell they were abandoned."""
+    process = process_caller("run")
+    owner = f"{caller.author}'s run {process.pid}"
+    return replace(caller, owner=owner, client=process.client, host=process.host, pid=process.pid)
+
+
+def _search_goal(plan: Plan, goal_id: str | None) -> PlanEntry:
+    """Return the plan's search goal. If it has none, make one that any pass meets."""
+    searches = {entry.node_id: entry for entry in plan.entries if entry.hypothesis.questions}
+    if goal_id and goal_id not in searches:
+        raise Refusal(
+            f"{plan.path} has no goal {goal_id!r} that searches questions."
+            + did_you_mean(goal_id, searches)
+        )
+    if len(searches) > 1 and not goal_id:
+        raise Refusal(f"{plan.path} has the searches {quoted(searches)}. Choose one with --goal.")
+    if searches:
+        return searches[goal_id or next(iter(searches))]
+    if not plan.questions:
+        raise Refusal(
+            f"{plan.path} has nothing to vary. Give it questions, as in "
+            "`questions: {cache: [on, off]}`."
+        )
+    goal = Hypothesis(
+        node_id=_IMPLIED_GOAL,
+        statement="Find a configuration that passes",
+        is_goal=True,
+        questions=plan.questions,
+    )
+    return PlanEntry(_IMPLIED_GOAL, "goal", goal)
+
+
+def _runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> CommandRunner:
+    """Check the command against the goal's questions and metric, and return its runner."""
+    metric = goal.hypothesis.metric
+    if command.pattern is not None and not metric:
+        raise PatternWithoutMetric("The plan's goal has no metric for the pattern to read.")
+    template = CommandTemplate(command.words, goal.hypothesis.questions)
+    template.check(reads_environment=command.reads_environment)
+    reader = MetricReader(metric.name, command.pattern) if metric else None
+    return CommandRunner(command, template, reader, session.git_context)
+
+
+def _load(session: RunSession, plan: Plan, questions: Sequence[str]) -> AnswerTable:
+    """Load the plan into the workspace, and return the answers that the questions now have."""
+    # The command needs an answer to every question, so no answer can be tested alone.
+    entries = [
+        entry.changed(testable=False)
+        if len(questions) > 1 and entry.hypothesis.exclusion_group in questions
+        else entry
+        for entry in plan.entries
+    ]
+    session.run(LoadPlan(plan=replace(plan, entries=tuple(entries))))
+    with session.read() as store:
+        return AnswerTable(store, questions)
+
+
+def _report_unplanned_answers(session: RunSession, plan: Plan, table: AnswerTable) -> None:
+    planned = {entry.node_id for entry in plan.entries}
+    ids = [i for question in plan.questions for i in table.ids.get(question, {}).values()]
+    with session.read() as store:
+        unplanned = store.beliefs.marked("usable", [i for i in ids if i not in planned])
+    if unplanned:
+        session.observer.unplanned_answers(unplanned)
+
+
+def _review_earlier_runs(
+    session: RunSession, table: AnswerTable, runner: CommandRunner, *, fresh: bool
+) -> None:
+    """Take back the results of earlier runs if `fresh`, or else report that they count.
+
+    Results that were imported or recorded by hand are left alone.
+    """
+    with session.read() as store:
+        members = dict(table.configurations(store))
+        earlier = [
+            entry.evidence
+            for record in store.records.live(members).values()
+            for entry in record
+            if isinstance(entry, LoggedEvidence) and _came_from_run(entry.evidence)
+        ]
+    if not earlier:
+        return
+    if fresh:
+        ids = [evidence.id for evidence in earlier]
+        for start in range(0, len(ids), MOST_ITEMS):
+            batch = ids[start : start + MOST_ITEMS]
+            session.call("retract_evidence", evidence_ids=batch, reason="run --fresh")
+        session.observer.retracted(len(ids))
+        return
+    other_commands = (
+        evidence.source_ref
+        for evidence in earlier
+        if evidence.source_ref != runner.command_line(table.answers(members[evidence.node_id]))
+    )
+    session.observer.resumed(len(earlier), next(other_commands, None))
+
+
+def _came_from_run(evidence: Evidence) -> bool:
+    return evidence.source_ref is not None and "exit_code" in (evidence.metrics or {})
+
+
+def _metric_of(store: Store, node_id: str, registration: Registration | None) -> str | None:
+    if registration:
+        return registration.protocol.metric
+    [situation] = load_inputs(store, [node_id], rules_in_force(store).thresholds)
+    goals = (*situation.fed_goals, *situation.candidate_for)
+    return next((goal.metric.name for goal in goals if goal.metric), None)
