@@ -1,4 +1,8 @@
-"""What a rule set holds, as plain data: a project's files are parsed only in the worker."""
+"""Lists the rules in a rule set, for `rules list`, rule tests and the dashboard.
+
+A project's files may be parsed only in the sandbox, and clingo's syntax trees cannot be sent back
+from there. So the list is plain data.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,7 +24,7 @@ class RuleEntry:
     source: str
     heads: frozenset[Signature]
     is_builtin: bool
-    """Also when an ejected file has left it as it was."""
+    """True also for a rule that an ejected file has left unchanged."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Inventory:
 
 @lru_cache(maxsize=4)
 def inventory(rules: RuleSet) -> Inventory:
-    """`rules` must have been vetted."""
+    """Lists the rules and the predicates' meanings. `rules` must have passed `vetting.vet`."""
     return sandbox.limited(_inventory, rules)
 
 

@@ -41,6 +41,7 @@ class Token(NamedTuple):
 
 ARITHMETIC = frozenset({"+", "-", "*", "**", "/", "\\", "^", "?", "&", "~", "|", ".."})
 COMPARISONS = frozenset({"=", "==", "!=", "<>", "<", "<=", ">", ">="})
+_OPERATORS = ARITHMETIC | COMPARISONS
 
 _TOKEN = re.compile(
     r"""
@@ -88,19 +89,9 @@ def statements(text: str) -> Iterator[list[Token]]:
         yield statement
 
 
-def _block_comment(text: str, start: int) -> tuple[TokenType, int]:
-    depth = 0
-    for match in _IN_BLOCK_COMMENT.finditer(text, start):
-        depth += _NESTING.get(match[0], 0)
-        if not depth:
-            return TokenType.COMMENT, match.end()
-    return TokenType.UNCLOSED_COMMENT, len(text)
-
-
-_OPERATORS = ARITHMETIC | COMPARISONS
-
-
 class Mention(NamedTuple):
+    """A place where the text names a predicate."""
+
     predicate: Signature
     name: Token
     is_head: bool = False
@@ -110,20 +101,32 @@ class Mention(NamedTuple):
 
 @lru_cache(maxsize=128)
 def mentions(text: str) -> tuple[Mention, ...]:
-    """Every atom, and every `name/2`. A term such as the reason in `warn(N, out)` is neither."""
+    """Finds every atom and every `name/2`. A term such as `out` in `warn(N, out)` is neither."""
     return tuple(mention for statement in statements(text) for mention in _mentions(statement))
 
 
 def mentioned(*texts: str) -> set[Signature]:
+    """The predicates that `texts` name anywhere."""
     return {mention.predicate for text in texts for mention in mentions(text)}
 
 
 def concluded(text: str) -> set[Signature]:
+    """The predicates that the rules in `text` conclude."""
     return {mention.predicate for mention in mentions(text) if mention.is_head}
 
 
 def declared(text: str) -> set[Signature]:
+    """The predicates that `text` lists with `#defined` or `#show`."""
     return {mention.predicate for mention in mentions(text) if mention.is_declaration}
+
+
+def _block_comment(text: str, start: int) -> tuple[TokenType, int]:
+    depth = 0
+    for match in _IN_BLOCK_COMMENT.finditer(text, start):
+        depth += _NESTING.get(match[0], 0)
+        if not depth:
+            return TokenType.COMMENT, match.end()
+    return TokenType.UNCLOSED_COMMENT, len(text)
 
 
 def _mentions(statement: Sequence[Token]) -> Iterator[Mention]:

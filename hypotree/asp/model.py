@@ -1,4 +1,4 @@
-"""The one model of a rule set, kept open for questions."""
+"""Solves a rule set and keeps the model open, so that proofs and queries can question it."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -11,7 +11,10 @@ from hypotree.asp.terms import split
 
 
 class SolvedModel:
-    """Every body that it is asked about must be safe: clingo does not recover from an error."""
+    """Answers questions written as rule bodies.
+
+    A body must have no unsafe variable, because clingo does not recover from an error.
+    """
 
     def __init__(self, rules: RuleSet, facts: str) -> None:
         self.rules = rules
@@ -34,17 +37,17 @@ class SolvedModel:
         return bool(self.matches((), body))
 
     def matches(self, terms: Sequence[str], body: Sequence[str]) -> list[clingo.Symbol]:
-        """An atom for each value that `terms` take where `body` holds, with them as arguments."""
+        """The values that `terms` take where `body` holds, each set as the arguments of an atom."""
         name = f"_query_answer{next(self._questions)}"
         self._ground(f"{name}({','.join(terms)}) :- {'; '.join(body)}.")
         return self._atoms(name, len(terms))
 
     def rows(self, terms: Sequence[str], body: Sequence[str]) -> list[tuple[str, ...]]:
-        """The matches as text, in order."""
+        """The same values as `matches`, as text and sorted."""
         return [split(str(match))[1] for match in sorted(self.matches(terms, body))]
 
     def shown_by(self, program: str) -> list[str]:
-        """The terms that `program` shows, on top of the model."""
+        """The terms that `program` shows when it is added to the model."""
         self._ground(f"#show.\n{program}")
         shown: list[str] = []
         self._control.solve(

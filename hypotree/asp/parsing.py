@@ -1,7 +1,8 @@
 """Parses rule files into plain records: each rule with its place, wording and clauses.
 
-Parse only text that has been checked, because clingo obeys `#include` even here. Every attribute
-of a syntax tree is a call into C, so each is read once, and terms are left as text.
+Parse only text that has passed `checking.screening`, because clingo obeys `#include` even when it
+only parses. Every attribute of a syntax tree is a call into C, so each is read once, and terms are
+left as text.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,6 +27,8 @@ _MIRRORED = {
 
 @dataclass(frozen=True)
 class Literal:
+    """A single condition, such as `not dead(N)` or `X < 3`."""
+
     text: str
     atom: str | None = None
     """None for a comparison, `#true` and `#false`."""
@@ -34,7 +37,7 @@ class Literal:
 
 @dataclass(frozen=True)
 class Conditional:
-    """`consequence : condition`"""
+    """A conditional literal, `consequence : condition`. It reads as "for all"."""
 
     text: str
     consequence: tuple[Literal, ...]
@@ -43,7 +46,7 @@ class Conditional:
 
 @dataclass(frozen=True)
 class Element:
-    """`terms : condition`, inside an aggregate."""
+    """One element of an aggregate: `terms : condition`."""
 
     terms: tuple[str, ...]
     condition: tuple[Literal, ...]
@@ -59,6 +62,8 @@ class Guard:
 
 @dataclass(frozen=True)
 class Aggregate:
+    """A condition such as `#count { X : p(X) } >= 2`."""
+
     text: str
     sign: Sign
     function: AggregateFunction
@@ -71,107 +76,20 @@ BodyPart = Literal | Conditional | Aggregate
 
 @dataclass(frozen=True)
 class Clause:
+    """A head and a body. A rule is one clause, unless a pool such as `p(1; 2)` multiplies it."""
+
     head: str
     body: tuple[BodyPart, ...]
 
-
-def head_atom(rule: AST) -> str | None:
-    """The atom that a rule concludes. A constraint, a choice or a disjunction has none."""
-    head = rule.head
-    if head.ast_type != ASTType.Literal or head.sign != Sign.NoSign:
-        return None
-    return str(head) if head.atom.ast_type == ASTType.SymbolicAtom else None
-
-
-def read_clause(rule: AST) -> Clause:
-    """`rule` must have a head atom and no pools."""
-    head, *ranges = _literals([rule.head])
-    body = [part for literal in rule.body for part in _body_parts(literal)]
-    return Clause(head.text, (*body, *ranges))
-
-
-def atoms(part: BodyPart) -> Iterator[str]:
-    """Every atom that a part of a body reads, negated or not."""
-    literals: Iterable[Literal]
-    match part:
-        case Literal():
-            literals = [part]
-        case Conditional():
-            literals = part.consequence + part.condition
-        case Aggregate():
-            literals = (literal for element in part.elements for literal in element.condition)
-    return (literal.atom for literal in literals if literal.atom)
-
-
-def _body_parts(literal: AST) -> Iterable[BodyPart]:
-    if literal.ast_type == ASTType.ConditionalLiteral:
-        consequence = _literals([literal.literal])
-        return [Conditional(str(literal), consequence, _literals(literal.condition))]
-    if literal.atom.ast_type in {ASTType.BodyAggregate, ASTType.Aggregate}:
-        return [_aggregate(literal)]
-    return _literals([literal])
-
-
-def _aggregate(literal: AST) -> Aggregate:
-    aggregate = literal.atom
-    if aggregate.ast_type == ASTType.BodyAggregate:
-        function = AggregateFunction(aggregate.function)
-        elements = [
-            Element(tuple(map(str, element.terms)), _literals(element.condition))
-            for element in aggregate.elements
-        ]
-    else:
-        function = AggregateFunction.Count
-        elements = [_counted_literal(element) for element in aggregate.elements]
-    guards = tuple(_guards(aggregate))
-    return Aggregate(str(literal), Sign(literal.sign), function, guards, tuple(elements))
-
-
-def _counted_literal(element: AST) -> Element:
-    """`2 { a(X) : b(X) }` counts the literals themselves."""
-    condition = _literals([element.literal, *element.condition])
-    counted = condition[0]
-    identity = [counted.atom] if counted.atom else variables(counted.text)
-    return Element((str(counted.sign.value), *identity), condition)
-
-
-def _guards(aggregate: AST) -> Iterator[Guard]:
-    if (left := aggregate.left_guard) is not None:
-        comparison = ComparisonOperator(left.comparison)
-        yield Guard(_MIRRORED.get(comparison, comparison), str(left.term))
-    if (right := aggregate.right_guard) is not None:
-        yield Guard(ComparisonOperator(right.comparison), str(right.term))
-
-
-def _literals(trees: Iterable[AST]) -> tuple[Literal, ...]:
-    """`p(1..3)` becomes `p(V), V = 1..3`, so that each instance says which value it used."""
-    literals = []
-    for tree in trees:
-        text = str(tree)
-        if tree.atom.ast_type != ASTType.SymbolicAtom:
-            literals.append(Literal(text))
-            continue
-        namer = _IntervalNamer()
-        if ".." in text:
-            text = str(namer(tree))
-        atom = text.removeprefix("not ").removeprefix("not ")
-        literals += [Literal(text, atom, Sign(tree.sign)), *namer.ranges]
-    return tuple(literals)
-
-
-class _IntervalNamer(ast.Transformer):
-    def __init__(self) -> None:
-        self.ranges: list[Literal] = []
-
-    def visit_Interval(self, interval: AST) -> AST:  # noqa: N802 (clingo dispatches on the name)
-        begin = interval.location.begin
-        name = f"_Range{begin.line}_{begin.column}"
-        self.ranges.append(Literal(f"{name} = {interval}"))
-        return ast.Variable(interval.location, name)
+    @property
+    def atoms_read(self) -> list[str]:
+        return [atom for part in self.body for atom in atoms(part)]
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
+    """A rule as it is written, with the name and wording from its `%!` comment."""
+
     file: str
     line: int
     name: str | None
@@ -185,13 +103,19 @@ class Rule:
 
     @cached_property
     def heads(self) -> frozenset[Signature]:
-        """One signature, unless the head is a pool such as `p(1; 2, 3)` or is not an atom."""
-        return frozenset(signature(atom) for atom in map(head_atom, self._unpooled) if atom)
+        """The predicates it concludes: several for a pool such as `p(1; 2, 3)`, usually one."""
+        return frozenset(signature(atom) for atom in map(_head_atom, self._unpooled) if atom)
 
     @cached_property
     def clauses(self) -> tuple[Clause, ...]:
-        """Read on first use, as it is the slow part and a proof needs only some of the rules."""
-        return tuple(map(read_clause, self._unpooled)) if self.heads else ()
+        """Parsed on first use, as this is slow and a proof needs only some of the rules."""
+        return tuple(map(_read_clause, self._unpooled)) if self.heads else ()
+
+    @cached_property
+    def predicates_read(self) -> tuple[Signature, ...]:
+        """The predicates in the body, each once, in order of appearance."""
+        read = (signature(atom) for clause in self.clauses for atom in clause.atoms_read)
+        return tuple(dict.fromkeys(read))
 
     @cached_property
     def _unpooled(self) -> Sequence[AST]:
@@ -205,7 +129,7 @@ class ParsedRules:
 
 
 def parse_rules(rules: RuleSet) -> ParsedRules:
-    """Every file of a rule set. Where two give a predicate a meaning, the later one wins."""
+    """Parses a whole rule set. If two files give a predicate a meaning, the later one wins."""
     files = [parse_file(name, text) for name, text in rules.files.items()]
     return ParsedRules(
         rules=tuple(rule for file in files for rule in file.rules),
@@ -241,3 +165,109 @@ def _excerpt(lines: list[bytes], place: ast.Location) -> str:
     spanned[-1] = spanned[-1][: place.end.column - 1]
     spanned[0] = spanned[0][place.begin.column - 1 :]
     return "\n".join(line.decode().rstrip() for line in spanned)
+
+
+def atoms(part: BodyPart) -> Iterator[str]:
+    """Every atom that a part of a body reads, negated or not."""
+    literals: Iterable[Literal]
+    match part:
+        case Literal():
+            literals = [part]
+        case Conditional():
+            literals = part.consequence + part.condition
+        case Aggregate():
+            literals = (literal for element in part.elements for literal in element.condition)
+    return (literal.atom for literal in literals if literal.atom)
+
+
+def global_variables(head: str, body: Iterable[BodyPart]) -> list[str]:
+    """The variables of a clause, less those that are local to an aggregate or a conditional."""
+    texts = [head]
+    for part in body:
+        if isinstance(part, Literal):
+            texts.append(part.text)
+        elif isinstance(part, Aggregate):
+            texts += [guard.term for guard in part.guards]
+    return variables(*texts)
+
+
+def _head_atom(rule: AST) -> str | None:
+    """The atom that a rule concludes. A constraint, a choice or a disjunction has none."""
+    head = rule.head
+    if head.ast_type != ASTType.Literal or head.sign != Sign.NoSign:
+        return None
+    return str(head) if head.atom.ast_type == ASTType.SymbolicAtom else None
+
+
+def _read_clause(rule: AST) -> Clause:
+    """Converts the syntax tree of a rule that has a head atom and no pools."""
+    head, *ranges = _literals([rule.head])
+    body = [part for literal in rule.body for part in _body_parts(literal)]
+    return Clause(head.text, (*body, *ranges))
+
+
+def _body_parts(literal: AST) -> Iterable[BodyPart]:
+    if literal.ast_type == ASTType.ConditionalLiteral:
+        consequence = _literals([literal.literal])
+        return [Conditional(str(literal), consequence, _literals(literal.condition))]
+    if literal.atom.ast_type in {ASTType.BodyAggregate, ASTType.Aggregate}:
+        return [_aggregate(literal)]
+    return _literals([literal])
+
+
+def _aggregate(literal: AST) -> Aggregate:
+    aggregate = literal.atom
+    if aggregate.ast_type == ASTType.BodyAggregate:
+        function = AggregateFunction(aggregate.function)
+        elements = [
+            Element(tuple(map(str, element.terms)), _literals(element.condition))
+            for element in aggregate.elements
+        ]
+    else:
+        function = AggregateFunction.Count
+        elements = [_counted_literal(element) for element in aggregate.elements]
+    guards = tuple(_guards(aggregate))
+    return Aggregate(str(literal), Sign(literal.sign), function, guards, tuple(elements))
+
+
+def _counted_literal(element: AST) -> Element:
+    """An element of the short form `2 { a(X) : b(X) }`, which counts the literals themselves."""
+    condition = _literals([element.literal, *element.condition])
+    counted = condition[0]
+    identity = [counted.atom] if counted.atom else variables(counted.text)
+    return Element((str(counted.sign.value), *identity), condition)
+
+
+def _guards(aggregate: AST) -> Iterator[Guard]:
+    if (left := aggregate.left_guard) is not None:
+        comparison = ComparisonOperator(left.comparison)
+        yield Guard(_MIRRORED.get(comparison, comparison), str(left.term))
+    if (right := aggregate.right_guard) is not None:
+        yield Guard(ComparisonOperator(right.comparison), str(right.term))
+
+
+def _literals(trees: Iterable[AST]) -> tuple[Literal, ...]:
+    """Converts literals. `p(1..3)` becomes `p(V), V = 1..3`, so a proof can name the value used."""
+    literals = []
+    for tree in trees:
+        text = str(tree)
+        if tree.atom.ast_type != ASTType.SymbolicAtom:
+            literals.append(Literal(text))
+            continue
+        namer = _IntervalNamer()
+        if ".." in text:
+            text = str(namer(tree))
+        atom = text.removeprefix("not ").removeprefix("not ")
+        literals += [Literal(text, atom, Sign(tree.sign)), *namer.ranges]
+    return tuple(literals)
+
+
+class _IntervalNamer(ast.Transformer):
+    def __init__(self) -> None:
+        self.ranges: list[Literal] = []
+
+    def visit_Interval(self, interval: AST) -> AST:  # noqa: N802 (clingo dispatches on the name)
+        begin = interval.location.begin
+        name = f"_Range{begin.line}_{begin.column}"
+        self.ranges.append(Literal(f"{name} = {interval}"))
+        return ast.Variable(interval.location, name)

@@ -1,4 +1,4 @@
-"""Ad hoc questions about the model, each written as the body of a rule."""
+"""Answers a user's query, which is written like the body of a rule, from the solved model."""
 
 from dataclasses import replace
 from heapq import nsmallest
@@ -6,8 +6,7 @@ from heapq import nsmallest
 from hypotree.asp.checking import check
 from hypotree.asp.lexer import TokenType, tokenize
 from hypotree.asp.model import SolvedModel
-from hypotree.asp.parsing import parse_file
-from hypotree.asp.proving.tracing import global_variables
+from hypotree.asp.parsing import global_variables, parse_file
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import split, value
 from hypotree.model.atoms import QueryResult
@@ -51,7 +50,7 @@ def _check(rules: RuleSet, rule: str) -> None:
 
 
 def _columns(rule: str) -> tuple[str, ...]:
-    """With a pool such as `p(X; X, Y)`, only the variables that every alternative has."""
+    """The query's variables. With a pool such as `p(X; X, Y)`, those in every alternative."""
     (parsed,) = parse_file(_FILE, rule).rules
     scopes = [global_variables(clause.head, clause.body) for clause in parsed.clauses]
     written = dict.fromkeys(token.text for token in tokenize(rule))

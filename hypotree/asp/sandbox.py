@@ -23,8 +23,7 @@ from hypotree.model.errors import HypotreeError, Refusal
 
 _WATCH_INTERVAL_S = 0.05
 _START_TIMEOUT_S = 60
-_JOBS_BETWEEN_WEIGHINGS = 100
-
+_JOBS_BETWEEN_MEMORY_CHECKS = 100
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -48,7 +47,48 @@ class RuleFailure(Refusal):
         return type(self), (self.cause,)
 
 
+_DEFAULT_LIMITS = Limits()
+_limits = ContextVar("limits", default=_DEFAULT_LIMITS)
+
+
+@contextmanager
+def limits(chosen: Limits) -> Iterator[None]:
+    """Sets the limits for the jobs that start inside the `with` block."""
+    token = _limits.set(chosen)
+    try:
+        yield
+    finally:
+        _limits.reset(token)
+
+
+def current_limits() -> Limits:
+    return _limits.get()
+
+
+def limited(
+    job: Callable[Concatenate[RuleSet, P], R], rules: RuleSet, /, *args: P.args, **kwargs: P.kwargs
+) -> R:
+    """Calls `job(rules, ...)`: directly for this release's own rules, else in the worker."""
+    if rules.project or rules.builtin != builtin_rules().builtin:
+        own = current_limits()
+        with limits(Limits(max(own.seconds, rules.seconds), max(own.megabytes, rules.megabytes))):
+            return always_limited(job, rules, *args, **kwargs)
+    return job(rules, *args, **kwargs)
+
+
+def always_limited(job: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+    """Calls `job` in the worker, and raises `RuleFailure` if it crashes or passes a limit.
+
+    The job, its arguments and its result must all pickle.
+    """
+    with _one_job_at_a_time:
+        result: R = _supervisor.run((job, args, kwargs), _limits.get())
+    return result
+
+
 class Supervisor:
+    """Keeps one worker process, and replaces it when it has failed or grown too large."""
+
     def __init__(self) -> None:
         self._worker: _Worker | None = None
         atexit.register(self.stop)
@@ -98,10 +138,10 @@ class _Worker:
         )
 
     def is_usable(self, limits: Limits) -> bool:
-        """clingo never frees a symbol, so a worker that has grown is replaced between jobs."""
+        """Whether the worker is ours, alive and still small. clingo never frees a symbol."""
         if self._parent != os.getpid() or self._process.poll() is not None:
             return False
-        due = self._jobs % _JOBS_BETWEEN_WEIGHINGS == 0
+        due = self._jobs % _JOBS_BETWEEN_MEMORY_CHECKS == 0
         return not due or self._megabytes() < limits.megabytes / 4
 
     def run(self, job: object, limits: Limits) -> tuple[bool, Any]:
@@ -116,7 +156,7 @@ class _Worker:
                 if reply := self._replies.get(timeout=_WATCH_INTERVAL_S):
                     return reply
                 raise RuleFailure("the solver crashed or was killed")
-            # After a long job, weigh the worker before the next.
+            # After a long job, check the worker's memory before the next.
             self._jobs = 0
             if self._megabytes() > limits.megabytes:
                 raise RuleFailure(f"they needed more than {limits.megabytes} MB")
@@ -138,7 +178,7 @@ class _Worker:
         self._replies.put(None)
 
     def _megabytes(self) -> float:
-        """Watched from outside, as only Linux enforces a limit that a process sets itself."""
+        """The worker's memory. We measure it, as only Linux lets a process limit its own."""
         import psutil
 
         with suppress(psutil.Error):
@@ -149,37 +189,4 @@ class _Worker:
         return 0
 
 
-_DEFAULT_LIMITS = Limits()
-_limits = ContextVar("limits", default=_DEFAULT_LIMITS)
 _supervisor = Supervisor()
-
-
-@contextmanager
-def limits(chosen: Limits) -> Iterator[None]:
-    token = _limits.set(chosen)
-    try:
-        yield
-    finally:
-        _limits.reset(token)
-
-
-def current_limits() -> Limits:
-    return _limits.get()
-
-
-def limited(
-    job: Callable[Concatenate[RuleSet, P], R], rules: RuleSet, /, *args: P.args, **kwargs: P.kwargs
-) -> R:
-    """`job(rules, ...)`: here for this release's own rules, and in the worker for any others."""
-    if rules.project or rules.builtin != builtin_rules().builtin:
-        own = current_limits()
-        with limits(Limits(max(own.seconds, rules.seconds), max(own.megabytes, rules.megabytes))):
-            return always_limited(job, rules, *args, **kwargs)
-    return job(rules, *args, **kwargs)
-
-
-def always_limited(job: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
-    """Raises `RuleFailure` if the job crashes or passes a limit. All of it must pickle."""
-    with _one_job_at_a_time:
-        result: R = _supervisor.run((job, args, kwargs), _limits.get())
-    return result

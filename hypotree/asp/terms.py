@@ -5,6 +5,7 @@ Reading the printed text is far faster than asking clingo for each part.
 
 import re
 from collections.abc import Callable
+from itertools import count
 
 from hypotree.model.atoms import Signature
 
@@ -24,7 +25,7 @@ LARGEST_INTEGER = 2**31 - 1
 
 
 def quote(text: str) -> str:
-    """`text` as a clingo string. These three are the only escapes that its lexer has."""
+    """`text` as a clingo string, in which only backslashes, quotes and line breaks have escapes."""
     return f'"{text.translate(_ESCAPES) if _NEEDS_ESCAPE.search(text) else text}"'
 
 
@@ -54,7 +55,7 @@ def signature(atom: str) -> Signature:
 
 
 def value(term: str) -> str | int:
-    """A string or a number as itself, and any other term as its text."""
+    """A term as a Python value: a string or a number as itself, and anything else as its text."""
     if term.startswith('"'):
         text = term[1:-1]
         return _ESCAPE.sub(_unescape, text) if "\\" in text else text
@@ -76,3 +77,9 @@ def replace_word(text: str, word: str, replacement: Callable[[], str]) -> str:
     if word not in text:
         return text
     return _WORD.sub(lambda match: replacement() if match[0] == word else match[0], text)
+
+
+def name_anonymous(text: str, tag: int = 0) -> str:
+    """`text` with a variable of its own for each `_`. Different tags give different variables."""
+    numbers = count()
+    return replace_word(text, ANONYMOUS, lambda: f"_Any{tag}_{next(numbers)}")

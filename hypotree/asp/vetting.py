@@ -1,4 +1,7 @@
-"""What is known of a project's rules before they run. Even parsing them is left to the worker."""
+"""Runs the checks of `checking` in the sandbox, as even parsing a project's rules can crash.
+
+Every write passes through here, so the checker is imported only when there are rules to check.
+"""
 
 import re
 from functools import lru_cache
@@ -9,6 +12,7 @@ from hypotree.model.rule_problems import CheckReport, RuleProblem, SliceWidth
 
 
 def vet(rules: RuleSet) -> CheckReport:
+    """Checks the rules. If the checker itself crashes or passes a limit, that is an error too."""
     from hypotree.asp.checking import check
 
     try:
@@ -22,6 +26,7 @@ def vet(rules: RuleSet) -> CheckReport:
 
 @lru_cache(maxsize=16)
 def slice_width(rules: RuleSet) -> SliceWidth:
+    """How much must be solved together under rules that have passed `vet`."""
     if not rules.project:
         return SliceWidth.COMPONENT
     from hypotree.asp.checking import slice_width_of
@@ -30,26 +35,26 @@ def slice_width(rules: RuleSet) -> SliceWidth:
 
 
 def likely_cause(rules: RuleSet) -> str:
-    """Where to look first when rules that passed the check run away or crash."""
+    """The location of the rule to suspect first when checked rules run away or crash."""
     try:
-        return sandbox.limited(_most_explosive, rules)
+        return sandbox.limited(_riskiest_rule, rules)
     except sandbox.RuleFailure:
         return ", ".join(rules.project)
 
 
-def _most_explosive(rules: RuleSet) -> str:
+def _riskiest_rule(rules: RuleSet) -> str:
     from hypotree.asp.parsing import Rule, parse_rules
-    from hypotree.asp.predicate_graph import Dependencies
+    from hypotree.asp.predicate_graph import PredicateGraph
 
     parsed = parse_rules(rules).rules
-    dependencies = Dependencies(parsed)
+    graph = PredicateGraph(parsed)
 
-    def danger(rule: Rule) -> tuple[bool, bool, int]:
-        """Arithmetic in a recursion never ends; ranges and divisions come next, then joins."""
+    def risk(rule: Rule) -> tuple[bool, bool, int]:
+        """Ranks arithmetic in a recursion first, then ranges and divisions, then large joins."""
         code = re.sub(r'"(\\.|[^"\\])*"', "", rule.source).replace(":-", "")
-        recursive = any(map(dependencies.is_recursive, rule.heads))
+        recursive = any(map(graph.is_recursive, rule.heads))
         computes = bool(re.search(r"[-+*]|\w\(\w+\(", code))
         return recursive and computes, bool(re.search(r"\.\.|[/\\]", code)), code.count("(")
 
     own = [rule for rule in parsed if rule.file in rules.project]
-    return max(own, key=danger).location if own else ", ".join(rules.project)
+    return max(own, key=risk).location if own else ", ".join(rules.project)

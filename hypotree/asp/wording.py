@@ -1,4 +1,4 @@
-"""The comments that put rules and predicates into words.
+"""Reads the comments that put rules and predicates into words, and fills in their variables.
 
 %! name: wording with {Variable}        names and words the next rule
 %= predicate(Argument): wording         says what a predicate means

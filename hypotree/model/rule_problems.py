@@ -1,4 +1,4 @@
-"""What checking a project's rule files finds."""
+"""The problems that checking finds in a project's rule files, as plain data."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -22,7 +22,7 @@ class RuleProblem:
 
 
 class SliceWidth(IntEnum):
-    """How much must be solved together for the rules to hold. A wider reach is never wrong."""
+    """How much must be solved together for the rules to hold. A wider slice is never wrong."""
 
     COMPONENT = 0
     """Nodes joined by edges or a question. Goals join nothing, and are solved apart."""

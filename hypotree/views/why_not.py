@@ -233,7 +233,7 @@ class _Writer:
     def _sentence(self, obstacle: Obstacle) -> str:
         match obstacle:
             case Missing():
-                return _with_status_in_capitals(obstacle)
+                return obstacle.sentence
             case Holding():
                 step = self._why_not.steps.get(obstacle.key)
                 return step.sentence if step else obstacle.key
@@ -263,12 +263,6 @@ def _is_one_line(route: Route) -> bool:
     """Whether the rule needs one input and nothing else, so that its wording would repeat it."""
     first, *others = route.obstacles
     return is_missing_input(first) and not (others or route.conditions_met)
-
-
-def _with_status_in_capitals(atom: Missing) -> str:
-    start, _, last = atom.sentence.rpartition(" ")
-    is_status = atom.predicate == "status" and atom.key.endswith(f",{last})")
-    return f"{start} {last.upper()}" if is_status else atom.sentence
 
 
 def _details(obstacle: Obstacle) -> Sequence[Obstacle]:

@@ -117,7 +117,7 @@ def test_circular_and_endless_searches_end():
 @pytest.mark.parametrize("name", ['a"b', "a\nb", "f(x), Y", "触媒", "_", "{Node} is"])
 def test_any_id_comes_back_unchanged(name):
     answer = why_not(builtin_rules(), f"node({quote(name)}).", f"status({quote(name)}, pruned)")
-    assert (answer.root.sentence, answer.root.nodes) == (f"{name} is not pruned", (name,))
+    assert (answer.root.sentence, answer.root.nodes) == (f"{name} is not PRUNED", (name,))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
-"""Refuses rules that could have no model or several, and variables that get no value."""
+"""Refuses forms of rule that could give no model or several, and variables that get no value.
+
+Every rule must conclude one plain atom. So choices, disjunctions and constraints are all refused.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +11,7 @@ import clingo
 from clingo import ast
 from clingo.ast import AST, ASTType, BinaryOperator, Sign
 
-from hypotree.asp.checking.project import CheckedRules, Complaint, predicates_read
+from hypotree.asp.checking.project import CheckedRules, Complaint
 from hypotree.asp.checking.syntax import RULE_SHAPE
 from hypotree.asp.parsing import Rule
 from hypotree.asp.terms import ANONYMOUS, variables
@@ -55,11 +58,22 @@ _UNSAFE = re.compile(r"note: '(.+)' is unsafe")
 
 def form_errors(project: CheckedRules) -> Iterator[RuleProblem]:
     for rule in project.own_rules:
-        if complaint := _about_head(rule.tree.head) or _about_atoms(rule):
+        if complaint := _forbidden_head(rule.tree.head) or _forbidden_atom(rule):
             yield project.problem(rule, complaint)
 
 
-def _about_head(head: AST) -> Complaint | None:
+def safety_errors(project: CheckedRules) -> Iterator[RuleProblem]:
+    """Finds unsafe variables: those to which no positive condition gives a value."""
+    if _clingo_errors(*project.own_rules) is None:
+        return
+    for rule in project.own_rules:
+        if (objections := _clingo_errors(rule)) is not None:
+            unsafe = set(_UNSAFE.findall(objections))
+            name = next((name for name in variables(rule.source) if name in unsafe), ANONYMOUS)
+            yield project.problem(rule, _unsafe_variable(name), near=name)
+
+
+def _forbidden_head(head: AST) -> Complaint | None:
     if head.ast_type != ASTType.Literal:
         return _BY_HEAD[head.ast_type]
     if head.sign != Sign.NoSign:
@@ -67,26 +81,16 @@ def _about_head(head: AST) -> Complaint | None:
     return _BY_HEAD_ATOM.get(head.atom.ast_type)
 
 
-def _about_atoms(rule: Rule) -> Complaint | None:
+def _forbidden_atom(rule: Rule) -> Complaint | None:
     literals = (part for part in rule.tree.body if part.ast_type == ASTType.Literal)
     if any(literal.atom.ast_type == ASTType.TheoryAtom for literal in literals):
         return _THEORY_ATOM
-    if any(name.startswith("-") for name, _ in [*rule.heads, *predicates_read(rule)]):
+    if any(name.startswith("-") for name, _ in [*rule.heads, *rule.predicates_read]):
         return _CLASSICAL_NEGATION
     return None
 
 
-def safety_errors(project: CheckedRules) -> Iterator[RuleProblem]:
-    if _objections(*project.own_rules) is None:
-        return
-    for rule in project.own_rules:
-        if (objections := _objections(rule)) is not None:
-            unsafe = set(_UNSAFE.findall(objections))
-            name = next((name for name in variables(rule.source) if name in unsafe), ANONYMOUS)
-            yield project.problem(rule, _about(name), near=name)
-
-
-def _about(variable: str) -> Complaint:
+def _unsafe_variable(variable: str) -> Complaint:
     if variable == ANONYMOUS:
         return Complaint(
             "`_` is unsafe here: it means 'anything', which can be matched but not concluded, "
@@ -100,7 +104,8 @@ def _about(variable: str) -> Complaint:
     )
 
 
-def _objections(*rules: Rule) -> str | None:
+def _clingo_errors(*rules: Rule) -> str | None:
+    """What clingo says when it refuses to load `rules`, or None if it accepts them."""
     messages: list[str] = []
     control = clingo.Control(["--warn=none"], logger=lambda _, text: messages.append(text))
     with suppress(RuntimeError):
@@ -114,9 +119,10 @@ def _objections(*rules: Rule) -> str | None:
 
 
 class _WithoutDivision(ast.Transformer):
-    """clingo works out constants even when it grounds nothing, and one division kills it.
+    """Replaces each division by a harmless operator, for the safety check.
 
-    Like a division, the operator put in its place gives no variable a value.
+    clingo works out constants even when it grounds nothing, and some divisions crash it. Like a
+    division, the operator put in its place gives no variable a value.
     """
 
     def visit_BinaryOperation(self, operation: AST) -> AST:  # noqa: N802 (clingo dispatches on it)

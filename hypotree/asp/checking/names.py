@@ -1,9 +1,12 @@
-"""Checks the predicates that rules read and conclude. To clingo, a misspelt one is just false."""
+"""Checks the names of the predicates that rules read and conclude.
+
+clingo does not object to a misspelt predicate. It takes it to be false, and the rule never fires.
+"""
 
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
-from hypotree.asp.checking.project import CheckedRules, Complaint, name_of, predicates_read
+from hypotree.asp.checking.project import CheckedRules, Complaint, name_of
 from hypotree.asp.lexer import concluded, declared
 from hypotree.model.atoms import Signature
 from hypotree.model.predicates import DERIVED, HOOKS, INPUTS, PUBLIC
@@ -27,22 +30,22 @@ _HOOK_FOR = {
 
 def name_errors(project: CheckedRules) -> Iterator[RuleProblem]:
     known = PUBLIC.keys() | project.helpers | project.internal | _declared(project)
-    unused = _unused(project)
+    unused = _unused_helpers(project)
     for rule in project.own_rules:
         for head in sorted(rule.heads):
-            complaint = _about_head(project, rule.file, head)
+            complaint = _forbidden_head(project, rule.file, head)
             if not complaint and head in unused:
                 complaint = _misspelt_hook(head)
             if complaint:
                 yield project.problem(rule, complaint)
-        for predicate in predicates_read(rule):
+        for predicate in rule.predicates_read:
             if predicate not in known:
-                complaint = _about_unknown(predicate, known, project)
+                complaint = _unknown_predicate(predicate, known, project)
                 yield project.problem(rule, complaint, near=predicate.predicate)
 
 
 def name_notes(project: CheckedRules) -> Iterator[RuleProblem]:
-    unused = _unused(project)
+    unused = _unused_helpers(project)
     for rule in project.own_rules:
         for helper in sorted(rule.heads & unused):
             unused.remove(helper)
@@ -50,29 +53,29 @@ def name_notes(project: CheckedRules) -> Iterator[RuleProblem]:
             fix = f"Read it in a rule that concludes one of: {_HOOK_NAMES}."
             yield project.problem(rule, Complaint(message, fix))
         if rule.file in project.rules.builtin:
-            continue  # Whoever ejects a file has taken its internals on.
-        for predicate in filter(project.internal.__contains__, predicates_read(rule)):
+            continue  # An ejected file is expected to use its own internals.
+        for predicate in filter(project.internal.__contains__, rule.predicates_read):
             message = f"`{name_of(predicate)}` is internal to the built-in rules, and not stable."
             fix = "A release may change it. To be safe, define a helper of your own."
             yield project.problem(rule, Complaint(message, fix), near=predicate.predicate)
 
 
 def _declared(project: CheckedRules) -> set[Signature]:
-    """By `#defined`, which is how a rule may read a table that is still empty."""
+    """The predicates declared with `#defined`, which lets a rule read a table that is empty."""
     return set().union(*(declared(project.rules.files[file]) for file in project.rules.project))
 
 
-def _unused(project: CheckedRules) -> set[Signature]:
+def _unused_helpers(project: CheckedRules) -> set[Signature]:
     read = {
         predicate
         for rule in project.own_rules
-        for predicate in predicates_read(rule)
+        for predicate in rule.predicates_read
         if predicate not in rule.heads
     }
     return set(project.helpers - read)
 
 
-def _about_head(project: CheckedRules, file: str, head: Signature) -> Complaint | None:
+def _forbidden_head(project: CheckedRules, file: str, head: Signature) -> Complaint | None:
     name = name_of(head)
     if head in HOOKS or head in concluded(project.rules.builtin.get(file, "")):
         return None
@@ -98,7 +101,9 @@ def _misspelt_hook(helper: Signature) -> Complaint | None:
     return None
 
 
-def _about_unknown(predicate: Signature, known: set[Signature], project: CheckedRules) -> Complaint:
+def _unknown_predicate(
+    predicate: Signature, known: set[Signature], project: CheckedRules
+) -> Complaint:
     if complaint := _wrong_arity(predicate, [*PUBLIC, *sorted(project.helpers), *sorted(known)]):
         return complaint
     nearest = _nearest(predicate, PUBLIC.keys() | project.helpers)

@@ -1,15 +1,16 @@
-"""A rule file as its author wrote it, which is what a problem must quote."""
+"""What every check works with: the project's own rules, and a way to report a problem in them.
 
-from collections.abc import Iterator
+A problem quotes the file as its author wrote it, not the text with renamed helpers that is solved.
+"""
+
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from hypotree.asp.helper_names import as_written
 from hypotree.asp.lexer import mentioned, tokenize
-from hypotree.asp.parsing import Clause, Rule, atoms, parse_file, parse_rules
+from hypotree.asp.parsing import Rule, parse_file, parse_rules
 from hypotree.asp.ruleset import RuleSet
-from hypotree.asp.terms import signature
 from hypotree.model.atoms import Signature
 from hypotree.model.predicates import PUBLIC
 from hypotree.model.rule_problems import RuleProblem
@@ -18,7 +19,7 @@ _LONGEST_TEXT = 400
 
 
 class Complaint(NamedTuple):
-    """A problem that has no place yet."""
+    """What is wrong and how to mend it. With a file and a line, it becomes a `RuleProblem`."""
 
     message: str
     fix: str
@@ -40,20 +41,15 @@ class RuleFile:
         return RuleProblem(self.file, line, message, fix, _printable(source_line))
 
 
-def _printable(text: str) -> str:
-    shown = "".join(c if c.isprintable() else "\ufffd" for c in text[:_LONGEST_TEXT])
-    return f"{shown}..." if len(text) > _LONGEST_TEXT else shown
-
-
 @dataclass(frozen=True)
 class CheckedRules:
-    """Its files must parse. Each part is worked out on demand, as parsing is slow."""
+    """A rule set under check, whose files parse. Parsing is slow, so each part is lazy."""
 
     rules: RuleSet
 
     @cached_property
     def own_rules(self) -> tuple[Rule, ...]:
-        """Those of the project's files, less any that an ejected file left as they were."""
+        """The rules in the project's files, less those that an ejected file left unchanged."""
         return tuple(
             rule
             for file in self._edited_files
@@ -88,7 +84,7 @@ class CheckedRules:
         return (rule.file, rule.source) in self._own_sources
 
     def problem(self, rule: Rule, complaint: Complaint, near: str = "") -> RuleProblem:
-        """On the line of `rule` where the word `near` last appears, or else on its first."""
+        """Places a complaint on the last line of `rule` with the word `near`, or on its first."""
         lines = [token.line for token in tokenize(rule.source) if token.text == near]
         return self.source(rule.file).problem(rule.line + max(lines, default=1) - 1, complaint)
 
@@ -106,21 +102,18 @@ class CheckedRules:
         return [file for file, text in self.rules.project.items() if text != builtin.get(file)]
 
 
-def atoms_read(clause: Clause) -> Iterator[str]:
-    return (atom for part in clause.body for atom in atoms(part))
-
-
-def predicates_read(rule: Rule) -> list[Signature]:
-    """Each once, in order of appearance."""
-    read = (signature(atom) for clause in rule.clauses for atom in atoms_read(clause))
-    return list(dict.fromkeys(read))
-
-
 def name_of(predicate: Signature) -> str:
+    """A predicate's name as its author wrote it."""
     return as_written(predicate.predicate)
 
 
 def _only_in(file: str, text: str, other_text: str) -> list[Rule]:
+    """The rules in `text` that are not in `other_text`, whatever their layout."""
     rules = parse_file(file, text).rules
     others = {str(rule.tree) for rule in parse_file(file, other_text).rules}
     return [rule for rule in rules if not others or str(rule.tree) not in others]
+
+
+def _printable(text: str) -> str:
+    shown = "".join(c if c.isprintable() else "\ufffd" for c in text[:_LONGEST_TEXT])
+    return f"{shown}..." if len(text) > _LONGEST_TEXT else shown

@@ -42,7 +42,7 @@ _INSTEAD_OF = {
 
 
 def screen(file: str, text: str) -> list[RuleProblem]:
-    """At most one problem a line, as the first tends to cause the others."""
+    """A file's problems, at most one a line, as the first tends to cause the others."""
     first_on_line: dict[int, Complaint] = {}
     for line, complaint in islice(_complaints(text), _MOST_PROBLEMS):
         first_on_line.setdefault(line, complaint)
@@ -139,7 +139,7 @@ def _about_stray(character: str) -> Complaint:
 
 
 def _excess(statement: Sequence[Token]) -> str | None:
-    """The way in which a statement is too large to take apart."""
+    """How a statement is too large to parse safely, in words. None if it is not."""
     if sum(token.text in ARITHMETIC for token in statement) > _MOST_OPERATORS:
         return f"has more than {_MOST_OPERATORS} arithmetic signs"
     # p(1;2) stands for two rules, and p((1;2),(3;4)) for four. For each open bracket, count

@@ -40,16 +40,16 @@ _HABITS = {
 
 
 def syntax_errors(source: RuleFile) -> list[RuleProblem]:
-    """Only the first, as clingo's later ones are mostly its echoes."""
+    """The first syntax error, if there is one. clingo's later errors mostly follow from it."""
     place = _first_error(source)
     if place is None:
         return []
     statement, index = _statement_at(source.text, place)
-    return [source.problem(*next(_diagnoses(source.text, statement, index)))]
+    return [source.problem(*next(_possible_causes(source.text, statement, index)))]
 
 
 def _first_error(source: RuleFile) -> int | None:
-    """An offset into the text."""
+    """The offset in the text at which clingo's parser first fails."""
     messages: list[str] = []
     with suppress(RuntimeError):
         ast.parse_string(source.text, lambda _: None, logger=lambda _, text: messages.append(text))
@@ -63,7 +63,7 @@ def _first_error(source: RuleFile) -> int | None:
 
 
 def _statement_at(text: str, offset: int) -> tuple[Sequence[Token], int]:
-    """With the index of the token at `offset`, which is past the last if the text ends there."""
+    """The statement at `offset`, and the index of the token there (past the last at the end)."""
     statement: list[Token] = []
     for statement in statements(text):
         for index, token in enumerate(statement):
@@ -72,26 +72,26 @@ def _statement_at(text: str, offset: int) -> tuple[Sequence[Token], int]:
     return statement, len(statement)
 
 
-def _diagnoses(
+def _possible_causes(
     text: str, statement: Sequence[Token], index: int
 ) -> Iterator[tuple[int, Complaint]]:
-    """Lines and complaints, the likeliest first."""
+    """Possible causes of an error at token `index`, each with its line, the likeliest first."""
     read = statement[:index]
     if index == len(statement):
         yield from _missing_bracket(read, "")
         yield read[-1].line, _NO_FULL_STOP
         return
     token = statement[index]
-    yield from ((token.line, slip) for slip in _slips(text, read, token))
+    yield from ((token.line, slip) for slip in _foreign_habits(text, read, token))
     if token.text in {".", ":-", *_CLOSING.values()}:
         yield from _missing_bracket(read, token.text)
     if read:
-        yield from _missing_mark(read, token, statement[index + 1 :])
+        yield from _missing_punctuation(read, token, statement[index + 1 :])
     yield token.line, Complaint(f"`{token.text}` was not expected here.", RULE_SHAPE)
 
 
-def _slips(text: str, read: Sequence[Token], token: Token) -> Iterator[Complaint]:
-    """Habits from other languages."""
+def _foreign_habits(text: str, read: Sequence[Token], token: Token) -> Iterator[Complaint]:
+    """Recognises habits from other languages, such as `&&` for a comma."""
     pairs = (text[start : start + 2] for start in (token.start - 1, token.start))
     for written in (token.text.lower(), *pairs):
         if written in _HABITS:
@@ -106,7 +106,7 @@ def _slips(text: str, read: Sequence[Token], token: Token) -> Iterator[Complaint
         yield Complaint("`not` takes a single condition.", "Write it bare, as in: not dead(N).")
 
 
-def _missing_mark(
+def _missing_punctuation(
     read: Sequence[Token], token: Token, rest: Sequence[Token]
 ) -> Iterator[tuple[int, Complaint]]:
     last = read[-1]

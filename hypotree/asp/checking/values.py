@@ -1,13 +1,17 @@
-"""Finds values that can never match. To clingo, `gpu` and `"gpu"` are simply different."""
+"""Finds values that can never match, or that match more than was meant.
+
+To clingo, `gpu` and `"gpu"` are simply different, so a rule with the wrong one never fires. What
+each argument of a public predicate should hold comes from `model.predicates`.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from hypotree.asp.checking.project import CheckedRules, Complaint, atoms_read
+from hypotree.asp.checking.project import CheckedRules, Complaint
 from hypotree.asp.lexer import ARITHMETIC, COMPARISONS, Token, TokenType, tokenize
-from hypotree.asp.parsing import Clause, Literal
+from hypotree.asp.parsing import Clause, Literal, Rule
 from hypotree.asp.terms import signature, split
 from hypotree.model.nodes import Status
 from hypotree.model.predicates import PUBLIC, Kind
@@ -27,18 +31,16 @@ _HYPHENATED = re.compile(r"\(+[a-z]\w*(?:-\w+\))+")
 
 def value_errors(project: CheckedRules) -> Iterator[RuleProblem]:
     for rule in project.own_rules:
-        terms = (term for clause in rule.clauses for term in _terms(clause))
-        for term, kind in dict.fromkeys(terms):
-            if complaint := _about(term, kind):
+        for term, kind in _typed_terms(rule):
+            if complaint := _wrong_value(term, kind):
                 yield project.problem(rule, complaint, near=term)
 
 
 def value_notes(project: CheckedRules) -> Iterator[RuleProblem]:
-    """`tag(N, GPU)` is a valid way to say "has any tag", but is rarely meant so."""
+    """Notes a variable that looks like text: `tag(N, GPU)` matches any tag, and not just GPU."""
     for rule in project.own_rules:
         uses = Counter(token.text for token in tokenize(rule.source))
-        terms = (term for clause in rule.clauses for term in _terms(clause))
-        for term, kind in dict.fromkeys(terms):
+        for term, kind in _typed_terms(rule):
             is_acronym = term.isalpha() and term.isupper() and len(term) > 2
             if is_acronym and kind in _STRINGS and uses[term] == 1:
                 message = (
@@ -49,14 +51,13 @@ def value_notes(project: CheckedRules) -> Iterator[RuleProblem]:
 
 
 def ordering_notes(project: CheckedRules) -> Iterator[RuleProblem]:
-    """clingo orders any two terms, so a comparison with a non-number quietly holds."""
+    """Notes comparisons that may not be between numbers, as clingo orders any two terms."""
     for rule in project.own_rules:
         tokens = [token.text for token in tokenize(rule.source)]
         orderings = [index for index, text in enumerate(tokens) if text in _ORDERINGS]
         ordered = {tokens[index + side] for index in orderings for side in (-1, 1)}
         guarded = {tokens[i - 1] for i, text in enumerate(tokens) if text in ARITHMETIC}
-        terms = (term for clause in rule.clauses for term in _terms(clause))
-        for term, kind in dict.fromkeys(terms):
+        for term, kind in _typed_terms(rule):
             if kind is Kind.TEXT_OR_NUMBER and term[:1].isupper() and term in ordered - guarded:
                 message = (
                     f"`{term}` may be text, as a decimal such as 0.001 is, and text counts as "
@@ -70,10 +71,14 @@ def ordering_notes(project: CheckedRules) -> Iterator[RuleProblem]:
             yield project.problem(rule, Complaint(message, fix), near=extreme)
 
 
-def _terms(clause: Clause) -> list[tuple[str, Kind]]:
-    """Each argument, and each value that one is compared with, with what it should hold."""
+def _typed_terms(rule: Rule) -> list[tuple[str, Kind]]:
+    """Each argument, and each value that one is compared with, with the kind it should be."""
+    return list(dict.fromkeys(term for clause in rule.clauses for term in _terms_in(clause)))
+
+
+def _terms_in(clause: Clause) -> list[tuple[str, Kind]]:
     terms: list[tuple[str, Kind]] = []
-    for atom in (clause.head, *atoms_read(clause)):
+    for atom in (clause.head, *clause.atoms_read):
         arguments = split(atom)[1]
         public = PUBLIC.get(signature(atom))
         kinds = public.kinds if public else [Kind.ANYTHING] * len(arguments)
@@ -95,7 +100,7 @@ def _comparisons(clause: Clause) -> Iterator[tuple[Token, Token]]:
                     yield left, right
 
 
-def _about(term: str, kind: Kind) -> Complaint | None:
+def _wrong_value(term: str, kind: Kind) -> Complaint | None:
     if _HYPHENATED.fullmatch(term):
         word = re.sub(r"[()]", "", term)
         return Complaint(f"`{word}` reads as a subtraction.", f'Put it in double quotes: "{word}".')
@@ -103,7 +108,7 @@ def _about(term: str, kind: Kind) -> Complaint | None:
     if others:
         return None
     if kind in _WORDS:
-        return _about_word(token, kind)
+        return _wrong_word(token, kind)
     is_name, is_number = token.type is TokenType.NAME, token.type is TokenType.NUMBER
     if (kind in _STRINGS and (is_name or is_number)) or (kind is Kind.TEXT_OR_NUMBER and is_name):
         return Complaint(
@@ -119,7 +124,7 @@ def _about(term: str, kind: Kind) -> Complaint | None:
     return None
 
 
-def _about_word(token: Token, kind: Kind) -> Complaint | None:
+def _wrong_word(token: Token, kind: Kind) -> Complaint | None:
     words, noun = _WORDS[kind], kind.name.lower()
     bare = token.text.strip('"').lower()
     if token.text in words or (token.type is TokenType.VARIABLE and bare not in words):

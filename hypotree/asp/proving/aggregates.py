@@ -10,7 +10,7 @@ from hypotree.asp.model import SolvedModel
 from hypotree.asp.parsing import Aggregate, Element
 from hypotree.asp.terms import value
 
-COMPARE: dict[ComparisonOperator, Callable[[Symbol, Symbol], bool]] = {
+_COMPARE: dict[ComparisonOperator, Callable[[Symbol, Symbol], bool]] = {
     ComparisonOperator.Equal: operator.eq,
     ComparisonOperator.NotEqual: operator.ne,
     ComparisonOperator.LessThan: operator.lt,
@@ -37,7 +37,61 @@ _BOUNDS = {
 }
 
 
-class Tally:
+def function_name(aggregate: Aggregate) -> str:
+    return _KEYWORDS[aggregate.function].removesuffix("+")
+
+
+def evaluate(
+    solution: SolvedModel, aggregate: Aggregate, given: Sequence[str]
+) -> tuple[Symbol, list[Symbol | None]]:
+    """An aggregate's value, and the limit in each guard: None if its arithmetic is undefined."""
+    elements = "; ".join(map(_text, aggregate.elements))
+    assignment = f"_Total = #{_KEYWORDS[aggregate.function]} {{ {elements} }}"
+
+    def first(term: str, *body: str) -> Symbol | None:
+        return min(
+            (m.arguments[0] for m in solution.matches([term], [*given, *body])), default=None
+        )
+
+    total = first("_Total", assignment)
+    assert total is not None
+    return total, [first(guard.term) for guard in aggregate.guards]
+
+
+def members(solution: SolvedModel, aggregate: Aggregate, given: Sequence[str]) -> list[str]:
+    """The things that an aggregate is taken over, as text."""
+    found = dict.fromkeys(
+        row
+        for element in aggregate.elements
+        for row in solution.rows(element.terms, [*given, *(c.text for c in element.condition)])
+    )
+    # `2 { a(X) }` has no terms of its own, and is read with the literal's sign as the first.
+    start = 0 if "#" in aggregate.text.partition("{")[0] else 1
+    return [_member(row[start:]) for row in found]
+
+
+def needs_more(aggregate: Aggregate, total: Symbol, limits: Sequence[Symbol | None]) -> bool:
+    """Whether further members could mend a failed aggregate."""
+    if aggregate.sign == Sign.Negation:
+        return False
+    shrinks = aggregate.function == AggregateFunction.Min
+    return any(
+        total >= limit if shrinks else total <= limit
+        for guard, limit in zip(aggregate.guards, limits, strict=True)
+        if limit is not None and not _COMPARE[guard.comparison](total, limit)
+    )
+
+
+def requirement(aggregate: Aggregate, limits: Sequence[Symbol | None]) -> str:
+    """An aggregate's bounds in words, such as `at least 2`."""
+    bounds = " and ".join(
+        f"{_BOUNDS[guard.comparison]} {guard.term if limit is None else limit}"
+        for guard, limit in zip(aggregate.guards, limits, strict=True)
+    )
+    return f"anything but {bounds}" if aggregate.sign == Sign.Negation else bounds
+
+
+class RunningTotal:
     """Says when the elements proved so far are enough to satisfy the aggregate.
 
     Some elements of a recursive aggregate may hold only because its rule fired, so a proof
@@ -48,7 +102,7 @@ class Tally:
         self._function = aggregate.function
         self._total = _WHEN_EMPTY.get(aggregate.function, Number(0))
         self._guards = [
-            (COMPARE[guard.comparison], parse_term(limit))
+            (_COMPARE[guard.comparison], parse_term(limit))
             for guard, limit in zip(aggregate.guards, limits, strict=True)
         ]
 
@@ -71,58 +125,6 @@ class Tally:
             self._function == AggregateFunction.Sum or weight.number > 0
         ):
             self._total = Number(self._total.number + weight.number)
-
-
-def function_name(aggregate: Aggregate) -> str:
-    return _KEYWORDS[aggregate.function].removesuffix("+")
-
-
-def evaluate(
-    solution: SolvedModel, aggregate: Aggregate, given: Sequence[str]
-) -> tuple[Symbol, list[Symbol | None]]:
-    """The total, and the limit in each guard: None where its arithmetic is undefined."""
-    elements = "; ".join(map(_text, aggregate.elements))
-    assignment = f"_Total = #{_KEYWORDS[aggregate.function]} {{ {elements} }}"
-
-    def first(term: str, *body: str) -> Symbol | None:
-        return min(
-            (m.arguments[0] for m in solution.matches([term], [*given, *body])), default=None
-        )
-
-    total = first("_Total", assignment)
-    assert total is not None
-    return total, [first(guard.term) for guard in aggregate.guards]
-
-
-def members(solution: SolvedModel, aggregate: Aggregate, given: Sequence[str]) -> list[str]:
-    found = dict.fromkeys(
-        row
-        for element in aggregate.elements
-        for row in solution.rows(element.terms, [*given, *(c.text for c in element.condition)])
-    )
-    # `2 { a(X) }` has no terms of its own, and is read with the literal's sign as the first.
-    start = 0 if "#" in aggregate.text.partition("{")[0] else 1
-    return [_member(row[start:]) for row in found]
-
-
-def needs_more(aggregate: Aggregate, total: Symbol, limits: Sequence[Symbol | None]) -> bool:
-    """Whether further members could mend a failed aggregate."""
-    if aggregate.sign == Sign.Negation:
-        return False
-    shrinks = aggregate.function == AggregateFunction.Min
-    return any(
-        total >= limit if shrinks else total <= limit
-        for guard, limit in zip(aggregate.guards, limits, strict=True)
-        if limit is not None and not COMPARE[guard.comparison](total, limit)
-    )
-
-
-def requirement(aggregate: Aggregate, limits: Sequence[Symbol | None]) -> str:
-    bounds = " and ".join(
-        f"{_BOUNDS[guard.comparison]} {guard.term if limit is None else limit}"
-        for guard, limit in zip(aggregate.guards, limits, strict=True)
-    )
-    return f"anything but {bounds}" if aggregate.sign == Sign.Negation else bounds
 
 
 def _text(element: Element) -> str:

@@ -1,9 +1,14 @@
-"""Satisfies as much of a rule's body as it can, and finds what makes the rest fail."""
+"""Finds what keeps a rule from firing.
+
+`PartialMatch` satisfies as many of the rule's conditions as it can, one at a time. `ObstacleFinder`
+then describes each condition that failed: an atom that is missing, one that holds and must not, a
+comparison that is false, or an aggregate that is out of bounds.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import count, islice
+from itertools import islice
 
 import clingo
 from clingo import Infimum, Supremum
@@ -11,23 +16,32 @@ from clingo.ast import Sign
 
 from hypotree.asp.model import SolvedModel
 from hypotree.asp.parsing import Aggregate, BodyPart, Conditional, Literal, atoms
-from hypotree.asp.predicate_graph import Dependencies
+from hypotree.asp.predicate_graph import PredicateGraph
 from hypotree.asp.proving import aggregates
 from hypotree.asp.proving.phrasing import Phrasing
-from hypotree.asp.terms import ANONYMOUS, replace_word, signature, split, value, variables
+from hypotree.asp.terms import (
+    ANONYMOUS,
+    name_anonymous,
+    replace_word,
+    signature,
+    split,
+    value,
+    variables,
+)
 from hypotree.model.proofs import FailedTest, Holding, Missing, Obstacle, Omitted, Total
-
-Binding = Mapping[str, str]
 
 _MAX_CASES = 6
 
-_Case = tuple[Literal, Binding]
+Binding = Mapping[str, str]
 """Variables, and the ground terms that they stand for."""
+
+_Case = tuple[Literal, Binding]
+"""A condition, and values for which it fails."""
 
 
 @dataclass
-class Match:
-    """Conditions that hold together, and those that no values can add to them."""
+class PartialMatch:
+    """The conditions of a body that hold together so far, and those that failed beside them."""
 
     solution: SolvedModel
     scope: Sequence[str]
@@ -49,7 +63,10 @@ class Match:
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     def can_test(self, part: BodyPart) -> bool:
-        """A variable that only a failed condition would have bound has no value worth trying."""
+        """Whether every variable in `part` has a value, or can get one from `part` itself.
+
+        A variable that only a failed condition would have bound has no value worth trying.
+        """
         names, bound = self.variables_in(part), self.bound
         unbound = set(names).difference(bound)
         if not unbound:
@@ -67,45 +84,32 @@ class Match:
             yield part
 
     def test(self, *parts: BodyPart) -> bool:
+        """Whether `parts` hold along with those met so far. It adds them to `met` or `failed`."""
         holds = self.solution.holds(self._body([*self.met, *parts]))
         (self.met if holds else self.failed).extend(parts)
         return holds
 
     def _is_unrelated(self, part: BodyPart) -> bool:
-        """Such a part would range over the whole workspace, so it waits for the others."""
+        """Whether `part` has no bound variable, and so would range over the whole workspace."""
         names = self.variables_in(part)
         return bool(names) and set(names).isdisjoint(self.bound)
 
     def _body(self, parts: Sequence[BodyPart]) -> list[str]:
-        return [*equations(self.given), *(part.text for part in parts)]
-
-
-def equations(binding: Binding) -> list[str]:
-    return [f"{name} = {term}" for name, term in binding.items()]
-
-
-@lru_cache(maxsize=4096)
-def _is_safe(condition: str, names: tuple[str, ...], bound: tuple[str, ...]) -> bool:
-    """Whether `condition` gives a value to all of `names`. Only clingo knows its own rules."""
-    control = clingo.Control(["--warn=none"], logger=lambda _code, _message: None)
-    try:
-        control.add(f"_all({','.join(names)}) :- _bound({','.join(bound)}); {condition}.")
-        control.ground([])
-    except RuntimeError:
-        return False
-    return True
+        return [*_equations(self.given), *(part.text for part in parts)]
 
 
 @dataclass
-class Obstacles:
+class ObstacleFinder:
+    """Describes failed conditions as the obstacles of `model.proofs`."""
+
     solution: SolvedModel
-    dependencies: Dependencies
+    graph: PredicateGraph
     phrasing: Phrasing
     holding: set[str] = field(default_factory=set)
     """Every atom that has been reported as holding, and so needs a proof."""
 
     def of(self, part: BodyPart, binding: Binding, met: Sequence[BodyPart]) -> list[Obstacle]:
-        """`met` are the conditions that gave the variables their values."""
+        """Why `part` fails for `binding`. `met` are the conditions that gave those values."""
         match part:
             case Conditional():
                 return self._of_cases(self._counterexamples(part, binding))
@@ -122,26 +126,26 @@ class Obstacles:
         terms = [self._argument(argument, arguments, binding) for argument in arguments]
         key = f"{predicate}({','.join(terms)})" if terms else predicate
         sentence, nodes = self.phrasing.of_absence(key)
-        is_input = not self.dependencies.is_derived(signature(key))
+        is_input = not self.graph.is_derived(signature(key))
         return Missing(key, predicate, sentence, nodes, is_input)
 
     def _argument(self, term: str, arguments: Sequence[str], binding: Binding) -> str:
-        """Its value, or `_` if any would do, or else the term with what is known filled in."""
+        """An argument's value, or `_` if any would do, or the term with known parts filled in."""
         names = variables(term)
         if names == [term]:
             is_repeated = sum(term in variables(argument) for argument in arguments) > 1
             return binding.get(term, term if is_repeated else ANONYMOUS)
-        is_ground = set(variables(_name_blanks(term))) <= set(binding)
-        if is_ground and (rows := self.solution.rows([term], equations(binding))):
+        is_ground = set(variables(name_anonymous(term))) <= set(binding)
+        if is_ground and (rows := self.solution.rows([term], _equations(binding))):
             return rows[0][0]
         for name in binding.keys() & names:
             term = replace_word(term, name, partial(binding.__getitem__, name))
         return term
 
     def _witness(self, atom: str, binding: Binding) -> Holding | None:
-        """None if the atom's arithmetic is undefined."""
-        named = _name_blanks(atom)
-        rows = self.solution.rows([named], [*equations(binding), named])
+        """An atom of the model that matches `atom`. None if its arithmetic is undefined."""
+        named = name_anonymous(atom)
+        rows = self.solution.rows([named], [*_equations(binding), named])
         if not rows:
             return None
         self.holding.add(rows[0][0])
@@ -162,10 +166,12 @@ class Obstacles:
     def _counterexamples(self, part: Conditional, binding: Binding) -> list[_Case]:
         match = self._match([*part.condition, *part.consequence], binding)
         match.met += part.condition
-        return [(part.consequence[0], case) for case in _dropped(match, *part.consequence)]
+        return [
+            (part.consequence[0], case) for case in _bindings_that_fail(match, *part.consequence)
+        ]
 
     def _total(self, part: Aggregate, binding: Binding, *, has_failed: bool) -> Total:
-        given = equations(binding)
+        given = _equations(binding)
         total, limits = aggregates.evaluate(self.solution, part, given)
         members = aggregates.members(self.solution, part, given)
         needs_more = has_failed and aggregates.needs_more(part, total, limits)
@@ -186,13 +192,13 @@ class Obstacles:
             match = self._match(element.condition, binding)
             for literal in match.in_order(element.condition):
                 assert isinstance(literal, Literal)
-                yield from ((literal, case) for case in _dropped(match, literal))
+                yield from ((literal, case) for case in _bindings_that_fail(match, literal))
                 if match.failed:
                     break
 
-    def _match(self, literals: Sequence[Literal], binding: Binding) -> Match:
+    def _match(self, literals: Sequence[Literal], binding: Binding) -> PartialMatch:
         scope = [*binding, *variables(*(literal.text for literal in literals))]
-        return Match(self.solution, scope, binding)
+        return PartialMatch(self.solution, scope, binding)
 
     def _of_cases(self, cases: Sequence[_Case]) -> list[Obstacle]:
         found = (self.of(literal, binding, met=()) for literal, binding in cases)
@@ -200,7 +206,7 @@ class Obstacles:
         return [*shown, Omitted(len(cases) - _MAX_CASES)] if len(cases) > _MAX_CASES else shown
 
 
-def _dropped(match: Match, *literals: Literal) -> list[Binding]:
+def _bindings_that_fail(match: PartialMatch, *literals: Literal) -> list[Binding]:
     """Tests `literals`, and returns the bindings that do not survive it."""
     names, before = match.bound, match.bindings()
     after = match.bindings() if match.test(*literals) else []
@@ -217,6 +223,17 @@ def _binds(part: BodyPart, name: str) -> bool:
     return False
 
 
-def _name_blanks(term: str) -> str:
-    numbers = count()
-    return replace_word(term, ANONYMOUS, lambda: f"_Any{next(numbers)}")
+def _equations(binding: Binding) -> list[str]:
+    return [f"{name} = {term}" for name, term in binding.items()]
+
+
+@lru_cache(maxsize=4096)
+def _is_safe(condition: str, names: tuple[str, ...], bound: tuple[str, ...]) -> bool:
+    """Whether `condition` gives a value to all of `names`. Only clingo knows its own rules."""
+    control = clingo.Control(["--warn=none"], logger=lambda _code, _message: None)
+    try:
+        control.add(f"_all({','.join(names)}) :- _bound({','.join(bound)}); {condition}.")
+        control.ground([])
+    except RuntimeError:
+        return False
+    return True

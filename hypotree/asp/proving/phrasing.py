@@ -1,4 +1,8 @@
-"""Chooses the words for an atom, and for its absence."""
+"""Gives an atom a sentence, from the `%!` and `%=` comments in the rule files.
+
+For an atom that does not hold, a simple wording is negated ("a is not dead"). Any other gets
+"not the case:" in front.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Set
@@ -8,6 +12,7 @@ from typing import NamedTuple
 from hypotree.asp.terms import ANONYMOUS, signature, split, value
 from hypotree.asp.wording import Meaning, fill, placeholders
 from hypotree.model.atoms import Signature
+from hypotree.model.predicates import PUBLIC, Kind
 
 # In "is confirmed and alive", a "not" would seem to deny only the first half.
 _COMPOUND = re.compile(r"[,;:]|\b(?:and|but|not|no|only|all|some)\b")
@@ -24,8 +29,58 @@ _REWRITES = [
 ]
 
 
+class Phrase(NamedTuple):
+    sentence: str
+    nodes: tuple[str, ...]
+    """The ids of the nodes that it mentions."""
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    meanings: Mapping[Signature, Meaning]
+    node_terms: Set[str]
+
+    def of_atom(self, atom: str) -> Phrase:
+        """Words an atom by its predicate's `%=` meaning. With none, it is left as written."""
+        meaning = self.meanings.get(signature(atom))
+        if meaning is None:
+            return self._as_written(atom)
+        return self.of_wording(meaning.wording, _arguments(meaning, atom))
+
+    def of_absence(self, atom: str) -> Phrase:
+        """Says that `atom` does not hold."""
+        if meaning := self.meanings.get(signature(atom)):
+            terms = _arguments(meaning, atom)
+            unknown = [name for name in meaning.parameters if name not in terms]
+            if opposite := negated(meaning.wording, unknown):
+                return self.of_wording(opposite, terms | _statuses_in_capitals(meaning, terms))
+        sentence, nodes = self.of_atom(atom)
+        return Phrase(f"not the case: {sentence}", nodes)
+
+    def of_conclusion(self, atom: str, wording: str | None, terms: Mapping[str, str]) -> Phrase:
+        """Words an atom by the `%!` wording of its rule, filled in with the rule's variables."""
+        if wording:
+            return self.of_wording(wording, terms)
+        # "big is refuted" would hide the only reason that `refute("big",over_budget)` gives.
+        meaning = self.meanings.get(signature(atom))
+        if meaning and meaning.words_every_argument:
+            return self.of_atom(atom)
+        return self._as_written(atom)
+
+    def of_wording(self, wording: str, terms: Mapping[str, str]) -> Phrase:
+        mentioned = {name: terms[name] for name in placeholders(wording) if name in terms}
+        sentence = fill(wording, {name: value(term) for name, term in mentioned.items()})
+        return Phrase(sentence, self._nodes(mentioned.values()))
+
+    def _as_written(self, atom: str) -> Phrase:
+        return Phrase(atom, self._nodes(split(atom)[1]))
+
+    def _nodes(self, terms: Iterable[str]) -> tuple[str, ...]:
+        return tuple(str(value(term)) for term in dict.fromkeys(terms) if term in self.node_terms)
+
+
 def negated(wording: str, unknown: Collection[str]) -> str | None:
-    """Denies `wording` for any value of its `unknown` variables. None if it cannot be sure."""
+    """The opposite of `wording`, for any value of its `unknown` variables. None if unsure."""
     if _COMPOUND.search(wording):
         return None
     subject, _, rest = wording.partition(" ")
@@ -48,56 +103,13 @@ def _with_anything(wording: str, unknown: Collection[str]) -> str:
     return wording
 
 
-class Phrase(NamedTuple):
-    sentence: str
-    nodes: tuple[str, ...]
-    """The ids of the nodes that it mentions."""
-
-
-@dataclass(frozen=True)
-class Phrasing:
-    meanings: Mapping[Signature, Meaning]
-    node_terms: Set[str]
-
-    def of_atom(self, atom: str) -> Phrase:
-        """By the meaning of its predicate, or else as it is written."""
-        meaning = self.meanings.get(signature(atom))
-        if meaning is None:
-            return self._as_written(atom)
-        return self.of_wording(meaning.wording, _arguments(meaning, atom))
-
-    def of_absence(self, atom: str) -> Phrase:
-        """Says that `atom` does not hold."""
-        if meaning := self.meanings.get(signature(atom)):
-            terms = _arguments(meaning, atom)
-            unknown = [name for name in meaning.parameters if name not in terms]
-            if opposite := negated(meaning.wording, unknown):
-                return self.of_wording(opposite, terms)
-        sentence, nodes = self.of_atom(atom)
-        return Phrase(f"not the case: {sentence}", nodes)
-
-    def of_conclusion(self, atom: str, wording: str | None, terms: Mapping[str, str]) -> Phrase:
-        """By the wording of the rule that concluded it, with that rule's variables."""
-        if wording:
-            return self.of_wording(wording, terms)
-        # "big is refuted" would hide the only reason that `refute("big",over_budget)` gives.
-        meaning = self.meanings.get(signature(atom))
-        if meaning and meaning.words_every_argument:
-            return self.of_atom(atom)
-        return self._as_written(atom)
-
-    def of_wording(self, wording: str, terms: Mapping[str, str]) -> Phrase:
-        mentioned = {name: terms[name] for name in placeholders(wording) if name in terms}
-        sentence = fill(wording, {name: value(term) for name, term in mentioned.items()})
-        return Phrase(sentence, self._nodes(mentioned.values()))
-
-    def _as_written(self, atom: str) -> Phrase:
-        return Phrase(atom, self._nodes(split(atom)[1]))
-
-    def _nodes(self, terms: Iterable[str]) -> tuple[str, ...]:
-        return tuple(str(value(term)) for term in dict.fromkeys(terms) if term in self.node_terms)
-
-
 def _arguments(meaning: Meaning, atom: str) -> dict[str, str]:
     terms = zip(meaning.parameters, split(atom)[1], strict=True)
     return {name: term for name, term in terms if term != ANONYMOUS}
+
+
+def _statuses_in_capitals(meaning: Meaning, terms: Mapping[str, str]) -> dict[str, str]:
+    """Rules write a status in lower case, but readers know it as `VERIFIED`."""
+    public = PUBLIC.get(meaning.signature)
+    kinds = dict(zip(meaning.parameters, public.kinds, strict=True)) if public else {}
+    return {name: term.upper() for name, term in terms.items() if kinds.get(name) is Kind.STATUS}

@@ -18,9 +18,18 @@ from typing import NamedTuple
 
 from clingo.ast import Sign
 
-from hypotree.asp.parsing import Aggregate, BodyPart, Clause, Conditional, Literal, Rule, atoms
-from hypotree.asp.predicate_graph import Dependencies
-from hypotree.asp.terms import ANONYMOUS, replace_word, signature, variables
+from hypotree.asp.parsing import (
+    Aggregate,
+    BodyPart,
+    Clause,
+    Conditional,
+    Literal,
+    Rule,
+    atoms,
+    global_variables,
+)
+from hypotree.asp.predicate_graph import PredicateGraph
+from hypotree.asp.terms import ANONYMOUS, name_anonymous, replace_word, signature, variables
 from hypotree.asp.wording import placeholders
 from hypotree.model.atoms import Signature
 
@@ -43,6 +52,8 @@ class Instance(NamedTuple):
 
 
 class Origin(NamedTuple):
+    """The rule that an instance comes from."""
+
     rule: Rule
     variables: tuple[str, ...]
     """The names of an instance's `values`."""
@@ -60,7 +71,7 @@ class Trace:
     """For each origin, how many values and how many premises its instances have."""
 
     def read_instance(self, shown: str) -> Instance | None:
-        """None for a term that a rule file's own `#show` adds to the output."""
+        """Decodes a shown term. None if it comes from a rule file's own `#show`."""
         if not shown.startswith(_INSTANCE):
             return None
         number, conclusion, *terms = shown[len(_INSTANCE) : -1].split(_SEPARATOR)
@@ -76,22 +87,25 @@ class Trace:
         )
 
 
-def trace(dependencies: Dependencies, goals: Iterable[str]) -> Trace:
-    return _Rewriter(dependencies).rewrite(goals)
+def trace(graph: PredicateGraph, goals: Iterable[str]) -> Trace:
+    """Rewrites the rules that `goals` depend on."""
+    return _Rewriter(graph).rewrite(goals)
 
 
 def is_group(premise: str) -> bool:
     return premise.startswith(_GROUP)
 
 
-class _Scope(NamedTuple):
+class _Enclosing(NamedTuple):
+    """The rule around a condition: what it concludes, and its global variables."""
+
     head: Signature
     bound: Sequence[str]
 
 
 class _Rewriter:
-    def __init__(self, dependencies: Dependencies) -> None:
-        self._dependencies = dependencies
+    def __init__(self, graph: PredicateGraph) -> None:
+        self._graph = graph
         self._trace = Trace()
         self._numbers = count()
         self._demanded: set[Signature] = set()
@@ -101,7 +115,7 @@ class _Rewriter:
         for goal in goals:
             self._demand(goal, "#true")
         while self._pending:
-            for rule, clause in self._dependencies.clauses_for(self._pending.pop()):
+            for rule, clause in self._graph.clauses_for(self._pending.pop()):
                 self._rule(rule, clause)
         return self._trace
 
@@ -116,9 +130,9 @@ class _Rewriter:
     ) -> int:
         """Adds the statements that report each needed instance of `conclusion :- body`."""
         number = next(self._numbers)
-        scope = _Scope(head, global_variables(conclusion, body))
-        fired = f"_proof_fired{number}({','.join(scope.bound)})"
-        premises = [premise for part in body if (premise := self._premise(part, scope))]
+        enclosing = _Enclosing(head, global_variables(conclusion, body))
+        fired = f"_proof_fired{number}({','.join(enclosing.bound)})"
+        premises = [premise for part in body if (premise := self._premise(part, enclosing))]
         absent = [
             replace_word(part.atom, ANONYMOUS, lambda: _ANYTHING)
             for part in body
@@ -136,68 +150,72 @@ class _Rewriter:
         return number
 
     def _demand(self, premise: str, condition: str) -> None:
+        """Asks for the instances of `premise` wherever `condition` holds."""
         predicate = signature(premise)
-        is_derived = self._dependencies.is_derived(predicate)
+        is_derived = self._graph.is_derived(predicate)
         if is_derived or is_group(premise):
             self._trace.statements.append(f"{_need(premise)} :- {condition}.")
         if is_derived and predicate not in self._demanded:
             self._demanded.add(predicate)
             self._pending.append(predicate)
 
-    def _premise(self, part: BodyPart, scope: _Scope) -> str | None:
+    def _premise(self, part: BodyPart, enclosing: _Enclosing) -> str | None:
+        """What a proof cites for one condition: an atom, a group, or nothing."""
         match part:
             case Conditional():
-                return self._conditional(part, scope)
+                return self._conditional(part, enclosing)
             case Aggregate():
-                return self._aggregate(part, scope)
+                return self._aggregate(part, enclosing)
             case Literal(atom=str(atom), sign=Sign.NoSign):
-                return self._witness(atom, scope)
+                return self._witness(atom, enclosing)
             case Literal(atom=str(atom), sign=Sign.DoubleNegation):
-                return None if self._is_recursive(part, scope) else self._witness(atom, scope)
+                return (
+                    None if self._is_recursive(part, enclosing) else self._witness(atom, enclosing)
+                )
         return None
 
-    def _witness(self, atom: str, scope: _Scope) -> str:
-        """The atom itself. With a `_` in it, a group in which any one match will do."""
-        named = replace_word(atom, ANONYMOUS, lambda: f"_Any{next(self._numbers)}")
+    def _witness(self, atom: str, enclosing: _Enclosing) -> str:
+        """The premise for a positive atom: itself, or with a `_`, a group that any match proves."""
+        named = name_anonymous(atom)
         if named == atom:
             return atom
         group = self._new_group(variables(atom))
-        self._record(group, (), [Literal(named, named)], scope.head)
+        self._record(group, (), [Literal(named, named)], enclosing.head)
         return group
 
-    def _conditional(self, part: Conditional, scope: _Scope) -> str:
+    def _conditional(self, part: Conditional, enclosing: _Enclosing) -> str:
         # An implication holds without its condition, so a condition that could make the
         # proof circular is checked but not cited.
         condition = [
             Literal(literal.text)
-            if literal.sign == Sign.NoSign and self._is_recursive(literal, scope)
+            if literal.sign == Sign.NoSign and self._is_recursive(literal, enclosing)
             else literal
             for literal in part.condition
         ]
-        group = self._new_group(_shared_variables(part, scope))
+        group = self._new_group(_shared_variables(part, enclosing))
         case = variables(*(literal.text for literal in condition))
-        self._record(group, case, [*part.consequence, *condition], scope.head)
+        self._record(group, case, [*part.consequence, *condition], enclosing.head)
         return group
 
-    def _aggregate(self, part: Aggregate, scope: _Scope) -> str | None:
-        is_recursive = self._is_recursive(part, scope)
+    def _aggregate(self, part: Aggregate, enclosing: _Enclosing) -> str | None:
+        is_recursive = self._is_recursive(part, enclosing)
         if is_recursive and part.sign != Sign.NoSign:
             return None
         limits = [guard.term for guard in part.guards] if is_recursive else []
-        group = self._new_group([*limits, *_shared_variables(part, scope)])
+        group = self._new_group([*limits, *_shared_variables(part, enclosing)])
         if is_recursive:
             self._trace.recursive_aggregates[signature(group).predicate] = part
         for index, element in enumerate(part.elements):
             match = [str(index), *variables(*(literal.text for literal in element.condition))]
             identity = element.terms if is_recursive else match
-            self._record(group, identity, element.condition, scope.head)
+            self._record(group, identity, element.condition, enclosing.head)
         return group
 
     def _new_group(self, arguments: Iterable[str]) -> str:
         return f"{_GROUP}{next(self._numbers)}({','.join(arguments)})"
 
-    def _is_recursive(self, part: BodyPart, scope: _Scope) -> bool:
-        return any(self._dependencies.rests_on(signature(atom), scope.head) for atom in atoms(part))
+    def _is_recursive(self, part: BodyPart, enclosing: _Enclosing) -> bool:
+        return any(self._graph.depends_on(signature(atom), enclosing.head) for atom in atoms(part))
 
 
 def _need(premise: str) -> str:
@@ -205,15 +223,5 @@ def _need(premise: str) -> str:
     return f"_proof_need_{signature(premise).predicate.removeprefix('-')}({premise})"
 
 
-def global_variables(head: str, body: Iterable[BodyPart]) -> list[str]:
-    texts = [head]
-    for part in body:
-        if isinstance(part, Literal):
-            texts.append(part.text)
-        elif isinstance(part, Aggregate):
-            texts += [guard.term for guard in part.guards]
-    return variables(*texts)
-
-
-def _shared_variables(part: Conditional | Aggregate, scope: _Scope) -> list[str]:
-    return [name for name in variables(part.text) if name in scope.bound]
+def _shared_variables(part: Conditional | Aggregate, enclosing: _Enclosing) -> list[str]:
+    return [name for name in variables(part.text) if name in enclosing.bound]

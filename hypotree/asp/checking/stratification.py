@@ -1,10 +1,14 @@
-"""Keeps the rules stratified, which is what gives them exactly one model."""
+"""Checks that the rules are stratified, which is what gives them exactly one model.
+
+Two things are refused: a rule that reads a predicate from a later layer than the one it concludes,
+and a cycle of rules that passes through a negation, as in `a :- not b.  b :- a.`
+"""
 
 from collections.abc import Iterator
 from functools import partial
 
-from hypotree.asp.checking.links import Link, Links, Path, in_words, is_negative
 from hypotree.asp.checking.project import CheckedRules, Complaint, name_of
+from hypotree.asp.predicate_graph import Dependency, DependencyPath, PredicateGraph, has_negation
 from hypotree.model.predicates import PUBLIC, Layer
 from hypotree.model.rule_problems import RuleProblem
 
@@ -25,46 +29,57 @@ _BREAK_THE_CYCLE = (
 )
 
 
-def layer_errors(project: CheckedRules) -> Iterator[RuleProblem]:
-    links = Links(project.all_rules)
-    # A link that is blamed is taken out, so that the sound rules around it are not blamed too.
-    for find in (_late_read, partial(_cycle, project)):
-        for link in sorted(links, key=lambda link: not project.owns(link.rule)):
-            while link in links and (found := find(links, link)):
+_Fault = tuple[DependencyPath, Complaint]
+
+
+def stratification_errors(project: CheckedRules) -> Iterator[RuleProblem]:
+    graph = PredicateGraph(project.all_rules)
+    # An edge that is blamed is taken out, so that the sound rules around it are not blamed too.
+    for find in (_read_of_later_layer, partial(_cycle_through_negation, project)):
+        for edge in sorted(graph.all_dependencies(), key=lambda edge: not project.owns(edge.rule)):
+            while edge in graph and (found := find(graph, edge)):
                 path, complaint = found
-                blamed = next((step for step in path if project.owns(step.rule)), link)
-                links.remove(blamed)
+                blamed = next((step for step in path if project.owns(step.rule)), edge)
+                graph.remove(blamed)
                 yield project.problem(blamed.rule, complaint, near=blamed.read.predicate)
 
 
-def _late_read(links: Links, first: Link) -> tuple[Path, Complaint] | None:
+def _read_of_later_layer(graph: PredicateGraph, first: Dependency) -> _Fault | None:
     if first.head not in PUBLIC:
         return None
     layer = PUBLIC[first.head].layer
-    for path in links.paths(first, stop_at=PUBLIC.__contains__):
+    for path in graph.paths(first, stop_at=PUBLIC.__contains__):
         if read := PUBLIC.get(path[-1].read):
             head = name_of(first.head)
             if read.layer > layer:
                 message = f"`{head}` cannot rest on `{read.name}`, which is decided after it"
-            elif read.layer == layer and layer in _RECURSIVE_LAYERS and is_negative(path):
+            elif read.layer == layer and layer in _RECURSIVE_LAYERS and has_negation(path):
                 message = f"`{head}` cannot rest on the absence of `{read.name}`, which it affects"
             else:
                 continue
-            cycle = links.negative_cycle(first)
+            cycle = graph.negative_cycle(first)
             how = "This is recursion through negation" if cycle else "It reads"
-            message = f"{message}. {how}: {in_words(cycle or path)}."
+            message = f"{message}. {how}: {_path_in_words(cycle or path)}."
             return path, Complaint(message, _READ_INSTEAD.get(layer, _BREAK_THE_CYCLE))
     return None
 
 
-def _cycle(project: CheckedRules, links: Links, first: Link) -> tuple[Path, Complaint] | None:
-    if not first.negation or not (cycle := links.negative_cycle(first)):
+def _cycle_through_negation(
+    project: CheckedRules, graph: PredicateGraph, first: Dependency
+) -> _Fault | None:
+    if not first.negation or not (cycle := graph.negative_cycle(first)):
         return None
-    # Told from the project's own rule onwards, as that is the one to mend.
-    start = next((at for at, link in enumerate(cycle) if project.owns(link.rule)), 0)
+    # Start the cycle at the project's own rule, as that is the one to mend.
+    start = next((at for at, edge in enumerate(cycle) if project.owns(edge.rule)), 0)
     cycle = cycle[start:] + cycle[:start]
     message = (
         f"`{name_of(cycle[0].head)}` could undo its own reason, so there may be no single answer. "
-        f"This is recursion through negation: {in_words(cycle)}."
+        f"This is recursion through negation: {_path_in_words(cycle)}."
     )
     return cycle, Complaint(message, _BREAK_THE_CYCLE)
+
+
+def _path_in_words(path: DependencyPath) -> str:
+    """A path as a message shows it, such as `prune -> not dead -> prune`."""
+    steps = (f"{edge.negation} {name_of(edge.read)}".strip() for edge in path)
+    return " -> ".join([name_of(path[0].head), *steps])
