@@ -183,7 +183,7 @@ def _shared_config_files(environ: Mapping[str, str]) -> Iterator[Path]:
 def _read_config(path: Path, *, includes: bool) -> ConfigFile:
     try:
         return ConfigFile.from_path(path, file_opener=_open_config, expand_includes=includes)
-    except ValueError:  # includes that are nested too deeply
+    except (OSError, ValueError):  # a folder that we may not enter, or includes nested too deeply
         return ConfigFile()
 
 
@@ -192,7 +192,7 @@ def _open_config(path: str | os.PathLike[str]) -> BytesIO:
 
     One bad line must not hide the remote, which would open another workspace.
     """
-    content = _read(Path(path))
+    content = _read(Path(path)) if Path(path).is_file() else b""  # a pipe might never end
     if not _is_valid_config(content):
         start = b"[none]\n"
         lines = (re.sub(rb'\s+"', b' "', line, count=1) for line in content.splitlines())

@@ -164,6 +164,15 @@ def test_damaged_packed_refs_give_no_commit(repo, damage):
     assert Repository.find(repo).head().commit is None
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs a named pipe")
+@pytest.mark.parametrize("included", ["pipe", "config", "."])
+def test_an_include_that_cannot_be_read_to_its_end_is_passed_over(repo, included):
+    os.mkfifo(repo / ".git" / "pipe")
+    settings = f'[include]\npath = {included}\n[remote "origin"]\nurl = host:a/b\n'
+    (repo / ".git" / "config").write_text(settings)
+    assert Repository.find(repo).remote_url({}) == "host:a/b"
+
+
 def test_only_the_digest_needs_git(repo, monkeypatch):
     git(repo, "remote", "add", "origin", "https://example.com/a/b")
     latest = commit(repo)
