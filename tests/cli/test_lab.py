@@ -193,7 +193,7 @@ def test_a_search_hands_out_a_rejected_pass_again(cli, monkeypatch):
         ("evidence_reviewed", "second", "first", "cannot review"),
         ("evidence_reviewed", '"a"', '"b"', "not on 'b'"),
         ("source_attached", r'"evidence_id": ?', r"\g<0>7", "no result 71"),
-        ("node_declared", r'"statement": ?"A"', r'\g<0>,"patience":0', "out of range"),
+        ("node_declared", r'"statement": ?"A"', r'\g<0>,"patience":0', "patience: Input should"),
     ],
 )
 def test_an_import_checks_lab_work(cli, monkeypatch, kind, pattern, altered, problem):
