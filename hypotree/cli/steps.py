@@ -13,25 +13,6 @@ _TOOL_TALK = re.compile(
     r",? with (add_edges|revise_graph|update_status)|: test the combination.*(?=\.$)"
 )
 
-_WIRE = ("To wire a node to a goal", "add", "GOAL", "--parent", "NODE")
-_UNDO = ("To take back a result", "undo", "RESULT")
-_COMMANDS: dict[str, list[tuple[str, ...]]] = {
-    "goal_scope_empty": [_WIRE],
-    "dead_question": [("To add an answer", "add", "ANSWER", "--question", "QUESTION"), _UNDO],
-    "awaiting_evidence": [
-        ("To record a result", "record", "NODE", "pass"),
-        ("To give back all that you hold", "call", "release_claims"),
-    ],
-    "blocked_frontier": [("To see what holds a node up", "why-not", "NODE", "offered"), _WIRE],
-    "unreachable_goal": [
-        _WIRE,
-        (
-            "To remove an edge",
-            *("call", "revise_graph", '{"remove_edges": {"src": "NODE", "dst": "GOAL"}}'),
-        ),
-    ],
-}
-
 _MOST_CAUSES = 8
 
 
@@ -42,12 +23,6 @@ def subject_of(step: Json) -> list[str]:
 
 def without_tool_talk(rationale: str) -> str:
     return _TOOL_TALK.sub("", rationale).replace("that exclusion_group", "that question")
-
-
-def show_ways_on(client: Client, reason: str, rationale: str) -> None:
-    hints = _COMMANDS.get(reason) or ([_WIRE] if "add_edges" in rationale else [])
-    for purpose, *words in hints:
-        show_hint(purpose, client.command(*words))
 
 
 def record_command(

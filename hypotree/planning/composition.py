@@ -1,4 +1,4 @@
-"""Asking whether answers that were confirmed one by one also work together."""
+"""Finds confirmed answers that have not been tested together yet."""
 
 from collections import defaultdict
 from itertools import islice, product

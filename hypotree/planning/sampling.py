@@ -1,14 +1,15 @@
-"""Thompson sampling over the frontier."""
+"""The strategy for hypotheses that can be tested alone: Thompson sampling over the frontier."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import median
 from typing import TYPE_CHECKING
 
 from hypotree.evidence import odds
 from hypotree.model.beliefs import Belief
-from hypotree.planning.scope import Scope
-from hypotree.planning.steps import Target
+from hypotree.model.nodes import Status
+from hypotree.planning.steps import Purpose, Target
+from hypotree.planning.strategy import Snapshot
 from hypotree.store.store import Store
 
 if TYPE_CHECKING:
@@ -19,58 +20,74 @@ if TYPE_CHECKING:
 _POOL = 32
 _LARGE_SCOPE = 1000
 
+_PURPOSES = {
+    Status.NEEDS_REVISION: Purpose.UNDER_REVIEW,
+    Status.VERIFIED: Purpose.DEDUCED_BUT_UNMEASURED,
+    Status.IN_PROGRESS: Purpose.NEEDS_MORE_SAMPLES,
+}
 
-def sample_targets(
-    store: Store,
-    rng: "Generator",
-    count: int,
-    scope: Scope,
-    leased: Collection[Belief],
-    searched: Collection[str],
-) -> list[Target]:
-    """Up to `count` offered nodes, with at most one answer to each question out at once.
 
-    The `searched` questions are left to their search.
-    """
-    taken = {belief.node_id for belief in leased}
-    busy_questions = {belief.question for belief in leased if belief.question}.union(searched)
-    targets: list[Target] = []
-    while len(targets) < count:
-        frontier = partial(
-            store.beliefs.frontier,
-            start=rng.random(),
-            limit=_POOL,
-            skip_nodes=taken,
-            skip_questions=busy_questions,
+class FrontierSampling:
+    """Hands out nodes that the rules offer, with at most one answer to a question out at once."""
+
+    def propose(self, snapshot: Snapshot, rng: "Generator", count: int) -> list[Target]:
+        store, scope = snapshot.store, snapshot.scope
+        taken = set(snapshot.leased)
+        busy_questions = {b.question for b in snapshot.leased.values() if b.question}
+        busy_questions |= snapshot.reserved_questions
+        targets: list[Target] = []
+        while len(targets) < count:
+            frontier = partial(
+                store.beliefs.frontier,
+                start=rng.random(),
+                limit=_POOL,
+                skip_nodes=taken,
+                skip_questions=busy_questions,
+            )
+            # Passing a large scope to the store costs more than a look at what comes back.
+            pool = []
+            if scope.ids is None or len(scope.ids) > _LARGE_SCOPE:
+                pool = [belief for belief in frontier(within=None) if belief.node_id in scope]
+            if not pool and scope.ids is not None:
+                pool = frontier(within=scope.ids)
+            if not pool:
+                break
+            for belief, target in _ranked(store, rng, pool):
+                if belief.question not in busy_questions and belief.node_id in scope:
+                    targets.append(target)
+                    taken.add(belief.node_id)
+                    busy_questions.update(filter(None, [belief.question]))
+                    if len(targets) == count:
+                        break
+        return targets
+
+
+def odds_of_questions(store: Store, answers: dict[str, list[Belief]]) -> dict[str, odds.Odds]:
+    """The odds of each question, given all of its answers."""
+    nodes = store.graph.nodes([answer.node_id for found in answers.values() for answer in found])
+    return {
+        question: odds.among(
+            found, is_open=not all(nodes[answer.node_id].exclusion_closed for answer in found)
         )
-        # Passing a large scope to the store costs more than a look at what comes back.
-        pool = []
-        if scope.ids is None or len(scope.ids) > _LARGE_SCOPE:
-            pool = [belief for belief in frontier(within=None) if belief.node_id in scope]
-        if not pool and scope.ids is not None:
-            pool = frontier(within=scope.ids)
-        if not pool:
-            break
-        for belief, target in _ranked(store, rng, pool):
-            if belief.question not in busy_questions and belief.node_id in scope:
-                targets.append(target)
-                taken.add(belief.node_id)
-                busy_questions.update(filter(None, [belief.question]))
-                if len(targets) == count:
-                    break
-    return targets
+        for question, found in answers.items()
+    }
 
 
 def _ranked(
     store: Store, rng: "Generator", pool: Sequence[Belief]
 ) -> Iterator[tuple[Belief, Target]]:
+    """The pool's nodes as targets, the most promising for its cost first."""
     # Not a set, whose order differs between processes, and with it who gets which draw.
     answers = store.beliefs.answers([belief.question for belief in pool if belief.question])
     offered = {q: [a for a in found if a.offered_depth is not None] for q, found in answers.items()}
-    chances = {k: v for found in answers.values() for k, v in odds.chances(found).items()}
+    by_question = odds_of_questions(store, answers)
     # A question competes with all its answers, also those that the pool cut off.
     candidates = [b for b in pool if not b.question] + [a for q in offered.values() for a in q]
-    posteriors = [_posterior(b, chances.get(b.node_id) or b.prior or 0.5) for b in candidates]
+    chances = [
+        by_question[b.question].chances[b.node_id] if b.question else odds.alone(b)
+        for b in candidates
+    ]
+    posteriors = [_posterior(b, p, answers) for b, p in zip(candidates, chances, strict=True)]
     draws = rng.beta(*zip(*posteriors, strict=True)).tolist()
     usual_cost = median([b.cost for b in candidates if b.cost] or [1.0])
 
@@ -85,29 +102,25 @@ def _ranked(
         return belief.preferred, promise(index) / (belief.cost or usual_cost), draws[index]
 
     for index in sorted(range(len(candidates)), key=rank, reverse=True):
-        belief = candidates[index]
-        rivals = len(offered[belief.question]) - 1 if belief.question else 0
-        rationale = _rationale(belief, posteriors[index])
-        depth = belief.offered_depth or 0
-        yield belief, Target(belief.node_id, rationale, *posteriors[index], depth, rivals)
+        belief, chance = candidates[index], chances[index]
+        usual_purpose = Purpose.LIKELY if 0 < chance < 1 else Purpose.STILL_OPEN
+        target = Target(
+            belief.node_id,
+            _PURPOSES.get(belief.status, usual_purpose),
+            *posteriors[index],
+            min_depth=belief.offered_depth or 0,
+            rivals_withheld=len(offered[belief.question]) - 1 if belief.question else 0,
+            chance=chance,
+            cost=belief.cost,
+            preferred=belief.preferred,
+        )
+        yield belief, target
 
 
-def _posterior(belief: Belief, chance: float) -> tuple[float, float]:
-    alpha, beta = odds.as_beta(chance)
-    return alpha + belief.alpha - 1, beta + belief.beta - 1
-
-
-def _rationale(belief: Belief, posterior: tuple[float, float]) -> str:
-    parts = [_PURPOSES.get(belief.status) or f"{posterior[0] / sum(posterior):.0%} likely"]
-    if belief.cost:
-        parts.append(f"costs {belief.cost:.3g}")
-    if belief.preferred:
-        parts.append("preferred by a rule")
-    return ", ".join(parts)
-
-
-_PURPOSES = {
-    "NEEDS_REVISION": "under review: test it again",
-    "VERIFIED": "deduced, but a goal's target needs it measured",
-    "IN_PROGRESS": "not settled yet: take another sample",
-}
+def _posterior(
+    belief: Belief, chance: float, answers: dict[str, list[Belief]]
+) -> tuple[float, float]:
+    """The Beta distribution to draw a node's promise from. More results make it narrower."""
+    if chance in (0, 1):
+        chance = odds.despite_statuses(belief, answers[belief.question] if belief.question else ())
+    return odds.as_beta(chance, weight=belief.alpha + belief.beta)

@@ -1,4 +1,4 @@
-"""The part of the graph that bears on one goal."""
+"""Finds the part of the graph that bears on a goal."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from hypotree.store.store import Store
 
 @dataclass(frozen=True)
 class Scope:
-    """`ids` is None for the whole workspace."""
+    """A set of nodes. `ids` is None for the whole workspace."""
 
     ids: frozenset[str] | None = None
 
@@ -31,6 +31,12 @@ def scope_without(store: Store, halted: Iterable[str], active: Iterable[str]) ->
         return {i for goal_id in goal_ids for i in scope_of(store, goal_id).ids or ()}
 
     return Scope(frozenset(store.graph.ids()) - (needed_by(halted) - needed_by(active)))
+
+
+def candidates_of(store: Store, goal_id: str) -> list[str]:
+    """The nodes that stand for one answer to each of a search goal's questions."""
+    inputs = store.beliefs.goal_inputs(goal_id)
+    return [node_id for node_id, marks in inputs.items() if "candidate" in marks]
 
 
 # A goal's scope changes only with the graph's shape, and may hold 100,000 nodes.

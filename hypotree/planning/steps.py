@@ -1,20 +1,47 @@
-"""What the navigator can answer."""
+"""What the planner answers, as data: targets to test, or the reason that there are none."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
+from typing import TypeAlias
+
+from hypotree.planning.diagnosis.planner import Experiment
+
+
+class Purpose(Enum):
+    """Why a target was chosen."""
+
+    LIKELY = auto()
+    STILL_OPEN = auto()
+    UNDER_REVIEW = auto()
+    DEDUCED_BUT_UNMEASURED = auto()
+    NEEDS_MORE_SAMPLES = auto()
+    PASS_IN_DOUBT = auto()
+    TOO_SHALLOW = auto()
+    MAY_BE_LUCK = auto()
+    INFORMATIVE_ANSWER = auto()
+    INFORMATIVE_COMBINATION = auto()
+    PROMISING_COMBINATION = auto()
+    UNTRIED_TOGETHER = auto()
 
 
 @dataclass(frozen=True)
 class Target:
-    """A combination has an answer for each question, and no `node_id` until it is made."""
+    """One thing to test. A search's combination has an `assignment`, and no id until it is made.
+
+    `alpha` and `beta` describe how sure `chance` is. `cost` and `preferred` are set where they
+    bore on the choice.
+    """
 
     node_id: str | None
-    rationale: str
+    purpose: Purpose | Experiment
     alpha: float = 1.0
     beta: float = 1.0
     min_depth: int = 0
     rivals_withheld: int = 0
     assignment: dict[str, str] = field(default_factory=dict)
+    chance: float | None = None
+    cost: float | None = None
+    preferred: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,7 +55,7 @@ class BestSoFar:
 
 
 class DoneReason(StrEnum):
-    """Why nothing is handed out, in order of precedence."""
+    """The public code for why nothing is handed out, in order of precedence."""
 
     ALL_GOALS_MET = "all_goals_met"
     BUDGET_SPENT = "budget_spent"
@@ -41,13 +68,74 @@ class DoneReason(StrEnum):
     UNREACHABLE_GOAL = "unreachable_goal"
     EMPTY_FRONTIER = "empty_frontier"
 
+    @property
+    def is_final(self) -> bool:
+        """Whether the work is over. Any other reason asks the caller to do something."""
+        return self in (self.ALL_GOALS_MET, self.BUDGET_SPENT, self.EMPTY_FRONTIER)
+
+
+class DoneKind(Enum):
+    """Exactly why nothing is handed out. Several kinds share one public reason."""
+
+    GOALS_MET = auto(), DoneReason.ALL_GOALS_MET
+    GOALS_MET_WITH_WORK_ASIDE = auto(), DoneReason.ALL_GOALS_MET
+    BUDGET_SPENT = auto(), DoneReason.BUDGET_SPENT
+    BEST_IS_CLEAR = auto(), DoneReason.BUDGET_SPENT
+    OUT_OF_PATIENCE = auto(), DoneReason.BUDGET_SPENT
+    GOAL_UNWIRED = auto(), DoneReason.GOAL_SCOPE_EMPTY
+    QUESTION_EMPTY = auto(), DoneReason.GOAL_SCOPE_EMPTY
+    DIAGNOSIS_WANTED = auto(), DoneReason.AWAITING_SUBSTITUTION
+    COMPOSITION_WANTED = auto(), DoneReason.AWAITING_COMPOSITION
+    QUESTION_DEAD = auto(), DoneReason.DEAD_QUESTION
+    RESULTS_AWAITED = auto(), DoneReason.AWAITING_EVIDENCE
+    GOAL_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
+    NODES_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
+    SUSPECTS_REMAIN = auto(), DoneReason.BLOCKED_FRONTIER
+    NODES_NOT_OFFERED = auto(), DoneReason.BLOCKED_FRONTIER
+    PREMISE_FELL_SHORT = auto(), DoneReason.BLOCKED_FRONTIER
+    PASS_HELD_BACK = auto(), DoneReason.BLOCKED_FRONTIER
+    NO_USABLE_ANSWER = auto(), DoneReason.BLOCKED_FRONTIER
+    PASSED_BUT_UNMET = auto(), DoneReason.BLOCKED_FRONTIER
+    ONLY_BROKEN_LEFT = auto(), DoneReason.BLOCKED_FRONTIER
+    TESTED_BUT_UNMET = auto(), DoneReason.BLOCKED_FRONTIER
+    GOAL_UNREACHABLE = auto(), DoneReason.UNREACHABLE_GOAL
+    ALL_TRIED_SHORT_OF_TARGET = auto(), DoneReason.UNREACHABLE_GOAL
+    ALL_TRIED = auto(), DoneReason.EMPTY_FRONTIER
+    NOTHING_LEFT = auto(), DoneReason.EMPTY_FRONTIER
+
+    def __init__(self, _number: int, reason: DoneReason) -> None:
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class CombinationRequest:
+    """Asks the caller to test some nodes together. No node stands for them yet."""
+
+    members: tuple[str, ...]
+    depth: int
+    purpose: Purpose | Experiment
+
 
 @dataclass(frozen=True)
 class Done:
-    """With `parent_ids`, a request that the caller test that combination."""
+    """Nothing is handed out. `about` names the nodes or questions that are the reason."""
 
-    reason: DoneReason
-    rationale: str
-    parent_ids: tuple[str, ...] = ()
-    min_depth: int | None = None
+    kind: DoneKind
+    about: tuple[str, ...] = ()
+    goal_ids: tuple[str, ...] = ()
+    experiments: int = 0
+    """How many used up the budget or the patience."""
+    request: CombinationRequest | None = None
     best: BestSoFar | None = None
+    best_may_be_luck: bool = False
+    convicted: tuple[str, ...] = ()
+    """Answers that a search left out, and that may only clash with another answer."""
+    halted: "Done | None" = None
+    """Why another goal gets no work either."""
+
+    @property
+    def reason(self) -> DoneReason:
+        return self.kind.reason
+
+
+Step: TypeAlias = list[Target] | Done

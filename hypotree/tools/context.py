@@ -16,7 +16,10 @@ from hypotree.views.briefing import FILE_BYTES, Options, write_briefing
 
 
 class RequestContext:
-    """Its transactions, each on a log that has caught up, and the news to report."""
+    """Opens a request's transactions, and collects the changes and warnings for its reply.
+
+    Before each transaction it logs any edited rules or new commit, so that beliefs are current.
+    """
 
     def __init__(self, workspace: Workspace, caller: Caller) -> None:
         self.workspace = workspace
@@ -41,7 +44,7 @@ class RequestContext:
 
     @contextmanager
     def what_if(self) -> Iterator[Transaction]:
-        """A write to a throwaway copy, where all is allowed. Its changes are on the command."""
+        """A write to a throwaway copy, where all is allowed. The transaction holds its changes."""
         with self.read() as store, replay.copy_of(store) as copy:
             transaction = Transaction(copy, replace(self.caller, scope=None))
             yield transaction

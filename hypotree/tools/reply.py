@@ -1,4 +1,4 @@
-"""What a call gives back."""
+"""The reply to a tool call, and its form as JSON text."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ class Reply:
 
 
 def text_blocks(reply: Reply) -> list[str]:
-    """JSON texts. A list has nowhere to carry the notes, so they follow it."""
+    """A reply as JSON. If the result is a list, changes and warnings follow in a second text."""
     changes = first_that_fit(reply.changes, _CHANGES_BUDGET)
     warnings = first_that_fit(reply.warnings, _WARNINGS_BUDGET)
     notes = without_empty(
@@ -44,7 +44,7 @@ def text_blocks(reply: Reply) -> list[str]:
 
 
 def net_changes(changes: Iterable[Change]) -> list[Json]:
-    """Each node once, from its first status to its last. What was measured comes first."""
+    """One change a node, from its first status to its last. Measured nodes come first."""
     net: dict[str, Json] = {}
     for change in changes:
         entry = net.setdefault(change.node_id, {"node_id": change.node_id, "from": change.before})

@@ -1,6 +1,6 @@
 """Tools that hand out work and manage its leases."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -9,25 +9,29 @@ from hypotree.commands import handover, leasing, recording
 from hypotree.commands.transaction import Transaction
 from hypotree.evidence.beta import credible_interval
 from hypotree.model.nodes import Node
-from hypotree.planning.planner import Planner
-from hypotree.planning.steps import Done, Target
+from hypotree.planning.planner import next_step
+from hypotree.planning.steps import Done, Step, Target
 from hypotree.store.store import Store
 from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Count, Id, LeaseSeconds, Many
 from hypotree.views.bounds import Json, first_that_fit, without_empty
 from hypotree.views.nodes import combination_view
+from hypotree.views.steps import describe_target, ending_for_agents
 
 DEFAULT_LEASE_S = 900
 MOST_TARGETS = 100
 
 
-class GetNextTargets(Tool):
-    """Lease the most useful hypotheses to test next. Report or release each one. A DONE reply
-    means stop only for all_goals_met, budget_spent and empty_frontier; otherwise do what its
-    rationale says.
-    """
+@dataclass(frozen=True)
+class NextStep:
+    """A step as data, and as the entries that `get_next_targets` replies with, one a target."""
 
+    step: Step
+    entries: list[Json]
+
+
+class _StepRequest(Tool):
     name = "get_next_targets"
     writes = True
 
@@ -36,32 +40,50 @@ class GetNextTargets(Tool):
     dry_run: bool = Field(default=False, description="Look without leasing")
     goal_id: Id | None = None
 
-    def run(self, context: RequestContext) -> list[Json]:
-        if not self.dry_run:
-            with context.write() as transaction:
-                return self.hand_out(context, transaction)
-        with context.read() as store:
-            step = self._plan(context, store)
-            if isinstance(step, Done):
-                return [_done(step)]
-            return [_selected(store, target, _subject(store, target)[0], None) for target in step]
+    def _take(self, context: RequestContext) -> NextStep:
+        if self.dry_run:
+            with context.read() as store:
+                return self._plan(context, store, None)
+        with context.write() as transaction:
+            return self._plan(context, transaction.store, transaction)
 
-    def hand_out(self, context: RequestContext, transaction: Transaction) -> list[Json]:
-        store = transaction.store
-        step = self._plan(context, store)
+    def _plan(
+        self, context: RequestContext, store: Store, transaction: Transaction | None
+    ) -> NextStep:
+        """Plan a step. Given a transaction, also create its combinations and lease its targets."""
+        step = next_step(store, self.goal_id, context.workspace.rng, self.count)
         if isinstance(step, Done):
-            return [_done(step)]
-        replies = []
+            return NextStep(step, [_done(step)])
+        entries = []
         for target in step:
             node, members = _subject(store, target)
-            if members:
-                recording.compose(transaction, node, members)
-            lease = store.leases.grant(node.id, context.caller, self.lease_ttl_s)
-            replies.append(_selected(store, target, node, lease.claim_id))
-        return replies
+            claim_id = None
+            if transaction:
+                if members:
+                    recording.compose(transaction, node, members)
+                claim_id = store.leases.grant(node.id, context.caller, self.lease_ttl_s).claim_id
+            entries.append(_selected(store, target, node, claim_id))
+        return NextStep(step, entries)
 
-    def _plan(self, context: RequestContext, store: Store) -> list[Target] | Done:
-        return Planner(store, self.goal_id).next_step(context.workspace.rng, self.count)
+
+class GetNextTargets(_StepRequest):
+    """Lease the most useful hypotheses to test next. Report or release each one. A DONE reply
+    means stop only for all_goals_met, budget_spent and empty_frontier; otherwise do what its
+    rationale says.
+    """
+
+    def run(self, context: RequestContext) -> list[Json]:
+        return self._take(context).entries
+
+    def hand_out(self, context: RequestContext, transaction: Transaction) -> list[Json]:
+        return self._plan(context, transaction.store, transaction).entries
+
+
+class TakeNextStep(_StepRequest):
+    """`get_next_targets` for callers in this package that word the step themselves."""
+
+    def run(self, context: RequestContext) -> NextStep:
+        return self._take(context)
 
 
 def _subject(store: Store, target: Target) -> tuple[Node, list[str]]:
@@ -75,7 +97,7 @@ def _selected(store: Store, target: Target, node: Node, claim_id: str | None) ->
         "status": "SELECTED",
         "node_id": node.id,
         "statement": node.statement,
-        "rationale": target.rationale,
+        "rationale": describe_target(target),
         "credible_interval": credible_interval(target.alpha, target.beta),
         "claim_id": claim_id,
         "reason": "",
@@ -85,17 +107,18 @@ def _selected(store: Store, target: Target, node: Node, claim_id: str | None) ->
 
 
 def _done(done: Done) -> Json:
+    request, best = done.request, done.best
     return {
         "status": "DONE",
         "node_id": None,
         "statement": None,
-        "rationale": done.rationale,
+        "rationale": ending_for_agents(done),
         "credible_interval": None,
         "claim_id": None,
         "reason": done.reason,
-        "min_depth": done.min_depth,
+        "min_depth": request.depth if request else None,
         "same_question_withheld": 0,
-    } | without_empty({"parent_ids": done.parent_ids, "best": done.best and asdict(done.best)})
+    } | without_empty({"parent_ids": request and request.members, "best": best and asdict(best)})
 
 
 class RenewClaim(Tool):

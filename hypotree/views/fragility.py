@@ -1,4 +1,4 @@
-"""The beliefs that rest on the least, and the experiment that would test each."""
+"""Finds the verified beliefs with the least evidence, and an experiment to test each."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Weakness(NamedTuple):
 
 
 def weaknesses(store: Store, goal_id: str | None) -> list[Weakness]:
-    """Weakest first."""
+    """The verified beliefs that have a weak point, the weakest first."""
     scope = scope_of(store, goal_id)
     verified = [b for b in store.beliefs.hypotheses_with([Status.VERIFIED]) if b.node_id in scope]
     edges = store.graph.edges_out_of([belief.node_id for belief in verified])

@@ -1,4 +1,4 @@
-"""How far each goal is from being met."""
+"""Reports how far each goal is from being met, for `get_goal_status` and the briefing."""
 
 from dataclasses import asdict
 
@@ -70,9 +70,9 @@ def _goal(store: Store, node: Node, belief: Belief) -> Json:
 
 
 def _search(store: Store, goal: Node) -> Json:
-    from hypotree.planning.search.searching import Search
+    from hypotree.planning.search.searcher import Searcher  # numpy is slow to import
 
-    search = Search(store, goal)
+    search = Searcher(store, goal)
     best = search.best()
     return without_empty(
         {
@@ -90,7 +90,7 @@ def _feeds(marks: list[str]) -> bool:
 
 
 def _unwired(store: Store) -> list[str]:
-    """What is verified, and leads to no goal."""
+    """The verified nodes that lead to no goal."""
     verified = store.beliefs.verified_without_a_goal()
     below = store.graph.edges_below(verified)
     parents: dict[str, list[str]] = {}

@@ -1,5 +1,5 @@
 import pytest
-from lab import Lab, goal
+from lab import Lab, answers, goal
 from properties import invariants
 
 from hypotree.tools.dispatch import choose_tools
@@ -188,6 +188,17 @@ def test_patience_runs_out_unless_there_is_a_new_best(lab):
     assert "2 experiments taught nothing" in done["rationale"]
     lab.call("revise_graph", amend=[{"node_id": "fast", "patience": 3}])
     assert lab.next(goal_id="fast")["status"] == "SELECTED"
+
+
+def test_patience_goes_by_the_mean_and_not_by_one_lucky_result(lab):
+    metric = {"name": "ms", "direction": "min", "target": 0}
+    lab.create(**answers("q", *"abcde"), fast=goal(questions=["q"], metric=metric, patience=3))
+    for node_id, ms in [("a", 40), ("a", 90), ("a", 95), ("b", 50), ("a", 30), ("c", 60)]:
+        lab.record(**{node_id: {"value": ms}})
+    assert lab.next(dry_run=True)["status"] == "SELECTED"
+    lab.record(d={"value": 70})
+    done = lab.next()
+    assert (done["reason"], done["best"]["node_id"]) == ("budget_spent", "b")
 
 
 def test_a_refutation_teaches(lab):

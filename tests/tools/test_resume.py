@@ -33,6 +33,44 @@ def test_an_open_question_keeps_a_share_for_what_is_missing(lab):
     assert odds(lab) == {"a": 25, "b": 25, "c": 25, "none": 25}
 
 
+NOISY = {"evidence_regime": "stochastic"}
+
+
+@pytest.mark.parametrize(
+    ("nodes", "results"),
+    [
+        (answers("q", "a", "b", exclusion_closed=False), {}),
+        (answers("q", "a", "b", "c", exclusion_closed=False), {"b": 0, "c": 0}),
+        (answers("q", "a", "b", exclusion_closed=False, prior=0.3), {}),
+        (answers("q", "a", "b", "c", **NOISY), {"b": 1, "c": 1}),
+        ({"a": {"prior": 0.9}, "b": {}}, {}),
+    ],
+)
+def test_what_to_test_next_quotes_the_odds_that_are_listed_below(lab, nodes, results):
+    lab.create(**nodes)
+    for node_id, success in results.items():
+        lab.record(**{node_id: success})
+    for node_id in results:
+        lab.call("steer", node_id=node_id, mode="paused")
+    quoted = re.findall(r"Test (\w+) \((\d+)% likely", section(lab, "What to test next"))
+    listed = odds(lab) | odds(lab, "Independent")
+    assert quoted
+    assert [int(figure) for _, figure in quoted] == [listed[node_id] for node_id, _ in quoted]
+
+
+def test_no_second_figure_is_quoted_for_a_reopened_or_searched_answer(lab):
+    lab.create(**answers("a", "a0", "a1"), **answers("b", "b0", "b1"))
+    lab.record(a0=1, b0=1)
+    lab.combine("a0", "b0", success=0.5)
+    assert re.findall(r"Test (\w+) \([^%\n]*\)", section(lab, "What to test next"))
+    assert "%" not in section(lab, "What to test next")
+    lab.create(**answers("x", "x0", "x1", estimated_cost=1), **answers("y", "y0", "y1"))
+    lab.create(G=goal(questions=["x", "y"], estimated_cost=1000))
+    proposed = section(lab, "What to test next", goal_id="G")
+    assert "tested alone" in proposed
+    assert not re.search(r"\(\d+% likely", proposed)
+
+
 def test_independent_hypotheses_do_not_compete(lab):
     lab.create("a", "b", c={"prior": 0.9})
     lab.record(a=1)

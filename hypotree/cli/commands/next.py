@@ -1,3 +1,6 @@
+"""`hypotree next`: says what to test next, or why there is nothing."""
+
+from dataclasses import replace
 from typing import Annotated
 
 from typer import BadParameter, Exit, Option
@@ -6,19 +9,13 @@ from hypotree.cli.badges import unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, ExitCode, GoalId
 from hypotree.cli.replies import show_as_json, show_changes
-from hypotree.cli.steps import (
-    record_command,
-    show_how_to_begin,
-    show_ways_on,
-    subject_of,
-    without_tool_talk,
-)
+from hypotree.cli.steps import record_command, show_how_to_begin, subject_of
 from hypotree.cli.terminal import note, show, show_hint, show_raw
 from hypotree.model.text import one_line
-from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS
+from hypotree.planning.steps import Done, DoneKind, DoneReason
+from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, NextStep, TakeNextStep
 from hypotree.views.bounds import Json
-
-_FINAL_REASONS = frozenset({"all_goals_met", "budget_spent", "empty_frontier"})
+from hypotree.views.steps import commands_for, describe_target, ending_for_people
 
 
 def run(
@@ -48,26 +45,32 @@ def run(
     """
     if ids and (as_json or count > 1):
         raise BadParameter("it goes with neither --json nor --count.", param_hint="--ids")
-    reply = client.call(
-        "get_next_targets", count=count, goal_id=goal_id, lease_ttl_s=lease, dry_run=dry_run
-    )
-    first = reply.result[0]
+    arguments = {"count": count, "goal_id": goal_id, "lease_ttl_s": lease, "dry_run": dry_run}
+    reply = client.run(TakeNextStep.parse(arguments))
+    taken: NextStep = reply.result
+    ending = taken.step if isinstance(taken.step, Done) and not taken.step.request else None
     if as_json:
-        show_as_json(reply)
+        show_as_json(replace(reply, result=taken.entries))
+    elif ids and ending:
+        note(ending_for_people(ending))
     elif ids:
-        _show_ids(first)
+        _show_ids(taken.entries[0])
     else:
         show_changes(reply)
-        if subject_of(first):
-            _show_experiments(client, reply.result)
+        if ending:
+            _show_ending(client, ending)
         else:
-            _show_why_not(client, first)
-    if not subject_of(first):
-        raise Exit(ExitCode.FINISHED if first["reason"] in _FINAL_REASONS else ExitCode.STUCK)
+            _show_experiments(client, taken)
+    if ending:
+        raise Exit(ExitCode.FINISHED if ending.reason.is_final else ExitCode.STUCK)
 
 
-def _show_experiments(client: Client, steps: list[Json]) -> None:
-    for index, step in enumerate(steps):
+def _show_experiments(client: Client, taken: NextStep) -> None:
+    if isinstance(taken.step, Done):
+        purposes = [ending_for_people(taken.step)]
+    else:
+        purposes = [describe_target(target) for target in taken.step]
+    for index, (step, purpose) in enumerate(zip(taken.entries, purposes, strict=True)):
         subject, depth = subject_of(step), step["min_depth"]
         if index:
             show()
@@ -79,7 +82,7 @@ def _show_experiments(client: Client, steps: list[Json]) -> None:
         )
         if statement := unless_repeated(step["statement"] or "", "+".join(subject)):
             show(statement, lead="  ")
-        show((without_tool_talk(step["rationale"]), "dim"), lead="  ")
+        show((purpose, "dim"), lead="  ")
         metric = _metric_of(client, step)
         show_hint(
             f"Then record its {metric}, or end with fail or infra in place of --value"
@@ -97,22 +100,19 @@ def _metric_of(client: Client, step: Json) -> str | None:
     return next((g.metric.name for g in goals if g.metric and set(g.questions) == questions), None)
 
 
-def _show_why_not(client: Client, done: Json) -> None:
+def _show_ending(client: Client, done: Done) -> None:
     if (
-        done["reason"] == "empty_frontier"
+        done.kind is DoneKind.NOTHING_LEFT
         and not client.call("get_goal_status").result["total_nodes"]
     ):
         show_how_to_begin(client)
         return
-    style = "green" if done["reason"] == "all_goals_met" else ""
-    show((without_tool_talk(done["rationale"]), style))
-    show_ways_on(client, done["reason"], done["rationale"])
+    show((ending_for_people(done), "green" if done.reason is DoneReason.ALL_GOALS_MET else ""))
+    for hint in commands_for(done):
+        show_hint(hint.purpose, client.command(*hint.words))
 
 
 def _show_ids(step: Json) -> None:
-    if not (subject := subject_of(step)):
-        note(without_tool_talk(step["rationale"]))
-        return
-    show_raw("\n".join(map(one_line, subject)))
+    show_raw("\n".join(map(one_line, subject_of(step))))
     if depth := step["min_depth"]:
         note(f"This needs a deeper test. Record it with --depth {depth} or more.")

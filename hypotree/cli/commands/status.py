@@ -1,3 +1,5 @@
+"""`hypotree status`: shows the goals, what is verified, open conflicts and leases."""
+
 import math
 
 from hypotree.cli.badges import marked, status_name, unless_repeated
@@ -87,7 +89,7 @@ def _show_verified(client: Client) -> None:
 
 
 def _show_conflicts(client: Client, clashes: Json) -> None:
-    """Those that a minimal cause accounts for are summed up by it."""
+    """Show the open conflicts, except those that a minimal cause already accounts for."""
     unexplained = [conflict for conflict in clashes["conflicts"] if "minimal_ids" not in conflict]
     lines = [
         f"{conflict['source_node_id']} failed. "

@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator
 
+from hypotree.evidence.best import leader
 from hypotree.planning.search import gaussian_process
 from hypotree.planning.search.gaussian_process import GaussianProcess
 from hypotree.planning.search.space import Floats, Ints, Row, Scores, Space
@@ -55,7 +56,7 @@ def log_chance_above(bar: Floats | float, means: Floats, deviations: Floats) -> 
 
 
 def log_expected_excess(bar: Floats | float, means: Floats, deviations: Floats) -> Floats:
-    """Of the amount by which a value exceeds the bar, counting 0 where it does not."""
+    """The log of the expected amount by which a value exceeds the bar, or 0 if it does not."""
     excess: Floats = np.interp((means - bar) / deviations, _LEADS, _LOG_EXCESSES)
     return excess + np.log(deviations)
 
@@ -63,7 +64,7 @@ def log_expected_excess(bar: Floats | float, means: Floats, deviations: Floats) 
 def best_open_rows(
     space: Space, rate: Callable[[Ints], Floats], starts: Ints, at_least: int, rng: Generator
 ) -> Ints:
-    """Every open row that was met on the way up, the highest first."""
+    """Hill-climb by `rate` from `starts` and random rows. Returns all rows seen, best first."""
     scattered = space.sample(rng, _RANDOM_STARTS + 2 * at_least)
     rows = space.open_among(np.vstack([scattered, _neighbours(space, starts, rng)]))
     if len(rows) < at_least:
@@ -94,7 +95,9 @@ def _neighbours(space: Space, rows: Ints, rng: Generator) -> Ints:
 
 
 @dataclass(frozen=True)
-class Best:
+class Assessment:
+    """What the model makes of the results so far."""
+
     index: int
     """Of the result that is the best, allowing for noise."""
     confidence: float
@@ -110,43 +113,41 @@ def propose(space: Space, results: Scores, count: int, rng: Generator) -> Ints:
     ranks = gaussian_process.by_rank(results, rng)
     if len(results.rows) < _OPENING:
         ranks = replace(ranks, values=np.zeros_like(ranks.values))
-    surface = GaussianProcess.fit(
-        space, results.rows[ranks.indexes], ranks.values, ranks.noise, rng
-    )
-    surface = surface.expecting(results.running[-_MOST_RUNNING:])
+    model = GaussianProcess.fit(space, results.rows[ranks.indexes], ranks.values, ranks.noise, rng)
+    model = model.expecting(results.running[-_MOST_RUNNING:])
     worth = partial(_log_worth, prior_weight=_PRIOR_WORTH / (_PRIOR_WORTH + len(results.rows)))
 
-    ranked = best_open_rows(space, partial(worth, surface), surface.rows[:_STARTS], count, rng)
+    ranked = best_open_rows(space, partial(worth, model), model.rows[:_STARTS], count, rng)
     # The leaders are much alike, so a batch needs some of the others to choose from.
     leaders, others = np.split(ranked, [_SHORTLIST])
     shortlist = np.vstack([leaders, rng.permutation(others)[: max(count, _SHORTLIST)]])
     chosen, shortlist = np.split(shortlist, [1])
     while len(chosen) < count and len(shortlist):
-        surface = surface.expecting(chosen[-1:])
-        pick = worth(surface, shortlist).argmax()
+        model = model.expecting(chosen[-1:])
+        pick = worth(model, shortlist).argmax()
         chosen, shortlist = np.vstack([chosen, shortlist[pick]]), np.delete(shortlist, pick, axis=0)
     return chosen
 
 
-def assess(space: Space, results: Scores, rng: Generator) -> Best | None:
+def assess(space: Space, results: Scores, rng: Generator) -> Assessment | None:
     """The best result so far, or None while none has a score."""
     if np.isnan(results.scores).all():
         return None
     scaled = gaussian_process.by_distance(results, rng)
-    surface = GaussianProcess.fit(
+    model = GaussianProcess.fit(
         space, results.rows[scaled.indexes], scaled.values, scaled.noise, rng
     )
     has_failed = np.isnan(results.scores[scaled.indexes])
-    place = int(np.where(has_failed, -np.inf, surface.denoised.mean(axis=0)).argmax())
+    place = int(np.where(has_failed, -np.inf, model.denoised.mean(axis=0)).argmax())
 
     is_exhausted = not len(results.running) and not len(space.some_open(1))
-    confidence = _chance_unbeaten(surface, place, _MARGIN * scaled.stretch, results.running, rng)
+    confidence = _chance_unbeaten(model, place, _MARGIN * scaled.stretch, results.running, rng)
     # Equal scores say nothing of scale.
     is_informed = scaled.values.any() and has_enough_results(space, results)
     if not is_informed and not is_exhausted:
         confidence = min(confidence, len(results.rows) / max(space.size, len(results.rows) + 1))
     is_clear = is_exhausted or (is_informed and confidence >= _CLEAR_CONFIDENCE)
-    return Best(int(scaled.indexes[place]), confidence, bool(is_clear))
+    return Assessment(int(scaled.indexes[place]), confidence, bool(is_clear))
 
 
 def has_enough_results(space: Space, results: Scores) -> bool:
@@ -154,31 +155,31 @@ def has_enough_results(space: Space, results: Scores) -> bool:
     return len(results.rows) > _OPENING + int(space.usable.sum()) - len(space.questions)
 
 
-def _log_worth(surface: GaussianProcess, rows: Ints, prior_weight: float) -> Floats:
+def _log_worth(model: GaussianProcess, rows: Ints, prior_weight: float) -> Floats:
     """Expected improvement for its cost, tilted by the prior."""
-    space = surface.space
-    record = surface.denoised.max(axis=1, keepdims=True) if len(surface.rows) else 0.0
-    gain = np.logaddexp.reduce(log_expected_excess(record, *surface.predict(rows)))
+    space = model.space
+    record = model.denoised.max(axis=1, keepdims=True) if len(model.rows) else 0.0
+    gain = np.logaddexp.reduce(log_expected_excess(record, *model.predict(rows)))
     prior = np.log(space.prior + _TINY)[space.questions, rows].sum(axis=1)
     worth: Floats = gain + prior_weight * prior - np.log(np.maximum(space.cost(rows), _TINY))
     return worth
 
 
 def _chance_unbeaten(
-    surface: GaussianProcess, place: int, margin: float, running: Ints, rng: Generator
+    model: GaussianProcess, place: int, margin: float, running: Ints, rng: Generator
 ) -> float:
     """The closest rivals are simulated together, and the rest are counted from a sample."""
-    space = surface.space
-    bar = surface.denoised[:, [place]] + margin
+    space = model.space
+    bar = model.denoised[:, [place]] + margin
 
     def threat(rows: Ints) -> Floats:
-        chances: Floats = np.exp(log_chance_above(bar, *surface.predict(rows))).mean(axis=0)
+        chances: Floats = np.exp(log_chance_above(bar, *model.predict(rows))).mean(axis=0)
         return chances
 
-    untried = best_open_rows(space, threat, surface.rows[:_STARTS], _SHORTLIST, rng)[:_SHORTLIST]
+    untried = best_open_rows(space, threat, model.rows[:_STARTS], _SHORTLIST, rng)[:_SHORTLIST]
     awaited = running[-_MOST_RUNNING:].reshape(-1, len(space.questions))
-    rivals = np.vstack([surface.rows[:_MEASURED_RIVALS], awaited, untried])
-    draws = surface.simulate(np.vstack([surface.rows[place], rivals]), _SIMULATIONS, rng)
+    rivals = np.vstack([model.rows[:_MEASURED_RIVALS], awaited, untried])
+    draws = model.simulate(np.vstack([model.rows[place], rivals]), _SIMULATIONS, rng)
     unbeaten = (draws.max(axis=1) <= draws[:, 0] + margin).mean()
 
     census = space.sample(rng, _CENSUS, space.usable.astype(float))
@@ -189,12 +190,13 @@ def _chance_unbeaten(
 
 
 def unconfirmed_leader(scores: Samples, least_scores: int) -> str | None:
-    leader = max(scores, key=lambda each: fmean(scores[each]), default=None)
-    return leader if leader and len(scores[leader]) < least_scores else None
+    """The leading node, if it has been measured fewer than `least_scores` times."""
+    best = leader(scores)
+    return best if best and len(scores[best]) < least_scores else None
 
 
 def near_miss(scores: Samples, target: float) -> str | None:
-    """One within a standard error of the target. It takes a repeat to show how large that is."""
+    """A node within a standard error of the target. Only a repeat shows how large that is."""
     if not (freedom := sum(len(each) - 1 for each in scores.values())):
         return None
     squares = sum(variance(each) * (len(each) - 1) for each in scores.values() if each[1:])

@@ -47,7 +47,7 @@ class Space:
         return float(np.prod(self.usable.sum(axis=1), dtype=float))
 
     def open_among(self, rows: Ints) -> Ints:
-        """Those that may be offered, once each."""
+        """The rows that may be offered, without duplicates."""
         rows = rows[self.usable[self.questions, rows].all(axis=1)]
         for clash in self.clashes:
             questions, answers = zip(*clash, strict=True)
@@ -61,7 +61,7 @@ class Space:
         return draw(rng, np.broadcast_to(shares, (count, *shares.shape)))
 
     def some_open(self, count: int) -> Ints:
-        """By a walk that backs out of clashes, for when sampling finds none."""
+        """Up to `count` open rows, found by backtracking. For when sampling finds none."""
         rows = [row for _, row in zip(range(count), self._walk(), strict=False)]
         return np.array(rows, dtype=np.intp).reshape(-1, len(self.usable))
 

@@ -1,4 +1,4 @@
-"""Where one search stands, read from the store into arrays."""
+"""Reads one search goal's answers, results and leases from the store into arrays."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -9,10 +9,12 @@ from statistics import fmean, variance
 import numpy as np
 
 from hypotree.engine.inputs import load_inputs
-from hypotree.evidence import odds
+from hypotree.evidence import best, odds
 from hypotree.model.beliefs import CONVICTED, OVERRIDE_REASON, Belief
 from hypotree.model.nodes import DEAD, EdgeType, Node, Status
-from hypotree.model.readings import RecordSummary, Verdict
+from hypotree.model.readings import Verdict
+from hypotree.planning.obstacles import is_doubted_pass
+from hypotree.planning.scope import candidates_of
 from hypotree.planning.search import optimiser
 from hypotree.planning.search.space import Costs, Flags, Floats, Ints, Row, Scores, Space, costs_of
 from hypotree.planning.steps import Target
@@ -21,6 +23,8 @@ from hypotree.store.store import Store
 
 @dataclass(frozen=True)
 class Candidate:
+    """A combination that exists as a node."""
+
     belief: Belief
     row: Row
     scores: tuple[float, ...]
@@ -76,22 +80,16 @@ class SearchState:
         return [c for c in self.candidates if c.scores or c.belief.verdict is Verdict.FAILED]
 
     @cached_property
-    def doubted_passes(self) -> list[Belief]:
-        """Those that would meet the goal, if no rule cast doubt on them."""
-        return [
-            belief
-            for candidate in self.candidates
-            if (belief := candidate.belief).status is Status.NEEDS_REVISION
-            and belief.verdict is Verdict.PASSED
-            and belief.depth >= self.goal.min_depth
-        ]
+    def contenders(self) -> dict[str, tuple[float, ...]]:
+        """The scores of each candidate that may be the best, by its id."""
+        scored = (c for c in self.candidates if c.scores and best.may_be_best(c.belief))
+        return {candidate.belief.node_id: candidate.scores for candidate in scored}
 
     @cached_property
     def to_repeat(self) -> list[Candidate]:
-        """Those that may be the answer, but passed too shallow, are in doubt or were unlucky."""
-        scored = [candidate for candidate in self.candidates if candidate.scores]
-        leads = self.goal.metric and self.goal.metric.target is None and scored
-        leader = max(scored, key=lambda candidate: fmean(candidate.scores)) if leads else None
+        """Candidates that may be the answer, but are too shallow, in doubt or perhaps lucky."""
+        has_no_target = self.goal.metric and self.goal.metric.target is None
+        leader = best.leader(self.contenders) if has_no_target else None
         return [
             candidate
             for candidate in self.candidates
@@ -100,21 +98,21 @@ class SearchState:
             and belief.node_id not in self._stuck
             and (
                 belief.verdict in (Verdict.CONTESTED, Verdict.SAMPLING)
-                or belief.node_id == self._perhaps_luck
-                or (belief.offered_depth is not None and belief in self.doubted_passes)
+                or belief.node_id == self._needs_a_repeat
+                or (belief.offered_depth is not None and is_doubted_pass(belief, self.goal))
                 or (
-                    (belief.verdict is Verdict.PASSED or candidate is leader)
+                    (belief.verdict is Verdict.PASSED or belief.node_id == leader)
                     and belief.depth < self.goal.min_depth
                 )
             )
         ]
 
     @cached_property
-    def _perhaps_luck(self) -> str | None:
+    def _needs_a_repeat(self) -> str | None:
+        """In a noisy search, the candidate whose lead or near miss may be down to luck."""
         if not self.goal.is_noisy_search:
             return None
-        alive = (c for c in self.candidates if c.scores and c.belief.status not in DEAD)
-        scores = {candidate.belief.node_id: candidate.scores for candidate in alive}
+        scores = self.contenders
         has_settled = len(self.measured) >= optimiser.RESULTS_BEFORE_A_REPEAT or not len(
             self.space.some_open(1)
         )
@@ -212,8 +210,7 @@ class SearchState:
         return grid
 
     def _read_candidates(self) -> list[Candidate]:
-        inputs = self._store.beliefs.goal_inputs(self.goal.id)
-        beliefs = self._store.beliefs.of([i for i, marks in inputs.items() if "candidate" in marks])
+        beliefs = self._store.beliefs.of(candidates_of(self._store, self.goal.id))
         found = {s.node.id: s for s in load_inputs(self._store, beliefs, self.thresholds)}
         candidates = []
         for node_id, belief in beliefs.items():
@@ -221,22 +218,9 @@ class SearchState:
             members = [e.src for e in edges if e.dst == node_id and e.type is EdgeType.DEPENDENCY]
             row = self._row(members if len(self.answers) > 1 else [node_id])
             seconds = tuple(filter(None, (r.newest.evidence.duration_s for r in standing.live)))
-            candidates.append(Candidate(belief, row, self._scores(standing), seconds))
+            scores = best.standing_scores(self.goal, standing)
+            candidates.append(Candidate(belief, row, scores, seconds))
         return candidates
-
-    def _scores(self, standing: RecordSummary) -> tuple[float, ...]:
-        reading, metric = standing.reading, self.goal.metric
-        if not reading or reading.verdict is Verdict.FAILED:
-            return ()
-        if not metric:
-            return tuple(s for logged in reading.basis for s in logged.evidence.successes)
-        # Repeats in one context are samples of one thing.
-        results = [live.newest.evidence for live in standing.live]
-        is_noisy = self.goal.is_noisy_search
-        if is_noisy and any(result.success == 0 for result in results):
-            return ()
-        same = [result for result in results if is_noisy or result.context == results[-1].context]
-        return tuple(metric.as_score(v) for result in same for v in result.values(metric.name))
 
     def _numbers(self) -> Floats:
         numbers = {}
@@ -258,7 +242,7 @@ class SearchState:
 
 
 def _is_shelved(belief: Belief) -> bool:
-    """An answer that is merely deduced or retired has still to be measured."""
+    """Whether a node is dead or was set aside by hand. A retired answer is still measured."""
     by_hand = belief.reason == OVERRIDE_REASON and belief.status is Status.EXHAUSTED
     return belief.status in DEAD or by_hand
 

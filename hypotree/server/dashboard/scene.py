@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from statistics import fmean
 
 from hypotree.asp.inventory import inventory
 from hypotree.commands.leasing import leased_ids
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.workspace import Workspace
+from hypotree.evidence.best import beats_all, shown_value
 from hypotree.model.beliefs import shown_status
 from hypotree.model.errors import HypotreeError
 from hypotree.model.evidence import EvidenceKind, LoggedEvidence
@@ -17,6 +17,7 @@ from hypotree.model.text import clip
 from hypotree.planning.conflicts import conflicts
 from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.results import Results
+from hypotree.planning.scope import candidates_of
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json, without_empty
 from hypotree.views.conflicts import conflict_view, contradictions
@@ -30,7 +31,7 @@ _PROOF_DEPTH = 12
 
 
 def revision(store: Store) -> str:
-    """Cheap to ask for, and different whenever the scene is."""
+    """A short text that changes whenever the scene does, and is cheap to compute."""
     leases = (f"{lease.claim_id}@{lease.expires_at:.0f}" for lease in store.leases.active())
     return " ".join((str(store.log.end()[0]), *leases))
 
@@ -84,7 +85,7 @@ def _cards(store: Store, nodes: dict[str, Node]) -> Iterator[Json]:
 def _implied_edges(store: Store, goal: Node) -> list[tuple[str, str, str]]:
     """A search goal has no edges of its own, and would otherwise float beside its work."""
     answers = (a.node_id for found in store.beliefs.answers(goal.questions).values() for a in found)
-    return [(node_id, goal.id, "SEARCH") for node_id in candidates_of(store, goal) or answers]
+    return [(node_id, goal.id, "SEARCH") for node_id in candidates_of(store, goal.id) or answers]
 
 
 def _conflicts(store: Store) -> Json:
@@ -98,32 +99,37 @@ def _conflicts(store: Store) -> Json:
     return {"shown": shown, "total": len(found) + len(contested)}
 
 
-def candidates_of(store: Store, goal: Node) -> list[str]:
-    inputs = store.beliefs.goal_inputs(goal.id)
-    return [node_id for node_id, marks in inputs.items() if "candidate" in marks]
-
-
 def progress_of(store: Store, goal: Node) -> Json:
-    """Every experiment takes a step. Only a living candidate can be the best."""
+    """A search's chart: each candidate at its standing score, and the steps up to the best.
+
+    A candidate is drawn at its latest experiment. The last step is the best that `status` names.
+    """
+    from hypotree.planning.search.searcher import Searcher  # numpy is slow to import
+
     metric = goal.metric or Metric("success", Direction.MAX, goal.target_metric)
-    candidates = store.beliefs.of(candidates_of(store, goal))
-    answers = {a.node_id for found in store.beliefs.answers(goal.questions).values() for a in found}
-    experiments = _experiments(store, answers.union(candidates))
-    points: list[Json] = []
-    best: float | None = None
-    for number, logged in enumerate(experiments, 1):
-        result = logged.evidence
-        values = result.values(metric.name) if goal.metric else result.successes
-        if not (values and result.node_id in candidates):
-            continue
-        value = fmean(values)
-        is_best = candidates[result.node_id].status not in DEAD and (
-            best is None or metric.as_score(value) > metric.as_score(best)
-        )
-        best = value if is_best else best
-        points.append(
-            {"experiment": number, "node_id": result.node_id, "value": value, "is_best": is_best}
-        )
+    search = Searcher(store, goal)
+    state, best = search.state, search.best()
+    scores = {each.belief.node_id: each.scores for each in state.candidates}
+    answers = {answer.node_id for found in state.answers for answer in found}
+    experiments = _experiments(store, answers.union(scores))
+    latest = {logged.evidence.node_id: number for number, logged in enumerate(experiments, 1)}
+    drawn = sorted((node_id for node_id in latest if scores.get(node_id)), key=latest.__getitem__)
+    steps: dict[str, tuple[float, ...]] = {}
+    if best:
+        for node_id in drawn[: drawn.index(best.node_id)]:
+            is_below_best = beats_all(scores[best.node_id], {node_id: scores[node_id]})
+            if node_id in state.contenders and is_below_best and beats_all(scores[node_id], steps):
+                steps[node_id] = scores[node_id]
+        steps[best.node_id] = scores[best.node_id]
+    points = [
+        {
+            "experiment": latest[node_id],
+            "node_id": node_id,
+            "value": shown_value(goal, scores[node_id]),
+            "is_best": node_id in steps,
+        }
+        for node_id in drawn
+    ]
     return {
         "goal_id": goal.id,
         "metric": asdict(metric),

@@ -1,4 +1,4 @@
-"""The workspace on one page of Markdown, for whoever takes over."""
+"""Sums the workspace up on one page of Markdown, for whoever takes over."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -44,7 +44,7 @@ def briefing(store: Store, options: Options, warnings: Sequence[str]) -> str:
 def _sections(
     store: Store, scope: Scope, status: Json, options: Options, warnings: Sequence[str]
 ) -> list[Section]:
-    """Most important first."""
+    """The briefing's sections, the most important first."""
     return [
         agenda.goals(status),
         checkpoints(store),
@@ -56,7 +56,7 @@ def _sections(
         *([changes(store, scope, options.since)] if options.since else []),
         background.questions(store, scope),
         background.independent(store, scope),
-        background.thin(store, options.goal_id),
+        background.weak_beliefs(store, options.goal_id),
         background.evidence(store, scope),
     ]
 

@@ -5,7 +5,7 @@ from hypotree.model.text import count_of, in_words
 from hypotree.planning.conflicts import Conflict, conflicts
 from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.results import Results
-from hypotree.planning.planner import Planner
+from hypotree.planning.planner import next_step
 from hypotree.planning.scope import Scope
 from hypotree.planning.steps import Done, Target
 from hypotree.store.store import Store
@@ -15,11 +15,11 @@ from hypotree.views.briefing.layout import (
     claim,
     name,
     names,
-    percent,
     sentence,
     with_details,
 )
 from hypotree.views.conflicts import contradictions
+from hypotree.views.steps import describe_target, ending_for_agents, percent
 
 _TARGETS = 3
 
@@ -41,7 +41,7 @@ def open_conflicts(store: Store, scope: Scope) -> Section:
 
 
 def causes(store: Store, scope: Scope) -> Section:
-    """Their members may each be VERIFIED, so no status shows them."""
+    """The known causes of failures. No status shows them, as each member may be VERIFIED."""
     found = Narrowing(Results(store)).causes if store.beliefs.marked("conflict") else []
     lines = [
         f"{names(sorted(cause.members))} fail together, and it takes all of them"
@@ -68,9 +68,9 @@ def next_steps(store: Store, goal_id: str | None) -> Section:
     from numpy.random import default_rng
 
     # A generator of its own: asking again gives the same advice, and disturbs no seeded run.
-    step = Planner(store, goal_id).next_step(default_rng(0), _TARGETS)
+    step = next_step(store, goal_id, default_rng(0), _TARGETS)
     if isinstance(step, Done):
-        lines = [f"{in_words(step.reason).capitalize()}: {sentence(step.rationale)}"]
+        lines = [f"{in_words(step.reason).capitalize()}: {sentence(ending_for_agents(step))}"]
     else:
         lines = [_target(store, target) for target in step]
     return Section("What to test next", "next step", len(lines), iter(lines), urgent=True)
@@ -113,7 +113,7 @@ def _target(store: Store, target: Target) -> str:
         subject = claim(target.node_id, store.graph.node(target.node_id).statement)
     else:
         subject = f"{names(target.assignment.values())} together"
-    return f"Test{_at(target.min_depth)} {subject} ({sentence(target.rationale)})"
+    return f"Test{_at(target.min_depth)} {subject} ({sentence(describe_target(target))})"
 
 
 def _at(depth: int) -> str:

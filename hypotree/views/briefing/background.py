@@ -4,27 +4,28 @@ from collections import Counter
 from collections.abc import Container
 
 from hypotree.engine.inputs import load_inputs
+from hypotree.evidence import odds
 from hypotree.model import times
 from hypotree.model.beliefs import Belief
 from hypotree.model.handover import SavedCheckpoint
 from hypotree.model.nodes import Status
 from hypotree.model.readings import Thresholds, Verdict
 from hypotree.model.text import count_of, in_words
+from hypotree.planning.sampling import odds_of_questions
 from hypotree.planning.scope import Scope
 from hypotree.store.store import Store
-from hypotree.views.briefing import likelihoods
 from hypotree.views.briefing.layout import (
     Section,
     claim,
     name,
     names,
-    percent,
     sentence,
     standing,
     with_details,
 )
 from hypotree.views.fragility import weaknesses
 from hypotree.views.results import evidence_line
+from hypotree.views.steps import percent
 
 _MOST_ANSWERS = 8
 
@@ -44,17 +45,17 @@ def questions(store: Store, scope: Scope) -> Section:
 
 def independent(store: Store, scope: Scope) -> Section:
     found = store.overview.independent(scope.ids)
-    items = (_weighed(store, b, likelihoods.alone(b)) for b in map(store.beliefs.get, found))
+    items = (_with_chance(store, b, odds.alone(b)) for b in map(store.beliefs.get, found))
     return Section("Independent hypotheses (any number may hold)", "claim", len(found), items)
 
 
 def _question(store: Store, question: str, searched: Container[str]) -> str:
     answers = store.beliefs.answers([question])[question]
-    nodes = store.graph.nodes([answer.node_id for answer in answers])
-    is_open = not all(node.exclusion_closed for node in nodes.values())
-    chances, unlisted = likelihoods.among(answers, is_open=is_open)
+    chances, unlisted, is_open = odds_of_questions(store, {question: answers})[question]
     ranked = sorted(answers, key=lambda answer: -chances[answer.node_id])
-    lines = [_weighed(store, answer, chances[answer.node_id]) for answer in ranked[:_MOST_ANSWERS]]
+    lines = [
+        _with_chance(store, answer, chances[answer.node_id]) for answer in ranked[:_MOST_ANSWERS]
+    ]
     if rest := ranked[_MOST_ANSWERS:]:
         together = percent(sum(chances[answer.node_id] for answer in rest))
         lines.append(f"{together} {count_of(len(rest), 'more answer')}")
@@ -65,12 +66,12 @@ def _question(store: Store, question: str, searched: Container[str]) -> str:
     return with_details(f"{name(question)} (exclusive answers, {kind}{caveat})", lines)
 
 
-def _weighed(store: Store, belief: Belief, chance: float) -> str:
+def _with_chance(store: Store, belief: Belief, chance: float) -> str:
     statement = store.graph.node(belief.node_id).statement
     return f"{percent(chance)} {claim(belief.node_id, statement)} ({standing(belief)})"
 
 
-def thin(store: Store, goal_id: str | None) -> Section:
+def weak_beliefs(store: Store, goal_id: str | None) -> Section:
     found = weaknesses(store, goal_id)
     items = (f"{name(w.belief.node_id)} ({standing(w.belief)}): {w.weakest_link}" for w in found)
     return Section("Assumed or thin", "thin belief", len(found), items)
@@ -84,9 +85,9 @@ def evidence(store: Store, scope: Scope) -> Section:
 
 def _record(store: Store, node_id: str, thresholds: Thresholds) -> str:
     """The newest results of each side, so that a run of passes cannot bury a failure."""
-    [situation] = load_inputs(store, [node_id], thresholds)
-    results = [(_SIDES.get(r.verdict, "undecided"), r.newest) for r in situation.standing.live]
-    results += (("not run", error) for error in situation.standing.errors_in_a_row)
+    [inputs] = load_inputs(store, [node_id], thresholds)
+    results = [(_SIDES.get(r.verdict, "undecided"), r.newest) for r in inputs.standing.live]
+    results += (("not run", error) for error in inputs.standing.errors_in_a_row)
     tally: Counter[str] = Counter()
     lines = []
     for side, logged in reversed(results):
@@ -119,11 +120,13 @@ def changes(store: Store, scope: Scope, since: str) -> Section:
 def checkpoints(store: Store) -> Section:
     heads = store.checkpoints.heads()
     in_scope = Counter(heads.values())
-    lines = (_head(store.checkpoints.get(head), in_scope[scope]) for head, scope in heads.items())
+    lines = (
+        _checkpoint(store.checkpoints.get(head), in_scope[scope]) for head, scope in heads.items()
+    )
     return Section("Checkpoints", "checkpoint", len(heads), lines, urgent=True)
 
 
-def _head(saved: SavedCheckpoint, heads: int) -> str:
+def _checkpoint(saved: SavedCheckpoint, heads: int) -> str:
     checkpoint = saved.checkpoint
     details = [f"Open: {name(loop)}" for loop in checkpoint.open_loops[:_MOST_LOOPS]]
     if rest := len(checkpoint.open_loops[_MOST_LOOPS:]):

@@ -86,12 +86,5 @@ def standing(belief: Belief) -> str:
     return ", ".join(filter(None, (belief.status, name(in_words(belief.reason)))))
 
 
-def percent(chance: float) -> str:
-    """Rounding never makes a certainty."""
-    if 0 < chance < 0.01:
-        return "under 1%"
-    return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
-
-
 def with_details(line: str, details: Iterable[str]) -> str:
     return "\n  - ".join([line, *details])

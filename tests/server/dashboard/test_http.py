@@ -88,3 +88,19 @@ def test_the_best_so_far_follows_the_metric_and_forgets_what_is_retracted(ask, l
     [search] = json.loads(ask("/api/graph").text)["searches"]
     steps = [(point["value"], point["is_best"]) for point in search["points"]]
     assert steps == [(9, True), (12, False), (4, True)]
+
+
+@pytest.mark.parametrize("target", [None, 10])
+@pytest.mark.parametrize("steady_first", [True, False])
+def test_the_chart_ends_on_the_best_that_the_status_names(ask, lab, target, steady_first):
+    fast = goal(questions=["x", "y"], metric={"name": "ms", "direction": "min", "target": target})
+    lab.create(**answers("x", "x1", "x2"), **answers("y", "y1", "y2"), fast=fast)
+    steady, lucky = [("x1", 50)], [("x2", 40), ("x2", 90), ("x2", 95)]
+    for answer, ms in steady + lucky if steady_first else lucky + steady:
+        lab.combine(answer, "y1", value=ms)
+    [search] = json.loads(ask("/api/graph").text)["searches"]
+    charted = [point for point in search["points"] if point["is_best"]][-1]
+    best = lab.call("get_goal_status", goal_id="fast")["goals"][0]["best"]
+    assert (charted["node_id"], charted["value"]) == (best["node_id"], best["value"])
+    assert (best["node_id"], best["value"]) == ("x1+y1", 50)
+    assert sorted(point["value"] for point in search["points"]) == [50, 75]

@@ -1,0 +1,257 @@
+"""Puts the planner's targets and endings into words.
+
+An ending says what is the case, and then what to do about it. Agents are told which tool to
+call. People get the same advice without tool names, and `commands_for` lists their commands.
+"""
+
+from typing import NamedTuple
+
+from hypotree.model.text import count_of, quoted
+from hypotree.planning.diagnosis.planner import Experiment
+from hypotree.planning.steps import CombinationRequest, Done, DoneKind, Purpose, Target
+from hypotree.views.diagnosis import describe_experiment
+
+
+class CommandHint(NamedTuple):
+    """A command for a person. `words` follow `hypotree`, with placeholders in capitals."""
+
+    purpose: str
+    words: tuple[str, ...]
+
+
+class _Wording(NamedTuple):
+    """`advice` is for people, and for agents too unless they have `agent_advice`."""
+
+    fact: str
+    advice: str = ""
+    agent_advice: str = ""
+    commands: tuple[CommandHint, ...] = ()
+
+
+_PURPOSES = {
+    Purpose.LIKELY: "{chance} likely",
+    Purpose.STILL_OPEN: "not settled by a test of its own",
+    Purpose.UNDER_REVIEW: "under review: test it again",
+    Purpose.DEDUCED_BUT_UNMEASURED: "deduced, but a goal's target needs it measured",
+    Purpose.NEEDS_MORE_SAMPLES: "not settled yet: take another sample",
+    Purpose.PASS_IN_DOUBT: "passed, but a rule asks for another test",
+    Purpose.TOO_SHALLOW: "promising, but not yet shown at the depth that the goal needs",
+    Purpose.MAY_BE_LUCK: "promising, but its results so far may be luck: measure it again",
+    Purpose.INFORMATIVE_ANSWER: "the answer that teaches most when tested alone",
+    Purpose.INFORMATIVE_COMBINATION: (
+        "the most informative combination; {chance} likely to meet the goal"
+    ),
+    Purpose.PROMISING_COMBINATION: "the most promising combination for its cost",
+    Purpose.UNTRIED_TOGETHER: "These answers have not been tried together",
+}
+
+_WIRE = CommandHint("To wire a node to a goal", ("add", "GOAL", "--parent", "NODE"))
+_UNWIRE = CommandHint(
+    "To remove an edge",
+    ("call", "revise_graph", '{"remove_edges": {"src": "NODE", "dst": "GOAL"}}'),
+)
+_ADD_ANSWER = CommandHint("To add an answer", ("add", "ANSWER", "--question", "QUESTION"))
+_UNDO = CommandHint("To take back a result", ("undo", "RESULT"))
+_RECORD = CommandHint("To record a result", ("record", "NODE", "pass"))
+_RELEASE = CommandHint("To give back all that you hold", ("call", "release_claims"))
+_WHY = CommandHint("To see why a node has its status", ("why", "NODE"))
+_WHY_NOT = CommandHint("To see what holds a node up", ("why-not", "NODE", "offered"))
+
+_ALL_TRIED = "Every combination has been tried or ruled out."
+
+_ENDINGS = {
+    DoneKind.GOALS_MET: _Wording("Every goal is met."),
+    DoneKind.GOALS_MET_WITH_WORK_ASIDE: _Wording(
+        "Every goal is met.", "No goal needs {about}: add one to go on with that."
+    ),
+    DoneKind.BUDGET_SPENT: _Wording("The budget of {experiments} is spent."),
+    DoneKind.BEST_IS_CLEAR: _Wording(
+        "The best is clear, so no further experiment is worth its cost."
+    ),
+    DoneKind.OUT_OF_PATIENCE: _Wording(
+        "{about} is out of patience: the last {experiments} taught nothing.",
+        "Raise its patience to go on.",
+    ),
+    DoneKind.GOAL_UNWIRED: _Wording(
+        "Nothing feeds {about}.",
+        "Wire it to the work that meets it.",
+        "Wire it to the work that meets it, with add_edges.",
+        (_WIRE,),
+    ),
+    DoneKind.QUESTION_EMPTY: _Wording(
+        "{about} has no answers.",
+        "Create some.",
+        "Create some, with that exclusion_group.",
+        (_ADD_ANSWER,),
+    ),
+    DoneKind.DIAGNOSIS_WANTED: _Wording("{purpose}.", agent_advice="{how_to_combine}"),
+    DoneKind.COMPOSITION_WANTED: _Wording("{purpose}.", agent_advice="{how_to_combine}"),
+    DoneKind.QUESTION_DEAD: _Wording(
+        "Every answer to {about} is ruled out.",
+        "Create another answer to that question, or retract a result that was wrong.",
+        "Create another answer in that exclusion_group, or retract a result that was wrong.",
+        (_ADD_ANSWER, _UNDO),
+    ),
+    DoneKind.RESULTS_AWAITED: _Wording(
+        "Waiting for results on {about}.",
+        "Record them, or release their claims.",
+        commands=(_RECORD, _RELEASE),
+    ),
+    DoneKind.GOAL_PAUSED: _Wording(
+        "{about} is paused, so nothing that only it needs is handed out.",
+        "Resume it to go on.",
+        "A person can go on with `hypotree steer GOAL normal`.",
+        (CommandHint("To resume a goal", ("steer", "GOAL", "normal")),),
+    ),
+    DoneKind.NODES_PAUSED: _Wording(
+        "{about} is paused.",
+        "Resume it to go on.",
+        "A person can go on with `hypotree steer NODE normal`.",
+        (CommandHint("To resume a node", ("steer", "NODE", "normal")),),
+    ),
+    DoneKind.SUSPECTS_REMAIN: _Wording(
+        "{about} failed in a combination that no swap or re-test can narrow.",
+        "Create a rival answer to swap in, test the combination without one of them, or set "
+        "their status.",
+        "Create a rival answer to swap in, test the combination without one of them, or set "
+        "their status with update_status.",
+        (_ADD_ANSWER, _WHY),
+    ),
+    DoneKind.NODES_NOT_OFFERED: _Wording(
+        "{about} cannot be offered: a parent is not VERIFIED, or the node is blocked, withheld "
+        "or not testable alone.",
+        "Record a result anyway, or rewire or reopen it.",
+        commands=(_WHY_NOT, _WIRE),
+    ),
+    DoneKind.PREMISE_FELL_SHORT: _Wording(
+        "{goals} rests on {about}, which fell short or lost to a rival.",
+        "Wire the goal to what worked, or test that node anyway.",
+        commands=(_WHY_NOT, _WIRE),
+    ),
+    DoneKind.PASS_HELD_BACK: _Wording(
+        "{about} passed, but a rule keeps it from being VERIFIED.", "Ask why.", commands=(_WHY,)
+    ),
+    DoneKind.NO_USABLE_ANSWER: _Wording(
+        "No answer to {about} can be used: each is ruled out, waits for a parent or is withheld.",
+        commands=(_WHY_NOT, _ADD_ANSWER),
+    ),
+    DoneKind.PASSED_BUT_UNMET: _Wording(
+        "A combination passed, but {about} is not met.", "Ask why it is not.", commands=(_WHY,)
+    ),
+    DoneKind.ONLY_BROKEN_LEFT: _Wording(
+        "Only {about} is left, which could not be run.",
+        "Mend it, and reopen it.",
+        commands=(_WHY_NOT,),
+    ),
+    DoneKind.TESTED_BUT_UNMET: _Wording(
+        "Nothing is left to test, but {about} is not met.",
+        "Ask why it is not.",
+        commands=(_WHY, _WIRE),
+    ),
+    DoneKind.GOAL_UNREACHABLE: _Wording(
+        "{about} needs something that is ruled out.",
+        "Create another approach and wire it to the goal, and remove the dead edge.",
+        "Create another approach and wire it to the goal, and remove the dead edge with "
+        "revise_graph.",
+        (_WIRE, _UNWIRE),
+    ),
+    DoneKind.ALL_TRIED_SHORT_OF_TARGET: _Wording(
+        _ALL_TRIED, "Add answers, or ease the target.", commands=(_ADD_ANSWER,)
+    ),
+    DoneKind.ALL_TRIED: _Wording(_ALL_TRIED),
+    DoneKind.NOTHING_LEFT: _Wording("Nothing is left to test."),
+}
+
+
+def percent(chance: float) -> str:
+    """A chance as a percentage. Rounding never turns it into a certainty."""
+    if 0 < chance < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
+
+
+def describe_target(target: Target) -> str:
+    """Why a target is worth testing. It names no tool, so it suits agents and people alike."""
+    parts = [_purpose(target.purpose, target.chance)]
+    if target.cost:
+        parts.append(f"costs {target.cost:.3g}")
+    if target.preferred:
+        parts.append("preferred by a rule")
+    return ", ".join(parts)
+
+
+def ending_for_agents(done: Done) -> str:
+    """Why nothing is handed out, and which tool to call about it."""
+    wording = _ENDINGS[done.kind]
+    return _join(
+        _fill(wording.fact, done),
+        _fill(wording.agent_advice or wording.advice, done),
+        _best(done),
+        _convictions(done),
+        ending_for_agents(done.halted) if done.halted else "",
+    )
+
+
+def ending_for_people(done: Done, *, with_best: bool = True) -> str:
+    """Why nothing is handed out. Leave out the best if it is shown elsewhere; caveats stay."""
+    wording = _ENDINGS[done.kind]
+    return _join(
+        _fill(wording.fact, done),
+        _fill(wording.advice, done),
+        _best(done) if with_best else "",
+        "The best was measured once, and may be luck."
+        if done.best_may_be_luck and not with_best
+        else "",
+        _convictions(done),
+        ending_for_people(done.halted, with_best=with_best) if done.halted else "",
+    )
+
+
+def commands_for(done: Done) -> list[CommandHint]:
+    """The commands with which a person can follow the advice of `ending_for_people`."""
+    halted = commands_for(done.halted) if done.halted else []
+    return list(dict.fromkeys([*_ENDINGS[done.kind].commands, *halted]))
+
+
+def _purpose(purpose: Purpose | Experiment, chance: float | None = None) -> str:
+    if not isinstance(purpose, Purpose):
+        return describe_experiment(purpose)
+    return _PURPOSES[purpose].format(chance="" if chance is None else percent(chance))
+
+
+def _fill(template: str, done: Done) -> str:
+    request = done.request
+    return template.format(
+        about=quoted(done.about),
+        goals=quoted(done.goal_ids),
+        experiments=count_of(done.experiments, "experiment"),
+        purpose=request and _purpose(request.purpose),
+        how_to_combine=request and _how_to_combine(request),
+    )
+
+
+def _how_to_combine(request: CombinationRequest) -> str:
+    at_depth = f" at depth {request.depth} or more" if request.depth else ""
+    members = list(request.members)
+    return f"Test the combination{at_depth}, then record_evidence with parent_ids={members}."
+
+
+def _best(done: Done) -> str:
+    if not (best := done.best):
+        return ""
+    sure = "" if best.confidence is None else f" ({best.confidence:.0%} sure that none is better)"
+    luck = " That is one measurement, and may be luck." if done.best_may_be_luck else ""
+    return f"The best is {best.node_id!r}, at {best.value:g}{sure}.{luck}"
+
+
+def _convictions(done: Done) -> str:
+    if not done.convicted:
+        return ""
+    return (
+        f"{quoted(done.convicted)} was left out after a swap convicted it. It may only clash "
+        "with another answer: a combination that works with it withdraws the conviction."
+    )
+
+
+def _join(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
