@@ -1,6 +1,5 @@
 """Prints the next step, a search, and the causes of failures for a person."""
 
-import re
 from collections.abc import Sequence
 
 from hypotree.cli.badges import number
@@ -9,20 +8,12 @@ from hypotree.cli.terminal import show_columns, show_heading, show_hint
 from hypotree.model.text import count_of
 from hypotree.views.bounds import Json
 
-_TOOL_TALK = re.compile(
-    r",? with (add_edges|revise_graph|update_status)|: test the combination.*(?=\.$)"
-)
-
 _MOST_CAUSES = 8
 
 
 def subject_of(step: Json) -> list[str]:
     """What to test: one node, the members of a combination, or nothing."""
     return list(step.get("parent_ids") or filter(None, [step["node_id"]]))
-
-
-def without_tool_talk(rationale: str) -> str:
-    return _TOOL_TALK.sub("", rationale).replace("that exclusion_group", "that question")
 
 
 def record_command(
@@ -48,7 +39,7 @@ def spending(goal: Json) -> str:
 
 
 def best_in_words(goal: Json) -> str:
-    """Its value, and how good that is."""
+    """The value of a search's best result, with its target or how sure we are of it."""
     best, metric = goal["best"], goal.get("metric") or {"name": "score"}
     words = f"{metric['name']} {number(best['value'])}"
     if metric.get("target") is not None:

@@ -192,13 +192,13 @@ def test_patience_runs_out_unless_there_is_a_new_best(lab):
 
 def test_patience_goes_by_the_mean_and_not_by_one_lucky_result(lab):
     metric = {"name": "ms", "direction": "min", "target": 0}
-    lab.create(**answers("q", *"abcde"), fast=goal(questions=["q"], metric=metric, patience=3))
-    for node_id, ms in [("a", 40), ("a", 90), ("a", 95), ("b", 50), ("a", 30), ("c", 60)]:
+    lab.create(**answers("q", *"tuvwxyz"), fast=goal(questions=["q"], metric=metric, patience=3))
+    for node_id, ms in [("v", 40), ("v", 90), ("v", 95), ("w", 50), ("v", 30), ("x", 60)]:
         lab.record(**{node_id: {"value": ms}})
-    assert lab.next(dry_run=True)["status"] == "SELECTED"
-    lab.record(d={"value": 70})
-    done = lab.next()
-    assert (done["reason"], done["best"]["node_id"]) == ("budget_spent", "b")
+    assert lab.next(goal_id="fast", dry_run=True)["status"] == "SELECTED"
+    lab.record(y={"value": 70})
+    done = lab.next(goal_id="fast")
+    assert (done["reason"], done["best"]["node_id"]) == ("budget_spent", "w")
 
 
 def test_a_refutation_teaches(lab):

@@ -33,7 +33,7 @@ def test_an_open_question_keeps_a_share_for_what_is_missing(lab):
     assert odds(lab) == {"a": 25, "b": 25, "c": 25, "none": 25}
 
 
-NOISY = {"evidence_regime": "stochastic"}
+DEAR_AND_NOISY = {"estimated_cost": 1000, "evidence_regime": "stochastic"}
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ NOISY = {"evidence_regime": "stochastic"}
         (answers("q", "a", "b", exclusion_closed=False), {}),
         (answers("q", "a", "b", "c", exclusion_closed=False), {"b": 0, "c": 0}),
         (answers("q", "a", "b", exclusion_closed=False, prior=0.3), {}),
-        (answers("q", "a", "b", "c", **NOISY), {"b": 1, "c": 1}),
+        (answers("q", "a", estimated_cost=1) | answers("q", "b", **DEAR_AND_NOISY), {"b": 1}),
         ({"a": {"prior": 0.9}, "b": {}}, {}),
     ],
 )
@@ -50,8 +50,6 @@ def test_what_to_test_next_quotes_the_odds_that_are_listed_below(lab, nodes, res
     lab.create(**nodes)
     for node_id, success in results.items():
         lab.record(**{node_id: success})
-    for node_id in results:
-        lab.call("steer", node_id=node_id, mode="paused")
     quoted = re.findall(r"Test (\w+) \((\d+)% likely", section(lab, "What to test next"))
     listed = odds(lab) | odds(lab, "Independent")
     assert quoted

@@ -10,8 +10,11 @@ from hypotree.cli.demo.experiments import DAYS, Finding, freezer_log, run_experi
 from hypotree.cli.proof_tree import show_proof
 from hypotree.cli.steps import subject_of
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint, text
+from hypotree.planning.steps import Done
+from hypotree.tools.targets import NextStep, TakeNextStep
 from hypotree.transfer.plans import LoadPlan, Plan, read_plan
 from hypotree.views.bounds import Json
+from hypotree.views.steps import ending_for_people
 
 _INDENT = " " * 4
 _NAME_WIDTH = 16
@@ -44,15 +47,19 @@ def investigate(client: Client) -> None:
 
 
 def _experiment_until_done(client: Client, log: list[float]) -> list[Json]:
-    """Returns every change of status."""
+    """Run each experiment that is proposed, and return every change of status."""
     changes: list[Json] = []
     recipes = (f"recipe-{number}" for number in count(1))
     experiments = 0
-    while subject := subject_of(step := client.call("get_next_targets").result[0]):
+    while True:
+        taken: NextStep = client.run(TakeNextStep()).result
+        if isinstance(taken.step, Done) and not taken.step.request:
+            break
+        subject = subject_of(taken.entries[0])
         experiments += 1
         name = subject[0] if len(subject) == 1 else next(recipes)
         if len(subject) > 1:
-            show_heading(_PURPOSES[step["reason"]])
+            show_heading(_PURPOSES[taken.entries[0]["reason"]])
             recipe = {"node_id": name, "statement": " + ".join(subject), "parent_ids": subject}
             client.call("create_hypotheses", hypotheses=recipe)
         finding = run_experiment(subject, log)
@@ -63,7 +70,7 @@ def _experiment_until_done(client: Client, log: list[float]) -> list[Json]:
         if len(subject) > 1 and finding.success == 1:
             client.call("add_edges", edges={"src": name, "dst": "goal"})
     show()
-    show((step["rationale"], "bold green"), f" It took {experiments} experiments.")
+    show((ending_for_people(taken.step), "bold green"), f" It took {experiments} experiments.")
     return changes
 
 
