@@ -1,29 +1,29 @@
-"""A proof, in colour."""
+"""Prints a proof, or the answer to "why not", as a tree in colour."""
 
-import re
-from itertools import chain, repeat
+from rich.text import Text
 
 from hypotree.cli.badges import STATUS_STYLES
 from hypotree.cli.terminal import show, text
-from hypotree.views.bounds import Json
+from hypotree.tools.reasons import Explanation
+from hypotree.views.proof import Line
 
-_GUIDE = re.compile(r"(?:(?:│  |   )*[├└]─ )?")
-_UNDER_A_GUIDE = str.maketrans("├└─", "│  ")
-_KIND_STYLES = {"absent": "dim", "repeat": "dim", "elided": "dim"}
+# A line that wraps keeps its vertical guides, but does not branch again.
+_WRAPPED_GUIDE = str.maketrans("├└─", "│  ")
+_DIM_KINDS = {"absent", "repeat", "elided"}
 
 
-def show_proof(explanation: Json) -> None:
-    """The text has every line. The list of steps, which says what they are, may end sooner."""
-    steps: chain[Json] = chain(explanation["proof"], repeat({}))
-    for line, step in zip(explanation["text"].split("\n"), steps, strict=False):
-        sentence = _GUIDE.sub("", line, count=1)
-        guide = line.removesuffix(sentence)
-        if step.get("kind") == "elided":
-            sentence = sentence.replace("raise max_depth", "raise --max-depth")
-        words = text((sentence, _KIND_STYLES.get(step.get("kind", ""), "" if guide else "bold")))
-        for status, style in STATUS_STYLES.items():
-            words.highlight_words([status], style)
-        words.highlight_regex(r"(?<=  )\[[^\[]+\.lp:\d+\]$", "dim cyan")
-        if step.get("evidence_ids"):
-            words.highlight_regex(r"\(result #.*", "blue")
-        show(words, lead=(guide, "dim"), hang=(guide.translate(_UNDER_A_GUIDE) or "│ ", "dim"))
+def show_proof(explanation: Explanation) -> None:
+    outline = explanation.outline
+    for guide, line in zip(outline.guides, outline.lines, strict=True):
+        wrapped = guide.translate(_WRAPPED_GUIDE) or "│ "
+        show(_in_colour(line), lead=(guide, "dim"), hang=(wrapped, "dim"))
+
+
+def _in_colour(line: Line) -> Text:
+    style = "dim" if line.kind in _DIM_KINDS else "" if line.depth else "bold"
+    sentence = text((line.sentence, style))
+    for status, colour in STATUS_STYLES.items():
+        sentence.highlight_words([status], colour)
+    aside = (line.aside("--max-depth"), "blue" if line.evidence_ids else style)
+    location = (f"  [{line.location}]" if line.location else "", "dim cyan")
+    return text(sentence, aside, (line.ending, style), location)

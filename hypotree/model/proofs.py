@@ -1,4 +1,7 @@
-"""Why an atom holds, and why it does not, as plain data that views put into words."""
+"""Why an atom holds (`Proof`), and why it does not (`WhyNot`), as plain data.
+
+`asp.proving` makes these, and `views.proof` and `views.why_not` lay them out for a reader.
+"""
 
 from dataclasses import dataclass
 
@@ -44,7 +47,7 @@ class Citation:
     text: str
     evidence_id: int | None = None
     details: tuple[str, ...] = ()
-    """What stands behind that result, such as its reviews."""
+    """Further lines about that result, such as its reviews."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ class Holding:
 
 @dataclass(frozen=True)
 class Total:
-    """What an aggregate comes to."""
+    """An aggregate's value, and what it needed to be."""
 
     function: str
     """`count`, `sum`, `min` or `max`."""
@@ -110,7 +113,7 @@ Obstacle = Missing | Holding | Total | FailedTest | Omitted
 
 @dataclass(frozen=True)
 class Route:
-    """A rule, with values for its variables that get it as far as it can go."""
+    """A rule that could have concluded a missing atom, and what stops it."""
 
     sentence: str
     """What it would conclude."""
@@ -127,6 +130,8 @@ class Route:
 
 @dataclass(frozen=True)
 class WhyNot:
+    """Why the atom `root` does not hold."""
+
     root: Missing
     routes: dict[str, tuple[Route, ...]]
     """By `Missing.key`, for the atoms that were looked into. Recursive rules make it cyclic."""

@@ -1,7 +1,7 @@
-"""Tools that question the rules."""
+"""The tools that question the rules: `explain`, `what_if` and `query_beliefs`."""
 
-from dataclasses import asdict, replace
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
@@ -17,8 +17,9 @@ from hypotree.tools.context import RequestContext
 from hypotree.tools.evidence import Result
 from hypotree.tools.fields import Count, Id, Limit, Many, Statement, Time
 from hypotree.views import explaining
-from hypotree.views.bounds import Json, first_that_fit, without_empty
+from hypotree.views.bounds import Json, first_that_fit
 from hypotree.views.conflicts import parts_in_causes
+from hypotree.views.proof import Outline
 
 _OFFERED = "offered"
 
@@ -28,6 +29,27 @@ def _status_or_offered(given: str) -> str:
     if name != _OFFERED.upper() and name not in Status.__members__:
         raise ValueError(f"it must be {_OFFERED!r} or one of {', '.join(Status)}")
     return name
+
+
+class Explanation(Json):
+    """The result of `explain`.
+
+    Its keys are worded for agents, and cut to fit their context. `outline` has every line as data,
+    for the command line to word for people.
+    """
+
+    outline: Outline
+
+    @classmethod
+    def of(cls, status: Status, outline: Outline) -> Self:
+        explanation = cls(
+            status=status,
+            text=outline.text,
+            proof=first_that_fit((line.for_agents() for line in outline.lines), 14_000),
+            evidence_ids=first_that_fit(outline.evidence_ids, 3000),
+        )
+        explanation.outline = outline
+        return explanation
 
 
 class Explain(Tool):
@@ -44,7 +66,7 @@ class Explain(Tool):
     as_of: Time | None = None
     max_depth: Limit = 12
 
-    def run(self, context: RequestContext) -> Json:
+    def run(self, context: RequestContext) -> Explanation:
         with context.read(self.as_of) as store:
             if self.as_of and not store.graph.find(self.node_id):
                 raise Refusal(f"{self.node_id!r} did not exist at that time. Check it, and as_of.")
@@ -60,14 +82,7 @@ class Explain(Tool):
             context.warnings.append(
                 "Lists show it as IN_PROGRESS, which only says that it is leased."
             )
-        return {
-            "status": status,
-            "text": outline.text,
-            "proof": first_that_fit(
-                (without_empty(asdict(line)) for line in outline.lines), 14_000
-            ),
-            "evidence_ids": first_that_fit(outline.evidence_ids, 3000),
-        }
+        return Explanation.of(status, outline)
 
 
 class WhatIf(Tool):

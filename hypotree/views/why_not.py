@@ -1,14 +1,17 @@
-"""Why something is not so, as a tree of sentences with the closest routes first."""
+"""Lays out why something is not so, as an outline like that of a proof.
 
-from collections.abc import Callable, Collection, Sequence
+Many rules could conclude a status, and most are beside the point. `RouteRanking` finds those that
+come closest to firing. They are shown in full, and each of the others gets one line.
+"""
+
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 from math import inf
 from typing import NamedTuple
 
-from hypotree.model.atoms import Atom
+from hypotree.asp.terms import signature
 from hypotree.model.proofs import (
-    Citation,
     FailedTest,
     Holding,
     Missing,
@@ -19,31 +22,48 @@ from hypotree.model.proofs import (
     WhyNot,
 )
 from hypotree.model.text import count_of, in_words, one_line
-from hypotree.views.proof import MAX_SENTENCE, Digest, Kind, Line, Outline, OutlineWriter
+from hypotree.views.proof import (
+    MAX_SENTENCE,
+    Cite,
+    ConciseProof,
+    Line,
+    LineKind,
+    Outline,
+    OutlineWriter,
+)
 
 # No ordinary result brings these about, so a rule that lacks one is about another situation.
 _CIRCUMSTANCES = frozenset(
     {"node", "goal", "has_target", "tag", "param", "depends", "alternative", "refines", "answer"}
     | {"open", "composed", "own_claim", "untestable", "override", "contested", "sampling"}
 )
+# Distances, in changes that would be needed.
 _ONE_CHANGE = 1
 _UNEXPLORED = 3
 
 _MAX_BYTES = 13_000  # The lines that close the tree come on top.
 _MAX_INDENT = 7
-_MAX_FOLDED = 12
+_MAX_SUMMARISED = 12
 _FUNCTIONS = {"count": "count", "sum": "sum", "min": "lowest value", "max": "highest value"}
 
 
-class Fork(NamedTuple):
+def outline(why_not: WhyNot, cite: Cite, max_depth: int = 4) -> Outline:
+    """Lays out `why_not`. `max_depth` limits the proof of each thing that is in the way."""
+    page = OutlineWriter(ConciseProof(why_not.steps, cite), max_depth, _MAX_BYTES)
+    _WhyNotWriter(why_not, page).write()
+    lines = page.finish()
+    return Outline(lines, tuple(sorted({n for line in lines for n in line.evidence_ids})))
+
+
+class RankedRoutes(NamedTuple):
     """The routes to one atom, closest first."""
 
     close: list[Route]
     remote: list[Route]
 
 
-class Routes:
-    """Ranks routes by roughly how much would have to happen. That is infinite if nothing can."""
+class RouteRanking:
+    """Ranks routes by distance: roughly how many changes they need. It may be infinite."""
 
     def __init__(self, why_not: WhyNot) -> None:
         self._why_not = why_not
@@ -56,8 +76,11 @@ class Routes:
         }:
             self._distances |= closer
 
-    def fork(self, atom: Missing, explained: Collection[str], width: int) -> Fork:
-        """At most `width` built-in rules are close, and every rule of the project that applies."""
+    def rank(self, atom: Missing, explained: Collection[str], width: int) -> RankedRoutes:
+        """Splits the routes to `atom` into close and remote ones.
+
+        Close are the nearest `width` built-in rules, and every project rule that could apply.
+        """
         routes = sorted(self._gather(atom, {atom.key, *explained}), key=self._distance)
         applying = [route for route in routes if self._distance(route) < inf]
         if applying and _is_opposed(applying[0]):
@@ -68,7 +91,7 @@ class Routes:
         if not close:
             # Where no rule applies, it is news that something stands in the way as well.
             close = [route for route in routes if _is_opposed(route) or len(routes) == 1][:1]
-        return Fork(close, [route for route in routes if route not in close])
+        return RankedRoutes(close, [route for route in routes if route not in close])
 
     def main_obstacle(self, route: Route) -> Obstacle:
         """What puts `route` furthest out of reach, followed down to the plainest reason."""
@@ -100,7 +123,7 @@ class Routes:
         return gathered
 
     def _worst(self, route: Route) -> Obstacle:
-        return max(route.obstacles, key=lambda one: (self._cost(one), is_missing_input(one)))
+        return max(route.obstacles, key=lambda one: (self._cost(one), _is_missing_input(one)))
 
     def _distance(self, route: Route) -> float:
         return sum(map(self._cost, route.obstacles))
@@ -112,7 +135,7 @@ class Routes:
                 return inf if is_about_goal or obstacle.predicate in _CIRCUMSTANCES else _ONE_CHANGE
             case Missing():
                 return self._distances.get(obstacle.key, _UNEXPLORED)
-            case Holding() if obstacle.key.partition("(")[0] in _CIRCUMSTANCES:
+            case Holding() if signature(obstacle.key).predicate in _CIRCUMSTANCES:
                 return inf
             case Total() if obstacle.predicates <= _CIRCUMSTANCES:
                 return inf
@@ -121,7 +144,7 @@ class Routes:
         return _ONE_CHANGE
 
 
-def is_missing_input(obstacle: Obstacle) -> bool:
+def _is_missing_input(obstacle: Obstacle) -> bool:
     return isinstance(obstacle, Missing) and obstacle.is_input
 
 
@@ -138,21 +161,11 @@ def _passed_on(route: Route, *, is_sole: bool) -> Missing | None:
     return None
 
 
-def outline(
-    why_not: WhyNot, cite: Callable[[Atom], Sequence[Citation]], max_depth: int = 4
-) -> Outline:
-    """`max_depth` limits the proof of each thing that holds and is in the way."""
-    page = OutlineWriter(Digest(why_not.steps, cite), max_depth, _MAX_BYTES)
-    _Writer(why_not, page).write()
-    lines = page.finish()
-    return Outline(lines, tuple(sorted({n for line in lines for n in line.evidence_ids})))
-
-
-class _Writer:
+class _WhyNotWriter:
     def __init__(self, why_not: WhyNot, page: OutlineWriter) -> None:
         self._why_not = why_not
         self._page = page
-        self._routes = Routes(why_not)
+        self._ranking = RouteRanking(why_not)
         self._explained: set[str] = set()
         self._remote: list[Route] = []
 
@@ -162,15 +175,15 @@ class _Writer:
             self._add(1, "elided", "… and more (ask about one of the nodes above)")
         elif self._remote:
             self._add(1, "elided", "other rules, which do not apply or are further off:")
-            self._fold(self._remote, 2)
+            self._summarise(self._remote, 2)
 
     def _missing(self, atom: Missing, indent: int, via: Route | None = None) -> None:
-        """`via` is a rule that needs nothing else, and so has no line of its own."""
+        """Explains a missing atom. `via` is a rule that needs only it, and shares its line."""
         sentence = self._sentence(atom)
         if atom.key in self._explained:
             self._add(indent, "repeat", f"{sentence} (see above)", via, atom.nodes)
             return
-        close, remote = self._routes.fork(atom, self._explained, width=2 if indent else 3)
+        close, remote = self._ranking.rank(atom, self._explained, width=2 if indent else 3)
         if indent >= _MAX_INDENT or not (close or remote):
             self._add(indent, "missing", sentence, via, atom.nodes)
             return
@@ -183,7 +196,7 @@ class _Writer:
             for route in close:
                 self._route(route, indent + 1)
         if not close:
-            self._fold(remote, indent + 1)
+            self._summarise(remote, indent + 1)
         elif indent == 0:
             self._remote = remote
 
@@ -212,23 +225,23 @@ class _Writer:
         elif isinstance(obstacle, Holding) and obstacle.key in self._why_not.steps:
             self._page.add_proof(obstacle.key, indent)
         else:
-            kind: Kind = "elided" if isinstance(obstacle, Omitted) else "missing"
+            kind: LineKind = "elided" if isinstance(obstacle, Omitted) else "missing"
             self._add(indent, kind, self._sentence(obstacle))
             for detail in _details(obstacle):
                 self._obstacle(detail, indent + 1)
 
-    def _fold(self, routes: Sequence[Route], indent: int) -> None:
-        """One line a rule, the project's first."""
+    def _summarise(self, routes: Sequence[Route], indent: int) -> None:
+        """Writes one line for each rule, with its main obstacle. The project's rules come first."""
         rules: dict[str, Route] = {}
         for route in sorted(routes, key=lambda route: not route.from_project):
             rules.setdefault(route.location, route)
-        for route in islice(rules.values(), _MAX_FOLDED):
+        for route in islice(rules.values(), _MAX_SUMMARISED):
             if not self._page.is_full:
                 name = f"{in_words(route.rule)}: " if route.rule else ""
-                reason = self._sentence(self._routes.main_obstacle(route))
+                reason = self._sentence(self._ranking.main_obstacle(route))
                 self._add(indent, "absent", name + reason, route)
-        if len(rules) > _MAX_FOLDED:
-            self._add(indent, "elided", f"… {count_of(len(rules) - _MAX_FOLDED, 'more rule')}")
+        if len(rules) > _MAX_SUMMARISED:
+            self._add(indent, "elided", f"… {count_of(len(rules) - _MAX_SUMMARISED, 'more rule')}")
 
     def _sentence(self, obstacle: Obstacle) -> str:
         match obstacle:
@@ -248,7 +261,7 @@ class _Writer:
     def _add(
         self,
         indent: int,
-        kind: Kind,
+        kind: LineKind,
         sentence: str,
         route: Route | None = None,
         nodes: tuple[str, ...] = (),
@@ -262,7 +275,7 @@ class _Writer:
 def _is_one_line(route: Route) -> bool:
     """Whether the rule needs one input and nothing else, so that its wording would repeat it."""
     first, *others = route.obstacles
-    return is_missing_input(first) and not (others or route.conditions_met)
+    return _is_missing_input(first) and not (others or route.conditions_met)
 
 
 def _details(obstacle: Obstacle) -> Sequence[Obstacle]:

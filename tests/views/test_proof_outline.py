@@ -60,6 +60,8 @@ def test_a_cascade_reads_one_line_a_link():
     assert link.node_ids == ("n2", "n1")
     assert re.search(r"dead  \[dead\.lp:\d+\]$", link.text)
     assert (result.kind, result.location, result.evidence_ids) == ("fact", None, (1,))
+    assert (result.sentence, result.citations) == ("n0 failed at depth 0", ("run 1",))
+    assert result.for_agents()["sentence"] == "n0 failed at depth 0 (run 1)"
 
 
 def test_elimination_shows_each_rival_and_that_the_question_is_closed():
@@ -114,7 +116,7 @@ def test_a_deep_chain_continues_at_the_margin():
 def test_a_very_deep_chain_is_bounded():
     shown = explain("n2000", "pruned", graph=chain(2000), results={"n0": "failed"}, max_depth=9999)
     assert len(shown.text.encode()) < LIMIT
-    assert "ask about" in shown.lines[-1].sentence
+    assert shown.lines[-1].hint.startswith("ask about")
     assert shown.evidence_ids == (1,)
 
 

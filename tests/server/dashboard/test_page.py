@@ -43,6 +43,7 @@ def test_a_click_shows_the_proof_and_lights_its_path(page, dashboard, lab):
     page.goto(dashboard.url)
     card(page, "mirror").click()
     expect(page.locator(".proof")).to_contain_text("depends(Node, Premise), dead(Premise).")
+    expect(page.locator(".proof")).to_contain_text("(result #1: success 0, resolves in 2 ms)")
     expect_class(card(page, "dns"), "lit")
     expect_class(card(page, "lock"), "unlit")
     expect(page.locator(".edge.lit")).to_have_count(1)

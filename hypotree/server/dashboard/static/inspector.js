@@ -110,10 +110,17 @@ function proof({ proof: lines, no_proof: excuse }) {
   return section("Why", lines ? html("ol", { class: "proof" }, lines.map(step)) : muted(excuse));
 }
 
-function step({ depth, kind, sentence, location, source }, index, lines) {
+function step(line, index, lines) {
+  const { depth, kind, sentence, citations, hint, ending, location, source } = line;
+  const aside = citations?.join("; ") ?? hint;
   // The first two rules are open, as the very first only names the status.
-  const open = lines.slice(0, index).filter((line) => line.source).length < 2 ? "" : undefined;
-  const words = [sentence, location && [" ", html("cite", {}, location)]];
+  const open = lines.slice(0, index).filter((each) => each.source).length < 2 ? "" : undefined;
+  const words = [
+    sentence,
+    aside && ` (${aside})`,
+    ending,
+    location && [" ", html("cite", {}, location)],
+  ];
   const content = source
     ? html(
         "details",
