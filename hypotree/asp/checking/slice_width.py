@@ -4,7 +4,8 @@ Solving one connected component of the graph at a time is fast. It is right only
 atoms from different components. To tell, we follow *anchors*: the arguments that place an atom in
 a component, such as a node, a question or a result. In `a(N) :- depends(N, P), dead(P)` all the
 atoms are joined by shared anchors, so they lie in one component. In `a(N) :- node(N), dead(P)` they
-are not, so the whole workspace is needed. When in doubt, the answer is the wider one.
+are not, so the whole workspace is needed. A goal does not join its parents into one component, so
+an edge whose child may be a goal needs a width in between. When in doubt, the wider one is chosen.
 
 A *table* is a predicate that does not depend on the log, such as `limit(200)`. It is the same in
 every component, and needs no anchor.
@@ -15,11 +16,7 @@ from typing import NamedTuple
 
 from clingo.ast import Sign
 
-from hypotree.asp.checking.project import (
-    CheckedRules,
-    Complaint,
-    name_of,
-)
+from hypotree.asp.checking.project import CheckedRules, Complaint, name_of
 from hypotree.asp.parsing import Aggregate, Clause, Conditional, Literal, Rule, parse_rules
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import name_anonymous, signature, split, variables

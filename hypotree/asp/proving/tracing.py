@@ -51,7 +51,7 @@ class Instance(NamedTuple):
     absent: tuple[str, ...]
 
 
-class Origin(NamedTuple):
+class TracedRule(NamedTuple):
     """The rule that an instance comes from."""
 
     rule: Rule
@@ -64,7 +64,7 @@ class Trace:
     """The rewritten program, and what is needed to read its output."""
 
     statements: list[str] = field(default_factory=list)
-    origins: dict[int, Origin] = field(default_factory=dict)
+    origins: dict[int, TracedRule] = field(default_factory=dict)
     recursive_aggregates: dict[str, Aggregate] = field(default_factory=dict)
     """By the name of their group, whose first arguments are the values of the guards."""
     sizes: dict[int, tuple[int, int]] = field(default_factory=dict)
@@ -123,7 +123,7 @@ class _Rewriter:
         bound = global_variables(clause.head, clause.body)
         worded = tuple(name for name in placeholders(rule.wording or "") if name in bound)
         number = self._record(clause.head, worded, clause.body, signature(clause.head))
-        self._trace.origins[number] = Origin(rule, worded)
+        self._trace.origins[number] = TracedRule(rule, worded)
 
     def _record(
         self, conclusion: str, values: Sequence[str], body: Sequence[BodyPart], head: Signature
