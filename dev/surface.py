@@ -130,7 +130,7 @@ def _rules() -> Iterator[str]:
         yield f"predicate {entry.name}({kinds}): {entry.role.name.lower()}"
     packs = list((builtin_folder() / "packs").glob("*.lp"))
     yield from (f"pack {path.stem}" for path in packs)
-    programs = [*builtin_folder().glob("*.lp"), *packs, _PACKAGE / "engine" / "outputs.lp"]
+    programs = [*builtin_folder().glob("*.lp"), *packs, builtin_folder() / "readout" / "outputs.lp"]
     reasons = {*_found(_REASON, programs), GROUNDS_WITHDRAWN}
     yield from (f"reason {name}" for name in reasons)
 

@@ -22,17 +22,6 @@ _KINDS = {
     Kind.STATUS: "status",
     Kind.VERDICT: "verdict",
 }
-_EFFECTS = {
-    "refute": "It is INVALIDATED. What rests on it is pruned, and it is out as an answer",
-    "prune": "It is PRUNED, with the same consequences",
-    "confirm": "It is VERIFIED, unless it is dead or doubted",
-    "doubt": "It is NEEDS_REVISION, unless it is dead. It is offered again, and its children wait",
-    "retire": "It is EXHAUSTED, unless it is dead, doubted or confirmed",
-    "withhold": "It is not offered for a test",
-    "prefer": "It is offered first",
-    "incompatible": "The two are kept out of one combination",
-    "warn": "The rule's wording is shown as a warning",
-}
 
 
 def rule_reference() -> Iterator[str]:
@@ -89,7 +78,7 @@ def _conclusions() -> Iterator[str]:
     hooks = [entry for entry in PUBLIC.values() if entry.role is Role.HOOK]
     yield table(
         ("Hook", "Effect on the node", "May also read"),
-        ((f"`{hook.usage}`", _EFFECTS[hook.name], _readable_by(hook)) for hook in hooks),
+        ((f"`{hook.usage}`", hook.effect, _readable_by(hook)) for hook in hooks),
     )
 
 

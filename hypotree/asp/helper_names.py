@@ -1,11 +1,11 @@
 """Keeps a project's own helpers apart from built-in predicates of the same name.
 
-Only the vocabulary is public. So a project may call a helper `out`, and a release may add an
-internal `too_slow`, and neither changes what the other means: the helper becomes `out'`.
+Only the predicates of `model/predicates.py` are public. So a project may call a helper `out`, and
+a release may add an internal `too_slow`, and neither changes what the other means: the helper
+becomes `out'`.
 """
 
 from collections.abc import Collection, Iterator, Mapping
-from pathlib import Path
 
 from hypotree.asp.lexer import TokenType, concluded, declared, mentioned, mentions, tokenize
 from hypotree.asp.wording import read_meaning
@@ -13,7 +13,6 @@ from hypotree.model.atoms import Signature
 from hypotree.model.predicates import PUBLIC
 
 _PRIME = "'"
-_SOLVED_WITH_THE_RULES = ("outputs.lp", "stand_ins.lp")
 
 
 def with_helpers_apart(builtin: Mapping[str, str], project: Mapping[str, str]) -> dict[str, str]:
@@ -28,7 +27,7 @@ def with_helpers_apart(builtin: Mapping[str, str], project: Mapping[str, str]) -
         for helper in (concluded(text) | declared(text)) - inherited[file]
     }
     helpers -= PUBLIC.keys()
-    clashing = helpers & _taken(builtin) if helpers else set()
+    clashing = helpers & mentioned(*builtin.values()) if helpers else set()
     if not clashing:
         return dict(project)
 
@@ -43,11 +42,6 @@ def with_helpers_apart(builtin: Mapping[str, str], project: Mapping[str, str]) -
 def as_written(name: str) -> str:
     """A predicate's name as its author knows it."""
     return name.rstrip(_PRIME)
-
-
-def _taken(builtin: Mapping[str, str]) -> set[Signature]:
-    appended = (Path(__file__).parents[1] / "engine" / name for name in _SOLVED_WITH_THE_RULES)
-    return mentioned(*builtin.values(), *(path.read_text(encoding="utf-8") for path in appended))
 
 
 def _with_suffix(text: str, predicates: Collection[Signature], suffix: str) -> str:

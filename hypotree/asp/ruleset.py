@@ -1,4 +1,4 @@
-"""A rule set: the rule files and thresholds that beliefs follow from."""
+"""A rule set: all the rule files and thresholds that beliefs follow from, under one digest."""
 
 import hashlib
 import json
@@ -15,6 +15,8 @@ from hypotree.model.readings import SHIPPED_THRESHOLDS, Thresholds
 _PACKAGE = Path(__file__).parent.parent
 # The line break ends a comment, and the directive keeps a rule from running into the next file.
 _END_OF_FILE = "\n#program base.\n"
+# Built-in files in this folder say what is read back from a solve. No project file replaces them.
+_READOUT = "readout/"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,28 @@ class RuleSet:
     @cached_property
     def files(self) -> dict[str, str]:
         """The texts to solve, which may name a helper otherwise than `project` does."""
-        return {**self.builtin, **with_helpers_apart(self.builtin, self.project)}
+        own = with_helpers_apart({**self.builtin, **self._readout}, self.project)
+        return self.ejectable | own
+
+    @cached_property
+    def ejectable(self) -> dict[str, str]:
+        """The built-in files that hold rules, which a project may replace."""
+        return {name: text for name, text in self.builtin.items() if not is_readout(name)}
+
+    @property
+    def outputs(self) -> str:
+        """The `#show` statements that say which conclusions are stored."""
+        return self._readout[f"{_READOUT}outputs.lp"]
+
+    @property
+    def stand_ins(self) -> str:
+        """The rules with which a goal is solved apart from its parents."""
+        return self._readout[f"{_READOUT}stand_ins.lp"]
+
+    @cached_property
+    def _readout(self) -> Mapping[str, str]:
+        logged = {name: text for name, text in self.builtin.items() if is_readout(name)}
+        return logged or _read(builtin_folder() / "release-1.0")
 
     @cached_property
     def program(self) -> str:
@@ -39,7 +62,7 @@ class RuleSet:
 
     @cached_property
     def optional_inputs(self) -> frozenset[str]:
-        """Those that some rule may read."""
+        """The optional input predicates that some rule reads."""
         return OPTIONAL_INPUTS & {
             mention.predicate.predicate
             for text in self.files.values()
@@ -50,7 +73,7 @@ class RuleSet:
 
     @cached_property
     def digest(self) -> str:
-        """It is stored, so this formula is permanent."""
+        """Names the whole rule set. Digests are stored, so this formula is permanent."""
         defaults = {each.name: each.default for each in fields(self.thresholds)}
         stated = {k: v for k, v in asdict(self.thresholds).items() if v != defaults[k]}
         content = json.dumps([self.builtin, self.project, stated], sort_keys=True)
@@ -63,7 +86,16 @@ def builtin_folder() -> Path:
     return packaged if packaged.is_dir() else _PACKAGE.parent / "rules"
 
 
+def is_readout(name: str) -> bool:
+    return name.startswith(_READOUT)
+
+
 @cache
 def builtin_rules() -> RuleSet:
-    paths = sorted(builtin_folder().glob("*.lp"))
-    return RuleSet({path.name: path.read_text(encoding="utf-8") for path in paths})
+    return RuleSet(_read(builtin_folder()))
+
+
+@cache
+def _read(folder: Path) -> Mapping[str, str]:
+    paths = sorted([*folder.glob("*.lp"), *folder.glob(f"{_READOUT}*.lp")])
+    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}

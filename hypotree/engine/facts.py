@@ -2,21 +2,21 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from hypotree.asp.terms import LARGEST_INTEGER, quote
 from hypotree.engine.inputs import NodeInputs
 from hypotree.model.evidence import LoggedEvidence
 from hypotree.model.lab import Provenance
 from hypotree.model.nodes import EdgeType, Node
-from hypotree.model.predicates import LAB_INPUTS
+from hypotree.model.predicates import BY_NAME, Kind
 from hypotree.model.readings import Reading, RecordSummary, Verdict
 
-if TYPE_CHECKING:  # The solver's own process imports this, and has no use for the store.
-    pass
+Rows: TypeAlias = Iterable[tuple[Any, ...]]
+"""The arguments of each fact of one predicate, as Python values."""
 
 _EDGE_PREDICATES = {
     EdgeType.DEPENDENCY: "depends",
@@ -26,49 +26,45 @@ _EDGE_PREDICATES = {
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def lab_facts(
-    logged: LoggedEvidence, provenance: Provenance, wanted: Collection[str]
-) -> Iterator[str]:
-    for predicate, *texts in _statements(logged, provenance):
-        if predicate in wanted:
-            yield f"{predicate}({','.join([str(logged.evidence.id), *map(quote, texts)])})"
-
-
-def _statements(logged: LoggedEvidence, provenance: Provenance) -> Iterator[tuple[str, ...]]:
-    if provenance.registration:
-        yield "protocol", provenance.registration.id
-    if provenance.protocol_changed:
-        yield ("protocol_changed",)
-    if provenance.protocol_late:
-        yield ("protocol_late",)
-    if run := provenance.attested_run:
-        yield "attested", str(logged.evidence.attestation_id)
-        if run.isolated:
-            yield ("isolated",)
-    yield from (
-        ("review", name, review.judgement.value) for name, review in provenance.reviews.items()
-    )
-    yield from (("source", source.location, source.sha256) for source in provenance.sources)
-
-
 def facts_of(inputs: NodeInputs, optional: Collection[str]) -> str:
-    node, edges, fed_goals, searched_by, candidate_for, standing, steering, provenances = inputs
-    me = quote(node.id)
-    facts = [f"node({me})", *_declared(node, me, optional)]
-    facts += (f"{_EDGE_PREDICATES[e.type]}({quote(e.dst)},{quote(e.src)})" for e in edges)
-    for goal in [node] if node.is_goal else (*fed_goals, *searched_by, *candidate_for):
-        facts += _of_goal(goal)
-    facts += (f"searches({me},{quote(question)})" for question in node.questions)
-    facts += (f"searches({quote(g.id)},{quote(str(node.exclusion_group))})" for g in searched_by)
-    facts += (f"candidate({me},{quote(goal.id)})" for goal in candidate_for)
-    if steering:
-        facts.append(f"{steering}({me})")
-    named = [goal.metric.name for goal in (*fed_goals, *candidate_for) if goal.metric]
-    facts += _recorded(me, standing, named, optional, is_noisy=node.is_noisy_in(candidate_for))
-    if standing.live and not LAB_INPUTS.isdisjoint(optional):
-        for logged in (live.newest for live in standing.live):
-            facts += lab_facts(logged, provenances.by_result[logged.evidence.id], optional)
+    """All facts about a node, with those of the `optional` predicates."""
+    node, me = inputs.node, quote(inputs.node.id)
+    facts = [f"node({me})", *_declared(node, me), *_wiring(inputs, me)]
+    if inputs.steering:
+        facts.append(f"{inputs.steering}({me})")
+    facts += _recorded(inputs.standing, me)
+    for name in sorted(optional):
+        kinds = BY_NAME[name].kinds
+        facts += (f"{name}({','.join(map(_term, kinds, row))})" for row in _WRITERS[name](inputs))
     return ".".join(facts) + "."
+
+
+def _declared(node: Node, me: str) -> Iterator[str]:
+    if node.exclusion_group:
+        yield f"answer({me},{quote(node.exclusion_group)})"
+        if not node.exclusion_closed:
+            yield f"open({quote(node.exclusion_group)})"
+    if node.composed:
+        yield f"composed({me})"
+    if node.own_claim:
+        yield f"own_claim({me})"
+    if not node.testable:
+        yield f"untestable({me})"
+
+
+def _wiring(inputs: NodeInputs, me: str) -> Iterator[str]:
+    node = inputs.node
+    for edge in inputs.edges:
+        yield f"{_EDGE_PREDICATES[edge.type]}({quote(edge.dst)},{quote(edge.src)})"
+    goals = (*inputs.fed_goals, *inputs.searched_by, *inputs.candidate_for)
+    for goal in [node] if node.is_goal else goals:
+        yield from _of_goal(goal)
+    for question in node.questions:
+        yield f"searches({me},{quote(question)})"
+    for goal in inputs.searched_by:
+        yield f"searches({quote(goal.id)},{quote(str(node.exclusion_group))})"
+    for goal in inputs.candidate_for:
+        yield f"candidate({me},{quote(goal.id)})"
 
 
 def _of_goal(goal: Node) -> Iterator[str]:
@@ -80,55 +76,17 @@ def _of_goal(goal: Node) -> Iterator[str]:
         yield f"min_depth({name},{goal.min_depth})"
 
 
-def _declared(node: Node, me: str, optional: Collection[str]) -> Iterator[str]:
-    if node.exclusion_group:
-        yield f"answer({me},{quote(node.exclusion_group)})"
-        if not node.exclusion_closed:
-            yield f"open({quote(node.exclusion_group)})"
-    if node.composed:
-        yield f"composed({me})"
-    if node.own_claim:
-        yield f"own_claim({me})"
-    if not node.testable:
-        yield f"untestable({me})"
-    if "tag" in optional:
-        yield from (f"tag({me},{quote(tag)})" for tag in node.tags)
-    if "param" in optional and node.param_config:
-        yield from (f"param({me},{quote(k)},{_term(v)})" for k, v in node.param_config.items())
-
-
-def _recorded(
-    me: str,
-    standing: RecordSummary,
-    named: Sequence[str],
-    optional: Collection[str],
-    *,
-    is_noisy: bool,
-) -> Iterator[str]:
-    if reading := standing.reading:
+def _recorded(summary: RecordSummary, me: str) -> Iterator[str]:
+    if reading := summary.reading:
         unsettled = reading.verdict is Verdict.SAMPLING
         yield f"sampling({me})" if unsettled else f"{reading.verdict}({me},{reading.depth})"
         yield f"observed({me},{_time(reading)})"
-        if "basis" in optional:
-            yield from (f"basis({me},{logged.evidence.id})" for logged in reading.basis)
-        if "metric" in optional:
-            for name, value in _metrics(reading, named, is_noisy=is_noisy).items():
-                milli = round(max(-LARGEST_INTEGER, min(LARGEST_INTEGER, value * 1000)))
-                yield f"metric({me},{quote(name)},{milli})"
-    if standing.stale:
+    if summary.stale:
         yield f"stale({me})"
-    if standing.override:
-        yield f"override({me},{standing.override.status.lower()})"
-    if standing.errors_in_a_row:
-        yield f"errors_in_a_row({me},{len(standing.errors_in_a_row)})"
-    for live in standing.live:
-        evidence = live.newest.evidence
-        if "reading" in optional:
-            yield f"reading({me},{evidence.id},{live.verdict},{live.depth})"
-        if "context" in optional:
-            yield f"context({evidence.id},{quote(evidence.context)})"
-        if "author" in optional:
-            yield f"author({evidence.id},{quote(live.newest.measured_by)})"
+    if summary.override:
+        yield f"override({me},{summary.override.status.lower()})"
+    if summary.errors_in_a_row:
+        yield f"errors_in_a_row({me},{len(summary.errors_in_a_row)})"
 
 
 def _time(reading: Reading) -> str:
@@ -138,19 +96,84 @@ def _time(reading: Reading) -> str:
     return f"({since.days},{since.seconds * 1000 + since.microseconds // 1000},{evidence.id})"
 
 
-def _metrics(reading: Reading, named: Sequence[str], *, is_noisy: bool) -> dict[str, float]:
-    """A raw value goes by the name that its goal gives it."""
+def _term(kind: Kind, value: Any) -> str:
+    if kind in (Kind.READING, Kind.NUMBER, Kind.VERDICT):
+        return str(value)
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if is_number and abs(value) <= LARGEST_INTEGER and value == int(value):
+        return str(int(value))
+    return quote(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def _params(inputs: NodeInputs) -> Rows:
+    return ((inputs.node.id, *setting) for setting in (inputs.node.param_config or {}).items())
+
+
+def _basis(inputs: NodeInputs) -> Rows:
+    reading = inputs.standing.reading
+    return ((inputs.node.id, logged.evidence.id) for logged in (reading.basis if reading else ()))
+
+
+def _readings(inputs: NodeInputs) -> Rows:
+    for live in inputs.standing.live:
+        yield inputs.node.id, live.newest.evidence.id, live.verdict, live.depth
+
+
+def _metrics(inputs: NodeInputs) -> Rows:
+    """In thousandths. A raw value goes by the name that its goal gives it."""
+    if not (reading := inputs.standing.reading):
+        return
+    named = [goal.metric.name for goal in (*inputs.fed_goals, *inputs.candidate_for) if goal.metric]
+    is_noisy = inputs.node.is_noisy_in(inputs.candidate_for)
     values = defaultdict(list)
     for logged in reading.basis if is_noisy else [reading.newest]:
         raw = {name: fmean(found) for name in named if (found := logged.evidence.values(name))}
         for name, value in ((logged.evidence.metrics or {}) | raw).items():
             if isinstance(value, int | float):
                 values[name].append(max(-1e18, min(1e18, value)))
-    return {name: fmean(samples) for name, samples in values.items()}
+    for name, samples in values.items():
+        milli = max(-LARGEST_INTEGER, min(LARGEST_INTEGER, fmean(samples) * 1000))
+        yield inputs.node.id, name, round(milli)
 
 
-def _term(value: Any) -> str:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    if is_number and abs(value) <= LARGEST_INTEGER and value == int(value):
-        return str(int(value))
-    return quote(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+def _each_result(rest: Callable[[LoggedEvidence], Rows]) -> Callable[[NodeInputs], Rows]:
+    """A writer of facts that begin with a live result's id, and go on with `rest`."""
+    return lambda inputs: (
+        (live.newest.evidence.id, *row)
+        for live in inputs.standing.live
+        for row in rest(live.newest)
+    )
+
+
+def _each_provenance(
+    rest: Callable[[Provenance, LoggedEvidence], Rows],
+) -> Callable[[NodeInputs], Rows]:
+    def write(inputs: NodeInputs) -> Rows:
+        loader = inputs.provenances
+        return _each_result(lambda r: rest(loader.by_result[r.evidence.id], r))(inputs)
+
+    return write
+
+
+def _when(condition: object, *arguments: object) -> Rows:
+    return [arguments] if condition else []
+
+
+_WRITERS: Mapping[str, Callable[[NodeInputs], Rows]] = {
+    "tag": lambda inputs: ((inputs.node.id, tag) for tag in inputs.node.tags),
+    "param": _params,
+    "metric": _metrics,
+    "basis": _basis,
+    "reading": _readings,
+    "context": _each_result(lambda result: [(result.evidence.context,)]),
+    "author": _each_result(lambda result: [(result.measured_by,)]),
+    "protocol": _each_provenance(lambda p, r: _when(p.registration, r.evidence.protocol_id)),
+    "protocol_changed": _each_provenance(lambda p, _: _when(p.protocol_changed)),
+    "protocol_late": _each_provenance(lambda p, _: _when(p.protocol_late)),
+    "attested": _each_provenance(lambda p, r: _when(p.attested_run, r.evidence.attestation_id)),
+    "isolated": _each_provenance(lambda p, _: _when(p.attested_run and p.attested_run.isolated)),
+    "review": _each_provenance(
+        lambda p, _: ((by, r.judgement.value) for by, r in p.reviews.items())
+    ),
+    "source": _each_provenance(lambda p, _: ((s.location, s.sha256) for s in p.sources)),
+}

@@ -129,6 +129,8 @@ class Database(ABC):
         if names and self._version() == len(schema.MIGRATIONS):
             return False
         if self._read_only:
+            if names and not any(schema.MIGRATIONS[self._version() :]):
+                return False  # The tables are the same, so a reader needs no upgrade.
             kind, state = (
                 (StoreError, "needs an upgrade") if names else (EmptyStore, "is still empty")
             )

@@ -61,9 +61,15 @@ def difference(table: str, *, stored: Database, replayed: Database) -> str | Non
 def _comparable(db: Database, table: str, names: list[str], *, raw: bool) -> Iterator[Row]:
     values = [db.as_bytes(f"quote({name})") if raw else name for name in names]
     if names[-1] != "body":
-        return db.stream(f"SELECT {', '.join(values)} FROM {table}")
+        rows = db.stream(f"SELECT {', '.join(values)} FROM {table}")
+        return _with_facts_sorted(rows, names.index("facts")) if "facts" in names else rows
     rows = db.stream(f"SELECT {', '.join(values[:-1])}, {db.as_bytes('body')} FROM {table}")
     return ((*row[:-1], _respelt(row[-1])) for row in rows)
+
+
+def _with_facts_sorted(rows: Iterator[Row], at: int) -> Iterator[Row]:
+    """Releases write the same facts in different orders."""
+    return ((*row[:at], *row[at + 1 :], *sorted(_readable(row[at]).split(")."))) for row in rows)
 
 
 def _respelt(body: bytes) -> object:

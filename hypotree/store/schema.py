@@ -118,4 +118,7 @@ _VERSION_1 = (
     "CREATE UNIQUE INDEX tokens_by_digest ON tokens (digest)",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1,)
+# The tables are the same, but an older release could not read this format's events and rules.
+_VERSION_2 = ()
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)

@@ -8,20 +8,19 @@ from hypotree.asp.terms import quote
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
 from hypotree.engine.proofs import facts_around, prove_about
-from hypotree.model.atoms import Atom
+from hypotree.model.atoms import Atom, Signature
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import LoggedEvidence
 from hypotree.model.nodes import Status
-from hypotree.model.predicates import LAB_INPUTS
+from hypotree.model.predicates import PUBLIC, Kind, Origin
 from hypotree.model.proofs import Citation
-from hypotree.model.readings import RecordSummary, Verdict
+from hypotree.model.readings import RecordSummary
 from hypotree.model.text import clip
 from hypotree.store.store import Store
 from hypotree.views import why_not as why_not_view
 from hypotree.views.proof import Outline, outline
 from hypotree.views.results import evidence_line, provenance_lines
 
-_FROM_THE_READING = frozenset({*Verdict, "metric", "stale"})
 _DEEPEST_OBSTACLE = 4
 
 
@@ -34,14 +33,14 @@ class Citations:
         if fact.predicate == "override" and (override := self._standing(fact.args[0]).override):
             return [Citation(f"by {override.author}: {clip(override.reason, 200) or 'no reason'}")]
         results: Sequence[LoggedEvidence] = ()
-        if fact.predicate in _FROM_THE_READING and (read := self._standing(fact.args[0]).reading):
-            results = read.basis
-        elif fact.predicate == "errors_in_a_row":
+        entry = PUBLIC.get(Signature(fact.predicate, len(fact.args)))
+        if fact.predicate == "errors_in_a_row":
             results = self._standing(fact.args[0]).errors_in_a_row
-        elif fact.predicate in ("reading", "basis"):
-            results = (self._store.records.get(int(fact.args[1])),)
-        elif fact.predicate in LAB_INPUTS:
-            results = (self._store.records.get(int(fact.args[0])),)
+        elif entry and entry.origin is Origin.RESULT:
+            results = (self._store.records.get(int(fact.args[entry.kinds.index(Kind.READING)])),)
+        elif entry and entry.origin is Origin.STANDING_READING:
+            reading = self._standing(fact.args[0]).reading
+            results = reading.basis if reading else ()
         return self._cite(results) if results else []
 
     def _cite(self, results: Sequence[LoggedEvidence]) -> list[Citation]:

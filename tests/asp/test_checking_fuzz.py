@@ -1,12 +1,10 @@
 import random
 import re
-from pathlib import Path
 
 import clingo
 import pytest
 from clingo import ast
 
-from hypotree import engine
 from hypotree.asp.checking import check
 from hypotree.asp.checking.screening import screen
 from hypotree.asp.lexer import TokenType, tokenize
@@ -29,9 +27,7 @@ JUNK = [
 ]
 FACTS = """node("a"; "b"; "c"). tag("b", "gpu"). failed("a", 0). passed("b", 0).
     depends("c", "a"; "c", "b"). refines("b", "a"). told("g", 0, dead)."""
-APPENDED = "".join(
-    Path(engine.__file__).with_name(name).read_text() for name in ("outputs.lp", "stand_ins.lp")
-)
+APPENDED = builtin_rules().outputs + builtin_rules().stand_ins
 
 
 def mutated(rng):

@@ -11,6 +11,7 @@ from hypotree import requests
 from hypotree.asp.ruleset import RuleSet, builtin_rules
 from hypotree.commands.transaction import Transaction
 from hypotree.engine.adoption import adoption_of
+from hypotree.engine.conclusions import conclude
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.readings import SHIPPED_THRESHOLDS
@@ -52,3 +53,12 @@ def test_an_older_release_keeps_the_rules_of_a_later_one(lab):
         transaction.settle()
     lab.record(child=0.6)
     lab.expect(a="VERIFIED", child="VERIFIED")
+
+
+def test_the_precedence_of_reasons_is_part_of_the_rule_set():
+    outputs = builtin_rules().outputs.replace("precedence(override, 2)", "precedence(override, 0)")
+    changed = RuleSet({**builtin_rules().builtin, "readout/outputs.lp": outputs})
+    facts = 'node("a"). passed("a",0). override("a",verified).'
+    assert changed.digest != builtin_rules().digest
+    assert conclude(builtin_rules(), facts)["a"].reason == "passed"
+    assert conclude(changed, facts)["a"].reason == "override"

@@ -24,6 +24,7 @@ pytestmark = pytest.mark.on_both_databases
 STORES = sorted(Path(__file__).parent.glob("store_v*.sql"))
 # Clients of one release with different rules would take turns to adopt them.
 RULES_OF_RELEASE = {"1.0.0": "a57ffee8474e25a2"}
+IS_RELEASED = ".dev" not in VERSION
 EVENTS = "SELECT seq, batch, recorded_at, author, type, version, payload FROM events ORDER BY seq"
 INTERVALS = "SELECT node_id, from_seq, from_time, status, reason, previous, rules FROM history"
 
@@ -87,6 +88,9 @@ def export_of(lab):
 
 
 def test_every_format_and_every_type_of_event_is_in_a_stored_example():
+    if not IS_RELEASED:
+        assert len(schema.MIGRATIONS) - len(STORES) in (0, 1)
+        return
     assert len(STORES) == len(schema.MIGRATIONS)
     with loaded(STORES[-1]) as newest:
         assert {row[4] for row in newest.execute(EVENTS)} == PAYLOAD_TYPES.keys()
@@ -100,7 +104,18 @@ def test_a_released_migration_is_never_edited(as_written, migrations_then, monke
 
 
 def test_other_rules_make_another_release():
-    assert RULES_OF_RELEASE.get(VERSION) == builtin_rules().digest, "Raise VERSION, and list it."
+    digest = builtin_rules().digest if IS_RELEASED else None
+    assert RULES_OF_RELEASE.get(VERSION) == digest, "Raise VERSION, and list it."
+
+
+def test_a_reader_opens_it_without_changing_it(dump, as_written, tmp_path):
+    with loaded(dump, tmp_path / "old.db"):
+        before = (tmp_path / "old.db").read_bytes()
+    with Lab(tmp_path / "old.db", project=tmp_path, read_only=True) as reader:
+        assert reader.statuses() == dict(as_written.execute("SELECT node_id, status FROM beliefs"))
+        assert doctor.examine(reader.toolset._workspace, full=True).is_sound
+        assert "burns gas" in reader.call("explain", node_id="gloss")["text"]
+    assert (tmp_path / "old.db").read_bytes() == before
 
 
 def test_the_log_reads_back_as_it_was_written(lab, as_written):

@@ -4,7 +4,6 @@ import random
 import re
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 
 import clingo
 import pytest
@@ -22,8 +21,9 @@ RULES = parse_rules(BUILTIN).rules
 CASE_FILES = sorted(builtin_folder().glob("*.test.yaml"))
 CASES = {f"{path.name}: {case.name}": case for path in CASE_FILES for case in read_cases(path)}
 
-OUTPUTS = files("hypotree.engine").joinpath("outputs.lp").read_text(encoding="utf-8")
-FINDINGS = {(name, int(arity)) for name, arity in re.findall(r"#show (\w+)/(\d+)\.", OUTPUTS)}
+FINDINGS = {
+    (name, int(arity)) for name, arity in re.findall(r"#show (\w+)/(\d+)\.", BUILTIN.outputs)
+}
 
 
 @cache

@@ -1,3 +1,5 @@
+% Release 1.0 did not log this file with its rules, so this copy serves its logs. Never edit it.
+
 % What is read back from a solve. The first argument of each is the node it is stored with.
 % UNTESTED is not shown: it is what most nodes are, and every shown atom costs time.
 
@@ -11,6 +13,11 @@
 #show believed(Node, blocked, keeps_erroring) : status(Node, blocked).
 #show believed(Node, in_progress, sampling) : status(Node, in_progress).
 #show believed(Node, Status, override) : status(Node, Status), override(Node, Status).
+
+% Of several reasons for one status, a node's own results are named first, and then an override.
+% The others follow in the order of the alphabet.
+#show precedence((passed; failed; fell_short; contested), 1).
+#show precedence(override, 2).
 
 #show offered/2.
 #show last_resort/2.

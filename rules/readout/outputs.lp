@@ -1,0 +1,50 @@
+% What is read back from a solve. The first argument of each is the node it is stored with.
+% UNTESTED is not shown: it is what most nodes are, and every shown atom costs time.
+
+#show.
+#show believed(Node, invalidated, Why) : status(Node, invalidated), refute(Node, Why).
+#show believed(Node, pruned, Why) : status(Node, pruned), prune(Node, Why).
+#show believed(Node, needs_revision, Why) : status(Node, needs_revision), doubt(Node, Why).
+#show believed(Node, verified, Why) : status(Node, verified), confirm(Node, Why).
+#show believed(Node, verified, met) : status(Node, verified), met(Node).
+#show believed(Node, exhausted, Why) : status(Node, exhausted), retire(Node, Why).
+#show believed(Node, blocked, keeps_erroring) : status(Node, blocked).
+#show believed(Node, in_progress, sampling) : status(Node, in_progress).
+#show believed(Node, Status, override) : status(Node, Status), override(Node, Status).
+
+% Of several reasons for one status, a node's own results are named first, and then an override.
+% The others follow in the order of the alphabet.
+#show precedence((passed; failed; fell_short; contested), 1).
+#show precedence(override, 2).
+
+#show offered/2.
+#show last_resort/2.
+#show combination/1.
+#show conflict/2.
+#show suspect/2.
+#show culprit/2.
+#show unresolved/1.
+#show interaction/1.
+#show unanswerable/1.
+#show unreachable/1.
+#show reopened(Answer) : reopened(Question), answer(Answer, Question).
+#show usable/1.
+#show stuck/1.
+#show withhold/2.
+#show prefer/2.
+#show incompatible/3.
+#show warn/2.
+
+% All that the rules for a goal read about its parents; see stand_ins.lp.
+#show tells(Parent, Goal, depends) : goal(Goal), depends(Goal, Parent).
+#show tells(Parent, Goal, alternative) : goal(Goal), alternative(Goal, Parent).
+#show tells(Parent, Goal, refines) : goal(Goal), refines(Goal, Parent).
+#show tells(Parent, Goal, dead) : goal(Goal), refines(Goal, Parent), dead(Parent).
+#show tells(Parent, Goal, dead) : feeds(Parent, Goal), dead(Parent).
+#show tells(Parent, Goal, out) : feeds(Parent, Goal), out(Parent).
+#show tells(Parent, Goal, unanswerable) : feeds(Parent, Goal), unanswerable(Parent).
+#show tells(Parent, Goal, delivers) : delivers(Parent, Goal).
+#show tells(Answer, Goal, searched) : searches(Goal, Question), answer(Answer, Question).
+#show tells(Answer, Goal, starves) : starves(Answer, Goal).
+#show tells(Candidate, Goal, candidate) : candidate(Candidate, Goal).
+#show tells(Candidate, Goal, reaches) : reaches(Candidate, Goal).
