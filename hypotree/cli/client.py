@@ -3,8 +3,7 @@
 This is the only module of the command line that handles a store.
 """
 
-import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -17,6 +16,7 @@ from hypotree.cli.terminal import note, warn
 from hypotree.commands.leasing import person_caller
 from hypotree.engine.workspace import Workspace
 from hypotree.model.errors import Refusal
+from hypotree.model.text import pasteable
 from hypotree.project.identity import identify
 from hypotree.project.project import Project
 from hypotree.store.database import DamagedStore
@@ -167,19 +167,3 @@ class Client:
 
     def _not_yet_shown(self, warnings: list[str]) -> list[str]:
         return [warning for warning in dict.fromkeys(warnings) if warning not in self._warned_of]
-
-
-def pasteable(words: Iterable[str]) -> str:
-    """Join words into a command line that is safe to paste into a shell."""
-    return " ".join(map(_quoted, words))
-
-
-def _quoted(word: str) -> str:
-    if word.isprintable():
-        return shlex.quote(word)
-    # Only these quotes can hold a line break or an escape code without printing one.
-    spelt = (
-        chr(byte) if 32 <= byte < 127 and chr(byte) not in "'\\" else f"\\{byte:03o}"
-        for byte in word.encode(errors="surrogateescape")
-    )
-    return f"$'{''.join(spelt)}'"

@@ -20,8 +20,12 @@ _MOST_PROBLEMS = 5
 
 
 def rules_in_force(store: Store) -> RuleSet:
+    return _logged_rules(store) or builtin_rules()
+
+
+def _logged_rules(store: Store) -> RuleSet | None:
     if not (key := store.log.rules_key()):
-        return builtin_rules()
+        return None
     if not (rules := _known.get(key)):
         adopted = store.log.rules()
         assert adopted
@@ -39,9 +43,8 @@ def rules_of(adopted: RulesAdopted) -> RuleSet:
 
 def builtin_upgrade(store: Store, shipped: RuleSet) -> RulesAdopted | None:
     """This release's built-in rules, unless the log has them or those of a later release."""
-    if store.log.rules_digest() is None:
+    if not (current := _logged_rules(store)):
         return adoption_of(shipped)
-    current = rules_in_force(store)
     if (current.builtin, current.thresholds) == (shipped.builtin, shipped.thresholds):
         return None
     adopted = store.log.rules()

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from hypotree.model.evidence import Evidence
 from hypotree.model.handover import Checkpoint
 from hypotree.model.lab import Attestation, Protocol, Review, Source
+from hypotree.model.limits import Count, PositiveCount, Seconds
 from hypotree.model.nodes import Edge, Node, Status, Steering
 from hypotree.model.readings import Thresholds
 
@@ -53,7 +54,7 @@ class EvidenceRecorded:
 
 @dataclass(frozen=True, slots=True)
 class EvidenceRetracted:
-    evidence_id: int
+    evidence_id: PositiveCount
     reason: str
 
 
@@ -90,14 +91,14 @@ class EvidenceReviewed:
     """The event's author is the reviewer."""
 
     node_id: str
-    evidence_id: int
+    evidence_id: PositiveCount
     review: Review
 
 
 @dataclass(frozen=True, slots=True)
 class SourceAttached:
     node_id: str
-    evidence_id: int
+    evidence_id: PositiveCount
     source: Source
 
 
@@ -125,8 +126,8 @@ class RulesAdopted:
     thresholds: Thresholds
     folder: str | None = None
     folder_digest: str | None = None
-    seconds: float = 0
-    megabytes: int = 0
+    seconds: Seconds = 0
+    megabytes: Count = 0
     """The limits that it was accepted under. A client with lower ones must not reject it."""
 
 

@@ -7,8 +7,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from hypotree.model.limits import LARGEST_VALUE as LARGEST_VALUE
-from hypotree.model.limits import Depth, Id, PositiveCount, Seconds, Success, Timestamp, Value
+from hypotree.model.limits import (
+    LARGEST_VALUE,
+    Depth,
+    Id,
+    PositiveCount,
+    Seconds,
+    Success,
+    Timestamp,
+    Value,
+)
 from hypotree.model.nodes import Status
 
 REMARK_FIELDS = ("notes", "error_type", "message", "source_ref", "artifacts")

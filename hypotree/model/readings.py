@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from hypotree.model.evidence import LoggedEvidence, Override
+from hypotree.model.limits import PositiveCount, Success
 
 
 @dataclass(frozen=True)
@@ -14,11 +15,11 @@ class Thresholds:
     `SHIPPED_THRESHOLDS`. Old rule sets then keep their digest and their meaning.
     """
 
-    default_bar: float
-    noisy_failure: float
-    confidence: float
-    max_samples: int
-    least_values: int
+    default_bar: Success
+    noisy_failure: Success
+    confidence: Success
+    max_samples: PositiveCount
+    least_values: PositiveCount
 
 
 SHIPPED_THRESHOLDS = Thresholds(

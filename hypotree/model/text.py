@@ -1,6 +1,7 @@
 """Small helpers for writing sentences, and for showing users' text safely."""
 
-from collections.abc import Collection
+import shlex
+from collections.abc import Collection, Iterable
 from itertools import islice
 
 _ELLIPSIS = "…"
@@ -38,3 +39,19 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def clip(text: str, limit: int = 300) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def pasteable(words: Iterable[str]) -> str:
+    """Join words into a command line that is safe to paste into a shell."""
+    return " ".join(map(_shell_word, words))
+
+
+def _shell_word(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+    # Only these quotes can hold a line break or an escape code without printing one.
+    spelt = (
+        chr(byte) if 32 <= byte < 127 and chr(byte) not in "'\\" else f"\\{byte:03o}"
+        for byte in word.encode(errors="surrogateescape")
+    )
+    return f"$'{''.join(spelt)}'"

@@ -4,10 +4,9 @@ The answers go into the command's arguments and environment. No shell ever sees 
 """
 
 import re
-import shlex
 import shutil
 import signal
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -17,7 +16,7 @@ from hypotree.model import times
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.lab import Attestation, Execution
-from hypotree.model.text import clip, quoted
+from hypotree.model.text import clip, pasteable, quoted
 from hypotree.project.files import digest_of_file
 from hypotree.runner.metric_reader import MetricReader, NoNumber
 from hypotree.runner.processes import Isolation, Launcher, ProcessExit
@@ -232,22 +231,6 @@ class CommandRunner:
         if ended.code and self.only_numbers_judge:
             return Fault.CRASHED, f"exit code {ended.code}, so nothing was measured"
         return None
-
-
-def pasteable(words: Iterable[str]) -> str:
-    """Quote words as one line that can be pasted into a shell."""
-    return " ".join(map(_quoted, words))
-
-
-def _quoted(word: str) -> str:
-    if word.isprintable():
-        return shlex.quote(word)
-    # Only these quotes can hold a line break or an escape code without printing one.
-    spelt = (
-        chr(byte) if 32 <= byte < 127 and chr(byte) not in "'\\" else f"\\{byte:03o}"
-        for byte in word.encode(errors="surrogateescape")
-    )
-    return f"$'{''.join(spelt)}'"
 
 
 def _variable_of(question: str) -> str:

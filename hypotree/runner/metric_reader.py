@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from hypotree.model.errors import Refusal
-from hypotree.model.evidence import LARGEST_VALUE
+from hypotree.model.limits import LARGEST_VALUE
 from hypotree.model.text import clip
 
 # The digits in `sha256` and `1.2.3` are no number. `nan` is one, so that it is not passed over.

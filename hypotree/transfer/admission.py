@@ -6,14 +6,14 @@ limits that their types declare, and it must fit the events before it.
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from hypotree.asp import sandbox
-from hypotree.asp.ruleset import RuleSet, builtin_rules
+from hypotree.asp.ruleset import RuleSet, builtin_rules, is_readout
 from hypotree.asp.sandbox import RuleFailure
 from hypotree.asp.vetting import vet
 from hypotree.commands import editing, handover, lab, recording
@@ -32,7 +32,7 @@ from hypotree.store.store import Store
 from hypotree.tools.base import describe_problems
 
 _RELEASE = re.compile(r"[0-9A-Za-z.+-]{1,40}")
-_FILE_NAME = re.compile(r"[^/]{1,255}")
+_FILE_NAME = re.compile(r"(readout/|\./)?[^/]{1,255}")
 
 
 class ImportedEvent(NamedTuple):
@@ -67,6 +67,11 @@ def _checked(batch: Sequence[ImportedEvent], store: Store) -> Iterator[Event]:
     _check_runs_have_nodes(batch, store)
 
 
+@dataclass
+class _Stamped:
+    recorded_at: limits.Timestamp
+
+
 def _check_values(event: Event) -> None:
     for name, value in _plain_values("event", event):
         try:
@@ -75,7 +80,7 @@ def _check_values(event: Event) -> None:
             raise Refusal(f"{name}: {error}.") from None
     try:
         codec.check_limits(event.payload)
-        _EventLimits.model_validate(event)
+        codec.check_limits(_Stamped(event.recorded_at))
     except ValidationError as error:
         raise Refusal(describe_problems(error)) from None
 
@@ -90,32 +95,6 @@ def _plain_values(name: str, value: object) -> Iterator[tuple[str, object]]:
             yield from _plain_values(name, item)
     else:
         yield name, value
-
-
-class _Limits(BaseModel):
-    model_config = ConfigDict(from_attributes=True, defer_build=True)
-
-
-class _ThresholdLimits(_Limits):
-    default_bar: limits.Success
-    noisy_failure: limits.Success
-    confidence: limits.Success
-    max_samples: limits.PositiveCount
-    least_values: limits.PositiveCount
-
-
-class _PayloadLimits(_Limits):
-    evidence_id: limits.PositiveCount | None = None
-    thresholds: _ThresholdLimits | None = None
-    seconds: limits.Seconds = 0
-    megabytes: limits.Count = 0
-
-
-class _EventLimits(_Limits):
-    """The limits of the fields that `model/events.py` declares with plain types."""
-
-    recorded_at: limits.Timestamp
-    payload: _PayloadLimits
 
 
 def _check_position(event: Event, batch: int, store: Store) -> None:
@@ -299,6 +278,10 @@ def _builtin_errors(files: Mapping[str, str]) -> list[RuleProblem]:
     from hypotree.asp.checking.syntax import syntax_errors
 
     for name, text in files.items():
-        if errors := screen(name, text) or syntax_errors(RuleFile(name, text)):
+        if is_readout(name):  # Only these may show atoms.
+            errors = screen(name, text.replace("#show", "     "))
+        else:
+            errors = screen(name, text) or syntax_errors(RuleFile(name, text))
+        if errors:
             return errors
-    return list(form_errors(CheckedRules(RuleSet({}, files))))
+    return list(form_errors(CheckedRules(RuleSet({}, RuleSet(files).ejectable))))

@@ -44,14 +44,14 @@ def add_rule_files(workspace: Workspace, texts: Mapping[str, str]) -> tuple[list
 def builtin_file(shipped: RuleSet, name: str) -> tuple[str, str]:
     """Find a built-in file by a name such as `dead`. Returns its file name and its text."""
     file = f"{name.lower().removesuffix('.lp')}.lp"
-    if file not in shipped.builtin:
+    if file not in shipped.ejectable:
         raise Refusal(f"There is no built-in file {name!r}.{_hint(shipped, name)}")
-    return file, shipped.builtin[file]
+    return file, shipped.ejectable[file]
 
 
 def _hint(shipped: RuleSet, name: str) -> str:
     for rule in inventory(shipped).rules:
         if rule.name == name:
             return f" That rule is in {rule.file}, so eject that."
-    names = [file.removesuffix(".lp") for file in shipped.builtin]
+    names = [file.removesuffix(".lp") for file in shipped.ejectable]
     return did_you_mean(name, names) or f" Choose from {', '.join(names)}."

@@ -31,7 +31,7 @@ def describe_rules(
                 if r.file == name
             ]
         }
-        for name in {**rules.builtin, **rules.project}
+        for name in {**rules.ejectable, **rules.project}
     ]
     pending = source is not None and has_changed(store, source)
     rejected = store.log.last_seen(source.key)[1] if source and not pending else []
@@ -47,5 +47,5 @@ def _origin(
     return {
         "origin": "project" if is_here else "log",
         "path": paths[name] if is_here else None,
-        "replaces_builtin": name in rules.builtin,
+        "replaces_builtin": name in rules.ejectable,
     }
