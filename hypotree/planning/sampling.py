@@ -1,7 +1,7 @@
 """The strategy for hypotheses that can be tested alone: Thompson sampling over the frontier."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from statistics import median
 from typing import TYPE_CHECKING
 
@@ -64,13 +64,20 @@ class FrontierSampling:
 
 def odds_of_questions(store: Store, answers: dict[str, list[Belief]]) -> dict[str, odds.Odds]:
     """The odds of each question, given all of its answers."""
-    nodes = store.graph.nodes([answer.node_id for found in answers.values() for answer in found])
-    return {
-        question: odds.among(
-            found, is_open=not all(nodes[answer.node_id].exclusion_closed for answer in found)
-        )
-        for question, found in answers.items()
-    }
+    if not answers:
+        return {}
+    is_open = _known_openness(store, store.log.last_restructuring())
+    unknown = {question: found for question, found in answers.items() if question not in is_open}
+    nodes = store.graph.nodes([answer.node_id for found in unknown.values() for answer in found])
+    for question, found in unknown.items():
+        is_open[question] = not all(nodes[answer.node_id].exclusion_closed for answer in found)
+    return {q: odds.among(found, is_open=is_open[q]) for q, found in answers.items()}
+
+
+# Whether a question is open changes only with the graph, and decoding its answers is slow.
+@lru_cache(maxsize=4)
+def _known_openness(_store: Store, _shape: object) -> dict[str, bool]:
+    return {}
 
 
 def _ranked(

@@ -26,6 +26,13 @@ def test_each_of_k_open_answers_starts_at_one_in_k(lab):
     assert target["same_question_withheld"] == 3
 
 
+def test_an_answer_that_opens_its_question_lowers_the_odds_of_all(lab):
+    lab.create(**answers("q", "a", "b"))
+    assert lab.next(dry_run=True)["rationale"] == "50% likely"
+    lab.create(**answers("q", "c", exclusion_closed=False))
+    assert lab.next(dry_run=True)["rationale"] == "25% likely"
+
+
 def test_equal_answers_all_get_their_turn(lab):
     lab.create(**answers("q", "a", "b", "c"))
     assert min(offers(lab, 90)[answer] for answer in "abc") >= 15

@@ -28,7 +28,7 @@ class ScaledScores:
     """Standardised scores, for no more results than can be fitted quickly."""
 
     indexes: Ints
-    """Into the results."""
+    """Each value's position among the results."""
     values: Floats
     noise: Floats
     """The variance of each value."""
@@ -46,7 +46,7 @@ def by_rank(results: Scores, rng: Generator) -> ScaledScores:
 
 
 def by_distance(results: Scores, rng: Generator) -> ScaledScores:
-    """In units of the best score's lead over the lower quartile. Some score must be a number.
+    """Scores in units of the best's lead over the lower quartile. One must be a number.
 
     Distances among the good scores are kept, and those among the bad ones shrunk.
     """
@@ -73,7 +73,7 @@ def _best_and_some_others(levels: Floats, rng: Generator) -> Ints:
 
 
 def _noise(results: Scores, values: Floats) -> Floats:
-    """Few samples say little about their own variance, so each result borrows from the rest."""
+    """Each value's variance. Few samples say little, so each result borrows from the rest."""
     is_measured = ~np.isnan(results.scores)
     freedom = (results.counts - 1) * is_measured
     if not freedom.any():
@@ -92,7 +92,7 @@ def _noise(results: Scores, values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class GaussianProcess:
-    """What it returns has the kernel's fits on its first axis."""
+    """A model of the scores. Its arrays have the kernel's several fits on their first axis."""
 
     space: Space
     kernel: Kernel
@@ -126,7 +126,7 @@ class GaussianProcess:
         return self._means(cross)[:, :, None] + root @ rng.normal(size=(len(rows), count))
 
     def expecting(self, rows: Ints) -> Self:
-        """As if these had scored just as predicted, which leaves less to learn near them."""
+        """The model as if `rows` had scored as predicted, so that less is to learn near them."""
         if not len(rows):
             return self
         return replace(

@@ -63,7 +63,7 @@ class Kernel:
         return total
 
     def likelihood_gradient(self, gaps: Floats, values: Floats, noise: Floats) -> Floats:
-        """Of the values' log marginal likelihood, with respect to `logs`."""
+        """The gradient of the values' log marginal likelihood, with respect to `logs`."""
         distances = np.tensordot(self.relevance, gaps, axes=1)
         precision = np.linalg.inv(self.covariance(distances) + np.diag(noise))
         weights = precision @ values
@@ -89,7 +89,7 @@ class Kernel:
 
 
 def fit_kernel(space: Space, rows: Ints, values: Floats, noise: Floats, rng: Generator) -> Kernel:
-    """Each fit is drawn towards its own sample of the prior, so together they mimic a posterior."""
+    """Fit the kernel several times, each near its own draw of the prior, to mimic a posterior."""
     priors = [*_SHARED_PRIORS.values(), *[_RELEVANCE_PRIOR] * len(space.questions)]
     medians, spreads = np.transpose(priors)
     work = len(rows) * (len(rows) + space.usable.size)

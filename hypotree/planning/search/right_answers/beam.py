@@ -51,7 +51,10 @@ class Beam:
         breaks: Floats,
         width: int,
     ) -> "Beam":
-        """`breaks` is the chance that each of the row's answers, if wrong, would have scored 0."""
+        """Update the beam with one combination's score.
+
+        `breaks` is the chance that each of the row's answers, if wrong, would have scored 0.
+        """
         parent, bits, weight = self._branch(rng, row, breaks, width * _BRANCHES_A_STATE)
         response = self.response[parent]
         seen = features(responses.masks[response], bits)

@@ -1,4 +1,4 @@
-"""The answer or the combination that teaches most about the right answers, for its cost."""
+"""Chooses the answer or combination that teaches most about the right answers for its cost."""
 
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -52,7 +52,10 @@ def choose(
     count: int,
     rng: Generator,
 ) -> list[Choice]:
-    """Nothing when this model does not fit the results, and no answer is left to test alone."""
+    """Up to `count` experiments, each an answer alone or a combination.
+
+    The list is empty if this model does not fit the results and no answer is left to test alone.
+    """
     answers = space.usable.sum(axis=1, keepdims=True)
     # The chance that a wrong answer passes alone: about one such in the whole search.
     impostor = min(0.2, 1 / len(answers)) / np.maximum(
@@ -102,7 +105,7 @@ class _Options:
         self._rows, self._row_worth, self._wins = rows, worth.clip(1e-9), wins
 
     def avoid(self, row: Ints) -> None:
-        """A combination teaches less, the more of its open answers another is trying."""
+        """Lower the worth of combinations that share undecided answers with `row`."""
         doubt = _binary_entropy(self._chances[np.arange(len(row)), row]) + 0.01
         self._row_worth = self._row_worth * (1 - (self._rows == row) @ doubt / doubt.sum()).clip(0)
 

@@ -82,7 +82,7 @@ def observe(
 
 
 def _partitions(rng: Generator, questions: int, draws: int) -> Ints:
-    """Each question is labelled with the first question of its block."""
+    """Random groupings of questions into blocks. A block's label is its first question."""
     rates = rng.choice(_JOIN_RATES, (draws, 1), p=_JOIN_SHARES)
     in_order = np.cumsum(rng.random((draws, questions)) >= rates, axis=1)
     blocks = rng.permuted(in_order, axis=1)

@@ -25,7 +25,7 @@ _DRAWS_FOR_FAILURES = 25
 
 @dataclass(frozen=True)
 class Worlds:
-    """`SIBLINGS` worlds in a row share their right answers."""
+    """Sampled worlds, one an entry. `SIBLINGS` worlds in a row share their right answers."""
 
     right: Ints
     breaks: Floats
@@ -59,7 +59,7 @@ def sample_worlds(rng: Generator, prior: Floats, passed: Flags, results: Scores)
 
 @dataclass(frozen=True)
 class _Sampler:
-    """Outright failures are weighed last, once a world has all its right answers."""
+    """Draws worlds from the beam. It weighs outright failures last, once all answers are set."""
 
     rng: Generator
     beam: Beam
