@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from hypotree.asp.checking.project import CheckedRules, Complaint, name_of
 from hypotree.asp.lexer import concluded, declared
 from hypotree.model.atoms import Signature
-from hypotree.model.predicates import DERIVED, HOOKS, INPUTS, PUBLIC
+from hypotree.model.predicates import BY_NAME, DERIVED, HOOKS, INPUTS, PUBLIC
 from hypotree.model.rule_problems import RuleProblem
 from hypotree.model.text import count_of
 
@@ -17,15 +17,6 @@ from hypotree.model.text import count_of
 _ALIKE = 0.7
 _VERY_ALIKE = 0.8
 _HOOK_NAMES = ", ".join(sorted(name for name, _ in HOOKS))
-_HOOK_FOR = {
-    "dead": "refute(Node, Why) or prune(Node, Why)",
-    "confirmed": "confirm(Node, Why)",
-    "status": "refute, prune, confirm, doubt or retire, each with (Node, Why),",
-    "passed": "confirm(Node, Why)",
-    "failed": "refute(Node, Why)",
-    "short": "retire(Node, Why)",
-    "stale": "doubt(Node, Why)",
-}
 
 
 def name_errors(project: CheckedRules) -> Iterator[RuleProblem]:
@@ -82,8 +73,8 @@ def _forbidden_head(project: CheckedRules, file: str, head: Signature) -> Compla
     if head in INPUTS or head in DERIVED:
         origin = "comes from the log" if head in INPUTS else "is worked out by the built-in rules"
         fix = "Give your conclusion a name of its own, and read that in other rules."
-        if name in _HOOK_FOR:
-            fix = f"Conclude {_HOOK_FOR[name]} instead."
+        if hooks := PUBLIC[head].hooks_instead:
+            fix = f"Conclude {' or '.join(BY_NAME[hook].usage for hook in hooks)} instead."
         return Complaint(f"`{name}` {origin}, so a rule can read it but not conclude it.", fix)
     if head in project.internal:
         return Complaint(
