@@ -1,4 +1,4 @@
-"""The conflicts that the rules found, gathered from their findings."""
+"""Reads the conflicts that the rules found: failed nodes whose premises cannot all hold."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,6 +9,13 @@ from hypotree.store.store import Store
 
 @dataclass(frozen=True)
 class Conflict:
+    """The node `source` failed at `depth`, so its premises, the `members`, cannot all hold.
+
+    `suspects` have not worked elsewhere, and `culprit` is the one that a swap convicted. A
+    conflict is unresolved while it has suspects and no dead member. It is an interaction when
+    each member works elsewhere, so that some must clash.
+    """
+
     source: str
     members: list[str]
     depth: int
@@ -21,7 +28,7 @@ class Conflict:
 
 
 def conflicts(store: Store) -> list[Conflict]:
-    """Oldest first. An interaction stays open while a question of its members is reopened."""
+    """Every conflict, oldest first. An interaction is open while a member's question is."""
     depths = {str(atom.args[0]): int(atom.args[1]) for atom in store.beliefs.findings("conflict")}
     found: dict[tuple[str, str], list[str]] = defaultdict(list)
     kinds = ("suspect", "culprit", "combination", "interaction", "unresolved")

@@ -1,4 +1,4 @@
-"""The combinations that exist already, so that none is asked for twice or in vain."""
+"""Looks up existing combinations by their members, so that none is asked for twice or in vain."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -12,6 +12,8 @@ _RESULTS = (Verdict.PASSED, Verdict.FAILED, Verdict.SHORT)
 
 
 class Trials:
+    """Every combination node, tested or not, as its members and what is believed of it."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         beliefs = store.beliefs.of(store.beliefs.marked("combination"))
@@ -26,7 +28,7 @@ class Trials:
         return [(members, belief) for members, belief in self.all if belief.verdict in verdicts]
 
     def worth_trying(self, members: Collection[str], depth: int) -> bool:
-        """Not tried before, and holding nothing that is known to fail at this depth."""
+        """Whether a set is untried, and holds nothing that is known to fail at this depth."""
         wanted = frozenset(members)
         existing = self._by_members.get(wanted)
         if existing and _is_closed(existing):
@@ -46,5 +48,5 @@ class Trials:
 
 
 def _is_closed(belief: Belief) -> bool:
-    """It has a result, or something other than a result has ruled it out."""
+    """Whether a combination has a result, or has been ruled out without one."""
     return belief.verdict in _RESULTS or belief.status not in ("UNTESTED", "IN_PROGRESS")

@@ -1,17 +1,15 @@
 """Tools that find out why something failed."""
 
-from dataclasses import asdict
-
-from hypotree.model.text import clip
 from hypotree.planning.conflicts import conflicts
 from hypotree.planning.diagnosis.causes import Narrowing
+from hypotree.planning.diagnosis.planner import suggest
 from hypotree.planning.diagnosis.results import Results
-from hypotree.planning.diagnosis.suggestion import suggest
 from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Count
 from hypotree.views.bounds import Json, first_that_fit, without_empty
 from hypotree.views.conflicts import conflict_view, contradictions, explanations
+from hypotree.views.diagnosis import suggestion_view
 
 
 class GetConflicts(Tool):
@@ -44,15 +42,4 @@ class SuggestDiscriminatingExperiment(Tool):
 
     def run(self, context: RequestContext) -> Json:
         with context.read() as store:
-            suggestion = suggest(store)
-            if suggestion.status != "SUGGESTED":
-                why = suggestion.rationale
-                return {"status": suggestion.status, "reason": why, "rationale": why}
-            named = {
-                "statement": suggestion.node_id,
-                "replacement_statement": suggestion.replace_with,
-            }
-            statements = {
-                key: i and clip(store.graph.node(i).statement) for key, i in named.items()
-            }
-        return asdict(suggestion) | statements
+            return suggestion_view(store, suggest(store))

@@ -12,16 +12,16 @@ from hypotree.planning.conflicts import Conflict
 from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.patterns import Patterns
 from hypotree.planning.diagnosis.results import Results
-from hypotree.planning.diagnosis.suggestion import describe_exception, minimal_ids
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json, compact, first_that_fit, without_empty
+from hypotree.views.diagnosis import describe_contradiction
 from hypotree.views.nodes import confirmed_depth
 
 _MEMBERS_BUDGET = 4000
 
 _MOST_PATTERNS = 8
 _MOST_DIAGNOSES = 20
-_MOST_EXCEPTIONS = 3
+_MOST_NOT_MONOTONE = 3
 _LIST_BUDGET = 3000
 
 
@@ -32,7 +32,7 @@ def conflict_view(store: Store, narrowing: Narrowing, conflict: Conflict) -> Jso
     dead = [member for member in conflict.members if beliefs[member].status in DEAD]
     culprit = conflict.culprit if conflict.culprit in dead else next(iter(dead), None)
     failed_at = store.records.time_span(conflict.source)[1]
-    minimal = minimal_ids(narrowing, conflict)
+    minimal = narrowing.minimal_ids(conflict)
     return {
         "id": store.records.counts_from(conflict.source),
         "source_node_id": conflict.source,
@@ -96,18 +96,18 @@ def _advice(conflict: Conflict, culprit: str | None, minimal: list[str]) -> str:
 
 def explanations(narrowing: Narrowing, conflicts: Sequence[Conflict]) -> Json:
     suspects = [conflict.suspects for conflict in conflicts if conflict.is_open]
-    exceptions = narrowing.results.exceptions()[:_MOST_EXCEPTIONS]
+    not_monotone = narrowing.results.contradictions()[:_MOST_NOT_MONOTONE]
     return without_empty(
         {
             "causes": _whole_items(_causes(narrowing, conflicts)),
             "diagnoses": _whole_items(diagnoses(suspects, _MOST_DIAGNOSES)),
-            "not_monotone": _whole_items([describe_exception(*pair) for pair in exceptions]),
+            "not_monotone": _whole_items([describe_contradiction(*pair) for pair in not_monotone]),
         }
     )
 
 
 def _causes(narrowing: Narrowing, conflicts: Sequence[Conflict]) -> list[Json]:
-    """Those shown minimal come first, and then those that explain the most."""
+    """The causes and leads. Proved causes come first, then those that explain most failures."""
     patterns = Patterns(narrowing)
     minimal = [cause.members for cause in narrowing.causes]
     convicted = [frozenset([conflict.culprit]) for conflict in conflicts if conflict.culprit]
@@ -124,14 +124,17 @@ def _causes(narrowing: Narrowing, conflicts: Sequence[Conflict]) -> list[Json]:
 
 
 def _whole_items(items: Sequence[object]) -> list[object]:
-    """Half a set would mislead, so one that is too large is left out."""
+    """The items that fit in a reply. One that is too large is left out: half a set misleads."""
     return first_that_fit(
         (item for item in items if len(compact(item).encode()) < _LIST_BUDGET), _LIST_BUDGET
     )
 
 
 def unproven_convictions(store: Store, changes: Iterable[Change]) -> list[str]:
-    """One swap convicts a member, and cannot tell a fault of its own from a clash with another."""
+    """A warning for each new conviction that is not yet proved to be a whole cause.
+
+    One swap convicts a member, but cannot tell a fault of its own from a clash with another.
+    """
     if not (convicted := [change.node_id for change in changes if change.reason == CONVICTED]):
         return []
     proven = [cause.members for cause in Narrowing(Results(store)).causes]
@@ -144,7 +147,10 @@ def unproven_convictions(store: Store, changes: Iterable[Change]) -> list[str]:
 
 
 def parts_in_causes(store: Store, node_id: str) -> list[str]:
-    """A node that passes in other company is VERIFIED, and its proof says nothing of this."""
+    """A sentence for each minimal cause that holds this node and others.
+
+    Such a node may pass in other company and be VERIFIED, so its proof does not mention them.
+    """
     built_on_it = [edge.dst for edge in store.graph.edges_out_of([node_id])]
     if not store.beliefs.marked("conflict", built_on_it):
         return []

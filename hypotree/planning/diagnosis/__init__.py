@@ -1,5 +1,13 @@
-"""Finding out why combinations fail.
+"""Finds out why a combination fails.
 
-All of it assumes that failure is monotone: a set fails exactly when it holds a cause. Nothing
-here changes a belief. It reads results, and chooses what to try.
+The method assumes that a set of members fails exactly when it holds a cause, such as the pair
+"gzip on, footer on". Nothing here changes a belief: it reads results and chooses what to try.
+
+- `results` indexes the sets that have worked and failed.
+- `causes` says which causes those results prove, and which members are still suspect.
+- `patterns` finds likely causes in past runs, where nothing is proved yet.
+- `splitting` ranks the ways to divide the suspects by how much each would reveal.
+- `experiments` turns those divisions into sets that can be tested, for one failure.
+- `planner` picks the failure to work on, and is the entry point for the tools.
+- `contrast` applies the same steps to one bad and one good configuration.
 """

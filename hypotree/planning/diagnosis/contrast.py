@@ -1,30 +1,33 @@
-"""The diagnosis of one failure against one combination that works.
+"""Diagnoses one failing configuration against one that works, as `run --diagnose` does.
 
-It suits a test that needs an answer to every question: what the two share is held fixed, and
-each other member has a rival that has worked, so none is ever dropped.
+A real command needs an answer to every question. So the answers that the two share stay fixed,
+and any other member is only ever swapped for the working configuration's answer, never dropped.
 """
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from hypotree.planning.diagnosis.causes import Core, Narrowing
-from hypotree.planning.diagnosis.probes import Probe, Prober
+from hypotree.planning.diagnosis.causes import FailingSet, Narrowing
+from hypotree.planning.diagnosis.experiments import Experiment, ExperimentChooser, Options
 from hypotree.planning.diagnosis.results import Members, Results, Run, Runs
-from hypotree.planning.diagnosis.rivals import Rivals
 from hypotree.store.store import Store
 
 
 class Contrast:
-    """Both must have their result. Nothing in `avoid` is proposed."""
+    """What makes `bad` fail where `good` works. Both must already have their result.
+
+    No configuration in `avoid` is proposed.
+    """
 
     def __init__(
         self, store: Store, bad: Members, good: Members, avoid: Collection[Members] = ()
     ) -> None:
         self._fixed, self._varied = bad & good, bad - good
         self._narrowing = Narrowing(_results_between(store, bad, good))
-        self._rivals = _Rivals(store, self._narrowing, good, self._fixed, avoid)
-        cases = self._narrowing.cases
-        self._case = next((case for case in cases if case.failure.members == self._varied), None)
+        self._options = _WholeConfigurations(store, self._narrowing, good, self._fixed, avoid)
+        self._investigation = next(
+            (i for i in self._narrowing.investigations if i.failure.members == self._varied), None
+        )
 
     @property
     def causes(self) -> list[Members]:
@@ -35,17 +38,21 @@ class Contrast:
 
     @property
     def suspects(self) -> Members:
-        cores = self._case.open_cores if self._case else []
-        return cores[0].members if cores else self._varied
+        """The smallest set of members that is known to fail, and holds no cause found so far."""
+        found = self._investigation.suspect_sets if self._investigation else []
+        return found[0].members if found else self._varied
 
-    def next_probe(self) -> Probe | None:
-        if not self._case:
+    def next_probe(self) -> Experiment | None:
+        """The next whole configuration to run, or None when no run would show more."""
+        if not self._investigation:
             return None
-        probe = Prober(self._narrowing, self._rivals, self._case).next_probe()
-        return probe and replace(probe, members=(*probe.members, *self._fixed))
+        best = ExperimentChooser(self._narrowing, self._options, self._investigation).best()
+        return best and replace(best, members=(*best.members, *self._fixed))
 
 
-class _Rivals(Rivals):
+class _WholeConfigurations(Options):
+    """Allows only sets that answer every question, with answers from the two configurations."""
+
     def __init__(
         self,
         store: Store,
@@ -57,10 +64,12 @@ class _Rivals(Rivals):
         super().__init__(store, narrowing)
         self._good, self._fixed, self._avoid = good, fixed, avoid
 
-    def of(self, member: str, besides: Members) -> list[str]:
-        return [rival for rival in super().of(member, besides) if rival in self._good]
+    def rivals_of(self, member: str, besides: Members) -> list[str]:
+        return [rival for rival in super().rivals_of(member, besides) if rival in self._good]
 
-    def worth_testing(self, members: Collection[str], depth: int, doubted: Core | None) -> bool:
+    def worth_testing(
+        self, members: Collection[str], depth: int, doubted: FailingSet | None
+    ) -> bool:
         whole = self._fixed.union(members)
         return (
             len(whole) == len(self._good)

@@ -1,4 +1,7 @@
-"""Small sets that recur in failures and have never worked: causes that are not shown yet."""
+"""Finds likely causes in past runs: small sets that recur in failures and have never worked.
+
+They are only leads. `causes` says what the results prove.
+"""
 
 from collections.abc import Iterator
 from heapq import nlargest
@@ -21,7 +24,7 @@ class Patterns:
         return self._explained(members).bit_count()
 
     def recurring(self) -> Iterator[Members]:
-        """Each explains the most failures, two at least, that nothing before it explains."""
+        """Patterns in turn, each explaining the most failures (two at least) that are left."""
         if not self._worked.all:
             return
         left = self._failed.holding(())
@@ -39,7 +42,10 @@ class Patterns:
         )
 
     def _best(self, left: int) -> Members | None:
-        """A beam search that adds one member at a time. Of equals, the smallest wins."""
+        """The set that explains most of the failures in `left`. Of equals, the smallest wins.
+
+        This is a beam search that adds one member at a time.
+        """
 
         def failures_with(members: Members) -> int:
             return (self._failed.holding(members) & left).bit_count()

@@ -1,56 +1,169 @@
-"""Chooses the experiments that narrow a failed combination down to its cause."""
+"""Chooses the next step of a diagnosis: which failure to work on, and what to test for it.
 
-from collections.abc import Collection
+`get_next_targets` and `suggest_discriminating_experiment` both ask here, so they agree.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
+from hypotree.planning.composition import next_composition
 from hypotree.planning.conflicts import Conflict, conflicts
-from hypotree.planning.diagnosis.swaps import first_failures, next_swap
+from hypotree.planning.diagnosis.causes import Narrowing
+from hypotree.planning.diagnosis.experiments import Experiment, ExperimentChooser, Options, Purpose
+from hypotree.planning.diagnosis.results import Members, Results, Run
 from hypotree.planning.scope import Scope
-from hypotree.planning.trials import Trials
 from hypotree.store.store import Store
+
+__all__ = ["Ending", "Experiment", "Outcome", "Suggestion", "next_experiments", "suggest"]
+
+# Each experiment that fails can start an investigation of its own. If nothing at all has worked
+# after this many, the test itself is probably broken, and only the first failure is pursued.
+_MOST_FAILURES_IN_VAIN = 64
+
+
+class Outcome(Enum):
+    NO_OPEN_CONFLICT = auto()
+    ALL_EXPLAINED = auto()
+    CANNOT_NARROW = auto()
 
 
 @dataclass(frozen=True)
-class Experiment:
-    """Test `members` together at `depth`. With one member, that node is tested alone."""
+class Ending:
+    """Why a diagnosis has no further experiment, and the minimal causes that it found."""
 
-    members: tuple[str, ...]
-    depth: int
-    failure_id: str | None = None
-    swapped: tuple[str, str] | None = None
+    outcome: Outcome
+    causes: Sequence[Members] = ()
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """The next step. `contradiction` is a failure, and a run that holds all of it yet worked."""
+
+    step: Experiment | Ending
+    contradiction: tuple[Run, Run] | None = None
 
 
 def next_experiments(
     store: Store, scope: Scope, leased: Collection[str], count: int
 ) -> list[Experiment]:
-    """One combination, or up to `count` suspects to test alone, or nothing."""
-    unresolved = [
-        conflict
-        for conflict in conflicts(store)
-        if conflict.is_unresolved and conflict.is_combination and conflict.source in scope
-    ]
-    # Each swap that fails is a conflict too. Following those first would try everything.
-    return (
-        _swap(store, first_failures(unresolved))
-        or _retests(store, scope, leased)[:count]
-        or _swap(store, unresolved)
-    )
+    """One combination, or up to `count` nodes to test alone, or nothing.
 
-
-def _swap(store: Store, unresolved: list[Conflict]) -> list[Experiment]:
-    if not (unresolved and (swap := next_swap(store, Trials(store), unresolved))):
+    Once the rules have accounted for a failure, further experiments only pin its cause down.
+    They wait while confirmed answers can be tried together, as that may meet the goal.
+    """
+    if not (in_scope := [conflict for conflict in conflicts(store) if conflict.source in scope]):
         return []
-    conflict = swap.conflict
-    return [Experiment(swap.members, conflict.depth, conflict.source, (swap.member, swap.rival))]
+    narrowing = Narrowing(Results(store))
+    if not (found := _experiments(store, narrowing, in_scope)):
+        return []
+    can_wait = found[0].purpose is not Purpose.RETEST and not any(
+        conflict.is_unresolved and conflict.source == found[0].failure_id for conflict in in_scope
+    )
+    if can_wait and next_composition(store, narrowing.results.trials, scope):
+        return []
+    if len(found[0].members) > 1:
+        return found
+    return _one_for_each_free_question(store, found, leased)[:count]
 
 
-def _retests(store: Store, scope: Scope, leased: Collection[str]) -> list[Experiment]:
-    found = store.beliefs.findings("last_resort", about=scope.ids)
-    depths = dict(sorted(((str(a.args[0]), int(a.args[1])) for a in found), key=lambda p: p[1]))
-    busy = {belief.question or belief.node_id for belief in store.beliefs.of(leased).values()}
-    experiments = []
-    for belief in store.beliefs.of(depths).values():
-        if (slot := belief.question or belief.node_id) not in busy:
-            busy.add(slot)
-            experiments.append(Experiment((belief.node_id,), depths[belief.node_id]))
-    return experiments
+def suggest(store: Store) -> Suggestion:
+    """The experiment that best narrows the workspace's conflicts, or why there is none."""
+    if not (every_conflict := conflicts(store)):
+        return Suggestion(Ending(Outcome.NO_OPEN_CONFLICT))
+    narrowing = Narrowing(Results(store))
+    still_open = [conflict for conflict in every_conflict if conflict.is_open]
+    step = (
+        next(iter(_experiments(store, narrowing, every_conflict)), None)
+        or (_recombination(store, narrowing) if still_open else None)
+        or _ending(narrowing, still_open)
+    )
+    return Suggestion(step, next(iter(narrowing.results.contradictions()), None))
+
+
+def _experiments(store: Store, narrowing: Narrowing, among: Sequence[Conflict]) -> list[Experiment]:
+    """The best variation of a failed combination, or else the suspects to test alone."""
+    results, options = narrowing.results, Options(store, narrowing)
+    conflict_in = {conflict.source: conflict for conflict in among}
+    investigations = [
+        each
+        for each in narrowing.investigations
+        if each.failure.node_id in conflict_in
+        and results.ruled_out.isdisjoint(each.failure.members)
+    ]
+    investigations.sort(key=lambda each: not conflict_in[each.failure.node_id].is_unresolved)
+    if not results.worked.all and len(results.failures) >= _MOST_FAILURES_IN_VAIN:
+        investigations = investigations[:1]
+    for investigation in investigations:
+        conflict = conflict_in[investigation.failure.node_id]
+        chooser = ExperimentChooser(narrowing, options, investigation)
+        if conflict.is_unresolved and chooser.has_few_suspects:
+            if swap := chooser.best_single_swap():
+                return [swap]
+            if retests := _last_resorts(store, [conflict]):
+                return retests
+        if experiment := chooser.best():
+            return [experiment]
+    unexplained = [each for each in among if each.is_open and not narrowing.minimal_ids(each)]
+    return _last_resorts(store, among) or _offered_suspects(store, unexplained)
+
+
+def _last_resorts(store: Store, among: Sequence[Conflict]) -> list[Experiment]:
+    """Tests alone of the suspects that the rules hold back until swaps have run out."""
+    suspects = {suspect for conflict in among for suspect in conflict.suspects}
+    found = store.beliefs.findings("last_resort", about=suspects)
+    # Sorted, so that the deepest of a suspect's failures sets its depth.
+    return _retests(among, dict(sorted((str(a.args[0]), int(a.args[1])) for a in found)))
+
+
+def _offered_suspects(store: Store, among: Sequence[Conflict]) -> list[Experiment]:
+    """Tests alone of the suspects that are on the frontier anyway."""
+    beliefs = store.beliefs.of({suspect for conflict in among for suspect in conflict.suspects})
+    depths = {i: b.offered_depth for i, b in beliefs.items() if b.offered_depth is not None}
+    return _retests(among, depths)
+
+
+def _retests(among: Sequence[Conflict], depths: Mapping[str, int]) -> list[Experiment]:
+    """A test alone of each suspect in `depths`, for the oldest conflict that suspects it."""
+    retests: dict[str, Experiment] = {}
+    for conflict in among:
+        for suspect in conflict.suspects:
+            if suspect in depths and suspect not in retests:
+                depth, in_doubt = max(depths[suspect], conflict.depth), len(conflict.suspects)
+                retests[suspect] = Experiment(
+                    Purpose.RETEST, (suspect,), depth, conflict.source, suspects=in_doubt
+                )
+    return list(retests.values())
+
+
+def _one_for_each_free_question(
+    store: Store, alone: Sequence[Experiment], leased: Collection[str]
+) -> list[Experiment]:
+    """Two answers to one question are never out for testing at the same time."""
+    beliefs = store.beliefs.of([*leased, *(experiment.members[0] for experiment in alone)])
+    question_of = {node_id: belief.question or node_id for node_id, belief in beliefs.items()}
+    busy = {question_of[node_id] for node_id in leased}
+    free = []
+    for experiment in alone:
+        if (question := question_of[experiment.members[0]]) not in busy:
+            busy.add(question)
+            free.append(experiment)
+    return free
+
+
+def _recombination(store: Store, narrowing: Narrowing) -> Experiment | None:
+    """Confirmed answers that have not been tried together, unless they hold a known cause."""
+    if not (found := next_composition(store, narrowing.results.trials, Scope())):
+        return None
+    members, depth = found
+    if narrowing.cause_of(frozenset(members), depth):
+        return None
+    return Experiment(Purpose.RECOMBINE, members, depth)
+
+
+def _ending(narrowing: Narrowing, still_open: Sequence[Conflict]) -> Ending:
+    causes = [cause.members for cause in narrowing.causes]
+    if not still_open:
+        return Ending(Outcome.NO_OPEN_CONFLICT, causes)
+    is_explained = all(narrowing.minimal_ids(conflict) for conflict in still_open)
+    return Ending(Outcome.ALL_EXPLAINED if is_explained else Outcome.CANNOT_NARROW, causes)

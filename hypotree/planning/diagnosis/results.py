@@ -1,4 +1,4 @@
-"""Every set of members that has been tested, indexed by what it holds."""
+"""Indexes the sets that have been tested, to answer "have these members worked together?"."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -14,13 +14,18 @@ Members: TypeAlias = frozenset[str]
 
 
 class Run(NamedTuple):
+    """A set of members that has a result, the node that holds it, and the depth of the test."""
+
     node_id: str
     members: Members
     depth: int
 
 
 class Runs:
-    """Runs from the shallowest to the deepest. A selection of them is a mask, one bit a run."""
+    """Runs from the shallowest to the deepest, indexed by member.
+
+    A selection of them is a mask: an integer with one bit for each run.
+    """
 
     def __init__(self, runs: Iterable[Run]) -> None:
         self.all = sorted(runs, key=lambda run: run.depth)
@@ -45,7 +50,11 @@ class Runs:
 
 
 class Results:
-    """A node that was tested alone counts as a set of one."""
+    """The runs that failed, and those that worked, which means passed or fell short.
+
+    A node that was tested alone counts as a set of one. `beliefs` covers every member of a
+    combination and its rivals, and `ruled_out` has those of them that are dead.
+    """
 
     def __init__(self, store: Store) -> None:
         self.trials = Trials(store)
@@ -67,11 +76,11 @@ class Results:
         self._passed = Runs(run for verdict, run in runs if verdict is Verdict.PASSED)
 
     def has_worked(self, members: Members, depth: int) -> bool:
-        """Whether they have worked together, and so hold no cause."""
+        """Whether these members have worked together this deep, and so hold no cause."""
         return not members or bool(self.worked.holding(members, depth))
 
-    def exceptions(self) -> list[tuple[Run, Run]]:
-        """Each failure that is not monotone, with a run that holds all of it and worked."""
+    def contradictions(self) -> list[tuple[Run, Run]]:
+        """Each failure whose members all worked in a larger run, with that run."""
         in_conflict = {member for run in self.failed_combinations for member in run.members}
         found = []
         for failure in self.failures:

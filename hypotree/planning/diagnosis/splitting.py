@@ -1,14 +1,17 @@
-"""Which members to keep in an experiment, so that it is as likely to fail as to work.
+"""Ranks the ways to split the suspects of a failure, by how much each would reveal.
 
-The cause is a subset of the suspects that lies inside no set that worked. Such subsets are too
-many to list, so they are gathered into families whose probability has a closed form. Sets of
-suspects are masks here, one bit a suspect.
+An experiment keeps some suspects, and fails if the whole cause is among them. It reveals most
+when it is as likely to fail as to work. The cause may be any set of suspects that has never
+worked together, and small sets are likelier. There are too many such sets to list, so they are
+gathered into families, such as "A, and any of C and D", whose probability has a closed form.
+
+A set of suspects is an integer here, with one bit for each suspect.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
-from math import exp, lgamma
+from math import exp, fsum, lgamma
 from typing import NamedTuple
 
 from hypotree.planning.diagnosis.results import Members
@@ -17,7 +20,7 @@ from hypotree.planning.diagnosis.results import Members
 _DECAY = 0.5
 # Bounds on the time spent: families times suspects, results heeded, and experiments compared.
 _MOST_WORK = 40_000
-_MOST_ALIBIS = 100
+_MOST_WORKING_RUNS = 100
 _MOST_CUTS = 64
 
 
@@ -28,16 +31,23 @@ class _Family(NamedTuple):
     optional: int
 
 
-def splits(suspects: Sequence[str], worked: Iterable[Members], among: int) -> list[Members]:
-    """Subsets to keep, the most informative first. `among` is the size of the first failure."""
+def best_splits(
+    suspects: Sequence[str], worked: Iterable[Members], among: int
+) -> Iterator[Members]:
+    """Sets of suspects to keep, the most informative first. None of them has worked before.
+
+    They include each set that leaves out one suspect. Of those that are equally good, the one
+    that leaves out the earlier suspect comes first. `among` is the size of the whole failure.
+    """
     bits = {suspect: 1 << position for position, suspect in enumerate(suspects)}
     everyone = (1 << len(suspects)) - 1
+    # The cause has a member outside each run that worked.
     absent = {everyone - sum(bits.get(member, 0) for member in members) for members in worked}
     must_meet = sorted(absent | {everyone}, key=lambda mask: (mask.bit_count(), mask))
-    families = _families(everyone, must_meet[:_MOST_ALIBIS], among)
+    families = _families(everyone, must_meet[:_MOST_WORKING_RUNS], among)
 
     def chance_of_failing(kept: int) -> float:
-        return sum(
+        return fsum(
             _probability(certain.bit_count(), (optional & kept).bit_count(), among)
             for certain, optional in families
             if certain & kept == certain
@@ -46,16 +56,15 @@ def splits(suspects: Sequence[str], worked: Iterable[Members], among: int) -> li
     chances = {everyone - bit: chance_of_failing(everyone - bit) for bit in bits.values()}
     most_innocent_first = sorted(bits.values(), key=lambda bit: -chances[everyone - bit])
     chances |= {kept: chance_of_failing(kept) for kept in _cuts(everyone, most_innocent_first)}
-    half = chance_of_failing(everyone) / 2
-    ranked = sorted(chances, key=lambda kept: abs(chances[kept] - half))
-    return [
-        frozenset(suspect for suspect, bit in bits.items() if bit & kept)
-        for kept in [kept for kept in ranked if all(kept & mask for mask in must_meet)][:_MOST_CUTS]
-    ]
+    half = chance_of_failing(everyone) / 2 or 1.0
+    # Rounded, so that floating-point error does not break a tie.
+    for kept in sorted(chances, key=lambda kept: round(abs(chances[kept] / half - 1), 9)):
+        if all(kept & mask for mask in must_meet):
+            yield frozenset(suspect for suspect, bit in bits.items() if bit & kept)
 
 
 def _cuts(kept: int, order: Sequence[int]) -> Iterator[int]:
-    """What is left as more and more suspects are taken out."""
+    """The suspects that are left as more and more of them are taken out."""
     step = 1 + (len(order) - 1) // _MOST_CUTS
     for start in range(0, len(order), step):
         kept -= sum(order[start : start + step])
@@ -63,7 +72,7 @@ def _cuts(kept: int, order: Sequence[int]) -> Iterator[int]:
 
 
 def _families(everyone: int, must_meet: Sequence[int], among: int) -> list[_Family]:
-    """Disjoint families that cover every cause which meets all these sets.
+    """Disjoint families that cover every cause with a member in each of these sets.
 
     The likeliest are refined first. Those left when the work runs out cover too much, which
     can make an experiment less informative, but never a conclusion wrong.
@@ -88,7 +97,10 @@ def _families(everyone: int, must_meet: Sequence[int], among: int) -> list[_Fami
 
 @lru_cache(maxsize=1 << 14)
 def _probability(certain: int, optional: int, among: int) -> float:
-    """Of a family, up to a constant. Members join the cause at a Beta-distributed rate."""
+    """The probability, up to a constant, of a family with this many members of each kind.
+
+    Each member joins the cause at the same unknown rate, which has a Beta prior.
+    """
     prior_absent = among * (1 - _DECAY) / _DECAY
     present, absent = 1 + certain, prior_absent + among - certain - optional
     return exp(lgamma(present) + lgamma(absent) - lgamma(present + absent))

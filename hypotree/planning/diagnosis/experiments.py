@@ -1,0 +1,279 @@
+"""Chooses the next experiment for one failed combination.
+
+An experiment repeats the failure with some members kept. Each of the others is swapped for a
+rival answer, or dropped if it has none. If that fails too, the cause is among the members that
+were kept, but only if the rivals are known to work. So the choice depends on the rivals:
+
+- When they have worked together, keep the members that split the explanations most evenly.
+  With many suspects, that is about half of them.
+- When they are untried and the suspects are few, swap one member at a time. That risks only one
+  bad rival, and a swap that works is enough for the rules to convict.
+- When they are untried and the suspects are many, split anyway. If that fails, look for rivals
+  that work before going on.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import islice
+from random import Random
+
+from hypotree.model.nodes import DEAD, UNSETTLED, Status
+from hypotree.model.readings import Verdict
+from hypotree.planning.diagnosis.causes import FailingSet, Investigation, Narrowing
+from hypotree.planning.diagnosis.results import Members
+from hypotree.planning.diagnosis.splitting import best_splits
+from hypotree.store.store import Store
+
+# Up to this many suspects with untried rivals are swapped one at a time.
+_FEW_SUSPECTS = 8
+# Bounds on the experiments spent on finding rivals that work, and on challenging a cause.
+_MOST_RIVALS_TRIED = 4
+_RANDOM_HALVES = 8
+# Bounds on the time spent on suspects that no experiment can narrow.
+_MOST_SUSPECT_SETS = 3
+_MOST_SPLITS = 64
+
+
+class Purpose(Enum):
+    NARROW = auto()
+    FIND_WORKING_RIVALS = auto()
+    CHALLENGE_CAUSE = auto()
+    FIND_ANOTHER_CAUSE = auto()
+    RETEST = auto()
+    RECOMBINE = auto()
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Test `members` together at `depth`. With one member, that node is tested alone.
+
+    `changes` says how it differs from the failure that it investigates: each member that was
+    taken out, with the rival in its place, or None. `suspects` counts the members in doubt.
+    """
+
+    purpose: Purpose
+    members: tuple[str, ...]
+    depth: int
+    failure_id: str | None = None
+    changes: Mapping[str, str | None] = field(default_factory=dict)
+    suspects: int = 0
+
+    @property
+    def swapped(self) -> tuple[str, str | None] | None:
+        """The first change of an experiment on several members."""
+        return next(iter(self.changes.items()), None) if len(self.members) > 1 else None
+
+
+class Options:
+    """What an experiment may use: the rivals of each member, and the sets that can be tested."""
+
+    def __init__(self, store: Store, narrowing: Narrowing) -> None:
+        self._store = store
+        self._causes = narrowing.causes
+        self._results = results = narrowing.results
+        self._withheld = set(store.beliefs.marked("withhold"))
+        broken = {m for cause in self._causes if len(cause.members) == 1 for m in cause.members}
+        unusable = self._withheld | results.ruled_out | broken
+        self._answers: dict[str | None, list[str]] = defaultdict(list)
+        for node_id in sorted(results.beliefs, key=self._likeliest_to_work_first):
+            belief = results.beliefs[node_id]
+            if belief.question and node_id not in unusable and belief.status is not Status.BLOCKED:
+                self._answers[belief.question].append(node_id)
+
+    def rivals_of(self, member: str, besides: Members) -> list[str]:
+        """The answers that could replace a member, the likeliest to work first."""
+        question = self._results.beliefs[member].question
+        return [rival for rival in self._answers[question] if rival not in besides]
+
+    def worth_testing(
+        self, members: Collection[str], depth: int, doubted: FailingSet | None
+    ) -> bool:
+        """Whether a set can be tested, and its result does not follow from earlier ones.
+
+        `doubted` is a cause that is being checked, so it predicts nothing.
+        """
+        wanted, results = frozenset(members), self._results
+        return not (
+            results.has_worked(wanted, depth)
+            or any(cause.explains(wanted, depth) for cause in self._causes if cause != doubted)
+            or any(
+                run.members == wanted or (run.members < wanted and run.depth <= depth)
+                for run in results.failures
+            )
+            or any(pair <= wanted for pair in results.trials.incompatible)
+            or self._is_unavailable(wanted)
+        )
+
+    def _is_unavailable(self, members: Members) -> bool:
+        belief = self._results.trials.node_for(members)
+        if len(members) == 1:
+            [alone] = members
+            belief = self._results.beliefs[alone]
+            if not self._store.graph.node(alone).testable:
+                return True
+        elif belief and not belief.verdict and belief.status not in {*UNSETTLED, Status.PRUNED}:
+            return True  # It was settled without a result, as by an override.
+        return belief is not None and (
+            belief.node_id in self._withheld
+            or belief.status is Status.BLOCKED
+            or belief.verdict is Verdict.CONTESTED
+        )
+
+    def _likeliest_to_work_first(self, node_id: str) -> tuple[bool, bool, bool, float]:
+        belief = self._results.beliefs[node_id]
+        has_worked = self._results.has_worked(frozenset([node_id]), 0)
+        is_short = belief.verdict is Verdict.SHORT
+        return belief.status in DEAD, is_short, not has_worked, -(belief.prior or 0)
+
+
+class ExperimentChooser:
+    """Lists the variations of one failure from the most useful, and takes the first new one."""
+
+    def __init__(
+        self, narrowing: Narrowing, options: Options, investigation: Investigation
+    ) -> None:
+        self._results, self._options = narrowing.results, options
+        self._failure = failure = investigation.failure
+        self._suspect_sets = investigation.suspect_sets[:_MOST_SUSPECT_SETS]
+        self._causes = [c for c in narrowing.causes if c.explains(failure.members, failure.depth)]
+        self._depth = max((c.check_depth for c in self._suspect_sets + self._causes), default=0)
+        self._members = [member for member in self._results.beliefs if member in failure.members]
+        avoided = failure.members | investigation.distrusted_rivals
+        self._rivals = {member: options.rivals_of(member, avoided) for member in self._members}
+        self._safe_swaps = self._swaps_that_worked_together()
+        # The members that have rivals, of which none is known to work.
+        self._risky = [m for m in self._members if self._rivals[m] and m not in self._safe_swaps]
+
+    @property
+    def has_few_suspects(self) -> bool:
+        """Whether the suspects are few and their rivals untried, so that single swaps are best."""
+        if self._causes or not self._suspect_sets:
+            return False
+        swappable = [member for member in self._suspect_sets[0].members if self._rivals[member]]
+        return len(swappable) <= _FEW_SUSPECTS and not self._safe_swaps.keys() >= set(swappable)
+
+    def best_single_swap(self) -> Experiment | None:
+        return self._first_useful(self._single_swaps(self._suspect_sets[0].members))
+
+    def best(self) -> Experiment | None:
+        for cause in self._causes:
+            if challenge := self._first_useful(self._challenges(cause), doubted=cause):
+                return challenge
+        return self._first_useful(self._candidates())
+
+    def _first_useful(
+        self, candidates: Iterable[Experiment], doubted: FailingSet | None = None
+    ) -> Experiment | None:
+        worth_testing = self._options.worth_testing
+        return next((e for e in candidates if worth_testing(e.members, e.depth, doubted)), None)
+
+    def _candidates(self) -> Iterator[Experiment]:
+        hopeful_swaps = self._swaps_for(self._risky)
+        for suspects in (each.members for each in self._suspect_sets):
+            if self._risky:
+                if not self._untried_rivals_have_failed():
+                    yield from self._splits(suspects, hopeful_swaps)
+                yield from self._tests_of_rivals(suspects)
+                yield from self._single_swaps(suspects)
+            yield from self._splits(suspects, self._safe_swaps)
+        if self._causes:
+            rest = self._failure.members.difference(*(cause.members for cause in self._causes))
+            if not self._results.has_worked(rest, self._depth):
+                yield self._keeping(rest, hopeful_swaps, Purpose.FIND_ANOTHER_CAUSE, rest)
+
+    def _splits(self, suspects: Members, swaps: Mapping[str, str]) -> Iterator[Experiment]:
+        for kept in islice(self._ranked_splits(suspects), _MOST_SPLITS):
+            yield self._keeping(kept, swaps, Purpose.NARROW, suspects)
+
+    def _single_swaps(self, suspects: Members) -> Iterator[Experiment]:
+        """The splits that take out one suspect: each with its first rival, then its second..."""
+        splits = self._ranked_splits(suspects)
+        order = [m for kept in splits if len(kept) == len(suspects) - 1 for m in suspects - kept]
+        beliefs = self._results.beliefs
+        living = {m: [r for r in self._rivals[m] if beliefs[r].status not in DEAD] for m in order}
+        for rank in range(max(map(len, living.values()), default=0)):
+            for member, rivals in living.items():
+                if rank < len(rivals):
+                    kept = self._failure.members - {member}
+                    swap = self._keeping(kept, {member: rivals[rank]}, Purpose.NARROW, suspects)
+                    if self._results.trials.worth_trying(swap.members, swap.depth):
+                        yield swap
+
+    def _ranked_splits(self, suspects: Members) -> Iterator[Members]:
+        """Of equally good splits, the first takes out the member with most unmeasured rivals.
+
+        A member whose pass stopped the search of its question early is the likeliest to have
+        passed by mistake.
+        """
+
+        def unmeasured_rivals(member: str) -> int:
+            return sum(self._results.beliefs[r].verdict is None for r in self._rivals[member])
+
+        order = sorted(
+            (member for member in self._members if member in suspects),
+            key=unmeasured_rivals,
+            reverse=True,
+        )
+        worked = (run.members for run in self._results.worked.all if run.depth >= self._depth)
+        return best_splits(order, worked, len(self._members))
+
+    def _tests_of_rivals(self, suspects: Members) -> Iterator[Experiment]:
+        """Attempts at a run that works: all the untried rivals at once, then random halves."""
+        rng = Random(0)  # The same halves on every call.
+        half = (len(self._risky) + 1) // 2
+        for group in (self._risky, *(rng.sample(self._risky, half) for _ in range(_RANDOM_HALVES))):
+            kept = frozenset(self._risky).difference(group)
+            for rank in range(_MOST_RIVALS_TRIED):
+                swaps = self._swaps_for(group, rank)
+                yield self._keeping(kept, swaps, Purpose.FIND_WORKING_RIVALS, suspects)
+
+    def _challenges(self, cause: FailingSet) -> Iterator[Experiment]:
+        """Try a cause beside new rivals, as those it has met may be part of the fault.
+
+        If "crypto on" failed with page sizes 8K and 16K, it may still work with 1K.
+        """
+        if cause.shown_by.members == cause.members:
+            return
+        failures = (run.members for run in self._results.failures if cause.members <= run.members)
+        met = cause.members.union(*failures)
+        fresh = {}
+        for member in self._failure.members - cause.members:
+            unmet = [rival for rival in self._rivals[member] if rival not in met]
+            if unmet and len(self._rivals[member]) - len(unmet) < _MOST_RIVALS_TRIED:
+                fresh[member] = unmet[0]
+        if fresh:
+            swaps = self._swaps_for(self._risky) | fresh
+            yield self._keeping(cause.members, swaps, Purpose.CHALLENGE_CAUSE, cause.members)
+
+    def _swaps_that_worked_together(self) -> dict[str, str]:
+        """A rival for as many members as possible, all taken from one run that worked."""
+        replaces = {rival: member for member, rivals in self._rivals.items() for rival in rivals}
+        swaps = (
+            {replaces[rival]: rival for rival in sorted(run.members & replaces.keys())}
+            for run in self._results.worked.all
+            if run.depth >= self._depth
+        )
+        return max(swaps, key=len, default={})
+
+    def _untried_rivals_have_failed(self) -> bool:
+        rivals = {rival for each in self._rivals.values() for rival in each}
+        return any(
+            not self._results.has_worked(run.members & rivals, self._depth)
+            for run in self._results.failed_combinations
+        )
+
+    def _swaps_for(self, risky: Sequence[str], rank: int = 0) -> dict[str, str]:
+        """The safe swaps, and for each of these members its untried rival of this rank."""
+        rivals = self._rivals
+        return self._safe_swaps | {m: rivals[m][rank % len(rivals[m])] for m in risky}
+
+    def _keeping(
+        self, kept: Members, swaps: Mapping[str, str], purpose: Purpose, suspects: Members
+    ) -> Experiment:
+        """The failure with only these members kept, and the others swapped or else dropped."""
+        changes = {member: swaps.get(member) for member in self._members if member not in kept}
+        members = dict.fromkeys(filter(None, (changes.get(m, m) for m in self._members)))
+        failure_id = self._failure.node_id
+        return Experiment(purpose, tuple(members), self._depth, failure_id, changes, len(suspects))
