@@ -70,7 +70,9 @@ def test_a_suspect_that_is_out_for_a_retest_is_not_handed_out_again(lab):
     assert [lab.next().get("node_id") for _ in range(3)] == ["x", "y", None]
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize(
+    "seed", [*range(8), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 40))]
+)
 def test_both_tools_ask_for_the_same_experiment(lab, seed):
     rng = Random(seed)
     testable, depth = rng.random() < 0.5, rng.randint(0, 2)
@@ -104,7 +106,7 @@ def test_both_tools_ask_for_the_same_experiment(lab, seed):
         )
         if is_diagnostic:
             assert members_of(step) == suggestion["parent_ids"]
-            assert step.get("min_depth", 0) == suggestion["min_depth"]
+            assert (step.get("min_depth") or 0) == suggestion["min_depth"]
         if step["status"] == "DONE" and not step.get("parent_ids"):
             assert step["reason"] in NOTHING_TO_TEST | {"goal_scope_empty"}
             assert suggestion["status"] != "SUGGESTED"

@@ -146,13 +146,15 @@ class ExperimentChooser:
         # The members that have rivals, of which none is known to work.
         self._risky = [m for m in self._members if self._rivals[m] and m not in self._safe_swaps]
 
-    @property
-    def has_few_suspects(self) -> bool:
-        """Whether the suspects are few and their rivals untried, so that single swaps are best."""
+    def prefers_single_swaps(self, uncleared: Collection[str]) -> bool:
+        """Whether the suspects are few, and one of them has no rival that is known to work.
+
+        `uncleared` are the members that have not worked in another combination.
+        """
         if self._causes or not self._suspect_sets:
             return False
-        swappable = [member for member in self._suspect_sets[0].members if self._rivals[member]]
-        return len(swappable) <= _FEW_SUSPECTS and not self._safe_swaps.keys() >= set(swappable)
+        suspects = self._suspect_sets[0].members.intersection(uncleared)
+        return len(suspects) <= _FEW_SUSPECTS and not self._safe_swaps.keys() >= suspects
 
     def best_single_swap(self) -> Experiment | None:
         return self._first_useful(self._single_swaps(self._suspect_sets[0].members))

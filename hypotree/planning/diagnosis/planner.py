@@ -97,7 +97,7 @@ def _experiments(store: Store, narrowing: Narrowing, among: Sequence[Conflict]) 
     for investigation in investigations:
         conflict = conflict_in[investigation.failure.node_id]
         chooser = ExperimentChooser(narrowing, options, investigation)
-        if conflict.is_unresolved and chooser.has_few_suspects:
+        if conflict.is_unresolved and chooser.prefers_single_swaps(conflict.suspects):
             if swap := chooser.best_single_swap():
                 return [swap]
             if retests := _last_resorts(store, [conflict]):
