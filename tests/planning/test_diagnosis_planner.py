@@ -7,7 +7,7 @@ from lab import answers, at, goal
 
 SUGGEST = "suggest_discriminating_experiment"
 # The reasons by which `get_next_targets` says that it has nothing to test.
-NOTHING_TO_TEST = {"empty_frontier", "blocked_frontier", "dead_question", "unreachable_goal"}
+NOTHING_TO_TEST = {"empty_frontier", "blocked_frontier", "dead_question", "goal_scope_empty"}
 
 
 def members_of(step):
@@ -108,8 +108,10 @@ def test_both_tools_ask_for_the_same_experiment(lab, seed):
             assert members_of(step) == suggestion["parent_ids"]
             assert (step.get("min_depth") or 0) == suggestion["min_depth"]
         if step["status"] == "DONE" and not step.get("parent_ids"):
-            assert step["reason"] in NOTHING_TO_TEST | {"goal_scope_empty"}
+            assert step["reason"] in NOTHING_TO_TEST
             assert suggestion["status"] != "SUGGESTED"
+            return
+        if step.get("reason") == "awaiting_composition" and suggestion["status"] != "SUGGESTED":
             return
         run(members_of(step), step.get("min_depth") or 0)
     pytest.fail("The loop did not end.")

@@ -60,7 +60,7 @@ def next_experiments(
     can_wait = found[0].purpose is not Purpose.RETEST and not any(
         conflict.is_unresolved and conflict.source == found[0].failure_id for conflict in in_scope
     )
-    if can_wait and next_composition(store, narrowing.results.trials, scope):
+    if can_wait and _recombination(store, narrowing, scope):
         return []
     if len(found[0].members) > 1:
         return found
@@ -75,7 +75,7 @@ def suggest(store: Store) -> Suggestion:
     still_open = [conflict for conflict in every_conflict if conflict.is_open]
     step = (
         next(iter(_experiments(store, narrowing, every_conflict)), None)
-        or (_recombination(store, narrowing) if still_open else None)
+        or (_recombination(store, narrowing, Scope()) if still_open else None)
         or _ending(narrowing, still_open)
     )
     return Suggestion(step, next(iter(narrowing.results.contradictions()), None))
@@ -151,9 +151,9 @@ def _one_for_each_free_question(
     return free
 
 
-def _recombination(store: Store, narrowing: Narrowing) -> Experiment | None:
+def _recombination(store: Store, narrowing: Narrowing, scope: Scope) -> Experiment | None:
     """Confirmed answers that have not been tried together, unless they hold a known cause."""
-    if not (found := next_composition(store, narrowing.results.trials, Scope())):
+    if not (found := next_composition(store, narrowing.results.trials, scope)):
         return None
     members, depth = found
     if narrowing.cause_of(frozenset(members), depth):
