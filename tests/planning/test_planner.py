@@ -109,6 +109,8 @@ def test_a_failure_that_nothing_explains_is_not_the_end(lab):
     lab.record(a0=at(2, 1), b0=0, b1=at(2, 1))
     lab.combine("a0", "b1", **at(2, 0))
     lab.combine("a1", "b1", **at(2, 0))
+    assert lab.next()["node_id"] == "a1"
+    lab.record(a1=at(2, 1))
     assert lab.next()["reason"] == "blocked_frontier"
 
 

@@ -60,11 +60,6 @@ class Experiment:
     changes: Mapping[str, str | None] = field(default_factory=dict)
     suspects: int = 0
 
-    @property
-    def swapped(self) -> tuple[str, str | None] | None:
-        """The first change of an experiment on several members."""
-        return next(iter(self.changes.items()), None) if len(self.members) > 1 else None
-
 
 class Options:
     """What an experiment may use: the rivals of each member, and the sets that can be tested."""
