@@ -33,6 +33,7 @@ def test_few_suspects_are_swapped_singly_and_many_are_halved(lab, size, swapped)
     assert step["parent_ids"] == lab.call(SUGGEST)["parent_ids"]
 
 
+@pytest.mark.slow
 def test_the_ordinary_loop_finds_one_bad_answer_among_many_by_halving(lab):
     fail_confirmed_answers(lab, 24)
     for _ in range(7):
@@ -41,6 +42,16 @@ def test_the_ordinary_loop_finds_one_bad_answer_among_many_by_halving(lab):
         members = lab.next()["parent_ids"]
         lab.combine(*members, **at(2, int("q17a" not in members)))
     lab.expect(q17a="INVALIDATED")
+
+
+@pytest.mark.parametrize("passed_alone", [["a0", "b0"], ["a0", "b0", "a1", "b1"]])
+def test_a_pair_that_passed_alone_as_deeply_as_it_failed_is_still_swapped(lab, passed_alone):
+    lab.create(**answers("a", "a0", "a1"), **answers("b", "b0", "b1"))
+    lab.record(**dict.fromkeys(passed_alone, 1))
+    lab.combine("a0", "b0", success=0)
+    step = lab.next()
+    assert (step["reason"], step["parent_ids"]) == ("awaiting_substitution", ["a1", "b0"])
+    assert lab.call(SUGGEST)["parent_ids"] == ["a1", "b0"]
 
 
 def test_checking_a_conviction_waits_while_confirmed_answers_can_be_combined(lab):

@@ -146,19 +146,23 @@ class ExperimentChooser:
 
         `uncleared` are the members that have not worked in another combination.
         """
-        if self._causes or not self._suspect_sets:
-            return False
-        suspects = self._suspect_sets[0].members.intersection(uncleared)
-        return len(suspects) <= _FEW_SUSPECTS and not self._safe_swaps.keys() >= suspects
+        suspects = self._still_suspect(uncleared)
+        is_few = len(suspects) <= _FEW_SUSPECTS
+        return is_few and not self._causes and not self._safe_swaps.keys() >= suspects
 
-    def best_single_swap(self) -> Experiment | None:
-        return self._first_useful(self._single_swaps(self._suspect_sets[0].members))
+    def best_single_swap(self, uncleared: Collection[str]) -> Experiment | None:
+        suspects = self._still_suspect(uncleared)
+        return self._first_useful(self._single_swaps(suspects)) if suspects else None
 
     def best(self) -> Experiment | None:
         for cause in self._causes:
             if challenge := self._first_useful(self._challenges(cause), doubted=cause):
                 return challenge
         return self._first_useful(self._candidates())
+
+    def _still_suspect(self, uncleared: Collection[str]) -> Members:
+        smallest = self._suspect_sets[0] if self._suspect_sets else self._failure
+        return smallest.members.intersection(uncleared)
 
     def _first_useful(
         self, candidates: Iterable[Experiment], doubted: FailingSet | None = None
@@ -188,6 +192,8 @@ class ExperimentChooser:
         """The splits that take out one suspect: each with its first rival, then its second..."""
         splits = self._ranked_splits(suspects)
         order = [m for kept in splits if len(kept) == len(suspects) - 1 for m in suspects - kept]
+        # These show nothing new about the cause, but the rules need one to clear or convict.
+        order += self._likeliest_culprit_first(suspects.difference(order))
         beliefs = self._results.beliefs
         living = {m: [r for r in self._rivals[m] if beliefs[r].status not in DEAD] for m in order}
         for rank in range(max(map(len, living.values()), default=0)):
@@ -199,7 +205,11 @@ class ExperimentChooser:
                         yield swap
 
     def _ranked_splits(self, suspects: Members) -> Iterator[Members]:
-        """Of equally good splits, the first takes out the member with most unmeasured rivals.
+        worked = (run.members for run in self._results.worked.all if run.depth >= self._depth)
+        return best_splits(self._likeliest_culprit_first(suspects), worked, len(self._members))
+
+    def _likeliest_culprit_first(self, suspects: Members) -> list[str]:
+        """The order that breaks ties: the member with the most unmeasured rivals comes first.
 
         A member whose pass stopped the search of its question early is the likeliest to have
         passed by mistake.
@@ -208,13 +218,8 @@ class ExperimentChooser:
         def unmeasured_rivals(member: str) -> int:
             return sum(self._results.beliefs[r].verdict is None for r in self._rivals[member])
 
-        order = sorted(
-            (member for member in self._members if member in suspects),
-            key=unmeasured_rivals,
-            reverse=True,
-        )
-        worked = (run.members for run in self._results.worked.all if run.depth >= self._depth)
-        return best_splits(order, worked, len(self._members))
+        in_order = [member for member in self._members if member in suspects]
+        return sorted(in_order, key=unmeasured_rivals, reverse=True)
 
     def _tests_of_rivals(self, suspects: Members) -> Iterator[Experiment]:
         """Attempts at a run that works: all the untried rivals at once, then random halves."""

@@ -98,12 +98,15 @@ def _experiments(store: Store, narrowing: Narrowing, among: Sequence[Conflict]) 
         conflict = conflict_in[investigation.failure.node_id]
         chooser = ExperimentChooser(narrowing, options, investigation)
         if conflict.is_unresolved and chooser.prefers_single_swaps(conflict.suspects):
-            if swap := chooser.best_single_swap():
+            if swap := chooser.best_single_swap(conflict.suspects):
                 return [swap]
             if retests := _last_resorts(store, [conflict]):
                 return retests
         if experiment := chooser.best():
             return [experiment]
+        # A cause can be known while the rules still lack the swap that would settle its members.
+        if conflict.is_unresolved and (swap := chooser.best_single_swap(conflict.suspects)):
+            return [swap]
     unexplained = [each for each in among if each.is_open and not narrowing.minimal_ids(each)]
     return _last_resorts(store, among) or _offered_suspects(store, unexplained)
 
