@@ -57,12 +57,14 @@ class Client:
         assert self.workspace.project
         return self.workspace.project
 
-    def call(self, tool: str, /, **arguments: object) -> Reply:
+    def call(self, tool: str | type[Tool], /, **arguments: object) -> Reply:
+        if not isinstance(tool, str):
+            return self.run(tool.parse(arguments))
         # A read-only workspace refuses writes by itself, which leaves dry runs possible.
         tools = choose_tools("full", read_only=False)
         return self.run(dispatch.parse_request(tools, tool, arguments))
 
-    def ask(self, tool: str, /, **arguments: object) -> Reply:
+    def ask(self, tool: str | type[Tool], /, **arguments: object) -> Reply:
         """Call a tool that only reads. Its warnings and changes are printed to stderr."""
         reply = self.call(tool, **arguments)
         self._show_news(reply)
@@ -94,11 +96,11 @@ class Client:
         self, view: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Call a function of `hypotree.views`, to show something that no tool offers."""
-        with self.read() as store:
+        with self._read() as store:
             return view(store, *args, **kwargs)
 
     @contextmanager
-    def read(self) -> Iterator[Store]:
+    def _read(self) -> Iterator[Store]:
         """Open the store for reading, after taking in edited rules and a moved HEAD."""
         context = RequestContext(self.workspace, self.caller)
         with context.read() as store:
@@ -109,7 +111,7 @@ class Client:
 
     def catch_up(self) -> None:
         """Take in edited rules and a moved HEAD, and show what they change."""
-        with self.read():
+        with self._read():
             pass
 
     def rewind(self, time: str | None) -> None:

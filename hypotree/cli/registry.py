@@ -59,7 +59,7 @@ PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
         "add": "editing:add",
         "next": "next:run",
         "record": "recording:record",
-        "why": "why:run",
+        "why": "asking:why",
     },
     "Investigate": {
         "load": "editing:load",
@@ -69,7 +69,7 @@ PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
         "steer": "editing:steer",
     },
     "Look": {
-        "status": "status:run",
+        "status": "status:status",
         "brief": "looking:brief",
         "map": "looking:map_nodes",
         "list": "looking:list_nodes",
@@ -80,7 +80,7 @@ PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
         "report": "sharing:write_report",
     },
     "Ask": {
-        "why-not": "why_not:run",
+        "why-not": "asking:why_not",
         "what-if": "asking:what_if",
         "query": "asking:query",
         "rules": _RULES,

@@ -26,7 +26,7 @@ from hypotree.cli.terminal import (
     warn,
 )
 from hypotree.model.text import clip, count_of, quoted
-from hypotree.planning.steps import DoneReason
+from hypotree.planning.steps import Done, DoneReason
 from hypotree.runner.command import CommandResult
 from hypotree.runner.reports import (
     Configuration,
@@ -44,6 +44,7 @@ from hypotree.runner.reports import (
 from hypotree.tools.reply import Reply
 from hypotree.views.bounds import Json, compact
 from hypotree.views.results import provenance_lines
+from hypotree.views.steps import ending_for_people
 
 _LONGEST_REMARK = 200
 _LINES_OF_OUTPUT = 8
@@ -88,8 +89,8 @@ class ProgressPrinter(RunObserver):
         if other_command:
             self.warning(f"Results of another command count too, such as: {other_command}")
 
-    def waiting(self, done: Json) -> None:
-        if (message := _planner_words(done)) not in self._waits_shown:
+    def waiting(self, done: Done) -> None:
+        if (message := ending_for_people(done)) not in self._waits_shown:
             self._waits_shown.add(message)
             self._print(message)
 
@@ -185,18 +186,13 @@ def _search_ending(ending: RunEnding, findings: SearchFindings) -> str:
         has_metric = findings.status.get("metric")
         return "The target is reached." if has_metric else "Found a configuration that passes."
     assert ending.done
-    why = _planner_words(ending.done)
+    why = ending_for_people(ending.done, with_best=False)
     if ending.conclusion is RunConclusion.UNCONFIRMED:
         return f"The best is within the target, but is not confirmed. {why}"
     if ending.conclusion is not RunConclusion.NOT_FOUND:
         return why
-    missed = "Nothing reached the target." if "best" in ending.done else "No configuration worked."
+    missed = "Nothing reached the target." if ending.done.best else "No configuration worked."
     return f"{missed} {why}"
-
-
-def _planner_words(done: Json) -> str:
-    """Say why the planner has nothing to hand out, in its own words."""
-    return str(done["rationale"])
 
 
 def _diagnosis_ending(ending: RunEnding, findings: DiagnosisFindings) -> str:

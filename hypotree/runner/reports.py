@@ -8,7 +8,7 @@ from typing import Literal
 from hypotree.model.evidence import Evidence
 from hypotree.model.lab import Provenance
 from hypotree.model.readings import Verdict
-from hypotree.planning.steps import DoneReason
+from hypotree.planning.steps import Done, DoneReason
 from hypotree.runner.command import CommandResult
 from hypotree.tools.reply import Reply
 from hypotree.views.bounds import Json
@@ -64,7 +64,7 @@ class RunEnding:
 
     reason: DoneReason | StopReason
     conclusion: RunConclusion = RunConclusion.STUCK
-    done: Json | None = None
+    done: Done | None = None
     """The planner's DONE step, unchanged, if the planner ended the run."""
     premise_id: str | None = None
     """A node that the search rests on, and that the command cannot test."""
@@ -152,7 +152,7 @@ class RunObserver:
     def resumed(self, count: int, other_command: str | None) -> None:
         """Earlier results count. If another command gave any of them, here is one such."""
 
-    def waiting(self, done: Json) -> None:
+    def waiting(self, done: Done) -> None:
         """Others hold all the work that is left. This DONE step repeats while the run waits."""
 
     def running(self, count: int, findings: Callable[[], RunFindings]) -> None:

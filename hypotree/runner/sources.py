@@ -12,7 +12,7 @@ from hypotree.model.readings import Verdict
 from hypotree.model.text import quoted
 from hypotree.planning.diagnosis.contrast import Contrast
 from hypotree.planning.diagnosis.results import Members
-from hypotree.planning.steps import DoneReason
+from hypotree.planning.steps import Done, DoneReason
 from hypotree.runner.command import CommandResult, CommandRunner
 from hypotree.runner.loop import LEASE_S, RunSession
 from hypotree.runner.reports import (
@@ -27,6 +27,7 @@ from hypotree.runner.reports import (
     StopReason,
 )
 from hypotree.store.store import Store
+from hypotree.tools.targets import NextStep, TakeNextStep
 from hypotree.transfer.plans import answer_text
 from hypotree.views.bounds import Json
 
@@ -88,17 +89,15 @@ class SearchSource:
         self._session, self._table, self._runner, self._goal = session, table, runner, goal
 
     def next_step(self, count: int, running: list[PlannedRun]) -> list[PlannedRun] | RunEnding:
-        steps = self._session.call(
-            "get_next_targets", goal_id=self._goal.id, count=count, lease_ttl_s=LEASE_S
-        ).result
-        if not steps:
-            return []
-        if (done := steps[0])["status"] == "DONE":
-            reason = DoneReason(done["reason"])
-            if reason is not DoneReason.AWAITING_EVIDENCE:
-                return RunEnding(reason, self._conclusion(reason, done.get("best")), done)
+        request = TakeNextStep(goal_id=self._goal.id, count=count, lease_ttl_s=LEASE_S)
+        taken: NextStep = self._session.run(request).result
+        if isinstance(done := taken.step, Done):
+            if done.reason is not DoneReason.AWAITING_EVIDENCE:
+                return RunEnding(done.reason, self._conclusion(done), done)
             if not running:
                 self._session.observer.waiting(done)
+            return []
+        if not (steps := taken.entries):
             return []
         if premises := [step for step in steps if "assignment" not in step]:
             self._session.call("release_claims", claim_ids=[step["claim_id"] for step in premises])
@@ -122,7 +121,8 @@ class SearchSource:
         answers = self._table.answers(members)
         return PlannedRun(members, answers, depth, step["node_id"], step["claim_id"])
 
-    def _conclusion(self, reason: DoneReason, best: Json | None) -> RunConclusion:
+    def _conclusion(self, done: Done) -> RunConclusion:
+        reason, best = done.reason, done.best
         if reason is DoneReason.ALL_GOALS_MET:
             return RunConclusion.FOUND
         if reason not in _RAN_OUT:
@@ -130,7 +130,7 @@ class SearchSource:
         if best and (metric := self._goal.metric):
             if metric.target is None:
                 return RunConclusion.FOUND
-            if metric.is_reached_by(best["value"]):
+            if metric.is_reached_by(best.value):
                 return RunConclusion.UNCONFIRMED
         return RunConclusion.NOT_FOUND
 

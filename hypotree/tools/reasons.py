@@ -1,7 +1,7 @@
 """The tools that question the rules: `explain`, `what_if` and `query_beliefs`."""
 
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
@@ -17,7 +17,7 @@ from hypotree.tools.context import RequestContext
 from hypotree.tools.evidence import Result
 from hypotree.tools.fields import Count, Id, Limit, Many, Statement, Time
 from hypotree.views import explaining
-from hypotree.views.bounds import Json, first_that_fit
+from hypotree.views.bounds import first_that_fit
 from hypotree.views.conflicts import parts_in_causes
 from hypotree.views.proof import Outline
 
@@ -31,25 +31,11 @@ def _status_or_offered(given: str) -> str:
     return name
 
 
-class Explanation(Json):
-    """The result of `explain`.
+class Explanation(NamedTuple):
+    """A node's status, and every line of its proof as data."""
 
-    Its keys are worded for agents, and cut to fit their context. `outline` has every line as data,
-    for the command line to word for people.
-    """
-
+    status: Status
     outline: Outline
-
-    @classmethod
-    def of(cls, status: Status, outline: Outline) -> Self:
-        explanation = cls(
-            status=status,
-            text=outline.text,
-            proof=first_that_fit((line.for_agents() for line in outline.lines), 14_000),
-            evidence_ids=first_that_fit(outline.evidence_ids, 3000),
-        )
-        explanation.outline = outline
-        return explanation
 
 
 class Explain(Tool):
@@ -66,7 +52,16 @@ class Explain(Tool):
     as_of: Time | None = None
     max_depth: Limit = 12
 
-    def run(self, context: RequestContext) -> Explanation:
+    def run(self, context: RequestContext) -> Any:
+        status, outline = self._explain(context)
+        return {
+            "status": status,
+            "text": outline.text,
+            "proof": first_that_fit((line.for_agents() for line in outline.lines), 14_000),
+            "evidence_ids": first_that_fit(outline.evidence_ids, 3000),
+        }
+
+    def _explain(self, context: RequestContext) -> Explanation:
         with context.read(self.as_of) as store:
             if self.as_of and not store.graph.find(self.node_id):
                 raise Refusal(f"{self.node_id!r} did not exist at that time. Check it, and as_of.")
@@ -82,7 +77,14 @@ class Explain(Tool):
             context.warnings.append(
                 "Lists show it as IN_PROGRESS, which only says that it is leased."
             )
-        return Explanation.of(status, outline)
+        return Explanation(status, outline)
+
+
+class ExplainAsData(Explain):
+    """`explain` for callers in this package that word the proof themselves."""
+
+    def run(self, context: RequestContext) -> Explanation:
+        return self._explain(context)
 
 
 class WhatIf(Tool):

@@ -1,5 +1,6 @@
 """Reports how far each goal is from being met, for `get_goal_status` and the briefing."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 
 from hypotree.commands.leasing import leased_ids
@@ -104,3 +105,9 @@ def _unwired(store: Store) -> list[str]:
             wired.add(parent)
             fresh.append(parent)
     return [node_id for node_id in verified if node_id not in wired]
+
+
+def searched_metric(store: Store, questions: Collection[str]) -> str | None:
+    """The metric of the search over exactly these questions."""
+    goals = store.graph.nodes(store.graph.search_goals()).values()
+    return next((g.metric.name for g in goals if g.metric and {*g.questions} == {*questions}), None)

@@ -163,7 +163,7 @@ def test_a_doubtful_rule_is_accepted_with_a_note(text, remark):
     assert any(remark in str(note) for note in report.notes)
 
 
-@pytest.mark.parametrize("file", BUILTIN)
+@pytest.mark.parametrize("file", builtin_rules().ejectable)
 @pytest.mark.parametrize("addition", ["", "% Only a comment."])
 def test_an_ejected_copy_is_clean(file, addition):
     assert check(ejected(file, addition)) == CheckReport((), (), SliceWidth.COMPONENT)

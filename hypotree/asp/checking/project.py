@@ -72,7 +72,7 @@ class CheckedRules:
     @cached_property
     def internal(self) -> frozenset[Signature]:
         """The predicates of the built-in rules that are not public."""
-        return frozenset(mentioned(*self.rules.builtin.values()) - PUBLIC.keys())
+        return frozenset(mentioned(*self.rules.ejectable.values()) - PUBLIC.keys())
 
     @cached_property
     def helpers(self) -> frozenset[Signature]:

@@ -1,4 +1,4 @@
-"""Commands that put a question to the rules, or to any tool: what-if, query and call."""
+"""Commands that put a question to the rules, or to any tool: why, what-if, query and call."""
 
 import json
 import sys
@@ -7,8 +7,10 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
+from hypotree.cli.badges import marked, status_name
 from hypotree.cli.client import Client
-from hypotree.cli.options import AsJson, AsOf
+from hypotree.cli.options import AsJson, AsOf, ProofDepth
+from hypotree.cli.proof_tree import show_proof
 from hypotree.cli.replies import show_as_json, show_changes
 from hypotree.cli.results import (
     RESULTS_IN_WORDS,
@@ -21,10 +23,14 @@ from hypotree.cli.results import (
     result_fields,
 )
 from hypotree.cli.terminal import note, show, show_columns, show_json
-from hypotree.model.errors import Refusal
+from hypotree.model.errors import Refusal, did_you_mean
+from hypotree.model.nodes import Status
 from hypotree.model.text import count_of
 from hypotree.tools import dispatch
 from hypotree.tools.dispatch import PRESETS, choose_tools
+from hypotree.tools.reasons import ExplainAsData
+
+_WISHES = ("offered", *(status.lower() for status in Status))
 
 
 def what_if(
@@ -143,3 +149,60 @@ def _decoded(arguments: str | bytes) -> object:
         raise Refusal(
             f"The arguments are not valid JSON: {error}. Write them like '{{\"limit\": 5}}'."
         ) from None
+
+
+def why(
+    client: Client,
+    node_id: Annotated[str, Argument(metavar="NODE", help="Its id.")],
+    max_depth: ProofDepth = 12,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Prove a node's status, from the rules down to the results.
+
+    Each step names the file and line of the rule that takes it.
+    """
+    client.rewind(as_of)
+    request = {"node_id": node_id, "max_depth": max_depth}
+    if as_json:
+        show_as_json(client.ask("explain", **request))
+    else:
+        show_proof(client.ask(ExplainAsData, **request).result)
+
+
+def _checked_wish(given: str) -> str:
+    if (wish := given.lower().replace("-", "_")) in _WISHES:
+        return wish
+    hint = did_you_mean(given, _WISHES) or f" Choose from {', '.join(_WISHES)}."
+    raise BadParameter(f"{given!r} is not a status.{hint}")
+
+
+def why_not(
+    client: Client,
+    node_id: Annotated[str, Argument(metavar="NODE", help="Its id.")],
+    wish: Annotated[
+        str,
+        Argument(
+            metavar="STATUS",
+            callback=_checked_wish,
+            help="Such as verified; or offered, to ask why next does not hand it out.",
+        ),
+    ],
+    max_depth: ProofDepth = 12,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what a node lacks to have a status, or to be offered.
+
+    It lists each rule that could have concluded it, and what stops that rule.
+    """
+    client.rewind(as_of)
+    request = {"node_id": node_id, "why_not": wish, "max_depth": max_depth}
+    if as_json:
+        show_as_json(client.ask("explain", **request))
+        return
+    reply = client.ask(ExplainAsData, **request)
+    status = reply.result.status
+    show(marked(node_id, status), " is ", status_name(status), ".")
+    show()
+    show_proof(reply.result)

@@ -15,6 +15,7 @@ from hypotree.model.text import one_line
 from hypotree.planning.steps import Done, DoneKind, DoneReason
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, NextStep, TakeNextStep
 from hypotree.views.bounds import Json
+from hypotree.views.goals import searched_metric
 from hypotree.views.steps import commands_for, describe_target, ending_for_people
 
 
@@ -83,21 +84,13 @@ def _show_experiments(client: Client, taken: NextStep) -> None:
         if statement := unless_repeated(step["statement"] or "", "+".join(subject)):
             show(statement, lead="  ")
         show((purpose, "dim"), lead="  ")
-        metric = _metric_of(client, step)
+        metric = client.view(searched_metric, step.get("assignment", ()))
         show_hint(
             f"Then record its {metric}, or end with fail or infra in place of --value"
             if metric
             else "Then record pass, fail, a score from 0 to 1, or infra if it could not run",
             record_command(client, subject, depth, as_value=bool(metric)),
         )
-
-
-def _metric_of(client: Client, step: Json) -> str | None:
-    """What the search that this combination belongs to measures."""
-    questions = set(step.get("assignment", ()))
-    with client.read() as store:
-        goals = store.graph.nodes(store.graph.search_goals()).values()
-    return next((g.metric.name for g in goals if g.metric and set(g.questions) == questions), None)
 
 
 def _show_ending(client: Client, done: Done) -> None:

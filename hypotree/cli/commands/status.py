@@ -15,7 +15,7 @@ _MOST_VERIFIED = 10
 _MOST_CONFLICTS = 10
 
 
-def run(
+def status(
     client: Client, goal_id: GoalId = None, as_of: AsOf = None, as_json: AsJson = False
 ) -> None:
     """Show the goals, what is verified, open conflicts and leases."""

@@ -11,6 +11,7 @@ from hypotree.cli.proof_tree import show_proof
 from hypotree.cli.steps import subject_of
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint, text
 from hypotree.planning.steps import Done
+from hypotree.tools.reasons import ExplainAsData
 from hypotree.tools.targets import NextStep, TakeNextStep
 from hypotree.transfer.plans import LoadPlan, Plan, read_plan
 from hypotree.views.bounds import Json
@@ -41,7 +42,7 @@ def investigate(client: Client) -> None:
     if convicted := next((c["node_id"] for c in changes if c["why"] == "convicted"), None):
         show_heading(f"But {convicted} passed its own test. What overturned it?")
         show((f"$ {client.command('why', convicted)}", "cyan"))
-        show_proof(client.call("explain", node_id=convicted).result)
+        show_proof(client.call(ExplainAsData, node_id=convicted).result)
     show()
     show_hint("Nothing was saved. To plan an investigation of your own", "hypotree load --help")
 

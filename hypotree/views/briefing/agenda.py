@@ -10,14 +10,7 @@ from hypotree.planning.scope import Scope
 from hypotree.planning.steps import Done, Target
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
-from hypotree.views.briefing.layout import (
-    Section,
-    claim,
-    name,
-    names,
-    sentence,
-    with_details,
-)
+from hypotree.views.briefing.layout import Section, claim, name, names, sentence, with_details
 from hypotree.views.conflicts import contradictions
 from hypotree.views.steps import describe_target, ending_for_agents, percent
 
