@@ -7,7 +7,7 @@ const POLL_MS = 750;
 
 export function openSource() {
   const embedded = byId("snapshot");
-  return embedded ? new BeliefsThen(JSON.parse(embedded.textContent)) : new Server();
+  return embedded ? new Snapshot(JSON.parse(embedded.textContent)) : new Server();
 }
 
 class Server {
@@ -59,7 +59,7 @@ class Server {
   }
 }
 
-class BeliefsThen {
+class Snapshot {
   isLive = false;
 
   constructor({ made_at, scene, details }) {
