@@ -1,8 +1,8 @@
 """Puts the experiments and endings of a diagnosis into words, and into a tool's reply."""
 
 from hypotree.model.text import clip, count_of, quoted
-from hypotree.planning.diagnosis.experiments import Experiment, Purpose
-from hypotree.planning.diagnosis.planner import Ending, Outcome, Suggestion
+from hypotree.planning.diagnosis.experiments import Aim, Experiment
+from hypotree.planning.diagnosis.planner import Ending, Suggestion, WhyEnded
 from hypotree.planning.diagnosis.results import Run
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
@@ -10,18 +10,18 @@ from hypotree.views.bounds import Json
 _MOST_CAUSES_NAMED = 5
 
 _WHAT_IT_SHOWS = {
-    Purpose.NARROW: "If it works, the cause needs a member that was taken out.",
-    Purpose.FIND_WORKING_RIVALS: "This shows whether the rivals work, so that swaps can be read.",
-    Purpose.CHALLENGE_CAUSE: "If that works, the cause found so far is only part of one.",
-    Purpose.FIND_ANOTHER_CAUSE: "That takes out every cause found, to look for another.",
-    Purpose.RETEST: "If it fails, it explains that failure.",
-    Purpose.RECOMBINE: "Each of them is confirmed.",
+    Aim.NARROW: "If it works, the cause needs a member that was taken out.",
+    Aim.FIND_WORKING_RIVALS: "This shows whether the rivals work, so that swaps can be read.",
+    Aim.CHALLENGE_CAUSE: "If that works, the cause found so far is only part of one.",
+    Aim.FIND_ANOTHER_CAUSE: "That takes out every cause found, to look for another.",
+    Aim.RETEST: "If it fails, it explains that failure.",
+    Aim.RECOMBINE: "Each of them is confirmed.",
 }
 
 _ENDINGS = {
-    Outcome.NO_OPEN_CONFLICT: "No conflict is open.",
-    Outcome.ALL_EXPLAINED: "Every open conflict is explained.",
-    Outcome.CANNOT_NARROW: (
+    WhyEnded.NO_OPEN_CONFLICT: "No conflict is open.",
+    WhyEnded.ALL_EXPLAINED: "Every open conflict is explained.",
+    WhyEnded.CANNOT_NARROW: (
         "No swap or re-test was found that would narrow the open conflicts. Create a rival "
         "answer for a suspect, or test the failed node without one of its premises."
     ),
@@ -30,7 +30,7 @@ _ENDINGS = {
 
 def describe_experiment(experiment: Experiment) -> str:
     """What to test and why, with no final full stop: `'a+b' failed. Swap 'a' for 'c'`."""
-    if experiment.purpose is Purpose.RECOMBINE:
+    if experiment.aim is Aim.RECOMBINE:
         return "These answers have not been tried together"
     return f"{experiment.failure_id!r} failed. {_instruction(experiment)}"
 
@@ -47,13 +47,13 @@ def _instruction(experiment: Experiment) -> str:
 def describe_ending(ending: Ending) -> str:
     """Why the diagnosis stops, and the causes that it found."""
     if not ending.causes:
-        return _ENDINGS[ending.outcome]
+        return _ENDINGS[ending.why]
     named = "; ".join(
         quoted(sorted(cause)) + " together" * (len(cause) > 1)
         for cause in ending.causes[:_MOST_CAUSES_NAMED]
     )
     found = count_of(len(ending.causes), "minimal cause")
-    return f"{_ENDINGS[ending.outcome]} Found {found}: {named}."
+    return f"{_ENDINGS[ending.why]} Found {found}: {named}."
 
 
 def describe_contradiction(failed: Run, worked: Run) -> str:
@@ -68,12 +68,12 @@ def suggestion_view(store: Store, suggestion: Suggestion) -> Json:
     step, contradiction = suggestion.step, suggestion.contradiction
     warning = f" {describe_contradiction(*contradiction)}" if contradiction else ""
     if isinstance(step, Ending):
-        status = "NO_CONFLICTS" if step.outcome is Outcome.NO_OPEN_CONFLICT else "EXHAUSTED"
+        status = "NO_CONFLICTS" if step.why is WhyEnded.NO_OPEN_CONFLICT else "EXHAUSTED"
         why = describe_ending(step) + warning
         return {"status": status, "reason": why, "rationale": why}
     action, node_id, rival = _main_change(step)
     exactly = ": test exactly parent_ids" if len(step.changes) > 1 else ""
-    why = f"{describe_experiment(step)}{exactly}. {_WHAT_IT_SHOWS[step.purpose]}"
+    why = f"{describe_experiment(step)}{exactly}. {_WHAT_IT_SHOWS[step.aim]}"
     return {
         "status": "SUGGESTED",
         "rationale": why + warning,
@@ -90,9 +90,9 @@ def suggestion_view(store: Store, suggestion: Suggestion) -> Json:
 
 def _main_change(experiment: Experiment) -> tuple[str, str | None, str | None]:
     """The reply's `action`, `node_id` and `replace_with`. Of many changes, they name only one."""
-    if experiment.purpose is Purpose.RECOMBINE:
+    if experiment.aim is Aim.RECOMBINE:
         return "recombine", None, None
-    if experiment.purpose is Purpose.RETEST:
+    if experiment.aim is Aim.RETEST:
         return "retest", experiment.members[0], None
     if dropped := [member for member, rival in experiment.changes.items() if rival is None]:
         return "ablate", dropped[0], None

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from hypotree.planning.diagnosis.causes import FailingSet, Narrowing
-from hypotree.planning.diagnosis.experiments import Experiment, ExperimentChooser, Options
+from hypotree.planning.diagnosis.experiments import Experiment, ExperimentChooser, Possibilities
 from hypotree.planning.diagnosis.results import Members, Results, Run, Runs
 from hypotree.store.store import Store
 
@@ -24,7 +24,7 @@ class Contrast:
     ) -> None:
         self._fixed, self._varied = bad & good, bad - good
         self._narrowing = Narrowing(_results_between(store, bad, good))
-        self._options = _WholeConfigurations(store, self._narrowing, good, self._fixed, avoid)
+        self._possible = _WholeConfigurations(store, self._narrowing, good, self._fixed, avoid)
         self._investigation = next(
             (i for i in self._narrowing.investigations if i.failure.members == self._varied), None
         )
@@ -46,11 +46,11 @@ class Contrast:
         """The next whole configuration to run, or None when no run would show more."""
         if not self._investigation:
             return None
-        best = ExperimentChooser(self._narrowing, self._options, self._investigation).best()
+        best = ExperimentChooser(self._narrowing, self._possible, self._investigation).best()
         return best and replace(best, members=(*best.members, *self._fixed))
 
 
-class _WholeConfigurations(Options):
+class _WholeConfigurations(Possibilities):
     """Allows only sets that answer every question, with answers from the two configurations."""
 
     def __init__(

@@ -36,7 +36,9 @@ _MOST_SUSPECT_SETS = 3
 _MOST_SPLITS = 64
 
 
-class Purpose(Enum):
+class Aim(Enum):
+    """What an experiment is meant to show."""
+
     NARROW = auto()
     FIND_WORKING_RIVALS = auto()
     CHALLENGE_CAUSE = auto()
@@ -53,7 +55,7 @@ class Experiment:
     taken out, with the rival in its place, or None. `suspects` counts the members in doubt.
     """
 
-    purpose: Purpose
+    aim: Aim
     members: tuple[str, ...]
     depth: int
     failure_id: str | None = None
@@ -61,7 +63,7 @@ class Experiment:
     suspects: int = 0
 
 
-class Options:
+class Possibilities:
     """What an experiment may use: the rivals of each member, and the sets that can be tested."""
 
     def __init__(self, store: Store, narrowing: Narrowing) -> None:
@@ -127,16 +129,16 @@ class ExperimentChooser:
     """Lists the variations of one failure from the most useful, and takes the first new one."""
 
     def __init__(
-        self, narrowing: Narrowing, options: Options, investigation: Investigation
+        self, narrowing: Narrowing, possible: Possibilities, investigation: Investigation
     ) -> None:
-        self._results, self._options = narrowing.results, options
+        self._results, self._possible = narrowing.results, possible
         self._failure = failure = investigation.failure
         self._suspect_sets = investigation.suspect_sets[:_MOST_SUSPECT_SETS]
         self._causes = [c for c in narrowing.causes if c.explains(failure.members, failure.depth)]
         self._depth = max((c.check_depth for c in self._suspect_sets + self._causes), default=0)
         self._members = [member for member in self._results.beliefs if member in failure.members]
         avoided = failure.members | investigation.distrusted_rivals
-        self._rivals = {member: options.rivals_of(member, avoided) for member in self._members}
+        self._rivals = {member: possible.rivals_of(member, avoided) for member in self._members}
         self._safe_swaps = self._swaps_that_worked_together()
         # The members that have rivals, of which none is known to work.
         self._risky = [m for m in self._members if self._rivals[m] and m not in self._safe_swaps]
@@ -167,7 +169,7 @@ class ExperimentChooser:
     def _first_useful(
         self, candidates: Iterable[Experiment], doubted: FailingSet | None = None
     ) -> Experiment | None:
-        worth_testing = self._options.worth_testing
+        worth_testing = self._possible.worth_testing
         return next((e for e in candidates if worth_testing(e.members, e.depth, doubted)), None)
 
     def _candidates(self) -> Iterator[Experiment]:
@@ -182,11 +184,11 @@ class ExperimentChooser:
         if self._causes:
             rest = self._failure.members.difference(*(cause.members for cause in self._causes))
             if not self._results.has_worked(rest, self._depth):
-                yield self._keeping(rest, hopeful_swaps, Purpose.FIND_ANOTHER_CAUSE, rest)
+                yield self._keeping(rest, hopeful_swaps, Aim.FIND_ANOTHER_CAUSE, rest)
 
     def _splits(self, suspects: Members, swaps: Mapping[str, str]) -> Iterator[Experiment]:
         for kept in islice(self._ranked_splits(suspects), _MOST_SPLITS):
-            yield self._keeping(kept, swaps, Purpose.NARROW, suspects)
+            yield self._keeping(kept, swaps, Aim.NARROW, suspects)
 
     def _single_swaps(self, suspects: Members) -> Iterator[Experiment]:
         """The splits that take out one suspect: each with its first rival, then its second..."""
@@ -200,7 +202,7 @@ class ExperimentChooser:
             for member, rivals in living.items():
                 if rank < len(rivals):
                     kept = self._failure.members - {member}
-                    swap = self._keeping(kept, {member: rivals[rank]}, Purpose.NARROW, suspects)
+                    swap = self._keeping(kept, {member: rivals[rank]}, Aim.NARROW, suspects)
                     if self._results.trials.worth_trying(swap.members, swap.depth):
                         yield swap
 
@@ -229,7 +231,7 @@ class ExperimentChooser:
             kept = frozenset(self._risky).difference(group)
             for rank in range(_MOST_RIVALS_TRIED):
                 swaps = self._swaps_for(group, rank)
-                yield self._keeping(kept, swaps, Purpose.FIND_WORKING_RIVALS, suspects)
+                yield self._keeping(kept, swaps, Aim.FIND_WORKING_RIVALS, suspects)
 
     def _challenges(self, cause: FailingSet) -> Iterator[Experiment]:
         """Try a cause beside new rivals, as those it has met may be part of the fault.
@@ -247,7 +249,7 @@ class ExperimentChooser:
                 fresh[member] = unmet[0]
         if fresh:
             swaps = self._swaps_for(self._risky) | fresh
-            yield self._keeping(cause.members, swaps, Purpose.CHALLENGE_CAUSE, cause.members)
+            yield self._keeping(cause.members, swaps, Aim.CHALLENGE_CAUSE, cause.members)
 
     def _swaps_that_worked_together(self) -> dict[str, str]:
         """A rival for as many members as possible, all taken from one run that worked."""
@@ -272,10 +274,10 @@ class ExperimentChooser:
         return self._safe_swaps | {m: rivals[m][rank % len(rivals[m])] for m in risky}
 
     def _keeping(
-        self, kept: Members, swaps: Mapping[str, str], purpose: Purpose, suspects: Members
+        self, kept: Members, swaps: Mapping[str, str], aim: Aim, suspects: Members
     ) -> Experiment:
         """The failure with only these members kept, and the others swapped or else dropped."""
         changes = {member: swaps.get(member) for member in self._members if member not in kept}
         members = dict.fromkeys(filter(None, (changes.get(m, m) for m in self._members)))
         failure_id = self._failure.node_id
-        return Experiment(purpose, tuple(members), self._depth, failure_id, changes, len(suspects))
+        return Experiment(aim, tuple(members), self._depth, failure_id, changes, len(suspects))

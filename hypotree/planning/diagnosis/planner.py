@@ -10,19 +10,24 @@ from enum import Enum, auto
 from hypotree.planning.composition import next_composition
 from hypotree.planning.conflicts import Conflict, conflicts
 from hypotree.planning.diagnosis.causes import Narrowing
-from hypotree.planning.diagnosis.experiments import Experiment, ExperimentChooser, Options, Purpose
+from hypotree.planning.diagnosis.experiments import (
+    Aim,
+    Experiment,
+    ExperimentChooser,
+    Possibilities,
+)
 from hypotree.planning.diagnosis.results import Members, Results, Run
 from hypotree.planning.scope import Scope
 from hypotree.store.store import Store
 
-__all__ = ["Ending", "Experiment", "Outcome", "Suggestion", "next_experiments", "suggest"]
+__all__ = ["Ending", "Experiment", "Suggestion", "WhyEnded", "next_experiments", "suggest"]
 
 # Each experiment that fails can start an investigation of its own. If nothing at all has worked
 # after this many, the test itself is probably broken, and only the first failure is pursued.
 _MOST_FAILURES_IN_VAIN = 64
 
 
-class Outcome(Enum):
+class WhyEnded(Enum):
     NO_OPEN_CONFLICT = auto()
     ALL_EXPLAINED = auto()
     CANNOT_NARROW = auto()
@@ -32,7 +37,7 @@ class Outcome(Enum):
 class Ending:
     """Why a diagnosis has no further experiment, and the minimal causes that it found."""
 
-    outcome: Outcome
+    why: WhyEnded
     causes: Sequence[Members] = ()
 
 
@@ -57,7 +62,7 @@ def next_experiments(
     narrowing = Narrowing(Results(store))
     if not (found := _experiments(store, narrowing, in_scope)):
         return []
-    can_wait = found[0].purpose is not Purpose.RETEST and not any(
+    can_wait = found[0].aim is not Aim.RETEST and not any(
         conflict.is_unresolved and conflict.source == found[0].failure_id for conflict in in_scope
     )
     if can_wait and _recombination(store, narrowing, scope):
@@ -70,7 +75,7 @@ def next_experiments(
 def suggest(store: Store) -> Suggestion:
     """The experiment that best narrows the workspace's conflicts, or why there is none."""
     if not (every_conflict := conflicts(store)):
-        return Suggestion(Ending(Outcome.NO_OPEN_CONFLICT))
+        return Suggestion(Ending(WhyEnded.NO_OPEN_CONFLICT))
     narrowing = Narrowing(Results(store))
     still_open = [conflict for conflict in every_conflict if conflict.is_open]
     step = (
@@ -83,7 +88,7 @@ def suggest(store: Store) -> Suggestion:
 
 def _experiments(store: Store, narrowing: Narrowing, among: Sequence[Conflict]) -> list[Experiment]:
     """The best variation of a failed combination, or else the suspects to test alone."""
-    results, options = narrowing.results, Options(store, narrowing)
+    results, possible = narrowing.results, Possibilities(store, narrowing)
     conflict_in = {conflict.source: conflict for conflict in among}
     investigations = [
         each
@@ -96,7 +101,7 @@ def _experiments(store: Store, narrowing: Narrowing, among: Sequence[Conflict]) 
         investigations = investigations[:1]
     for investigation in investigations:
         conflict = conflict_in[investigation.failure.node_id]
-        chooser = ExperimentChooser(narrowing, options, investigation)
+        chooser = ExperimentChooser(narrowing, possible, investigation)
         if conflict.is_unresolved and chooser.prefers_single_swaps(conflict.suspects):
             if swap := chooser.best_single_swap(conflict.suspects):
                 return [swap]
@@ -134,7 +139,7 @@ def _retests(among: Sequence[Conflict], depths: Mapping[str, int]) -> list[Exper
             if suspect in depths and suspect not in retests:
                 depth, in_doubt = max(depths[suspect], conflict.depth), len(conflict.suspects)
                 retests[suspect] = Experiment(
-                    Purpose.RETEST, (suspect,), depth, conflict.source, suspects=in_doubt
+                    Aim.RETEST, (suspect,), depth, conflict.source, suspects=in_doubt
                 )
     return list(retests.values())
 
@@ -161,12 +166,12 @@ def _recombination(store: Store, narrowing: Narrowing, scope: Scope) -> Experime
     members, depth = found
     if narrowing.cause_of(frozenset(members), depth):
         return None
-    return Experiment(Purpose.RECOMBINE, members, depth)
+    return Experiment(Aim.RECOMBINE, members, depth)
 
 
 def _ending(narrowing: Narrowing, still_open: Sequence[Conflict]) -> Ending:
     causes = [cause.members for cause in narrowing.causes]
     if not still_open:
-        return Ending(Outcome.NO_OPEN_CONFLICT, causes)
+        return Ending(WhyEnded.NO_OPEN_CONFLICT, causes)
     is_explained = all(narrowing.minimal_ids(conflict) for conflict in still_open)
-    return Ending(Outcome.ALL_EXPLAINED if is_explained else Outcome.CANNOT_NARROW, causes)
+    return Ending(WhyEnded.ALL_EXPLAINED if is_explained else WhyEnded.CANNOT_NARROW, causes)
