@@ -40,7 +40,7 @@ suspect(Failure, Premise) :-
 
 %= has_failed_member(Failure): a member of {Failure} failed on its own
 %= sole_suspect(Failure, Member): {Member} is the only suspect left in {Failure}
-%= culprit(Failure, Member): {Member} is shown to be why {Failure} failed
+%= swapped_out(Failure, Member): {Failure} works with {Member} swapped out
 
 %! has_failed_member: {Member} failed on its own, which accounts for {Failure}
 has_failed_member(Failure) :- conflict(Failure, _), depends(Failure, Member), failed(Member, _).
@@ -53,12 +53,38 @@ sole_suspect(Failure, Member) :-
 % The others must have worked together. That each worked somewhere is not enough: two of
 % them may clash, with this member a bystander. Shared keeps the search for a swap to the
 % combinations that have a member in common with the failure.
-%! culprit: {Failure} failed with {Member}, and its other members worked without it in {Swap}
-culprit(Failure, Member) :-
+%! swapped_out: {Failure} failed with {Member}, and its other members worked without it in {Swap}
+swapped_out(Failure, Member) :-
     sole_suspect(Failure, Member), failed(Failure, Depth),
     depends(Failure, Shared), Shared != Member, depends(Swap, Shared),
     combination(Swap), worked(Swap, SwapDepth), SwapDepth >= Depth,
     depends(Swap, Other) : depends(Failure, Other), Other != Member.
 
-%! convicted: {Member} is convicted of breaking {Failure}
+% One swap shows that the failure goes away without a member, not that the member fails anywhere
+% else. Where one answer is right, that is enough. A setting may only clash with its company, so it
+% must fail in other company too.
+
+%= culprit(Failure, Member): {Member} is taken to be why {Failure} failed
+%= replaceable(Member): {Member} has a rival that has not failed
+%= same_company(Failure, Other, Member): {Failure} and {Other} share more than {Member}
+
+%! culprit: {Member} is taken to be why {Failure} failed
+culprit(Failure, Member) :- swapped_out(Failure, Member), not untestable(Member).
+
+%! culprit_twice: the setting {Member} is the only suspect in {Failure}, and in other company in {Other}
+culprit(Failure, Member) :-
+    swapped_out(Failure, Member), untestable(Member),
+    sole_suspect(Other, Member), Other != Failure, not same_company(Failure, Other, Member).
+
+%! replaceable: {Member} has a rival that has not failed
+replaceable(Member) :-
+    sole_suspect(Failure, _), depends(Failure, Member), answer(Member, Question),
+    2 <= #count { Answer : answer(Answer, Question), not failed(Answer, _) }.
+
+%! same_company: {Failure} and {Other} both hold {Shared}, which could be swapped
+same_company(Failure, Other, Member) :-
+    swapped_out(Failure, Member), untestable(Member), sole_suspect(Other, Member),
+    depends(Failure, Shared), Shared != Member, depends(Other, Shared), replaceable(Shared).
+
+%! convicted: {Member} is convicted of breaking {Failure}, by default: it is cleared if it works elsewhere
 refute(Member, convicted) :- culprit(Failure, Member), not override(Member, _).

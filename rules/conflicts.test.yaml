@@ -141,3 +141,28 @@ a success with a claim of its own clears a member, but convicts nobody:
     cheaper: {parent_ids: [zinc, water], own_claim: true}
   results: {iron: 1, water: 1, iron+water: 0, cheaper: 1}
   expect: {iron: NEEDS_REVISION because suspected, water: VERIFIED}
+
+one swap does not convict a setting:
+  given: &settings
+    maria: {exclusion_group: db, testable: false}
+    pg: {exclusion_group: db, testable: false}
+    gradle: {exclusion_group: build, testable: false}
+    maven: {exclusion_group: build, testable: false}
+    alpine: {exclusion_group: image, testable: false}
+    debian: {exclusion_group: image, testable: false}
+  results: {maria+gradle: 0, pg+gradle: 1, pg+maven: 1}
+  lacks: ["culprit(_, maria)"]
+
+a setting is convicted once it fails in other company:
+  given: *settings
+  results: {maria+gradle: 0, pg+gradle: 1, pg+maven: 1, maria+maven: 0}
+  expect: {maria: INVALIDATED because convicted}
+
+two failures that share another member convict no setting:
+  given: *settings
+  results:
+    maria+gradle+alpine: 0
+    pg+gradle+alpine: 1
+    pg+gradle+debian: 1
+    maria+gradle+debian: 0
+  lacks: ["culprit(_, maria)"]

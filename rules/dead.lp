@@ -31,7 +31,22 @@ prune(Node, alternatives_are_dead) :-
 out(Node) :- dead(Node).
 
 %! out_as_short: {Node} is ruled out, as it fell short
-out(Node) :- short(Node, _).
+out(Node) :- short(Node, _), not in_the_running(Node).
+
+%= in_the_running(Node): the value of {Node} does not rule it out of every goal
+
+%! nothing_to_miss: {Node} was measured, with no target to reach
+in_the_running(Node) :- only_measured(Node).
+
+%! ranked_elsewhere: {Goal} only compares {Node} with others
+in_the_running(Node) :- ranked(Node, Goal).
+
+%! unmeasured_elsewhere: {Node} has yet to be measured for {Goal}
+in_the_running(Node) :- unmeasured(Node, Goal).
+
+%! searched_elsewhere: {Goal} tries {Node} in combinations, which its value says nothing about
+in_the_running(Node) :-
+    short_by_value(Node), answer(Node, Question), searches(Goal, Question), not candidate(Node, Goal).
 
 %! closed: one of the answers listed for {Question} must be right
 closed(Question) :-

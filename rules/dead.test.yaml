@@ -94,3 +94,39 @@ an answer is not pruned on the strength of its own pruning:
     lined_glass: {exclusion_group: vessel, parent_ids: [glass]}
   results: {glass: 0.5}
   expect: {lined_glass: VERIFIED because last_answer_standing}
+
+values with no target rule no answer out:
+  given:
+    zstd: {exclusion_group: codec}
+    gzip: {exclusion_group: codec}
+    archive: {parent_ids: [zstd]}
+  results: {zstd: {value: 540}, gzip: {value: 610}}
+  expect: {archive: UNTESTED}
+
+a value that misses one goal leaves the answer to the others:
+  given:
+    zstd: {exclusion_group: codec}
+    gzip: {exclusion_group: codec}
+    small: {is_goal: true, questions: [codec], metric: {name: bytes, direction: min, target: 100}}
+    quick: {is_goal: true, questions: [codec], metric: {name: ms, direction: min}}
+  results: {zstd: {metrics: {bytes: 540, ms: 4}}, gzip: {metrics: {bytes: 610, ms: 9}}}
+  expect: {zstd: EXHAUSTED because fell_short, quick: UNTESTED}
+
+an answer is not out of a goal that has yet to measure it:
+  given:
+    zstd: {exclusion_group: codec}
+    gzip: {exclusion_group: codec}
+    small: {is_goal: true, questions: [codec], metric: {name: bytes, direction: min, target: 100}}
+    quick: {is_goal: true, questions: [codec], metric: {name: ms, direction: min, target: 5}}
+  results: {zstd: {metrics: {bytes: 540}}, gzip: {metrics: {bytes: 610}}}
+  expect: {quick: UNTESTED}
+
+a value of an answer alone says nothing of its combinations:
+  given:
+    zstd: {exclusion_group: codec}
+    gzip: {exclusion_group: codec}
+    delta: {exclusion_group: filter}
+    small: {is_goal: true, questions: [codec], metric: {name: bytes, direction: min, target: 100}}
+    both: {is_goal: true, questions: [codec, filter]}
+  results: {zstd: {value: 540}, gzip: {value: 610}}
+  expect: {both: UNTESTED}

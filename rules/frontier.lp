@@ -38,6 +38,9 @@ wanted(Node, Depth) :- status(Node, needs_revision), contested(Node, Depth).
 %! wanted_for_target: {Node} is only deduced, and the target of {Goal} needs a measurement
 wanted(Node, 0) :- feeds(Node, Goal), has_target(Goal), verified(Node), not passed(Node, _).
 
+%! wanted_for_metric: {Node} needs another measurement for {Goal}
+wanted(Node, Depth) :- feeds(Node, Goal), unmeasured(Node, Goal), worked(Node, Depth), not dead(Node).
+
 %= waiting(Node): {Node} waits for a parent
 %= unavailable(Node): {Node} cannot be handed out
 

@@ -118,3 +118,12 @@ a pinned node is preferred, a paused one is withheld, and no status moves:
   offered: [seal]
   holds:
     - prefer(seal, pinned)
+
+a node is offered again for a goal whose metric it has not measured:
+  given:
+    model:
+    fast: {is_goal: true, parent_ids: [model], metric: {name: ms, direction: min, target: 100}}
+    right: {is_goal: true, parent_ids: [model], metric: {name: acc, direction: max, target: 0.9}}
+  results: {model: {metrics: {ms: 50}, depth: 2}}
+  expect: {model: VERIFIED, fast: VERIFIED, right: UNTESTED}
+  offered: {model: 2}

@@ -25,7 +25,9 @@ feeds(Node, Goal) :- goal(Goal), alternative(Goal, Node).
 delivers(Node, Goal) :- feeds(Node, Goal), grounded(Node), not has_target(Goal).
 
 %! delivers_measured: {Node} is measured, and verified all the way up
-delivers(Node, Goal) :- feeds(Node, Goal), grounded(Node), has_target(Goal), passed(Node, _).
+delivers(Node, Goal) :-
+    feeds(Node, Goal), grounded(Node), has_target(Goal), passed(Node, _),
+    not missed(Node, Goal), not unmeasured(Node, Goal), not ranked(Node, Goal).
 
 %= met(Goal): the work that feeds {Goal} meets it
 %= unreachable(Goal): something that {Goal} needs is ruled out
@@ -40,13 +42,21 @@ met(Goal) :-
     goal(Goal), alternative(Goal, Parent), delivers(Parent, Goal),
     delivers(Premise, Goal) : depends(Goal, Premise).
 
+%= lost_to(Node, Goal): {Node} cannot give {Goal} what it needs
+
+%! lost_as_out: {Node} is ruled out
+lost_to(Node, Goal) :- feeds(Node, Goal), out(Node).
+
+%! lost_as_missed: {Node} misses the target of {Goal}
+lost_to(Node, Goal) :- feeds(Node, Goal), missed(Node, Goal).
+
 %! goal_is_dead: {Goal} is dead
 unreachable(Goal) :- goal(Goal), dead(Goal).
 
 %! premise_is_out: {Goal} depends on {Premise}, which is ruled out
-unreachable(Goal) :- goal(Goal), depends(Goal, Premise), out(Premise).
+unreachable(Goal) :- goal(Goal), depends(Goal, Premise), lost_to(Premise, Goal).
 
 %! alternatives_are_out: every way to reach {Goal} is ruled out
 unreachable(Goal) :-
     goal(Goal), alternative(Goal, _), not searches(Goal, _),
-    out(Parent) : alternative(Goal, Parent).
+    lost_to(Parent, Goal) : alternative(Goal, Parent).

@@ -8,6 +8,7 @@
 %
 % No conclusion rests on its own absence, so there is always exactly one answer. The files
 % read best in this order, and each has its examples in the .test.yaml beside it:
+%   judging, standing, pooling,
 %   readings, conflicts, dead, blame, reopening, confirmed, retired, goals, status, frontier
 
 % --- The graph
@@ -64,6 +65,16 @@
 #defined contested/2.
 %= sampling(Node): {Node} has samples, but too few to settle it
 #defined sampling/1.
+%= missed(Node, Goal): {Node} misses the target of {Goal}
+#defined missed/2.
+%= unmeasured(Node, Goal): {Node} needs another measurement for {Goal}
+#defined unmeasured/2.
+%= ranked(Node, Goal): {Goal} has no target, and only compares {Node} with others
+#defined ranked/2.
+%= only_measured(Node): {Node} was measured, with no target to reach
+#defined only_measured/1.
+%= short_by_value(Node): {Node} was judged by a raw value
+#defined short_by_value/1.
 %= observed(Node, Time): the standing reading of {Node} has a known time
 #defined observed/2.
 %= stale(Node): {Node} passed at another commit than the one checked out

@@ -13,7 +13,10 @@ refute(Node, failed) :- failed(Node, _).
 confirm(Node, passed) :- passed(Node, _).
 
 %! fell_short: {Node} fell short of its bar, which settles it but refutes nothing
-retire(Node, fell_short) :- short(Node, _).
+retire(Node, fell_short) :- short(Node, _), not only_measured(Node).
+
+%! measured: {Node} is measured. With no target, it can only be the best or be beaten
+retire(Node, measured) :- only_measured(Node).
 
 %! contested: {Node} has opposite results, and the next one decides
 doubt(Node, contested) :- contested(Node, _).

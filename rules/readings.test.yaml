@@ -15,14 +15,15 @@ a result passes above 0.8, fails at 0 and otherwise falls short:
     untried: UNTESTED
   offered: [untried]
 
-the bar is a node's own target, or else the highest among its goals:
+the bar is a node's own target, or else that of any goal that it feeds:
   given:
     modest: {target_metric: 0.5}
     plain:
     pilot: {is_goal: true, target_metric: 0.6, parent_ids: [modest, plain]}
     launch: {is_goal: true, target_metric: 0.95, parent_ids: [modest, plain]}
   results: {modest: 0.5, plain: 0.9}
-  expect: {modest: VERIFIED, plain: EXHAUSTED}
+  expect: {modest: VERIFIED, plain: VERIFIED, pilot: UNTESTED, launch: UNTESTED}
+  holds: ["unreachable(pilot)", "unreachable(launch)"]
 
 a pass and a failure contest each other, and ask for a test as deep:
   given: {seal: , pump: {parent_ids: [seal]}}
@@ -125,3 +126,10 @@ an override gives way to another:
   results:
     seal: [{override: INVALIDATED}, {override: VERIFIED}]
   expect: {seal: VERIFIED because override}
+
+a value with no target is measured, and did not fall short:
+  given:
+    zstd:
+    smallest: {is_goal: true, parent_ids: [zstd], metric: {name: bytes, direction: min}}
+  results: {zstd: {value: 540}}
+  expect: {zstd: EXHAUSTED because measured, smallest: UNTESTED}

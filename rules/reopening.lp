@@ -2,18 +2,19 @@
 % reopen: nothing is retired or deduced in them until some combination passes.
 
 %= one_answer_left(Question): exactly one answer to {Question} is left
-%= last_standing(Answer): every rival of {Answer} is ruled out
+%= last_standing(Answer): every rival of {Answer} is dead
 
 %! one_answer_left: exactly one answer to {Question} is left
 one_answer_left(Question) :-
     closed(Question),
-    1 = #count { Answer : answer(Answer, Question), not out(Answer) }.
+    1 = #count { Answer : answer(Answer, Question), not dead(Answer) }.
 
+% A rival that only fell short may still be the right answer, so it eliminates nothing.
 % The count above only spares the solver from comparing every pair of answers.
-%! last_standing: every other answer to {Question} is ruled out, which leaves {Answer}
+%! last_standing: every other answer to {Question} is dead, which leaves {Answer} if the list is complete
 last_standing(Answer) :-
     answer(Answer, Question), not out(Answer),
-    out(Rival) : answer(Rival, Question), Rival != Answer;
+    dead(Rival) : answer(Rival, Question), Rival != Answer;
     one_answer_left(Question).
 
 %= holds_alone(Member): {Member} passed alone or is the last answer standing

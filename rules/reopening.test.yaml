@@ -81,3 +81,9 @@ the question opens again when that combination is pruned:
   given: *two_questions
   results: {iron: 1, water: 1, iron+water: 0.5, water+zinc: 1, zinc: 0}
   offered: [tin, oil]
+
+a rival that only fell short eliminates nothing:
+  given: {hash: {exclusion_group: cause}, race: {exclusion_group: cause}}
+  results: {hash: 0.7}
+  expect: {hash: EXHAUSTED, race: UNTESTED}
+  offered: [race]

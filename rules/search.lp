@@ -8,7 +8,8 @@
 %! reaches: {Candidate} passed at depth {Depth}, and {Goal} needs {Needed}
 reaches(Candidate, Goal) :-
     candidate(Candidate, Goal), passed(Candidate, Depth), verified(Candidate),
-    min_depth(Goal, Needed), Depth >= Needed.
+    min_depth(Goal, Needed), Depth >= Needed,
+    not missed(Candidate, Goal), not unmeasured(Candidate, Goal), not ranked(Candidate, Goal).
 
 %! met_by_search: {Candidate} is what {Goal} searched for
 met(Goal) :-

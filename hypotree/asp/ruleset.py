@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -17,6 +17,12 @@ _PACKAGE = Path(__file__).parent.parent
 _END_OF_FILE = "\n#program base.\n"
 # Built-in files in this folder say what is read back from a solve. No project file replaces them.
 _READOUT = "readout/"
+_FILES_OF_1_0 = frozenset(
+    {"blame", "confirmed", "conflicts", "dead", "frontier", "goals", "inputs", "readings"}
+    | {"reopening", "retired", "search", "status"}
+)
+VERDICT_FILES = ("judging.lp", "pooling.lp", "standing.lp")
+"""These judge one node's own results, before the other rules run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +57,10 @@ class RuleSet:
         """The rules with which a goal is solved apart from its parents."""
         return self._readout[f"{_READOUT}stand_ins.lp"]
 
+    @property
+    def verdict_outputs(self) -> str:
+        return self.builtin[f"{_READOUT}verdicts.lp"]
+
     @cached_property
     def _readout(self) -> Mapping[str, str]:
         logged = {name: text for name, text in self.builtin.items() if is_readout(name)}
@@ -59,6 +69,28 @@ class RuleSet:
     @cached_property
     def program(self) -> str:
         return "".join(text + _END_OF_FILE for text in self.files.values())
+
+    @cached_property
+    def without_verdicts(self) -> "RuleSet":
+        """The rules that a slice is solved with."""
+        early = self.verdicts.builtin
+        return replace(
+            self,
+            builtin={name: text for name, text in self.builtin.items() if name not in early},
+            project={name: text for name, text in self.project.items() if name not in early},
+        )
+
+    @cached_property
+    def verdicts(self) -> "RuleSet":
+        """Only the rules for verdicts. A rule set of release 1.0 has none."""
+        names = [
+            name for name in (*VERDICT_FILES, f"{_READOUT}verdicts.lp") if name in self.builtin
+        ]
+        return replace(
+            self,
+            builtin={name: self.builtin[name] for name in names},
+            project={name: self.project[name] for name in names if name in self.project},
+        )
 
     @cached_property
     def optional_inputs(self) -> frozenset[str]:
@@ -84,6 +116,22 @@ def builtin_folder() -> Path:
     # A wheel carries the rules inside the package; a checkout keeps them beside it.
     packaged = _PACKAGE / "rules"
     return packaged if packaged.is_dir() else _PACKAGE.parent / "rules"
+
+
+def apart_from_new_files(project: Mapping[str, str]) -> dict[str, str]:
+    """The project's files, with `./` before one that only happens to have a built-in's name.
+
+    A file replaces a built-in that came after release 1.0 only if it has that one's first line.
+    """
+    builtin = builtin_rules().ejectable
+
+    def is_namesake(name: str, text: str) -> bool:
+        is_new = name in builtin and name.removesuffix(".lp") not in _FILES_OF_1_0
+        return is_new and builtin[name].partition("\n")[0] not in text
+
+    return {
+        f"./{name}" if is_namesake(name, text) else name: text for name, text in project.items()
+    }
 
 
 def is_readout(name: str) -> bool:

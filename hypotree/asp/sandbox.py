@@ -69,7 +69,7 @@ def limited(
     job: Callable[Concatenate[RuleSet, P], R], rules: RuleSet, /, *args: P.args, **kwargs: P.kwargs
 ) -> R:
     """Calls `job(rules, ...)`: directly for this release's own rules, else in the worker."""
-    if rules.project or rules.builtin != builtin_rules().builtin:
+    if rules.project or not rules.builtin.items() <= builtin_rules().builtin.items():
         own = current_limits()
         with limits(Limits(max(own.seconds, rules.seconds), max(own.megabytes, rules.megabytes))):
             return always_limited(job, rules, *args, **kwargs)

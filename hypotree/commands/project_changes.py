@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from hypotree.commands.transaction import Transaction
 from hypotree.engine import adoption
+from hypotree.engine.replay import names_at_the_time
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.events import CheckoutMoved, Payload
@@ -21,6 +22,8 @@ def is_behind(workspace: Workspace, store: Store, caller: Caller) -> bool:
 
 def catch_up(workspace: Workspace, store: Store, caller: Caller) -> Transaction:
     transaction = Transaction(store, _SERVER if caller.is_remote else caller)
+    if not adoption.rules_in_force(store).verdicts.builtin:
+        transaction.name_values(names_at_the_time(store))
     for event in _news(workspace, store, caller):
         transaction.append(event())
     transaction.settle()

@@ -12,6 +12,8 @@ from hypotree.asp.terms import LARGEST_INTEGER
 from hypotree.commands.lab import caveats
 from hypotree.commands.leasing import check_claim, use_claim
 from hypotree.commands.transaction import Transaction
+from hypotree.engine.inputs import Surroundings, searches_for
+from hypotree.engine.verdict_facts import Measured
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal
 from hypotree.model.events import (
@@ -22,7 +24,7 @@ from hypotree.model.events import (
     NodeDeclared,
     SourceAttached,
 )
-from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence, time_of
+from hypotree.model.evidence import Evidence, EvidenceKind, LiveRecord, LoggedEvidence, time_of
 from hypotree.model.nodes import Edge, Node
 from hypotree.model.text import quoted
 from hypotree.store.store import Store
@@ -56,6 +58,7 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
     if earlier := _sent_before(transaction, node.id, evidence.request_id):
         return _resent(earlier.evidence, evidence)
     check_provenance(store, node.id, evidence)
+    evidence = _with_metric_name(store, node, members, evidence)
     if evidence.observed_at > transaction.time:
         transaction.warnings.append("observed_at lies in the future, so the present time was used.")
     lease = check_claim(transaction, report.claim_id, node.id) if report.claim_id else None
@@ -85,6 +88,38 @@ def _subject(store: Store, report: ReportedResult) -> tuple[Node, list[str]]:
     if report.parent_ids:
         return combination_of(store, report.parent_ids)
     return testable(store.graph.node(report.evidence.node_id)), []
+
+
+def _with_metric_name(
+    store: Store, node: Node, new_members: Sequence[str], evidence: Evidence
+) -> Evidence:
+    """Name the metric that a raw value measured, and refuse a result that measured nothing."""
+    is_scored = evidence.success is not None or evidence.kind is EvidenceKind.INFRA
+    if evidence.metric_name or (is_scored and not evidence.raw_values):
+        return evidence
+    names = _metric_names(store, node, new_members)
+    if not evidence.raw_values:
+        if evidence.protocol_id or any(map(evidence.metric, names)):
+            return evidence
+        wanted = f", or {quoted(names)} in metrics" if names else ""
+        raise Refusal(
+            f"success is missing: give it, a value or samples{wanted}. If the test could not run, "
+            "send evidence_kind 'infra'."
+        )
+    if len(names) > 1 and not all(map(evidence.metric, names)):
+        raise Refusal(
+            f"Goals judge {node.id!r} by {quoted(names)}, so a bare value is ambiguous. "
+            f"Leave it out, and give what you measured in metrics, such as {{{names[0]!r}: 1.5}}."
+        )
+    return replace(evidence, metric_name="" if names[1:] else names[0]) if names else evidence
+
+
+def _metric_names(store: Store, node: Node, new_members: Sequence[str]) -> list[str]:
+    if not new_members:
+        return Surroundings(store, [node.id]).measured(node).metric_names
+    questions = list(store.beliefs.questions_of(new_members).values())
+    searches = list(store.graph.nodes(store.graph.search_goals()).values())
+    return Measured(node, LiveRecord(), (), searches_for(node, questions, searches)).metric_names
 
 
 def _warn_of_rivals(transaction: Transaction, member_ids: Sequence[str]) -> None:
@@ -122,7 +157,9 @@ def _sent_before(
 
 def _resent(earlier: Evidence, evidence: Evidence) -> Recorded:
     outcome = attrgetter("kind", "success", "value", "samples", "depth")
-    if outcome(earlier) != outcome(evidence):
+    is_in_metrics = evidence.success is None and not evidence.raw_values
+    differs = is_in_metrics and earlier.metrics != evidence.metrics
+    if differs or outcome(earlier) != outcome(evidence):
         raise Refusal(
             f"request_id {evidence.request_id!r} was used for result {earlier.id}, which differs "
             "from this one. Give each experiment its own request_id."

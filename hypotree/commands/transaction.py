@@ -1,5 +1,7 @@
 """The write path: append events, let the rules settle them, report what changed."""
 
+from collections.abc import Sequence
+
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.sandbox import RuleFailure
 from hypotree.commands import notices
@@ -9,7 +11,8 @@ from hypotree.engine.settling import Settlement, settle
 from hypotree.model import times
 from hypotree.model.beliefs import Change
 from hypotree.model.callers import Caller
-from hypotree.model.events import Event, Payload
+from hypotree.model.events import Event, Payload, ValuesNamed
+from hypotree.model.text import quoted
 from hypotree.store.store import Store
 
 
@@ -45,13 +48,26 @@ class Transaction:
         self._touched.update(dict.fromkeys(self.store.project(*logged)))
 
     def settle(self) -> None:
-        if self._touched:
-            settlement = self._settle_or_fall_back()
-            self.changes += settlement.changes
-            self.warnings += word_warnings(self.store, settlement.new_warnings)
-            for notice in notices.of_moot_experiments(self.store, self.caller, settlement.changes):
-                self.store.messages.post(notice, self.time)
+        """End the batch: bring the beliefs up to date with what was appended."""
+        settlement = self._settle_or_fall_back() if self._touched else Settlement()
         self._last, self._touched = None, {}
+        self.changes += settlement.changes
+        self.warnings += word_warnings(self.store, settlement.new_warnings)
+        for notice in notices.of_moot_experiments(self.store, self.caller, settlement.changes):
+            self.store.messages.post(notice, self.time)
+        if settlement.naming:
+            self.name_values(settlement.naming)
+            self.settle()
+
+    def name_values(self, naming: Sequence[ValuesNamed]) -> None:
+        self.append(*naming)
+        self.warnings += (
+            f"Goals with different metrics judge result {quoted(named.evidence_ids)}, whose value "
+            "has no name, so it counts for none of them. Record it again, in metrics."
+            for named in naming
+            if not named.metric_name
+            and not all(self.store.records.get(i).evidence.metrics for i in named.evidence_ids)
+        )
 
     def _settle_or_fall_back(self, *, fell_back: bool = False) -> Settlement:
         """Rules that fail are replaced within the same batch, so no result is lost to them."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from hypotree.asp import sandbox
-from hypotree.asp.ruleset import RuleSet, builtin_rules
+from hypotree.asp.ruleset import RuleSet, apart_from_new_files, builtin_rules
 from hypotree.asp.sandbox import RuleFailure
 from hypotree.asp.vetting import likely_cause, vet
 from hypotree.model.events import RulesAdopted, RulesRejected
@@ -51,9 +51,14 @@ def builtin_upgrade(store: Store, shipped: RuleSet) -> RulesAdopted | None:
     assert adopted
     if _release(adopted.release) > _release(VERSION):
         return None
-    digest = RuleSet(shipped.builtin, current.project, shipped.thresholds).digest
-    builtin, thresholds = dict(shipped.builtin), shipped.thresholds
-    return replace(adopted, digest=digest, release=VERSION, builtin=builtin, thresholds=thresholds)
+    upgrade = adoption_of(replace(shipped, project=apart_from_new_files(current.project)))
+    return replace(
+        upgrade,
+        folder=adopted.folder,
+        folder_digest=adopted.folder_digest,
+        seconds=adopted.seconds,
+        megabytes=adopted.megabytes,
+    )
 
 
 def has_changed(store: Store, source: RuleSource) -> bool:

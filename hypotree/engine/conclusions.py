@@ -18,7 +18,7 @@ _STATUSES = {status.lower(): status for status in Status}
 
 def conclude(rules: RuleSet, facts: str, extra: str = "") -> Mapping[str, Conclusion]:
     """The conclusion about each node. A node that is left out has the default conclusion."""
-    return sandbox.limited(_conclude, rules, facts, extra)
+    return sandbox.limited(_conclude, rules.without_verdicts, facts, extra)
 
 
 def _conclude(rules: RuleSet, facts: str, extra: str) -> Mapping[str, Conclusion]:

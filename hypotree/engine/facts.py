@@ -56,14 +56,14 @@ def _wiring(inputs: NodeInputs, me: str) -> Iterator[str]:
     node = inputs.node
     for edge in inputs.edges:
         yield f"{_EDGE_PREDICATES[edge.type]}({quote(edge.dst)},{quote(edge.src)})"
-    goals = (*inputs.fed_goals, *inputs.searched_by, *inputs.candidate_for)
+    goals = (*inputs.fed_goals, *inputs.searched_by, *inputs.measured.searches)
     for goal in [node] if node.is_goal else goals:
         yield from _of_goal(goal)
     for question in node.questions:
         yield f"searches({me},{quote(question)})"
     for goal in inputs.searched_by:
         yield f"searches({quote(goal.id)},{quote(str(node.exclusion_group))})"
-    for goal in inputs.candidate_for:
+    for goal in inputs.measured.searches:
         yield f"candidate({me},{quote(goal.id)})"
 
 
@@ -81,6 +81,8 @@ def _recorded(summary: RecordSummary, me: str) -> Iterator[str]:
         unsettled = reading.verdict is Verdict.SAMPLING
         yield f"sampling({me})" if unsettled else f"{reading.verdict}({me},{reading.depth})"
         yield f"observed({me},{_time(reading)})"
+    for predicate, arguments in summary.findings:
+        yield f"{predicate}({','.join([me, *(quote(str(each)) for each in arguments)])})"
     if summary.stale:
         yield f"stale({me})"
     if summary.override:
@@ -123,8 +125,9 @@ def _metrics(inputs: NodeInputs) -> Rows:
     """In thousandths. A raw value goes by the name that its goal gives it."""
     if not (reading := inputs.standing.reading):
         return
-    named = [goal.metric.name for goal in (*inputs.fed_goals, *inputs.candidate_for) if goal.metric]
-    is_noisy = inputs.node.is_noisy_in(inputs.candidate_for)
+    goals = (*inputs.fed_goals, *inputs.measured.searches)
+    named = [goal.metric.name for goal in goals if goal.metric]
+    is_noisy = inputs.node.is_noisy_in(inputs.measured.searches)
     values = defaultdict(list)
     for logged in reading.basis if is_noisy else [reading.newest]:
         raw = {name: fmean(found) for name in named if (found := logged.evidence.values(name))}

@@ -6,11 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from hypotree.evidence.readings import PassCriteria, summarise_record
-from hypotree.model.evidence import LoggedEvidence, Override
+from hypotree.asp.ruleset import RuleSet
+from hypotree.engine import verdicts
+from hypotree.engine.verdict_facts import Measured
+from hypotree.model.evidence import LiveRecord, LoggedEvidence, Override
 from hypotree.model.lab import Provenance
 from hypotree.model.nodes import Edge, EdgeType, Node, Steering
-from hypotree.model.readings import RecordSummary, Thresholds
+from hypotree.model.readings import RecordSummary
 from hypotree.store.store import Store
 
 
@@ -34,78 +36,100 @@ class NodeInputs(NamedTuple):
     An edge into a goal belongs to the parent, so that a goal with many parents stays small.
     """
 
-    node: Node
+    measured: Measured
     edges: Sequence[Edge]
     fed_goals: Sequence[Node]
     searched_by: Sequence[Node]
-    candidate_for: Sequence[Node]
     standing: RecordSummary
     steering: Steering | None
     provenances: ProvenanceLoader
 
-
-def load_inputs(store: Store, ids: Collection[str], thresholds: Thresholds) -> list[NodeInputs]:
-    nodes = store.graph.nodes(ids)
-    hypotheses = [node.id for node in nodes.values() if not node.is_goal]
-    edges: dict[str, list[Edge]] = defaultdict(list)
-    for edge in store.graph.edges_between_hypotheses(into=hypotheses):
-        edges[edge.dst].append(edge)
-
-    into_goals = store.graph.edges_into_goals(out_of=hypotheses)
-    goals = store.graph.nodes({edge.dst for edge in into_goals})
-    fed: dict[str, list[Node]] = defaultdict(list)
-    judged_by: dict[str, list[Node]] = defaultdict(list)
-    for edge in into_goals:
-        edges[edge.src].append(edge)
-        fed[edge.src].append(goals[edge.dst])
-        if edge.type is not EdgeType.REFINEMENT:
-            judged_by[edge.src].append(goals[edge.dst])
-
-    searches = Searches(store, nodes, edges)
-    records = store.records.live(nodes)
-    checkout = store.log.checkout()
-    steering = store.steering.all()
-    provenances = ProvenanceLoader(store, records)
-    loaded = []
-    for node in nodes.values():
-        candidate_for = searches.tried_by(node)
-        bar = PassCriteria.of(node, judged_by[node.id], candidate_for, thresholds)
-        record = records.get(node.id, ())
-        if any(isinstance(e, LoggedEvidence) and e.evidence.protocol_id for e in record):
-            registered = store.lab.registrations([node.id])[node.id]
-            bar = replace(bar, protocols={each.id: each.protocol for each in registered})
-        standing = summarise_record(record, bar, thresholds, checkout)
-        around = (edges[node.id], fed[node.id], searches.over(node), candidate_for)
-        loaded.append(NodeInputs(node, *around, standing, steering.get(node.id), provenances))
-    return loaded
+    @property
+    def node(self) -> Node:
+        return self.measured.node
 
 
-class Searches:
-    """The search goals that some nodes are answers or candidates for."""
+class Surroundings:
+    """The edges and goals around some nodes."""
 
-    def __init__(
-        self, store: Store, nodes: Mapping[str, Node], edges: Mapping[str, Sequence[Edge]]
-    ) -> None:
-        self._goals = list(store.graph.nodes(store.graph.search_goals()).values())
-        self._edges = edges
-        parents = {edge.src for node_id in nodes for edge in edges[node_id]} if self._goals else ()
+    def __init__(self, store: Store, ids: Collection[str]) -> None:
+        self._store = store
+        self.nodes = store.graph.nodes(ids)
+        hypotheses = [node.id for node in self.nodes.values() if not node.is_goal]
+        self.edges: dict[str, list[Edge]] = defaultdict(list)
+        for edge in store.graph.edges_between_hypotheses(into=hypotheses):
+            self.edges[edge.dst].append(edge)
+        into_goals = store.graph.edges_into_goals(out_of=hypotheses)
+        self._goals = store.graph.nodes({edge.dst for edge in into_goals})
+        for edge in into_goals:
+            self.edges[edge.src].append(edge)
+        self._searches = list(store.graph.nodes(store.graph.search_goals()).values())
+        parents = {e.src for edges in self.edges.values() for e in edges} if self._searches else ()
         self._question_of = store.beliefs.questions_of(parents)
 
-    def over(self, answer: Node) -> list[Node]:
-        return [goal for goal in self._goals if answer.exclusion_group in goal.questions]
+    def fed_goals(self, node: Node) -> list[Node]:
+        return [self._goals[edge.dst] for edge in self.edges[node.id] if edge.src == node.id]
 
-    def tried_by(self, node: Node) -> list[Node]:
-        """A candidate combines exactly one answer to each of a goal's questions."""
-        if not self._goals or node.is_goal:
-            return []
-        answered = Counter(
-            self._question_of.get(edge.src)
-            for edge in self._edges[node.id]
-            if edge.dst == node.id and edge.type is EdgeType.DEPENDENCY and not node.own_claim
-        )
-        return [
-            goal
-            for goal in self._goals
-            if goal.questions == (node.exclusion_group,)
-            or (len(goal.questions) > 1 and all(answered[q] == 1 for q in goal.questions))
+    def searches_over(self, answer: Node) -> list[Node]:
+        return [goal for goal in self._searches if answer.exclusion_group in goal.questions]
+
+    def measured(self, node: Node, record: Sequence[LoggedEvidence | Override] = ()) -> Measured:
+        edges = self.edges[node.id]
+        wired = [
+            self._goals[edge.dst]
+            for edge in edges
+            if edge.src == node.id and edge.type is not EdgeType.REFINEMENT
         ]
+        members = [e.src for e in edges if e.dst == node.id and e.type is EdgeType.DEPENDENCY]
+        searches = searches_for(node, [self._question_of.get(m) for m in members], self._searches)
+        live = LiveRecord.of(record)
+        protocols = {}
+        if any(logged.evidence.protocol_id for logged in live.results):
+            registered = self._store.lab.registrations([node.id])[node.id]
+            protocols = {each.id: each.protocol for each in registered}
+        return Measured(node, live, wired, searches, protocols)
+
+
+def searches_for(
+    node: Node, questions: Sequence[str | None], searches: Sequence[Node]
+) -> list[Node]:
+    """The search goals that a node is a candidate for, given the questions of its members.
+
+    A candidate combines exactly one answer to each of a goal's questions.
+    """
+    if not searches or node.is_goal:
+        return []
+    answered = Counter(() if node.own_claim else questions)
+    return [
+        goal
+        for goal in searches
+        if goal.questions == (node.exclusion_group,)
+        or (len(goal.questions) > 1 and all(answered[q] == 1 for q in goal.questions))
+    ]
+
+
+def load_measured(store: Store, ids: Collection[str]) -> list[Measured]:
+    around, records = Surroundings(store, ids), store.records.live(ids)
+    return [around.measured(node, records.get(node.id, ())) for node in around.nodes.values()]
+
+
+def load_inputs(store: Store, ids: Collection[str], rules: RuleSet) -> list[NodeInputs]:
+    around = Surroundings(store, ids)
+    records = store.records.live(around.nodes)
+    measured = [around.measured(node, records.get(node.id, ())) for node in around.nodes.values()]
+    summaries = verdicts.summarise(measured, rules)
+
+    checkout, steering = store.log.checkout(), store.steering.all()
+    provenances = ProvenanceLoader(store, records)
+    loaded = []
+    for each, summary in zip(measured, summaries, strict=True):
+        node, commit = each.node, summary.passed_commit
+        is_stale = commit and checkout and commit != checkout
+        goals = (around.fed_goals(node), around.searches_over(node))
+        standing = replace(summary, stale=True) if is_stale else summary
+        loaded.append(
+            NodeInputs(
+                each, around.edges[node.id], *goals, standing, steering.get(node.id), provenances
+            )
+        )
+    return loaded

@@ -4,18 +4,27 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from hypotree.asp import sandbox, vetting
+from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import quote
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.facts import facts_of
-from hypotree.engine.inputs import load_inputs
+from hypotree.engine.inputs import NodeInputs, load_inputs, load_measured
 from hypotree.engine.slices import facts_in, surroundings
+from hypotree.engine.verdict_facts import verdict_facts
 from hypotree.model.atoms import Atom
 from hypotree.model.predicates import OPTIONAL_INPUTS
-from hypotree.model.proofs import Proof
+from hypotree.model.proofs import Proof, ProofStep
 from hypotree.model.text import in_words
 from hypotree.store.store import Store
 
 _MOST_WORDED_WARNINGS = 3
+_MOST_GROUNDS = 6
+# Of the proofs of these, the steps that rest on numbers are told.
+_JUDGEMENTS = ("reads(N,S,V)", "poor(N,S)", "hits(N,S,G)", "misses(N,S,G)")
+_NUMBERS = frozenset({"at_most", "below", "criteria", "failure_bound", "rate"})
+# These are told as they stand.
+_CIRCUMSTANCES = ("goal_ranks(N,G)", "goal_unmeasured(N,G)", "too_close(N,G)", "once_failed(N)")
+_LAST_STEP = "after(N,Id,V,D,H,M,L); newest(N,Id)"
 
 
 def word_warnings(store: Store, warnings: Sequence[Atom]) -> list[str]:
@@ -32,14 +41,56 @@ def word_warnings(store: Store, warnings: Sequence[Atom]) -> list[str]:
 
 def all_facts(store: Store) -> str:
     """Also those that no rule in force reads."""
-    loaded = load_inputs(store, store.graph.ids(), rules_in_force(store).thresholds)
+    loaded = load_inputs(store, store.graph.ids(), rules_in_force(store))
     return "".join(facts_of(inputs, OPTIONAL_INPUTS) for inputs in loaded)
+
+
+def all_verdict_facts(store: Store) -> str:
+    thresholds = rules_in_force(store).thresholds
+    measured = load_measured(store, store.graph.ids())
+    return "".join(verdict_facts(each, thresholds) for each in measured if each.record.results)
 
 
 def prove_about(store: Store, node_id: str, goal: str) -> Proof | None:
     from hypotree.asp.proving import prove
 
-    return sandbox.limited(prove, rules_in_force(store), facts_around(store, node_id), goal)
+    rules = rules_in_force(store).without_verdicts
+    return sandbox.limited(prove, rules, facts_around(store, node_id), goal)
+
+
+def grounds_of_verdict(inputs: NodeInputs, rules: RuleSet) -> list[ProofStep]:
+    """The steps in which the rules weighed a node's numbers. A plain pass or failure has none."""
+    reading, live = inputs.standing.reading, inputs.standing.live
+    if not (reading and rules.verdicts.builtin):
+        return []
+    newest = live[-1].newest
+    is_newest = reading.basis == (newest,) and reading.verdict is live[-1].verdict
+    is_plain = newest.evidence.success in (0, 1) and not inputs.measured.metric_names
+    if is_newest and is_plain and not rules.verdicts.project:
+        return []
+    facts = verdict_facts(inputs.measured, rules.thresholds)
+    return sandbox.limited(_weighing_steps, rules.verdicts, facts, is_newest)
+
+
+def _weighing_steps(rules: RuleSet, facts: str, is_newest: bool) -> list[ProofStep]:
+    from hypotree.asp.model import SolvedModel
+    from hypotree.asp.proving.proofs import proof_steps
+
+    model = SolvedModel(rules, facts)
+
+    def holding(*bodies: str) -> list[str]:
+        return [atom for body in bodies for (atom,) in model.rows([body.split(";")[0]], [body])]
+
+    judged = holding(*(f"{atom}; rests_on(N,S)" for atom in _JUDGEMENTS), "pools_to(N,V)")
+    told = holding(*_CIRCUMSTANCES, *([] if is_newest else [_LAST_STEP]))
+    steps = proof_steps(model, judged + told)
+    weighed: dict[str, None] = {}
+    while judged:
+        premises = steps[atom := judged.pop(0)].premises
+        if any(steps[premise].atom.predicate in _NUMBERS for premise in premises):
+            weighed[atom] = None
+        judged += (premise for premise in premises if steps[premise].atom.predicate != "known")
+    return [steps[atom] for atom in {**weighed, **dict.fromkeys(told)}][:_MOST_GROUNDS]
 
 
 def facts_around(store: Store, node_id: str) -> str:

@@ -1,12 +1,15 @@
 """Beliefs are a function of the log: any store, at any moment, can be made again from it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby, takewhile
 
 from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.inputs import load_measured
 from hypotree.engine.settling import settle
-from hypotree.model.events import Event
+from hypotree.engine.value_names import name_values
+from hypotree.model.events import Event, NodeAmended, NodeDeclared, ValuesNamed
 from hypotree.store import tables
 from hypotree.store.sqlite import Sqlite
 from hypotree.store.store import Store
@@ -61,3 +64,19 @@ def rebuild_past(store: Store, time: str, into: Store) -> None:
     last_batch = store.log.last_batch_by(time)
     replay_at_once(takewhile(lambda event: event.batch <= last_batch, store.log.events()), into)
     into.history.replace_with(store.history, until_seq=into.log.end()[0])
+
+
+def names_at_the_time(store: Store) -> list[ValuesNamed]:
+    """For a log of release 1.0: the metric that its goal had when each value was recorded."""
+    stated = (e.payload for e in store.log.events())
+    nodes = (each.node for each in stated if isinstance(each, NodeDeclared | NodeAmended))
+    if len({node.metric.name for node in nodes if node.metric}) < 2:
+        return []  # Every value is of the one metric, and is named when it is next judged.
+    by_name: dict[str, list[int]] = defaultdict(list)
+    with scratch_store() as past:
+        for _, batch in groupby(store.log.events(), key=lambda event: event.batch):
+            touched = {node_id for event in batch for node_id in past.project(event)}
+            for named in name_values(load_measured(past, touched)):
+                past.records.name_values(named.evidence_ids, named.metric_name)
+                by_name[named.metric_name] += named.evidence_ids
+    return [ValuesNamed(tuple(sorted(ids)), name) for name, ids in sorted(by_name.items())]

@@ -1,7 +1,7 @@
 """After a batch of events: solve the slices that it touched, and store what changed."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from hypotree.asp import vetting
@@ -11,10 +11,10 @@ from hypotree.engine.conclusions import conclude, conclude_goals
 from hypotree.engine.facts import facts_of
 from hypotree.engine.inputs import NodeInputs, load_inputs
 from hypotree.engine.slices import facts_in, merged_components, slices_of
-from hypotree.evidence.readings import passed_commit
+from hypotree.engine.value_names import name_values
 from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Change, Conclusion
-from hypotree.model.events import Event
+from hypotree.model.events import Event, ValuesNamed
 from hypotree.model.nodes import Status
 from hypotree.model.rule_problems import SliceWidth
 from hypotree.store.slices import NodeFacts, StoredNode
@@ -28,12 +28,16 @@ _DESCRIBED_AT_ONCE = 10_000
 class Settlement:
     changes: list[Change] = field(default_factory=list)
     new_warnings: list[Atom] = field(default_factory=list)
+    naming: list[ValuesNamed] = field(default_factory=list)
+    """To be logged next: the metrics that values are being taken for."""
 
 
 def settle(store: Store, rules: RuleSet, touched: Collection[str], last: Event) -> Settlement:
     slices, ids = store.slices, list(touched)
+    naming = []
     for start in range(0, len(ids), _DESCRIBED_AT_ONCE):
-        found = load_inputs(store, ids[start : start + _DESCRIBED_AT_ONCE], rules.thresholds)
+        found = load_inputs(store, ids[start : start + _DESCRIBED_AT_ONCE], rules)
+        naming += name_values(inputs.measured for inputs in found)
         slices.describe(_describe(inputs, rules) for inputs in found)
     slices.merge(merged_components(slices.links(ids)))
 
@@ -53,7 +57,7 @@ def settle(store: Store, rules: RuleSet, touched: Collection[str], last: Event) 
         slices.stop_feeding([goal.node_id for goal in goals])
         kinds = {goal.node_id: slices.kinds_of_parent(goal.node_id) for goal in goals}
         keeper.keep(goals, conclude_goals(rules, facts_in(goals), kinds))
-    return keeper.settlement
+    return replace(keeper.settlement, naming=naming)
 
 
 def _describe(inputs: NodeInputs, rules: RuleSet) -> NodeFacts:
@@ -62,7 +66,7 @@ def _describe(inputs: NodeInputs, rules: RuleSet) -> NodeFacts:
     cost = node.estimated_cost or (fmean(durations) if durations else None)
     merit = (node.prior or 0.5) / (cost or 1.0)
     facts = facts_of(inputs, rules.optional_inputs)
-    return NodeFacts(node.id, facts, standing, passed_commit(standing.reading), cost, merit)
+    return NodeFacts(node.id, facts, standing, standing.passed_commit, cost, merit)
 
 
 class _ConclusionWriter:

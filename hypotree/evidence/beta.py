@@ -33,12 +33,12 @@ def _lower_tail(x: float, a: float, b: float) -> float:
 @lru_cache(maxsize=4096)
 def credible_interval(alpha: float, beta: float) -> tuple[float, float]:
     """The central 95%, to three decimals."""
-    return _quantile(0.025, alpha, beta), _quantile(0.975, alpha, beta)
+    return round(quantile(0.025, alpha, beta, 16), 3), round(quantile(0.975, alpha, beta, 16), 3)
 
 
-def _quantile(mass: float, alpha: float, beta: float) -> float:
+def quantile(mass: float, alpha: float, beta: float, bits: int = 40) -> float:
     low, high = 0.0, 1.0
-    for _ in range(16):
+    for _ in range(bits):
         middle = (low + high) / 2
         low, high = (middle, high) if cdf(middle, alpha, beta) < mass else (low, middle)
-    return round((low + high) / 2, 3)
+    return (low + high) / 2

@@ -59,6 +59,14 @@ class EvidenceRetracted:
 
 
 @dataclass(frozen=True, slots=True)
+class ValuesNamed:
+    """Results that were recorded before a goal said what they measure. "" names no metric."""
+
+    evidence_ids: tuple[PositiveCount, ...]
+    metric_name: str
+
+
+@dataclass(frozen=True, slots=True)
 class StatusOverridden:
     node_id: str
     status: Status
@@ -149,6 +157,7 @@ Payload: TypeAlias = (
     | EdgeRemoved
     | EvidenceRecorded
     | EvidenceRetracted
+    | ValuesNamed
     | StatusOverridden
     | NodeSteered
     | ProtocolRegistered
@@ -169,6 +178,7 @@ PAYLOAD_TYPES: dict[str, type[Payload]] = {
     "edge_removed": EdgeRemoved,
     "evidence_recorded": EvidenceRecorded,
     "evidence_retracted": EvidenceRetracted,
+    "values_named": ValuesNamed,
     "status_overridden": StatusOverridden,
     "node_steered": NodeSteered,
     "protocol_registered": ProtocolRegistered,

@@ -3,6 +3,7 @@
 `Evidence` is part of the stored format: a field's name or default must never change.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -55,19 +56,32 @@ class Evidence:
     first_author: str | None = None
     """Who recorded it before it was moved."""
     protocol_id: str | None = None
+    metric_name: str | None = None
+    """The metric that `value` or `samples` measured. None until a goal names it; "" for none."""
+
+    @property
+    def raw_values(self) -> tuple[float, ...]:
+        return self.samples or (() if self.value is None else (self.value,))
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.metric_name is None and bool(self.raw_values)
 
     def values(self, metric_name: str) -> tuple[float, ...]:
-        """The measurements of a quantity: the samples, the value, or the metric of that name."""
-        named = (self.metrics or {}).get(metric_name)
-        if self.samples or self.value is not None:
-            return self.samples or (float(self.value or 0),)
+        """The measurements of a quantity: the raw values if they are of it, or else its metric."""
+        is_raw = self.raw_values and self.metric_name in (None, metric_name)
+        return self.raw_values if is_raw else self.metric(metric_name)
+
+    def metric(self, name: str) -> tuple[float, ...]:
+        """The number of that name in `metrics`, if there is one."""
+        named = (self.metrics or {}).get(name)
         is_number = isinstance(named, int | float) and abs(named) <= LARGEST_VALUE
         return (float(named or 0),) if is_number else ()
 
     @property
     def successes(self) -> tuple[float, ...]:
-        """The scores from 0 to 1: the samples if all lie in that range, or else `success`."""
-        if self.samples and all(0 <= sample <= 1 for sample in self.samples):
+        """The scores from 0 to 1: samples in that range that no metric claims, or `success`."""
+        if self.samples and self.metric_name is None and all(0 <= s <= 1 for s in self.samples):
             return self.samples
         return () if self.success is None else (self.success,)
 
@@ -110,3 +124,34 @@ class Override:
 def time_of(entry: LoggedEvidence | Override) -> str:
     """The time by which a node's results and overrides are put in order."""
     return entry.recorded_at if isinstance(entry, Override) else entry.evidence.observed_at
+
+
+@dataclass(frozen=True, slots=True)
+class LiveRecord:
+    """The part of a node's record that has not lapsed, oldest first."""
+
+    results: tuple[LoggedEvidence, ...] = ()
+    override: Override | None = None
+    """The last override, if no result came after it."""
+    errors: tuple[LoggedEvidence, ...] = ()
+    """The infrastructure errors since the last result or override."""
+
+    @classmethod
+    def of(cls, record: Iterable[LoggedEvidence | Override]) -> "LiveRecord":
+        """Results lapse when a later one supersedes them, or the node is set to UNTESTED."""
+        results: list[LoggedEvidence] = []
+        errors: list[LoggedEvidence] = []
+        override = None
+        for entry in sorted(record, key=lambda entry: (time_of(entry), entry.seq)):
+            if isinstance(entry, Override):
+                override, errors = entry, []
+                if entry.status is Status.UNTESTED:
+                    results = []
+            elif entry.evidence.kind is EvidenceKind.INFRA:
+                errors.append(entry)
+            else:
+                override, errors = None, []
+                if entry.evidence.supersedes:
+                    results = []
+                results.append(entry)
+        return cls(tuple(results), override, tuple(errors))

@@ -3,7 +3,8 @@
 `asp.proving` makes these, and `views.proof` and `views.why_not` lay them out for a reader.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from hypotree.model.atoms import Atom
 
@@ -48,6 +49,8 @@ class Citation:
     evidence_id: int | None = None
     details: tuple[str, ...] = ()
     """Further lines about that result, such as its reviews."""
+    grounds: Callable[[], Sequence[ProofStep]] = field(default=tuple, compare=False)
+    """How the rules judged the numbers. It takes a solve, so it is asked only when shown."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from hypotree.model.atoms import Atom
 from hypotree.model.evidence import LoggedEvidence, Override
 from hypotree.model.limits import PositiveCount, Success
 
@@ -20,10 +21,17 @@ class Thresholds:
     confidence: Success
     max_samples: PositiveCount
     least_values: PositiveCount
+    noise_confidence: Success = 0.5
+    """How sure it must be that a noisy mean reaches its target. At 0.5 there is no margin."""
 
 
 SHIPPED_THRESHOLDS = Thresholds(
-    default_bar=0.8, noisy_failure=0.2, confidence=0.95, max_samples=50, least_values=3
+    default_bar=0.8,
+    noisy_failure=0.2,
+    confidence=0.95,
+    max_samples=50,
+    least_values=3,
+    noise_confidence=0.99,
 )
 
 
@@ -60,3 +68,10 @@ class RecordSummary:
     alpha: float = 1.0
     beta: float = 1.0
     stale: bool = False
+    findings: tuple[Atom, ...] = ()
+    """What else the rules concluded from the record, each without its first argument, the node."""
+
+    @property
+    def passed_commit(self) -> str | None:
+        passed = self.reading is not None and self.reading.verdict is Verdict.PASSED
+        return self.reading.newest.evidence.git_commit if self.reading and passed else None

@@ -7,7 +7,7 @@ from itertools import islice
 _ELLIPSIS = "…"
 
 
-def quoted(ids: Collection[str], limit: int = 5) -> str:
+def quoted(ids: Collection[str | int], limit: int = 5) -> str:
     """`'a', 'b' and 7 more`."""
     shown = ", ".join(map(repr, islice(ids, limit)))
     return f"{shown} and {len(ids) - limit} more" if len(ids) > limit else shown

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.inputs import Surroundings
+from hypotree.engine.verdicts import summarise
 from hypotree.evidence import best
-from hypotree.evidence.readings import PassCriteria, summarise_record
 from hypotree.model.evidence import EvidenceKind, LoggedEvidence
 from hypotree.model.nodes import DEAD, Node, Status, Steering
 from hypotree.planning.scope import scope_of
@@ -36,14 +38,15 @@ def _fruitless_streak(store: Store, goal: Node) -> int:
     ids = scope_of(store, goal.id).ids or frozenset()
     claims = ids.difference(store.beliefs.marked("combination", ids))
     learnt_at = {held.from_time for held in store.history.of(claims) if held.status in _LESSONS}
-    records, thresholds = store.records.live(ids), store.log.thresholds()
+    records, rules = store.records.live(ids), rules_in_force(store)
     feeding = store.beliefs.of(store.beliefs.goal_inputs(goal.id))
-    contenders = store.graph.nodes([i for i in feeding if best.may_be_best(feeding[i])])
+    around = Surroundings(store, [i for i in feeding if best.may_be_best(feeding[i])])
+    contenders = around.nodes
 
     def scores_until(node: Node, seq: int) -> tuple[float, ...]:
-        criteria = PassCriteria.of(node, [goal], [goal] if goal.questions else [], thresholds)
         record = [entry for entry in records.get(node.id, ()) if entry.seq <= seq]
-        return best.standing_scores(goal, summarise_record(record, criteria, thresholds, None))
+        [summary] = summarise([around.measured(node, record)], rules)
+        return best.standing_scores(goal, summary)
 
     results = [
         entry

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hypotree.asp.ruleset import builtin_folder
+from hypotree.asp.ruleset import apart_from_new_files, builtin_folder
 from hypotree.model.errors import Refusal
 from hypotree.project.config import CONFIG_NAME, Config
 from hypotree.project.files import read_text
@@ -65,7 +65,7 @@ def read_rule_files(paths: Iterable[Path]) -> dict[str, str]:
             if file.name in files:
                 raise Refusal(f"Two rule files are called {file.name}. Rename {file}.")
             files[file.name] = read_text(file, LARGEST_RULE_FILE)
-    return files
+    return apart_from_new_files(files)
 
 
 def _rule_files_in(folder: Path) -> list[Path]:

@@ -19,7 +19,7 @@ from hypotree.asp.solver import solve
 from hypotree.asp.terms import ANONYMOUS
 from hypotree.asp.vetting import likely_cause
 from hypotree.engine.conclusions import conclude
-from hypotree.engine.proofs import all_facts
+from hypotree.engine.proofs import all_facts, all_verdict_facts
 from hypotree.engine.workspace import Workspace
 from hypotree.model.atoms import Atom, Signature
 from hypotree.model.beliefs import Conclusion
@@ -95,7 +95,9 @@ def stage(rules: RuleSet, case: RuleCase) -> str:
 
 def _play(rules: RuleSet, case: RuleCase) -> tuple[str, list[str]]:
     """Facts do not depend on a project's rules, so those need not run at every step."""
-    with closing(Workspace(None, shipped_rules=replace(rules, project={}))) as workspace:
+    with closing(
+        Workspace(None, shipped_rules=replace(rules, project=rules.verdicts.project))
+    ) as workspace:
         with refusals_at("given"):
             dispatch.run(workspace, _CALLER, CreateHypotheses.parse({"hypotheses": case.given}))
         if case.edges:
@@ -106,7 +108,7 @@ def _play(rules: RuleSet, case: RuleCase) -> tuple[str, list[str]]:
                 caller = Caller(step.author, step.author) if step.author else _CALLER
                 dispatch.run(workspace, caller, step.request)
         with workspace.transaction(write=False) as store:
-            return all_facts(store), store.graph.ids()
+            return all_facts(store) + all_verdict_facts(store), store.graph.ids()
 
 
 def _check_nodes(named: Iterable[str], node_ids: Collection[str]) -> None:

@@ -14,8 +14,7 @@ from dataclasses import replace
 
 from hypotree.commands.leasing import process_caller
 from hypotree.commands.recording import combination_of
-from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import load_inputs
+from hypotree.engine.inputs import load_measured
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, did_you_mean
@@ -244,6 +243,5 @@ def _came_from_run(evidence: Evidence) -> bool:
 def _metric_of(store: Store, node_id: str, registration: Registration | None) -> str | None:
     if registration:
         return registration.protocol.metric
-    [situation] = load_inputs(store, [node_id], rules_in_force(store).thresholds)
-    goals = (*situation.fed_goals, *situation.candidate_for)
-    return next((goal.metric.name for goal in goals if goal.metric), None)
+    [measured] = load_measured(store, [node_id])
+    return next(iter(measured.metric_names), None)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hypotree.model import codec
 from hypotree.model.errors import Refusal
@@ -31,6 +31,17 @@ class Records:
             "UPDATE evidence SET retraction = ?, retracted_at = ? WHERE id = ?",
             *(reason, event.recorded_at, evidence_id),
         )
+
+    def name_values(self, ids: Collection[int], metric_name: str) -> list[str]:
+        """Say what these results measured. Returns their nodes."""
+        found = [
+            _logged(row).evidence for row in self.db.rows(f"{_EVIDENCE} WHERE id IN ?", [*ids])
+        ]
+        self.db.run_many(
+            "UPDATE evidence SET body = ? WHERE id = ?",
+            ((codec.encode(replace(each, metric_name=metric_name)), each.id) for each in found),
+        )
+        return [each.node_id for each in found]
 
     def override(self, event: Event, override: StatusOverridden) -> None:
         self.db.run(

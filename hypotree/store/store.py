@@ -73,6 +73,8 @@ class Store:
             case events.EvidenceRetracted(evidence_id, reason):
                 self.records.retract(event, evidence_id, reason)
                 return [self.records.get(evidence_id).evidence.node_id]
+            case events.ValuesNamed(evidence_ids, metric_name):
+                return self.records.name_values(evidence_ids, metric_name)
             case events.StatusOverridden(node_id):
                 self.records.override(event, payload)
                 return [node_id]

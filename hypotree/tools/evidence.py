@@ -75,11 +75,6 @@ class Result(Arguments):
         if bool(self.node_id) == bool(self.parent_ids):
             raise Refusal("Give either node_id, or parent_ids for a combination.")
         infra = self.evidence_kind is EvidenceKind.INFRA
-        if self.success is None and self.value is None and not self.samples and not infra:
-            raise Refusal(
-                "success is missing: give it, a value or samples. If the test could not run, "
-                "send evidence_kind 'infra'."
-            )
         if self.samples and self.value is not None:
             raise Refusal("Give either value or samples, not both.")
         fields = {

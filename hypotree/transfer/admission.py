@@ -128,6 +128,9 @@ def _check_payload(payload: events.Payload, store: Store) -> None:
         case events.EvidenceRetracted(number):
             if number > store.records.last_id() or store.records.get(number).retraction is not None:
                 raise Refusal(f"There is no result {number} to retract.")
+        case events.ValuesNamed(ids):
+            if not all(store.records.get(number).evidence.is_unnamed for number in ids):
+                raise Refusal("Only a value that has no name can be named.")
         case RulesAdopted():
             _check_rules(payload)
         case events.RulesRejected(problems=()):
@@ -152,7 +155,7 @@ def _check_evidence(evidence: Evidence, store: Store) -> None:
     recording.testable(_known(evidence.node_id, store))
     if evidence.id != (expected := store.records.last_id() + 1):
         raise Refusal(f"The id of this result should be {expected}.")
-    is_measured = evidence.samples or (evidence.success, evidence.value) != (None, None)
+    is_measured = evidence.raw_values or evidence.success is not None or evidence.metrics
     if evidence.kind is EvidenceKind.LOGICAL and not is_measured:
         raise Refusal("This result has no success, value or samples.")
     if evidence.protocol_id:

@@ -308,6 +308,9 @@ class OutlineWriter:
         if citation in self._detailed:
             return
         self._detailed.add(citation)
+        for step in () if self.is_full else citation.grounds():
+            sentence = one_line(step.sentence, MAX_SENTENCE)
+            self.add(Line(indent, "rule", sentence, step.location, step.rule))
         for detail in citation.details:
             if not self.is_full:
                 sentence = one_line(f"#{citation.evidence_id}: {detail}", MAX_SENTENCE)

@@ -14,7 +14,7 @@
 
 % Of several reasons for one status, a node's own results are named first, and then an override.
 % The others follow in the order of the alphabet.
-#show precedence((passed; failed; fell_short; contested), 1).
+#show precedence((passed; failed; fell_short; measured; contested), 1).
 #show precedence(override, 2).
 
 #show offered/2.
@@ -28,6 +28,8 @@
 #show unanswerable/1.
 #show unreachable/1.
 #show reopened(Answer) : reopened(Question), answer(Answer, Question).
+#show missed/2.
+#show unmeasured/2.
 #show usable/1.
 #show stuck/1.
 #show withhold/2.
@@ -42,6 +44,7 @@
 #show tells(Parent, Goal, dead) : goal(Goal), refines(Goal, Parent), dead(Parent).
 #show tells(Parent, Goal, dead) : feeds(Parent, Goal), dead(Parent).
 #show tells(Parent, Goal, out) : feeds(Parent, Goal), out(Parent).
+#show tells(Parent, Goal, out) : feeds(Parent, Goal), missed(Parent, Goal).
 #show tells(Parent, Goal, unanswerable) : feeds(Parent, Goal), unanswerable(Parent).
 #show tells(Parent, Goal, delivers) : delivers(Parent, Goal).
 #show tells(Answer, Goal, searched) : searches(Goal, Question), answer(Answer, Question).

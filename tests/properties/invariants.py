@@ -46,7 +46,7 @@ def beliefs(store, rename=str):
 
 def fresh_facts(store):
     rules = rules_in_force(store)
-    loaded = load_inputs(store, store.graph.ids(), rules.thresholds)
+    loaded = load_inputs(store, store.graph.ids(), rules)
     return {each.node.id: facts_of(each, rules.optional_inputs) for each in loaded}
 
 

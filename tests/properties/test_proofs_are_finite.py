@@ -39,7 +39,7 @@ def logged_facts(generator):
             result = at(generator.randint(0, 1), generator.choice([0, 0.5, 1, 1]))
             lab.record(**{name: result | {"metrics": {"ms": generator.randint(0, 300)}}})
         with lab.store() as store:
-            situations = load_inputs(store, store.graph.ids(), builtin_rules().thresholds)
+            situations = load_inputs(store, store.graph.ids(), builtin_rules())
             return "".join(facts_of(situation, OPTIONAL_INPUTS) for situation in situations)
 
 

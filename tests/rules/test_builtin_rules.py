@@ -9,6 +9,7 @@ import clingo
 import pytest
 
 from hypotree.asp import terms
+from hypotree.asp.lexer import mentioned
 from hypotree.asp.parsing import parse_rules
 from hypotree.asp.ruleset import RuleSet, builtin_folder, builtin_rules
 from hypotree.asp.wording import placeholders
@@ -23,7 +24,7 @@ CASES = {f"{path.name}: {case.name}": case for path in CASE_FILES for case in re
 
 FINDINGS = {
     (name, int(arity)) for name, arity in re.findall(r"#show (\w+)/(\d+)\.", BUILTIN.outputs)
-}
+} | mentioned(BUILTIN.verdict_outputs)
 
 
 @cache
@@ -72,6 +73,7 @@ def is_missed(rule):
 
 
 # One test, so that parallel workers do not each stage every case.
+@pytest.mark.slow
 def test_removing_any_one_rule_fails_a_case():
     assert [rule.name for rule in RULES if not is_missed(rule)] == []
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 from hypotree.asp.checking.project import CheckedRules, Complaint, name_of
-from hypotree.asp.lexer import concluded, declared
+from hypotree.asp.lexer import concluded, declared, mentioned
 from hypotree.model.atoms import Signature
 from hypotree.model.predicates import BY_NAME, DERIVED, HOOKS, INPUTS, PUBLIC
 from hypotree.model.rule_problems import RuleProblem
@@ -33,6 +33,30 @@ def name_errors(project: CheckedRules) -> Iterator[RuleProblem]:
             if predicate not in known:
                 complaint = _unknown_predicate(predicate, known, project)
                 yield project.problem(rule, complaint, near=predicate.predicate)
+    yield from _stage_errors(project)
+
+
+def _stage_errors(project: CheckedRules) -> Iterator[RuleProblem]:
+    """Verdicts are solved apart, where the other predicates would silently be false."""
+    files, early = project.rules.files, project.rules.verdicts
+    of_verdicts = mentioned(*early.ejectable.values()) | {BY_NAME["tag"].signature}
+    of_verdicts |= {p for name in early.project for p in concluded(files[name])} - HOOKS
+    of_others = mentioned(
+        *(t for n, t in project.rules.ejectable.items() if n not in early.builtin)
+    )
+    of_others |= {p for name in files.keys() - early.builtin.keys() for p in concluded(files[name])}
+    for rule in project.own_rules:
+        if rule.file in early.project:
+            strangers = {*rule.heads, *rule.predicates_read} & (of_others - of_verdicts)
+            message = f"is out of reach in {rule.file}, which sees only one node's own results."
+            fix = "Use tag and the predicates of that file, or move the rule to another file."
+        else:
+            strangers = set(rule.predicates_read) & (of_verdicts - of_others)
+            message = f"is known only to {', '.join(early.ejectable)}."
+            fix = "Read a verdict instead, such as passed(Node, Depth) or reading(Node, Id, V, D)."
+        for predicate in sorted(strangers):
+            complaint = Complaint(f"`{name_of(predicate)}` {message}", fix)
+            yield project.problem(rule, complaint, near=predicate.predicate)
 
 
 def name_notes(project: CheckedRules) -> Iterator[RuleProblem]:

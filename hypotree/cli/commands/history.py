@@ -82,6 +82,8 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
             return "unwired", _arrow(edge), reason
         case events.NodeSteered(node_id, mode, reason):
             return "resumed" if mode is Steering.NORMAL else mode, node_id, reason
+        case events.ValuesNamed(ids, name):
+            return "named", f"the values of result {quoted(ids)}", name or "no metric"
         case events.CheckoutMoved(commit):
             return "checked out", commit[:7], ""
         case events.RulesAdopted():

@@ -8,6 +8,7 @@ from statistics import fmean, variance
 
 import numpy as np
 
+from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
 from hypotree.evidence import best, odds
 from hypotree.model.beliefs import CONVICTED, OVERRIDE_REASON, Belief
@@ -211,7 +212,9 @@ class SearchState:
 
     def _read_candidates(self) -> list[Candidate]:
         beliefs = self._store.beliefs.of(candidates_of(self._store, self.goal.id))
-        found = {s.node.id: s for s in load_inputs(self._store, beliefs, self.thresholds)}
+        found = {
+            s.node.id: s for s in load_inputs(self._store, beliefs, rules_in_force(self._store))
+        }
         candidates = []
         for node_id, belief in beliefs.items():
             edges, standing = found[node_id].edges, found[node_id].standing

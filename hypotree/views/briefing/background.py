@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Container
 
+from hypotree.asp.ruleset import RuleSet
+from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
 from hypotree.evidence import odds
 from hypotree.model import times
 from hypotree.model.beliefs import Belief
 from hypotree.model.handover import SavedCheckpoint
 from hypotree.model.nodes import Status
-from hypotree.model.readings import Thresholds, Verdict
+from hypotree.model.readings import Verdict
 from hypotree.model.text import count_of, in_words
 from hypotree.planning.sampling import odds_of_questions
 from hypotree.planning.scope import Scope
@@ -78,14 +80,14 @@ def weak_beliefs(store: Store, goal_id: str | None) -> Section:
 
 
 def evidence(store: Store, scope: Scope) -> Section:
-    tested, thresholds = store.overview.tested(scope.ids), store.log.thresholds()
-    items = (_record(store, node_id, thresholds) for node_id in tested)
+    tested, rules = store.overview.tested(scope.ids), rules_in_force(store)
+    items = (_record(store, node_id, rules) for node_id in tested)
     return Section("Evidence", "tested node", len(tested), items)
 
 
-def _record(store: Store, node_id: str, thresholds: Thresholds) -> str:
+def _record(store: Store, node_id: str, rules: RuleSet) -> str:
     """The newest results of each side, so that a run of passes cannot bury a failure."""
-    [inputs] = load_inputs(store, [node_id], thresholds)
+    [inputs] = load_inputs(store, [node_id], rules)
     results = [(_SIDES.get(r.verdict, "undecided"), r.newest) for r in inputs.standing.live]
     results += (("not run", error) for error in inputs.standing.errors_in_a_row)
     tally: Counter[str] = Counter()

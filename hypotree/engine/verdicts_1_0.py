@@ -1,16 +1,19 @@
-"""Works out what a node's own results add up to, against its criteria for a pass."""
+"""Judges results as release 1.0 did, in Python, so that its logs replay as they were.
+
+Later rule sets conclude verdicts themselves. Nothing here may change.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
-from hypotree.evidence import beta
-from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence, Override, time_of
+from hypotree.engine.verdict_facts import Measured
+from hypotree.evidence import beta, samples
+from hypotree.model.evidence import Evidence
 from hypotree.model.lab import Protocol
 from hypotree.model.nodes import Metric, Node, Status
 from hypotree.model.readings import Reading, RecordSummary, Thresholds, Verdict
 
-_NOTHING_RECORDED = RecordSummary()
 _AGREES_WITH = {
     Status.VERIFIED: Verdict.PASSED,
     Status.INVALIDATED: Verdict.FAILED,
@@ -96,51 +99,23 @@ def _reaches(metric: Metric, results: Sequence[Evidence]) -> bool:
     return bool(values) and metric.is_reached_by(fmean(values))
 
 
-def summarise_record(
-    record: Sequence[LoggedEvidence | Override],
-    bar: PassCriteria,
-    thresholds: Thresholds,
-    checkout: str | None,
-) -> RecordSummary:
-    if not record:
-        return _NOTHING_RECORDED
-    live: list[Reading] = []
-    errors: list[LoggedEvidence] = []
-    override = None
-    for entry in sorted(record, key=lambda entry: (time_of(entry), entry.seq)):
-        if isinstance(entry, Override):
-            override, errors = entry, []
-            if entry.status is Status.UNTESTED:
-                live = []
-        elif entry.evidence.kind is EvidenceKind.INFRA:
-            errors.append(entry)
-        else:
-            override, errors = None, []
-            if entry.evidence.supersedes:
-                live = []
-            live.append(Reading(bar.read([entry.evidence]), entry.evidence.depth, (entry,)))
-
+def summarise_record(measured: Measured, thresholds: Thresholds) -> RecordSummary:
+    record = measured.record
+    bar = PassCriteria.of(measured.node, measured.wired_goals, measured.searches, thresholds)
+    bar = replace(bar, protocols=measured.protocols)
+    live = [Reading(bar.read([r.evidence]), r.evidence.depth, (r,)) for r in record.results]
     successes = [s for reading in live for s in bar.successes(reading.newest.evidence)]
-    posterior = _posterior(successes)
     reading = None
     if live and not bar.is_noisy:
         reading = _newest_standing(live)
     elif live:
         reading = _pool(live, successes, bar, thresholds)
+    override = record.override
     if reading and override and _AGREES_WITH.get(override.status) is not reading.verdict:
         reading = None
-    commit = passed_commit(reading)
-    stale = bool(commit and checkout and commit != checkout)
-    return RecordSummary(reading, override, tuple(live), tuple(errors), *posterior, stale)
-
-
-def passed_commit(reading: Reading | None) -> str | None:
-    passed = reading is not None and reading.verdict is Verdict.PASSED
-    return reading.newest.evidence.git_commit if reading and passed else None
-
-
-def _posterior(successes: Sequence[float]) -> tuple[float, float]:
-    return 1 + sum(successes), 1 + len(successes) - sum(successes)
+    return RecordSummary(
+        reading, override, tuple(live), record.errors, *samples.posterior(successes)
+    )
 
 
 def _newest_standing(live: Sequence[Reading]) -> Reading:
@@ -188,7 +163,7 @@ def _pool(
     if not successes or bar.needs_value or bar.has_values(results):
         verdict = _by_values(results, bar, thresholds)
         return Reading(verdict, min(reading.depth for reading in live), basis)
-    posterior = _posterior(successes)
+    posterior = samples.posterior(successes)
     floor = min(thresholds.noisy_failure, bar.height)
     below_floor, below_bar = beta.cdf(floor, *posterior), beta.cdf(bar.height, *posterior)
     mass = {

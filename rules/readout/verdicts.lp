@@ -1,0 +1,14 @@
+% What is read back once a node's own results are judged.
+
+#show.
+#show standing/3.
+#show reads/3.
+#show rests_on/2.
+#show settled_by_limit/1.
+
+% Each of these becomes a fact for the other rules; see inputs.lp.
+#show missed(Node, Goal) : goal_missed(Node, Goal), standing(Node, (passed; short), _).
+#show unmeasured(Node, Goal) : goal_unmeasured(Node, Goal), standing(Node, (passed; short), _).
+#show ranked(Node, Goal) : goal_ranks(Node, Goal), standing(Node, (passed; short), _).
+#show only_measured(Node) : nothing_missed(Node), standing(Node, short, _).
+#show short_by_value(Node) : rests_on(Node, Sample), has_value(Node, Sample), standing(Node, short, _).
