@@ -1,11 +1,11 @@
 # What is believed without a pass of its own.
 
-the last answer is deduced when the others failed or fell short:
+the last answer is deduced when the others failed:
   given: &catalysts
     iron: {exclusion_group: catalyst}
     zinc: {exclusion_group: catalyst}
     tin: {exclusion_group: catalyst}
-  results: {iron: 0, zinc: 0.5}
+  results: {iron: 0, zinc: 0}
   expect: {tin: VERIFIED because last_answer_standing}
   offered: []
 

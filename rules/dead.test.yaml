@@ -93,7 +93,7 @@ an answer is not pruned on the strength of its own pruning:
     glass: {exclusion_group: vessel}
     lined_glass: {exclusion_group: vessel, parent_ids: [glass]}
   results: {glass: 0.5}
-  expect: {lined_glass: VERIFIED because last_answer_standing}
+  expect: {lined_glass: UNTESTED}
 
 values with no target rule no answer out:
   given:

@@ -76,7 +76,7 @@ def test_a_fact_stays_a_fact_when_a_rule_concludes_it_too():
 
 
 def test_elimination_rests_on_the_failures_of_the_rivals():
-    facts = 'answer("a","q"). answer("b","q"). answer("c","q"). failed("a",0). short("b",1).'
+    facts = 'answer("a","q"). answer("b","q"). answer("c","q"). failed("a",0). failed("b",1).'
     proof = prove(builtin_rules(), facts, 'status("c",verified)')
     assert leaves(proof) == {fact.rstrip(".") for fact in facts.split()}
     assert pickle.loads(pickle.dumps(proof)) == proof

@@ -107,7 +107,7 @@ def test_the_learning_path_can_be_narrowed(lab):
 
 def test_a_proof_reaches_the_results_and_the_rules(lab):
     lab.create("unrelated", **answers("codec", "zip", "xz", "zstd"))
-    lab.record(unrelated=1, zip={"success": 0, "source_ref": "job-8"}, xz=0.5)
+    lab.record(unrelated=1, zip={"success": 0, "source_ref": "job-8"}, xz=0)
     reply = lab.call("explain", node_id="zstd")
     assert (reply["status"], sorted(reply["evidence_ids"])) == ("VERIFIED", [2, 3])
     assert "job-8" in reply["text"]

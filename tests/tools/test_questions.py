@@ -18,7 +18,7 @@ def why_not(lab, node_id, wanted):
 
 
 def test_why_not_names_what_is_missing(lab):
-    assert "beta is not ruled out" in why_not(lab, "gamma", "verified")
+    assert "beta is not refuted" in why_not(lab, "gamma", "verified")
     assert "built waits for beta" in why_not(lab, "built", "offered")
     assert "offered" in lab.refusal("explain", node_id="beta", why_not="done")
 

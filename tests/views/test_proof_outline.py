@@ -65,7 +65,7 @@ def test_a_cascade_reads_one_line_a_link():
 
 
 def test_elimination_shows_each_rival_and_that_the_question_is_closed():
-    results = {"a": "failed", "b": "short"}
+    results = {"a": "failed", "b": "failed"}
     shown = explain("c", "verified", graph=answers("a", "b", "c"), results=results)
     assert shown.evidence_ids == (1, 2)
     assert all(words in shown.text for words in ["run 1", "run 2", "must be right"])

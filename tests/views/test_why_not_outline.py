@@ -31,14 +31,12 @@ def test_elimination_names_the_rival_that_is_left(lab):
     lab.create(**answers("q", "alpha", "beta", "gamma"))
     lab.record(alpha=0)
     shown = ask(lab, "gamma", "verified")
-    assert re.sub(r"  \[\w+\.lp:\d+\]", "", shown.text).splitlines()[:7] == [
+    assert re.sub(r"  \[\w+\.lp:\d+\]", "", shown.text).splitlines()[:5] == [
         "gamma is not VERIFIED",
         "├─ gamma has not passed at any depth",
         "├─ “gamma is deduced without a test, as the last answer to q” does not follow:",
-        "│  └─ not every rival of gamma is ruled out",
-        "│     ├─ beta is not ruled out",
-        "│     │  ├─ beta has not failed at any depth",
-        "│     │  └─ beta has not fallen short of its bar at any depth",
+        "│  └─ not every rival of gamma is dead",
+        "│     ├─ beta is not refuted or pruned",
     ]
     assert "alpha" not in shown.text
     assert "is met: gamma is not a goal" in sentences(shown)
