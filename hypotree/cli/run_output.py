@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from statistics import fmean
 from typing import Self
 
@@ -11,10 +11,11 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from hypotree.cli import diagnosis_output
 from hypotree.cli.badges import measurement, number
 from hypotree.cli.client import Client
 from hypotree.cli.replies import show_as_json, show_effects, show_news
-from hypotree.cli.steps import best_in_words, record_command, spending
+from hypotree.cli.steps import answers_in_words, best_in_words, record_command, spending
 from hypotree.cli.terminal import (
     Part,
     note,
@@ -28,9 +29,8 @@ from hypotree.cli.terminal import (
 from hypotree.model.text import clip, count_of, quoted
 from hypotree.planning.steps import Done, DoneReason
 from hypotree.runner.command import CommandResult
+from hypotree.runner.diagnosis import DiagnosisFindings
 from hypotree.runner.reports import (
-    Configuration,
-    DiagnosisFindings,
     NodeReport,
     PlannedRun,
     RunConclusion,
@@ -178,7 +178,8 @@ def _ending_in_words(client: Client, report: RunReport) -> str:
         )
     if isinstance(findings, SearchFindings):
         return _search_ending(ending, findings)
-    return _diagnosis_ending(ending, findings)
+    assert isinstance(findings, DiagnosisFindings)
+    return diagnosis_output.ending_in_words(ending, findings)
 
 
 def _search_ending(ending: RunEnding, findings: SearchFindings) -> str:
@@ -195,42 +196,20 @@ def _search_ending(ending: RunEnding, findings: SearchFindings) -> str:
     return f"{missed} {why}"
 
 
-def _diagnosis_ending(ending: RunEnding, findings: DiagnosisFindings) -> str:
-    if end := ending.end:
-        answers, verb = (findings.bad, "works") if end == "bad" else (findings.good, "fails")
-        name = f"The {end} configuration, {_in_words(answers)},"
-        if ending.reason is StopReason.WRONG_END:
-            return f"{name} {verb}. Give another with --{end}."
-        if ending.problem:
-            return f"{name} gave no result: {ending.problem}."
-        return f"{name} has opposite results. Try --repeat."
-    if ending.reason is StopReason.SAME_CONFIGURATION:
-        return "--bad and --good are the same. Change one."
-    if ending.reason is StopReason.NOT_NARROWED:
-        return (
-            f"No run that is left can narrow it. The suspects are {_in_words(findings.suspects)}."
-        )
-    if len(causes := findings.causes) > 1:
-        return f"Found {len(causes)} causes. Each is enough, and has nothing to spare."
-    if len(causes[0].answers) > 1:
-        return "Found the cause. These fail together, and work without any one of them."
-    return "Found the cause. This one answer is enough to make it fail."
-
-
 def _rows(findings: RunFindings) -> list[tuple[str, str]]:
     """Return the findings as labelled lines for a person."""
-    rows = []
     if isinstance(findings, DiagnosisFindings):
-        for cause in findings.causes:
-            rows += [("Cause", _in_words(cause.answers)), ("Command", cause.command)]
-        shared = {q: answer for q, answer in findings.bad.items() if findings.good[q] == answer}
-        if rows and shared:
-            rows.append(("Never varied", _in_words(shared)))
-    elif best := findings.best:
+        return diagnosis_output.rows(findings)
+    assert isinstance(findings, SearchFindings)
+    rows = []
+    if best := findings.best:
         if findings.status["met"] and not findings.status.get("metric"):
-            rows = [("Passes", _in_words(best.answers))]
+            rows = [("Passes", answers_in_words(best.answers))]
         else:
-            rows = [("Best", _in_words(best.answers)), ("Result", best_in_words(findings.status))]
+            rows = [
+                ("Best", answers_in_words(best.answers)),
+                ("Result", best_in_words(findings.status)),
+            ]
         rows.append(("Command", best.command))
     return rows
 
@@ -238,8 +217,8 @@ def _rows(findings: RunFindings) -> list[tuple[str, str]]:
 def _fields(findings: RunFindings) -> Json:
     """Return the findings as JSON fields for a program."""
     if isinstance(findings, DiagnosisFindings):
-        causes = [asdict(cause) for cause in findings.causes]
-        return {"bad": findings.bad, "good": findings.good, "causes": causes}
+        return diagnosis_output.fields(findings)
+    assert isinstance(findings, SearchFindings)
     status = findings.status
     fields = {key: status.get(key) for key in ("met", "metric", "experiments", "budget")}
     fields |= {"goal_id": findings.goal_id, "best": None}
@@ -251,20 +230,16 @@ def _fields(findings: RunFindings) -> Json:
 def _standing(findings: RunFindings) -> str:
     """Say in a few words how far the run has come."""
     if isinstance(findings, DiagnosisFindings):
-        left = findings.suspects_left
-        return "checking both configurations" if left is None else count_of(left, "suspect")
+        return diagnosis_output.standing(findings)
+    assert isinstance(findings, SearchFindings)
     best = findings.status.get("metric") and findings.status.get("best")
     return spending(findings.status) + (f", best {number(best['value'])}" if best else "")
 
 
 def _label(run: PlannedRun) -> str:
     if run.changed is not None:
-        return f"good, but with {_in_words(run.changed)}"
-    return (f"{run.end}: " if run.end else "") + _in_words(run.answers)
-
-
-def _in_words(answers: Configuration) -> str:
-    return " ".join(f"{question}={answer}" for question, answer in answers.items())
+        return f"good, but with {answers_in_words(run.changed)}"
+    return (f"{run.end}: " if run.end else "") + answers_in_words(run.answers)
 
 
 def _show_output(result: CommandResult) -> None:

@@ -1,6 +1,6 @@
 """Prints the next step, a search, and the causes of failures for a person."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hypotree.cli.badges import number
 from hypotree.cli.client import Client
@@ -71,3 +71,7 @@ def show_causes(conflicts: Json) -> None:
 def _support(cause: Json) -> str:
     how_sure = "minimal" if cause["support"] == "minimal" else "likely"
     return f"{how_sure}; explains {count_of(cause['explains'], 'failure')}"
+
+
+def answers_in_words(answers: Mapping[str, str]) -> str:
+    return " ".join(f"{question}={answer}" for question, answer in answers.items())

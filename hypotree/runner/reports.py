@@ -55,6 +55,7 @@ class StopReason(StrEnum):
     SAME_CONFIGURATION = "same_configuration"
     WRONG_END = "wrong_end"
     NOT_NARROWED = "not_narrowed"
+    FLAKY = "flaky"
     CAUSE_FOUND = "cause_found"
 
 
@@ -84,29 +85,17 @@ class RepeatableAnswers:
     command: str
 
 
+class RunFindings:
+    """What a run has found so far. Each kind of run has its own subclass."""
+
+
 @dataclass(frozen=True)
-class SearchFindings:
+class SearchFindings(RunFindings):
     """How far a search has come. `status` is the goal's entry from `get_goal_status`."""
 
     goal_id: str
     status: Json
     best: RepeatableAnswers | None
-
-
-@dataclass(frozen=True)
-class DiagnosisFindings:
-    """How far a diagnosis has come."""
-
-    bad: Configuration
-    good: Configuration
-    causes: list[RepeatableAnswers]
-    suspects: Configuration
-    """The answers still in doubt, if the diagnosis ended without a cause."""
-    suspects_left: int | None
-    """How many answers the latest run chose among. It is None until both ends are checked."""
-
-
-RunFindings = SearchFindings | DiagnosisFindings
 
 
 @dataclass(frozen=True)

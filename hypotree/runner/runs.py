@@ -1,4 +1,4 @@
-"""The runner's entry points: search a plan, diagnose a failure, or test one node.
+"""The runner's entry points: search a plan, or test one node. `diagnosis` has the third.
 
     command = UserCommand(["./bench", "--level", "{level}"])
     report = run_search(workspace, caller, read_plan(Path("plan.yaml")), command, jobs=2)
@@ -8,7 +8,7 @@ Ctrl-C ends a search or a diagnosis with a report. A process runs one of those a
 workspace, because their leases belong to the process.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -27,7 +27,7 @@ from hypotree.runner.loop import ExperimentLoop, RunSession
 from hypotree.runner.metric_reader import MetricReader
 from hypotree.runner.processes import Launcher
 from hypotree.runner.reports import NodeReport, RunConclusion, RunObserver, RunReport
-from hypotree.runner.sources import AnswerTable, DiagnosisSource, SearchSource
+from hypotree.runner.sources import AnswerTable, SearchSource
 from hypotree.store.store import Store
 from hypotree.tools.fields import MOST_ITEMS
 from hypotree.tools.graph import Hypothesis
@@ -55,45 +55,19 @@ def run_search(
 
     Results of earlier runs count, unless `fresh` takes them back.
     """
-    session = RunSession(workspace, _as_this_process(caller), observer)
-    planned = _search_goal(plan, goal_id)
-    runner = _runner_for(session, command, planned)
+    session = RunSession(workspace, as_this_process(caller), observer)
+    planned = search_goal(plan, goal_id)
+    runner = runner_for(session, command, planned)
     if planned not in plan.entries:
         plan = replace(plan, entries=(*plan.entries, planned))
-    table = _load(session, plan, planned.hypothesis.questions)
+    table = load_answers(session, plan, planned.hypothesis.questions)
     with session.read() as store:
         goal = store.graph.node(planned.node_id)
     if goal.metric and not planned.hypothesis.metric:
         raise Refusal(f"The workspace's {goal.id!r} has a metric. Give this goal another node_id.")
     _report_unplanned_answers(session, plan, table)
-    _review_earlier_runs(session, table, runner, fresh=fresh)
+    review_earlier_runs(session, table, runner, fresh=fresh)
     return ExperimentLoop(session, SearchSource(session, table, runner, goal), runner, jobs).run()
-
-
-def run_diagnosis(
-    workspace: Workspace,
-    caller: Caller,
-    plan: Plan,
-    command: UserCommand,
-    *,
-    bad: Mapping[str, str] | None = None,
-    good: Mapping[str, str] | None = None,
-    goal_id: str | None = None,
-    jobs: int = 1,
-    fresh: bool = False,
-    observer: RunObserver | None = None,
-) -> RunReport:
-    """Load a plan, and find which answers of the `bad` configuration break the `good` one.
-
-    A question left out of `bad` takes its last answer, and one left out of `good` its first.
-    """
-    session = RunSession(workspace, _as_this_process(caller), observer)
-    planned = _search_goal(plan, goal_id)
-    runner = replace(_runner_for(session, command, planned), needs_number=False)
-    table = _load(session, plan, planned.hypothesis.questions)
-    source = DiagnosisSource(session, table, runner, bad or {}, good or {})
-    _review_earlier_runs(session, table, runner, fresh=fresh)
-    return ExperimentLoop(session, source, runner, jobs).run()
 
 
 def run_node(
@@ -137,14 +111,14 @@ def run_node(
     return NodeReport(conclusion, result, evidence, provenance, verdict, reply)
 
 
-def _as_this_process(caller: Caller) -> Caller:
+def as_this_process(caller: Caller) -> Caller:
     """Tie the caller's leases to this process, so a later run can tell they were abandoned."""
     process = process_caller("run")
     owner = f"{caller.author}'s run {process.pid}"
     return replace(caller, owner=owner, client=process.client, host=process.host, pid=process.pid)
 
 
-def _search_goal(plan: Plan, goal_id: str | None) -> PlanEntry:
+def search_goal(plan: Plan, goal_id: str | None) -> PlanEntry:
     """Return the plan's search goal. If it has none, make one that any pass meets."""
     searches = {entry.node_id: entry for entry in plan.entries if entry.hypothesis.questions}
     if goal_id and goal_id not in searches:
@@ -170,7 +144,7 @@ def _search_goal(plan: Plan, goal_id: str | None) -> PlanEntry:
     return PlanEntry(_IMPLIED_GOAL, "goal", goal)
 
 
-def _runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> CommandRunner:
+def runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> CommandRunner:
     """Check the command against the goal's questions and metric, and return its runner."""
     metric = goal.hypothesis.metric
     if command.pattern is not None and not metric:
@@ -181,7 +155,7 @@ def _runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> C
     return CommandRunner(command, template, reader, session.git_context)
 
 
-def _load(session: RunSession, plan: Plan, questions: Sequence[str]) -> AnswerTable:
+def load_answers(session: RunSession, plan: Plan, questions: Sequence[str]) -> AnswerTable:
     """Load the plan into the workspace, and return the answers that the questions now have."""
     # The command needs an answer to every question, so no answer can be tested alone.
     entries = [
@@ -204,7 +178,7 @@ def _report_unplanned_answers(session: RunSession, plan: Plan, table: AnswerTabl
         session.observer.unplanned_answers(unplanned)
 
 
-def _review_earlier_runs(
+def review_earlier_runs(
     session: RunSession, table: AnswerTable, runner: CommandRunner, *, fresh: bool
 ) -> None:
     """Take back the results of earlier runs if `fresh`, or else report that they count.

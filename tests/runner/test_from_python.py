@@ -10,8 +10,9 @@ from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller, TokenScope
 from hypotree.model.errors import Forbidden
 from hypotree.runner.command import UserCommand
+from hypotree.runner.diagnosis import run_diagnosis
 from hypotree.runner.reports import RunConclusion, RunObserver
-from hypotree.runner.runs import run_diagnosis, run_node, run_search
+from hypotree.runner.runs import run_node, run_search
 from hypotree.tools import dispatch
 from hypotree.tools.graph import CreateHypotheses
 from hypotree.tools.targets import GetActiveClaims, GetNextTargets

@@ -18,9 +18,10 @@ from hypotree.cli.run_output import (
 )
 from hypotree.model.errors import Refusal
 from hypotree.runner.command import UserCommand
+from hypotree.runner.diagnosis import run_diagnosis
 from hypotree.runner.processes import DEFAULT_MEGABYTES, Isolation
 from hypotree.runner.reports import Configuration, RunConclusion
-from hypotree.runner.runs import PatternWithoutMetric, run_diagnosis, run_node, run_search
+from hypotree.runner.runs import PatternWithoutMetric, run_node, run_search
 from hypotree.tools.targets import MOST_TARGETS
 from hypotree.transfer.plans import read_plan
 
