@@ -83,12 +83,15 @@ def _ids(snapshot: Snapshot) -> list[str]:
 
 
 def _searched_answers(snapshot: Snapshot) -> dict[str, list[Belief]]:
-    return snapshot.store.beliefs.answers([q for goal in snapshot.goals for q in goal.questions])
+    listed = snapshot.store.beliefs.answers([q for goal in snapshot.goals for q in goal.questions])
+    if (allowed := snapshot.answer_ids) is None:
+        return listed
+    return {q: [a for a in found if a.node_id in allowed] for q, found in listed.items()}
 
 
 def _candidates(snapshot: Snapshot) -> Iterable[Belief]:
     store = snapshot.store
-    return store.beliefs.of(candidates_of(store, snapshot.goal.id)).values()
+    return store.beliefs.of(candidates_of(store, snapshot.goal.id, snapshot.answer_ids)).values()
 
 
 def _awaited_results(snapshot: Snapshot) -> Done | None:
@@ -194,7 +197,7 @@ def _no_usable_answer(snapshot: Snapshot) -> Done | None:
 
 def _passed_but_unmet(snapshot: Snapshot) -> Done | None:
     goal_id = snapshot.goal.id
-    if any("reaches" in marks for marks in snapshot.store.beliefs.goal_inputs(goal_id).values()):
+    if candidates_of(snapshot.store, goal_id, snapshot.answer_ids, "reaches"):
         return _unless_awaited(snapshot, Done(DoneKind.PASSED_BUT_UNMET, (goal_id,)))
     return None
 

@@ -1,6 +1,8 @@
 """Decides the next step: which goals get work, and which strategy chooses it."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hypotree.model.beliefs import Belief
@@ -9,7 +11,7 @@ from hypotree.planning import obstacles
 from hypotree.planning.combining import Composition, Diagnosis
 from hypotree.planning.halts import halts_among
 from hypotree.planning.sampling import FrontierSampling
-from hypotree.planning.scope import Scope, scope_of, scope_without
+from hypotree.planning.scope import Scope, is_met_within, scope_of, scope_without
 from hypotree.planning.search import Search
 from hypotree.planning.steps import Done, DoneKind, DoneReason, Step, Target
 from hypotree.planning.strategy import GoalStrategy, Snapshot, Strategy
@@ -27,11 +29,21 @@ GENERAL_STRATEGIES: tuple[Strategy, ...] = (FrontierSampling(), Diagnosis(), Com
 _NEWEST_OFFERED = 20
 
 
-def next_step(store: Store, goal_id: str | None, rng: "Generator", count: int) -> Step:
-    """Up to `count` targets for one goal or for the whole workspace, or why there are none."""
+def next_step(
+    store: Store,
+    goal_id: str | None,
+    rng: "Generator",
+    count: int,
+    answer_ids: Collection[str] | None = None,
+) -> Step:
+    """Up to `count` targets for one goal or for the whole workspace, or why there are none.
+
+    With `answer_ids`, a search tries and ranks only those answers.
+    """
+    snapshot_of = partial(_snapshot, store, None if answer_ids is None else frozenset(answer_ids))
     scope = scope_of(store, goal_id)
     goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
-    unmet_ids = [goal.node_id for goal in goals if goal.status is not Status.VERIFIED]
+    unmet_ids = [goal.node_id for goal in goals if not is_met_within(store, goal, answer_ids)]
     if goals and not unmet_ids:
         aside = () if goal_id else _needed_by_no_goal(store, goals)
         return Done(DoneKind.GOALS_MET_WITH_WORK_ASIDE if aside else DoneKind.GOALS_MET, aside)
@@ -39,19 +51,19 @@ def next_step(store: Store, goal_id: str | None, rng: "Generator", count: int) -
     nodes = store.graph.nodes(unmet_ids)
     unmet = [nodes[each] for each in unmet_ids]
     if not (halts := halts_among(store, unmet)):
-        snapshot = _snapshot(store, scope, unmet)
+        snapshot = snapshot_of(scope, unmet)
         if goal_id and not _strategy_for(unmet[0]) and (ending := obstacles.unwired(snapshot)):
             return ending
         return _choose(snapshot, rng, count)
 
     halted_id, halt = next(iter(halts.items()))
     if halt.kind is DoneKind.OUT_OF_PATIENCE and (strategy := _strategy_for(nodes[halted_id])):
-        halt = strategy.sum_up(_snapshot(store, scope, [nodes[halted_id]]), halt)
+        halt = strategy.sum_up(snapshot_of(scope, [nodes[halted_id]]), halt)
     if goal_id:
         return halt
     active = [goal for goal in unmet if goal.id not in halts]
     scope = scope_without(store, halts, [goal.id for goal in active])
-    step = _choose(_snapshot(store, scope, active), rng, count)
+    step = _choose(snapshot_of(scope, active), rng, count)
     if not isinstance(step, Done):
         return step
     # With every goal halted, a dead end elsewhere is no reason to go on.
@@ -60,11 +72,15 @@ def next_step(store: Store, goal_id: str | None, rng: "Generator", count: int) -
     return replace(step, halted=halt)
 
 
-def _snapshot(store: Store, scope: Scope, goals: list[Node]) -> Snapshot:
+def _snapshot(
+    store: Store, answer_ids: frozenset[str] | None, scope: Scope, goals: list[Node]
+) -> Snapshot:
     leased = store.beliefs.of([lease.node_id for lease in store.leases.active()])
     searches = store.graph.nodes(store.graph.search_goals()).values()
     reserved = frozenset(q for goal in searches if goal.id in scope for q in goal.questions)
-    return Snapshot(store, scope, tuple(goals), leased, reserved_questions=reserved)
+    return Snapshot(
+        store, scope, tuple(goals), leased, reserved_questions=reserved, answer_ids=answer_ids
+    )
 
 
 def _strategy_for(goal: Node) -> GoalStrategy | None:

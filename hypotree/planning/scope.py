@@ -1,9 +1,11 @@
 """Finds the part of the graph that bears on a goal."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from hypotree.model.beliefs import Belief
+from hypotree.model.nodes import EdgeType, Status
 from hypotree.store.store import Store
 
 
@@ -33,10 +35,29 @@ def scope_without(store: Store, halted: Iterable[str], active: Iterable[str]) ->
     return Scope(frozenset(store.graph.ids()) - (needed_by(halted) - needed_by(active)))
 
 
-def candidates_of(store: Store, goal_id: str) -> list[str]:
-    """The nodes that stand for one answer to each of a search goal's questions."""
+def candidates_of(
+    store: Store, goal_id: str, answer_ids: Collection[str] | None = None, mark: str = "candidate"
+) -> list[str]:
+    """The nodes that stand for one answer to each of a search goal's questions.
+
+    `answer_ids` keeps those that use no other answer, and `mark` those that the rules marked so.
+    """
     inputs = store.beliefs.goal_inputs(goal_id)
-    return [node_id for node_id, marks in inputs.items() if "candidate" in marks]
+    found = [node_id for node_id, marks in inputs.items() if mark in marks]
+    if answer_ids is None:
+        return found
+    others = {node_id for node_id, marks in inputs.items() if "searched" in marks} - {*answer_ids}
+    members = store.graph.parents(found, EdgeType.DEPENDENCY)
+    return [node_id for node_id in found if others.isdisjoint([node_id, *members[node_id]])]
+
+
+def is_met_within(store: Store, goal: Belief, answer_ids: Collection[str] | None) -> bool:
+    """Whether a goal is met, unless only by candidates with answers outside `answer_ids`."""
+    if goal.status is not Status.VERIFIED:
+        return False
+    if answer_ids is None or not candidates_of(store, goal.node_id, mark="reaches"):
+        return True
+    return bool(candidates_of(store, goal.node_id, answer_ids, "reaches"))
 
 
 # A goal's scope changes only with the graph's shape, and may hold 100,000 nodes.

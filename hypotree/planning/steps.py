@@ -63,6 +63,7 @@ class DoneReason(StrEnum):
     AWAITING_SUBSTITUTION = "awaiting_substitution"
     AWAITING_COMPOSITION = "awaiting_composition"
     DEAD_QUESTION = "dead_question"
+    AWAITING_HYPOTHESES = "awaiting_hypotheses"
     AWAITING_EVIDENCE = "awaiting_evidence"
     BLOCKED_FRONTIER = "blocked_frontier"
     UNREACHABLE_GOAL = "unreachable_goal"

@@ -31,6 +31,8 @@ class Snapshot:
     """What other strategies have put in this batch. It is as good as leased."""
     reserved_questions: frozenset[str] = frozenset()
     """Questions whose answers only their own goal's strategy may hand out."""
+    answer_ids: frozenset[str] | None = None
+    """The only answers that a search may try or name as its best. None allows them all."""
 
     @property
     def goal(self) -> Node:

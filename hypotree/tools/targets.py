@@ -16,6 +16,7 @@ from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Count, Id, LeaseSeconds, Many
 from hypotree.views.bounds import Json, first_that_fit, without_empty
+from hypotree.views.goals import search_standing
 from hypotree.views.nodes import combination_view
 from hypotree.views.steps import describe_target, ending_for_agents
 
@@ -40,6 +41,9 @@ class _StepRequest(Tool):
     dry_run: bool = Field(default=False, description="Look without leasing")
     goal_id: Id | None = None
 
+    def _next_step(self, context: RequestContext, store: Store) -> Step:
+        return next_step(store, self.goal_id, context.workspace.rng, self.count)
+
     def _take(self, context: RequestContext) -> NextStep:
         if self.dry_run:
             with context.read() as store:
@@ -51,7 +55,7 @@ class _StepRequest(Tool):
         self, context: RequestContext, store: Store, transaction: Transaction | None
     ) -> NextStep:
         """Plan a step. Given a transaction, also create its combinations and lease its targets."""
-        step = next_step(store, self.goal_id, context.workspace.rng, self.count)
+        step = self._next_step(context, store)
         if isinstance(step, Done):
             return NextStep(step, [_done(step)])
         entries = []
@@ -82,8 +86,27 @@ class GetNextTargets(_StepRequest):
 class TakeNextStep(_StepRequest):
     """`get_next_targets` for callers in this package that word the step themselves."""
 
+    answer_ids: list[str] | None = None
+    """The only answers that a search may try or name as its best."""
+
     def run(self, context: RequestContext) -> NextStep:
         return self._take(context)
+
+    def _next_step(self, context: RequestContext, store: Store) -> Step:
+        return next_step(store, self.goal_id, context.workspace.rng, self.count, self.answer_ids)
+
+
+class SearchStanding(Tool):
+    """A search goal's entry in `get_goal_status`, confined to some answers as a step can be."""
+
+    name = "get_goal_status"
+
+    goal_id: Id
+    answer_ids: list[str] | None = None
+
+    def run(self, context: RequestContext) -> Json:
+        with context.read() as store:
+            return search_standing(store, self.goal_id, self.answer_ids)
 
 
 def _subject(store: Store, target: Target) -> tuple[Node, list[str]]:

@@ -7,7 +7,7 @@ from hypotree.commands.leasing import leased_ids
 from hypotree.model.beliefs import Belief, shown_status
 from hypotree.model.nodes import Node, Status
 from hypotree.model.text import clip
-from hypotree.planning.scope import scope_of
+from hypotree.planning.scope import is_met_within, scope_of
 from hypotree.store.store import Store
 from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
 
@@ -44,10 +44,17 @@ def goal_status(store: Store, goal_id: str | None) -> Json:
     } | without_empty({"more_unwired": len(unwired) - len(shown_unwired) or None})
 
 
-def _goal(store: Store, node: Node, belief: Belief) -> Json:
+def search_standing(store: Store, goal_id: str, answer_ids: Collection[str] | None) -> Json:
+    """A search goal's entry in `goal_status`, as if it had only these answers."""
+    return _goal(store, store.graph.goal(goal_id), store.beliefs.get(goal_id), answer_ids)
+
+
+def _goal(
+    store: Store, node: Node, belief: Belief, answer_ids: Collection[str] | None = None
+) -> Json:
     kinds = store.beliefs.kinds_of_parent(node.id)
     inputs = {marks: count for marks, count in kinds.items() if _feeds(marks.split())}
-    met = belief.status is Status.VERIFIED
+    met = is_met_within(store, belief, answer_ids)
     pending = {marks: count for marks, count in inputs.items() if "delivers" not in marks.split()}
     pending_ids = [] if met else store.beliefs.parents_of_kind(node.id, pending, _MOST_IDS)
     blocked_reason = None
@@ -67,13 +74,13 @@ def _goal(store: Store, node: Node, belief: Belief) -> Json:
         "parents_verified": sum(inputs.values()) - sum(pending.values()),
         "pending_parent_ids": first_that_fit(pending_ids, _ID_LIST_BUDGET),
         "blocked_reason": blocked_reason,
-    } | (_search(store, node) if node.questions else {})
+    } | (_search(store, node, answer_ids) if node.questions else {})
 
 
-def _search(store: Store, goal: Node) -> Json:
+def _search(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Json:
     from hypotree.planning.search.searcher import Searcher  # numpy is slow to import
 
-    search = Searcher(store, goal)
+    search = Searcher(store, goal, answer_ids=answer_ids)
     best = search.best()
     return without_empty(
         {

@@ -23,10 +23,10 @@ class Search:
     def propose(self, snapshot: Snapshot, rng: "Generator", count: int) -> Step:
         from hypotree.planning.search.searcher import Searcher
 
-        searcher = Searcher(snapshot.store, snapshot.goal, snapshot.planned)
+        searcher = Searcher(snapshot.store, snapshot.goal, snapshot.planned, snapshot.answer_ids)
         return searcher.next_step(snapshot, rng, count)
 
     def sum_up(self, snapshot: Snapshot, done: Done) -> Done:
         from hypotree.planning.search.searcher import Searcher
 
-        return Searcher(snapshot.store, snapshot.goal).sum_up(done)
+        return Searcher(snapshot.store, snapshot.goal, answer_ids=snapshot.answer_ids).sum_up(done)

@@ -26,9 +26,15 @@ _one_thread = partial(ThreadpoolController().limit, limits=1)
 class Searcher:
     """One search goal at one moment."""
 
-    def __init__(self, store: Store, goal: Node, planned: Collection[Target] = ()) -> None:
+    def __init__(
+        self,
+        store: Store,
+        goal: Node,
+        planned: Collection[Target] = (),
+        answer_ids: Collection[str] | None = None,
+    ) -> None:
         self._goal = goal
-        self.state = SearchState(store, goal, planned)
+        self.state = SearchState(store, goal, planned, answer_ids)
 
     def next_step(self, snapshot: Snapshot, rng: Generator, count: int) -> Step:
         state, goal = self.state, self._goal

@@ -34,8 +34,14 @@ class Candidate:
 
 
 class SearchState:
-    def __init__(self, store: Store, goal: Node, planned: Collection[Target] = ()) -> None:
-        """`planned` targets are as good as leased."""
+    def __init__(
+        self,
+        store: Store,
+        goal: Node,
+        planned: Collection[Target] = (),
+        answer_ids: Collection[str] | None = None,
+    ) -> None:
+        """`planned` targets are as good as leased. Answers not in `answer_ids` are set aside."""
         self._store, self.goal, self._planned = store, goal, planned
         self.answers = list(store.beliefs.answers(goal.questions).values())
         self.shape = (len(self.answers), max(map(len, self.answers)))
@@ -48,7 +54,9 @@ class SearchState:
         self.thresholds = store.log.thresholds()
         self.candidates = self._read_candidates()
         # Their status may not show it, as others outrank BLOCKED.
-        self._stuck = set(store.beliefs.marked("stuck"))
+        self._set_aside = {*store.beliefs.marked("stuck"), *store.beliefs.marked("withhold")}
+        self._unwanted = set() if answer_ids is None else self._place.keys() - answer_ids
+        self._set_aside |= self._unwanted
         self._leased = {lease.node_id for lease in store.leases.active()}
         self._leased.update(target.node_id for target in planned if target.node_id)
 
@@ -77,13 +85,22 @@ class SearchState:
         return [a.node_id for answers in self.answers for a in answers if a.reason == CONVICTED]
 
     @cached_property
+    def allowed(self) -> list[Candidate]:
+        """The candidates that are not blocked, withheld or unwanted, and hold no such answer."""
+        return [
+            c
+            for c in self.candidates
+            if self._set_aside.isdisjoint([c.belief.node_id, *self.assignment(c.row).values()])
+        ]
+
+    @cached_property
     def measured(self) -> list[Candidate]:
-        return [c for c in self.candidates if c.scores or c.belief.verdict is Verdict.FAILED]
+        return [c for c in self.allowed if c.scores or c.belief.verdict is Verdict.FAILED]
 
     @cached_property
     def contenders(self) -> dict[str, tuple[float, ...]]:
         """The scores of each candidate that may be the best, by its id."""
-        scored = (c for c in self.candidates if c.scores and best.may_be_best(c.belief))
+        scored = (c for c in self.allowed if c.scores and best.may_be_best(c.belief))
         return {candidate.belief.node_id: candidate.scores for candidate in scored}
 
     @cached_property
@@ -93,10 +110,9 @@ class SearchState:
         leader = best.leader(self.contenders) if has_no_target else None
         return [
             candidate
-            for candidate in self.candidates
+            for candidate in self.allowed
             if (belief := candidate.belief).status not in DEAD
             and belief.node_id not in self._leased
-            and belief.node_id not in self._stuck
             and (
                 belief.verdict in (Verdict.CONTESTED, Verdict.SAMPLING)
                 or belief.node_id == self._needs_a_repeat
@@ -143,7 +159,7 @@ class SearchState:
     @cached_property
     def space(self) -> Space:
         beliefs = self._store.beliefs
-        withheld = self._leased.union(beliefs.marked("withhold"), self._stuck)
+        withheld = self._leased | self._set_aside
         closed = {
             c.row
             for c in self.candidates
@@ -151,7 +167,7 @@ class SearchState:
         }
         shares = {k: v for answers in self.answers for k, v in odds.shares(answers).items()}
         return Space(
-            usable=self.flags(beliefs.marked("usable", self._place)),
+            usable=self.flags({*beliefs.marked("usable", self._place)} - self._set_aside),
             prior=self._grid(shares, 0.0),
             numbers=self._numbers(),
             closed=frozenset(closed.union(self._running)),
@@ -181,7 +197,6 @@ class SearchState:
             for answer in answers
             if self._nodes[answer.node_id].testable
             and answer.verdict in (None, Verdict.SAMPLING, Verdict.CONTESTED)
-            and answer.node_id not in self._stuck
         ]
         return self.flags(ids) & self.space.usable
 
