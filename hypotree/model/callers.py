@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from hypotree.model.errors import Forbidden
 
+UNKNOWN_CHANGES = "unknown-"
+"""Random digits follow this in `GitContext.changes` when git could not list the edits."""
+
 
 class TokenScope(StrEnum):
     READ = "read"

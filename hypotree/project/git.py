@@ -8,6 +8,7 @@ to list edits and to read a reftable, and is stopped if it hangs.
 import hashlib
 import os
 import re
+import secrets
 import signal
 import subprocess
 import sys
@@ -25,15 +26,23 @@ from dulwich.config import ConfigFile, StackedConfig, apply_instead_of
 from dulwich.errors import PackedRefsException
 from dulwich.refs import HEADREF, DiskRefsContainer, SymrefLoop
 
+from hypotree.model.callers import UNKNOWN_CHANGES
+
 TIMEOUT_S = 1.0
 REST_AFTER_HANG_S = 60.0
 
 _COMMIT = re.compile(rb"[0-9a-f]{40}|[0-9a-f]{64}")
+_EDITED_SUBMODULE = re.compile(rb"^\+Subproject commit \w+-dirty$", re.MULTILINE)
+_SUBMODULE_PATH = re.compile(rb":\d+ 160000 [^\0]+\0([^\0]+)\0")
 _REFTABLE_STUB = b"ref: refs/heads/.invalid"
 # A hook that starts us exports these, and they would point git at the hook's own repository.
 _REDIRECTING_VARIABLES = frozenset(
     {"GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS"}
 )
+
+
+class _GitFailed(Exception):
+    """Git is missing, too slow, or refuses the repository."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,7 @@ class Head:
 
 
 class Repository:
-    """One git worktree. Its methods return None for what they cannot find out, and never raise."""
+    """One git worktree. Its public methods never raise, even if git or its files are broken."""
 
     def __init__(self, root: Path, git_dir: Path) -> None:
         self.root = root
@@ -109,23 +118,39 @@ class Repository:
         return _head_of(commit or b"", names[-1] if names[1:] else b"")
 
     def changes_digest(self, ignore: Sequence[Path] = ()) -> str | None:
-        """Hash the edits to tracked files, staged or not. None if there are none, or git fails.
+        """Hash the edits to tracked files, staged or not, and in submodules. None if none.
 
+        If git fails, the code may have changed, so the digest is one that equals no other.
         `ignore` lists files and folders to leave out, absolute or relative to `root`.
         """
-        ignored = [(self.root / path).resolve() for path in ignore]
+        try:
+            patch = self._patch([(self.root / path).resolve() for path in ignore])
+        except _GitFailed:
+            return UNKNOWN_CHANGES + secrets.token_hex(8)
+        return hashlib.sha256(patch).hexdigest()[:12] if patch else None
+
+    def _patch(self, ignored: Sequence[Path]) -> bytes:
         excluded = [
             f":(exclude,literal){path.relative_to(self.root).as_posix()}"
             for path in ignored
             if path.is_relative_to(self.root)
         ]
+        # With no commit yet, compare with the empty tree.
+        base = self.head().commit or self._run("hash-object", "-t", "tree", "--stdin").decode()
+        scope = ("--ignore-submodules=untracked", base.strip(), "--", ".", *excluded)
         # Unlike `git diff`, this never rewrites the index and ignores the user's diff settings.
         # The full index line is what tells two edits of a binary file apart.
         patch = self._run(
             *("diff-index", "--patch", "--unified=0", "--full-index", "--no-ext-diff"),
-            *("--no-textconv", "--ignore-submodules=untracked", "HEAD", "--", ".", *excluded),
+            *("--no-textconv", *scope),
         )
-        return hashlib.sha256(patch).hexdigest()[:12] if patch else None
+        # The patch says only that a submodule has edits, and not which.
+        if _EDITED_SUBMODULE.search(patch):
+            for path in _SUBMODULE_PATH.findall(self._run("diff-index", "--raw", "-z", *scope)):
+                submodule = Repository.find(self.root / os.fsdecode(path))
+                if submodule and self.root in submodule.root.parents:
+                    patch += path + submodule._patch(ignored)
+        return patch
 
     def _reftable_head(self) -> Head:
         """Ask git about its binary ref store, but only when the list of tables has changed."""
@@ -135,24 +160,25 @@ class Repository:
         )
         if known := self._reftable_heads.get(tables):
             return known
-        commit = self._run("rev-parse", "--quiet", "--verify", "HEAD")
-        ref = self._run("symbolic-ref", "--quiet", "HEAD")
-        if commit is None or ref is None:
+        try:
+            commit = self._run("rev-parse", "--quiet", "--verify", "HEAD")
+            ref = self._run("symbolic-ref", "--quiet", "HEAD")
+        except _GitFailed:
             return Head(None, None)
         head = _head_of(commit.strip(), ref.strip())
         self._reftable_heads = {tables: head}
         return head
 
-    def _run(self, *arguments: str) -> bytes | None:
+    def _run(self, *arguments: str) -> bytes:
         if monotonic() < self._resting_until:
-            return None
+            raise _GitFailed
         try:
             return _run_git(self.root, arguments)
         except subprocess.TimeoutExpired:
             self._resting_until = monotonic() + REST_AFTER_HANG_S
         except OSError:
             pass
-        return None
+        raise _GitFailed
 
 
 def _read(path: Path) -> bytes:
@@ -219,8 +245,8 @@ def _first_remote(settings: ConfigFile) -> str | None:
     return os.fsdecode(urls.get(b"origin", urls[min(urls)])) if urls else None
 
 
-def _run_git(root: Path, arguments: Sequence[str]) -> bytes | None:
-    """Run git and return its output: empty for exit code 1, its "no", or None on failure."""
+def _run_git(root: Path, arguments: Sequence[str]) -> bytes:
+    """Run git and return its output. With `--quiet`, exit code 1 is git's "no", and no failure."""
     environ = {key: value for key, value in os.environ.items() if key not in _REDIRECTING_VARIABLES}
     # A file, not a pipe: reading a pipe waits for every child of git that inherited it.
     with tempfile.TemporaryFile() as output:
@@ -238,8 +264,10 @@ def _run_git(root: Path, arguments: Sequence[str]) -> bytes | None:
         finally:
             if process.returncode is None:
                 _kill_with_children(process)
+        if exit_code == 1 and "--quiet" in arguments:
+            return b""
         if exit_code != 0:
-            return b"" if exit_code == 1 else None
+            raise _GitFailed
         output.seek(0)
         return output.read()
 

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import httpx2
 from pydantic import Field
 
-from hypotree.model.callers import GitContext
+from hypotree.model.callers import UNKNOWN_CHANGES, GitContext
 from hypotree.model.errors import HypotreeError, Refusal
 from hypotree.project.files import read_text
 from hypotree.store.tokens import looks_like_a_secret
@@ -43,7 +43,9 @@ class _Sent(Arguments):
 def as_meta(git: GitContext) -> dict[str, object]:
     """Pack git context for a request. A long branch name is cut, so the result is not refused."""
     branch = (git.branch or "").strip()[:_LONGEST_BRANCH]
-    return {_KEY: asdict(git) | {"branch": branch or None}}
+    # Servers take only digits. Those of unknown changes are random, so they still equal no others.
+    changes = git.changes and git.changes.removeprefix(UNKNOWN_CHANGES)
+    return {_KEY: asdict(git) | {"branch": branch or None, "changes": changes}}
 
 
 def git_context_in(meta: Mapping[str, object] | None) -> GitContext:

@@ -30,6 +30,14 @@ def source(lab, node_id):
     return newest["git_commit"], newest["git_branch"]
 
 
+def test_a_fix_that_git_failed_to_report_is_not_contested(lab, repo, monkeypatch):
+    monkeypatch.setenv("PATH", str(repo / "no-git"))
+    lab.record(a=0)
+    (repo / "train.py").write_text("rate = 2\n")
+    lab.record(a=1)
+    lab.expect(a="VERIFIED", G="VERIFIED")
+
+
 def test_a_pass_is_stale_while_another_commit_is_checked_out(lab, repo):
     lab.record(a=1, b=0)
     tested = git(repo, "rev-parse", "HEAD")

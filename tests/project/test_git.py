@@ -173,6 +173,11 @@ def test_an_include_that_cannot_be_read_to_its_end_is_passed_over(repo, included
     assert Repository.find(repo).remote_url({}) == "host:a/b"
 
 
+def is_unknown(found):
+    first, second = found.changes_digest(), found.changes_digest()
+    return first != second and first.startswith("unknown-")
+
+
 def test_only_the_digest_needs_git(repo, monkeypatch):
     git(repo, "remote", "add", "origin", "https://example.com/a/b")
     latest = commit(repo)
@@ -181,7 +186,7 @@ def test_only_the_digest_needs_git(repo, monkeypatch):
     found = Repository.find(repo)
     assert found.head() == Head(latest, "main")
     assert found.remote_url() == "https://example.com/a/b"
-    assert found.changes_digest() is None
+    assert is_unknown(found)
 
 
 def test_untracked_and_touched_files_are_clean_and_the_index_is_left_alone(repo):
@@ -222,9 +227,45 @@ def test_diff_programs_and_the_variables_of_a_hook_have_no_effect(repo, tmp_path
     assert Repository.find(repo).changes_digest() == expected
 
 
-def test_a_failing_git_gives_no_digest(repo, fake_git):
-    fake_git("echo half a patch; exit 128")
-    assert Repository.find(repo).changes_digest() is None
+@pytest.mark.parametrize("script", ["echo half a patch; exit 128", "exit 1"])
+def test_a_failing_git_never_gives_the_same_digest_twice(repo, fake_git, script):
+    fake_git(script)
+    assert is_unknown(Repository.find(repo))
+
+
+def test_the_edits_in_a_repository_of_another_user_are_unknown(repo, monkeypatch):
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    assert is_unknown(Repository.find(repo))
+
+
+def test_each_edit_inside_a_submodule_has_its_own_digest(repo, tmp_path):
+    library = make_repo(tmp_path / "library")
+    git(library, "submodule", "add", "--quiet", make_repo(tmp_path / "core"), "core")
+    commit(library)
+    git(repo, "submodule", "add", "--quiet", library, "my lib")
+    git(repo, "submodule", "update", "--quiet", "--init", "--recursive")
+    commit(repo)
+    found, digests = Repository.find(repo), []
+    for folder in ("my lib", "my lib/core"):
+        for rate in (2, 3, 2, 1):
+            (repo / folder / "train.py").write_text(f"rate = {rate}\n")
+            digests.append(found.changes_digest())
+    assert [digests.index(each) for each in digests] == [0, 1, 0, 3, 4, 5, 4, 3]
+    assert digests[3] is None
+
+
+def test_edits_before_the_first_commit_are_seen(tmp_path):
+    git(tmp_path, "init", "--quiet")
+    found = Repository.find(tmp_path)
+    (tmp_path / "train.py").write_text("rate = 1\n")
+    assert found.changes_digest() is None
+    git(tmp_path, "add", "train.py")
+    first = found.changes_digest()
+    assert found.changes_digest() == first
+    (tmp_path / "train.py").write_text("rate = 2\n")
+    assert found.changes_digest() not in (first, None)
 
 
 def test_git_cannot_eat_our_standard_input(repo, fake_git):
@@ -242,7 +283,7 @@ def test_a_child_that_outlives_git_is_not_waited_for(repo, fake_git):
     running.touch()
     fake_git("(while [ -e running ]; do sleep 0.1; done) & echo patch")
     try:
-        assert Repository.find(repo).changes_digest() is not None
+        assert not is_unknown(Repository.find(repo))
     finally:
         running.unlink()
 
@@ -253,8 +294,8 @@ def test_a_hanging_git_is_given_up_and_left_alone_for_a_while(repo, fake_git, mo
     fake_git("sleep 600 & sleep 600")
     with monkeypatch.context() as impatient:
         impatient.setattr(git_module, "TIMEOUT_S", 0.1)
-        assert found.changes_digest() is None
+        assert is_unknown(found)
     fake_git("echo patch")
-    assert found.changes_digest() is None
+    assert is_unknown(found)
     monkeypatch.setattr(git_module, "monotonic", lambda: git_module.REST_AFTER_HANG_S)
-    assert found.changes_digest() is not None
+    assert not is_unknown(found)

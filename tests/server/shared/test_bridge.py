@@ -78,6 +78,16 @@ async def test_no_name_of_a_branch_costs_a_result(ada, monkeypatch, branch):
     assert not reply.is_error, reply.content
 
 
+async def test_changes_that_git_failed_to_list_are_never_one_context(ada, monkeypatch):
+    monkeypatch.setenv("HYPOTREE_TOKEN", ada.token)
+    contexts = (GitContext("a" * 40, "main", "unknown-" + digit * 16) for digit in "01")
+    node = ada.create()
+    async with Client(build_bridge(Remote(ada.url, None), lambda: next(contexts))) as client:
+        for success in (0, 1):
+            reply = await client.call_tool("record_evidence", {"node_id": node, "success": success})
+    assert json.loads(reply.content[0].text)["node"]["status"] == "VERIFIED"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("ending", ["", " \r\n\r\n"])
 async def test_a_token_file_is_read_as_people_save_it(ada, token_file, encoding, ending):
