@@ -27,10 +27,13 @@ _TAIL_LENGTH = 1000
 _SKIP = 125
 _SHELL_COULD_NOT_START = (126, 127)
 # These come from outside, unlike a crash, and so say nothing about the configuration.
-_OUTSIDE_SIGNALS = {
-    -number: number.name
-    for number in signal.Signals
-    if number.name in ("SIGHUP", "SIGINT", "SIGKILL", "SIGTERM")
+_OUTSIDE_SIGNALS = [
+    each for each in signal.Signals if each.name in ("SIGHUP", "SIGINT", "SIGKILL", "SIGTERM")
+]
+# A shell script whose child was killed by signal N exits with 128 + N.
+_KILLS = {-each: f"killed by {each.name}" for each in _OUTSIDE_SIGNALS} | {
+    128 + each: f"exit code {128 + each}, which stands for a kill by {each.name}"
+    for each in _OUTSIDE_SIGNALS
 }
 
 
@@ -47,6 +50,8 @@ class UserCommand:
     """The command takes answers from variables, so its words need not name every question."""
     isolation: Isolation | None = None
     attested_files: Sequence[Path] = ()
+    kill_fails: bool = False
+    """A kill from outside is a failure, as when the bug is that memory runs out."""
 
 
 class Fault(StrEnum):
@@ -69,6 +74,8 @@ class CommandResult:
     exit_code: int | None = None
     output: str = ""
     values: tuple[float, ...] = ()
+    metric_name: str | None = None
+    """The metric that `values` measure."""
     fault: Fault | None = None
     problem: str = ""
     executions: tuple[Execution, ...] = ()
@@ -205,7 +212,8 @@ class CommandRunner:
             return replace(result, fault=found[0], problem=found[1])
         if result.worked and self.reader:
             try:
-                return replace(result, values=(self.reader.read(ended.stdout, ended.stderr),))
+                value = self.reader.read(ended.stdout, ended.stderr)
+                return replace(result, values=(value,), metric_name=self.reader.name)
             except NoNumber as error:
                 if self.needs_number:
                     return replace(result, fault=Fault.NO_NUMBER, problem=str(error))
@@ -226,8 +234,8 @@ class CommandRunner:
             return Fault.SKIPPED, f"skipped, by exit code {_SKIP}"
         if ended.code in _SHELL_COULD_NOT_START:
             return Fault.CANNOT_START, f"exit code {ended.code}: a program could not be started"
-        if name := _OUTSIDE_SIGNALS.get(ended.code):
-            return Fault.KILLED, f"killed by {name}"
+        if ended.code in _KILLS and not self.command.kill_fails:
+            return Fault.KILLED, _KILLS[ended.code]
         if ended.code and self.only_numbers_judge:
             return Fault.CRASHED, f"exit code {ended.code}, so nothing was measured"
         return None

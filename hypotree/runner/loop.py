@@ -63,6 +63,7 @@ class RecordRun(Tool):
     result: Result
     attestation: SkipValidation[Attestation | None] = None
     git: SkipValidation[GitContext]
+    metric_name: str | None = None
 
     def run(self, context: RequestContext) -> Json:
         report = self.result.report()
@@ -73,7 +74,9 @@ class RecordRun(Tool):
                 node, _ = recording.combination_of(command.store, members)
                 run = replace(self.attestation, node_id=node.id, depth=report.evidence.depth)
                 attestation_id = lab.attest(command, run)
-            cited = replace(report.evidence, attestation_id=attestation_id)
+            cited = replace(
+                report.evidence, attestation_id=attestation_id, metric_name=self.metric_name
+            )
             recorded = recording.record(command, replace(report, evidence=cited), self.git)
         return {
             "node_id": recorded.node_id,
@@ -131,7 +134,7 @@ class RunSession:
             "notes": result.output or None,
         }
         request = {"result": fields, "attestation": result.attestation, "git": result.git}
-        return self.run(RecordRun.parse(request))
+        return self.run(RecordRun.parse(request | {"metric_name": result.metric_name}))
 
     def git_context(self) -> GitContext:
         """Read the state of the checkout. Unlike the other methods, any thread may call this."""

@@ -25,7 +25,7 @@ class MetricReader:
     """Reads the last number beside the metric's name, or the last match of the user's pattern."""
 
     def __init__(self, name: str, pattern: str | None = None) -> None:
-        self._name, self._pattern = name, pattern
+        self.name, self._pattern = name, pattern
         label = rf"(?<![^\W\d]){re.escape(name)}(?!\w)"
         unit = r"""["']?[ \t]*(?:[(\[][^)\]\n]*[)\]])?[ \t]*"""
         self._patterns = [
@@ -50,7 +50,7 @@ class MetricReader:
         # Not in stderr, where the last number is as likely to be the line of a warning.
         if numbers := re.findall(_NUMBER, stdout, _FLAGS):
             return self._number(numbers[-1])
-        raise NoNumber(f"no number in the output: print `{self._name}: NUMBER`, or use --pattern")
+        raise NoNumber(f"no number in the output: print `{self.name}: NUMBER`, or use --pattern")
 
     def _number(self, text: str) -> float:
         plain = text.strip().replace("−", "-")
@@ -61,4 +61,4 @@ class MetricReader:
         with suppress(ValueError):
             if abs(number := float(plain)) <= LARGEST_VALUE:
                 return number
-        raise NoNumber(f"{self._name} came out as {clip(text, 40)!r}, which is no usable number")
+        raise NoNumber(f"{self.name} came out as {clip(text, 40)!r}, which is no usable number")

@@ -106,3 +106,34 @@ def test_an_accent_matches_however_it_is_encoded_and_a_change_of_case_is_pointed
     reply = cli.json("import", table)
     assert reply["added"] == ["base=caf\u00e9", "base=Co", "base=CO"]
     assert any("'base=CO' was added beside 'base=Co'" in each for each in reply["warnings"])
+
+
+TWO_METRICS = """
+questions: {level: [1, 9]}
+goals:
+  small: {metric: {name: bytes, direction: min, target: 10}}
+  fast: {metric: {name: seconds, direction: min, target: 10}}
+"""
+
+
+def test_a_value_counts_only_for_the_metric_of_its_column(cli):
+    cli.load(TWO_METRICS)
+    table = write("level,Bytes,seconds\n1,5,5\n9,20,30\n")
+    cli("import", table, "--result", "Bytes")
+    assert [cli.statuses()[goal] == "VERIFIED" for goal in ("small", "fast")] == [True, False]
+    assert [cli.json("import", table, "--result", "seconds")["imported"] for _ in "12"] == [2, 0]
+    assert cli.statuses()["fast"] == "VERIFIED"
+    assert "may measure any of" in cli.error("import", write("level,value\n1,5\n"))
+
+
+def test_a_later_goal_does_not_claim_a_column_of_another_name(cli):
+    warned = cli.run("import", write("level,bytes\n1,5\n"), "--result", "bytes").output
+    assert "Load a plan with the metric 'bytes'" in " ".join(warned.split())
+    cli.load("questions: {level: [1]}\ngoal: {metric: {name: s, direction: min, target: 10}}")
+    assert cli.statuses()["goal"] != "VERIFIED"
+
+
+def test_a_column_that_is_taken_for_the_only_metric_is_pointed_out(cli):
+    cli.load(PLAN)
+    warned = cli.run("import", write(CLEAN.replace("loss", "nll")), "--result", "nll").output
+    assert "'nll' is read as the metric 'loss'" in " ".join(warned.split())

@@ -60,6 +60,9 @@ def run(
     env: Annotated[
         bool, Option("--env", help="The command reads HYPOTREE_ANSWER_<QUESTION>.")
     ] = False,
+    kill_fails: Annotated[
+        bool, Option("--kill-fails", help="A kill, as when memory runs out, is a failure.")
+    ] = False,
     goal_id: Annotated[
         str | None, Option("--goal", metavar="ID", help="Which of the plan's searches.")
     ] = None,
@@ -117,7 +120,7 @@ def run(
 
       hypotree run plan.yaml -- ./bench --level {level} --cache={cache}
 
-    Exit code 0 passes, 125 skips, and others fail. If the goal has a metric,
+    Exit code 0 passes, 125 or a kill skips, and others fail. With a metric,
     a number in the output is the result. Stop at any time: it resumes.
 
     It exits with 0 when it found what it looked for, 3 when it ended without,
@@ -135,6 +138,7 @@ def run(
         reads_environment=env,
         isolation=Isolation.checked(memory or DEFAULT_MEGABYTES) if isolate else None,
         attested_files=attest or (),
+        kill_fails=kill_fails,
     )
     if node_id is not None:
         if diagnose or goal_id or fresh or env or jobs > 1:

@@ -11,6 +11,7 @@ from hypotree.views.bounds import Json
 
 SUCCESS_NAMES = ("success", "result", "outcome", "verdict", "passed", "pass", "ok", "score")
 _OTHER_RESULT_NAMES = ("value", "yield", "status")
+_PLAIN_RESULT_NAMES = (*SUCCESS_NAMES, "value")
 _DURATION_NAMES = ("durations", "duration")
 _NOTES_NAMES = ("notes", "note", "comments", "comment", "remarks")
 _LABEL_NAMES = ("", "id", "run", "runid", "entry", "row", "trial", "date", "timestamp", "unnamed0")
@@ -40,6 +41,13 @@ class ColumnRoles:
     duration: str | None
     notes: str | None
     ignored: list[str]
+    metric: str | None
+    """The metric that the result column's values measure. None leaves it to a later goal."""
+
+    @property
+    def metric_is_assumed(self) -> bool:
+        """Whether the column is named for something else than its metric."""
+        return not _match(self.result, (self.metric or "", *_PLAIN_RESULT_NAMES))
 
 
 def assign_roles(
@@ -73,7 +81,16 @@ def assign_roles(
                 f"{name!r} is different in every row, like a label or a measurement. Leave it out "
                 "with --ignore. If it is a question, first load a plan that has it."
             )
-    return ColumnRoles(result, questions, duration, notes, ignored)
+    return ColumnRoles(result, questions, duration, notes, ignored, _metric_of(result, metrics))
+
+
+def _metric_of(column: str, metrics: Collection[str]) -> str | None:
+    """Choose the goals' metric of that name, or their only one, or else the column's own name."""
+    if found := _match(column, metrics):
+        return found
+    if len(metrics) == 1:
+        return next(iter(metrics))
+    return None if _match(column, _PLAIN_RESULT_NAMES) else column
 
 
 def _guess_result(columns: Sequence[str], asked: Collection[str], metrics: Collection[str]) -> str:

@@ -3,13 +3,14 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pydantic import InstanceOf
 
 from hypotree.commands import editing, recording
 from hypotree.commands.transaction import Transaction
 from hypotree.model.callers import GitContext
-from hypotree.model.errors import refusals_at
+from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.nodes import Node
 from hypotree.model.text import clip, quoted
 from hypotree.store.store import Store
@@ -50,6 +51,10 @@ class ImportRuns(Tool):
             questions.update(question for goal in goals for question in goal.questions)
             roles = assign_roles(table, questions, metrics, self.result, self.ignore)
             outcomes = read_outcomes(table, roles.result, metrics, self.pass_if, self.fail_if)
+            if metrics and not roles.metric and any("value" in each for each in outcomes):
+                raise Refusal(
+                    f"{roles.result!r} may measure any of {quoted(metrics)}. Rename it to one."
+                )
             columns = [self._answers(store, roles, column) for column in roles.questions]
             new = [answer for column in columns for answer in column.new]
             editing.declare(transaction, [answer.declaration() for answer in new])
@@ -86,11 +91,13 @@ class ImportRuns(Tool):
             rows, outcomes, self._details(roles), strict=True
         ):
             # By content, so that a file may be renamed, sorted or added to. Equal rows are repeats.
-            digest = hashlib.sha256(compact([sorted(members), outcome]).encode()).hexdigest()[:20]
+            digest = _digest([sorted(members), outcome])
             seen[digest] += 1
             identity = {"parent_ids": members, "request_id": f"import-{digest}-{seen[digest]}"}
             with refusals_at(f"Line {line}"):
                 report = Result.parse(identity | outcome | details).report()
+                if "value" in outcome and roles.metric:
+                    report = _as_metric(transaction.store, report, roles.metric)
                 yield not recording.record(transaction, report, _NO_COMMIT).resent
 
     def _details(self, roles: ColumnRoles) -> Iterator[tuple[int, Json]]:
@@ -106,10 +113,34 @@ class ImportRuns(Tool):
             yield line, details
 
 
+def _as_metric(
+    store: Store, report: recording.ReportedResult, metric: str
+) -> recording.ReportedResult:
+    """Name a row's metric. An equal number of another metric is no repeat of that row."""
+    evidence = replace(report.evidence, metric_name=metric)
+    node, _ = recording.combination_of(store, report.parent_ids)
+    request_id = str(evidence.request_id)
+    if any(not sent.evidence.values(metric) for sent in store.records.sent_as(node.id, request_id)):
+        evidence = replace(evidence, request_id=f"{request_id}-{_digest(metric)}")
+    return replace(report, evidence=evidence)
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(compact(content).encode()).hexdigest()[:20]
+
+
 def _kind(outcome: Json) -> str:
     if "success" in outcome:
         return {1: "passed", 0: "failed"}.get(outcome["success"], "scored")
     return "measured" if "value" in outcome else "infra"
+
+
+def _metric_warnings(metrics: set[str], roles: ColumnRoles) -> Iterator[str]:
+    if roles.metric not in metrics:
+        wanted = f"the metric {roles.metric!r}" if roles.metric else "one"
+        yield f"No goal has a metric to judge {roles.result!r} by. Load a plan with {wanted}."
+    elif roles.metric_is_assumed:
+        yield f"{roles.result!r} is read as the metric {roles.metric!r}. If it is not, undo these."
 
 
 def _warnings(
@@ -123,8 +154,8 @@ def _warnings(
         if 0 < len(missing) < len(goal.questions):
             questions = quoted(missing)
             yield f"These runs do not count for {goal.id!r}, as no column answers {questions}."
-    if any("value" in each for each in outcomes) and not any(goal.metric for goal in goals):
-        yield f"No goal has a metric to judge {roles.result!r} by. Load a plan with one."
+    if any("value" in each for each in outcomes):
+        yield from _metric_warnings({goal.metric.name for goal in goals if goal.metric}, roles)
     for column in columns:
         for text, node_id in column.respelt.items():
             yield f"{text!r} is read as {node_id!r}. To keep them apart, list both in a plan."
