@@ -90,9 +90,15 @@ class ProgressPrinter(RunObserver):
             self.warning(f"Results of another command count too, such as: {other_command}")
 
     def waiting(self, done: Done) -> None:
-        if (message := ending_for_people(done)) not in self._waits_shown:
-            self._waits_shown.add(message)
-            self._print(message)
+        self._print_once(ending_for_people(done))
+
+    def waiting_for_store(self, unstored: Json | None) -> None:
+        self._print_once("Waiting for the store, which another process may have locked.")
+        if unstored:
+            self._print_recording("If you kill this run, record the result that waits", unstored)
+
+    def not_stored(self, arguments: Json) -> None:
+        self._print_recording("Storing a result failed. Once that is mended, record it", arguments)
 
     def running(self, count: int, findings: Callable[[], RunFindings]) -> None:
         if self._console.is_interactive:
@@ -112,6 +118,16 @@ class ProgressPrinter(RunObserver):
         remark = "" if result.worked else result.problem or result.last_line
         if remark:
             self._print(" " * 8, (clip(remark, _LONGEST_REMARK), "dim"))
+
+    def _print_recording(self, advice: str, arguments: Json) -> None:
+        command = self._client.command("call", "record_evidence", compact(arguments))
+        self._print((f"{advice} with:", "yellow"))
+        self._print("  ", (command, "cyan"))
+
+    def _print_once(self, message: str) -> None:
+        if message not in self._waits_shown:
+            self._waits_shown.add(message)
+            self._print(message)
 
     def _print(self, *parts: Part) -> None:
         self._console.print(text(*parts), soft_wrap=True)

@@ -4,12 +4,13 @@ Commands run on worker threads, and only the calling thread touches the workspac
 asks the loop to stop, so it never interrupts a transaction.
 """
 
+import secrets
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Protocol
@@ -19,7 +20,7 @@ from pydantic import SkipValidation
 from hypotree.commands import lab, recording
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller, GitContext
-from hypotree.model.errors import Refusal
+from hypotree.model.errors import HypotreeError, Refusal, StoreError
 from hypotree.model.lab import Attestation
 from hypotree.planning.steps import DoneReason
 from hypotree.runner.command import CommandResult, CommandRunner, Fault
@@ -33,6 +34,7 @@ from hypotree.runner.reports import (
     RunReport,
     StopReason,
 )
+from hypotree.runner.result_fields import fields_by_hand, result_fields
 from hypotree.store.store import Store
 from hypotree.tools import dispatch
 from hypotree.tools.base import Tool
@@ -44,6 +46,7 @@ from hypotree.views.bounds import Json
 # Short, so that a run that was killed holds up nobody for long.
 LEASE_S = 60.0
 _TICK_S = 0.5
+_LONG_WAIT_S = 3.0
 _RENEW_EVERY_S = LEASE_S / 4
 # After this many configurations in a row with no result, the command itself is at fault.
 _MOST_FAULTS = 20
@@ -92,12 +95,64 @@ class RunSession:
         self.observer = observer or RunObserver()
         self._workspace, self._caller = workspace, caller
         self._warned_of: set[str] = set()
+        self._metric_names: set[str] = set()
+        self.store_error: StoreError | None = None
+        """Why the store failed, if it has. The run then ends without using it again."""
 
     def call(self, tool: str, /, **arguments: object) -> Reply:
         tools = dispatch.choose_tools("full", read_only=False)
         return self.run(dispatch.parse_request(tools, tool, arguments))
 
     def run(self, request: Tool) -> Reply:
+        with self._noticing_a_wait():
+            return self._dispatch(request)
+
+    @contextmanager
+    def read(self) -> Iterator[Store]:
+        """Open the store, for what no tool offers."""
+        context = RequestContext(self._workspace, self._caller)
+        with ExitStack() as stack:
+            with self._noticing_a_wait():
+                store = stack.enter_context(context.read())
+            if changes := net_changes(context.changes):
+                self.observer.beliefs_moved(changes)
+            self._warn(context.warnings)
+            yield store
+
+    def record(self, result: CommandResult, **subject: object) -> Reply:
+        """Record a result. `subject` has the fields of `record_evidence` that say what was run.
+
+        A result that cannot be stored goes to the observer. So does one that has to wait, as the
+        user may kill the run meanwhile. Its request id makes it count once.
+        """
+        fields = result_fields(result) | subject | {"request_id": f"run-{secrets.token_hex(8)}"}
+        request = {
+            "result": fields,
+            "attestation": result.attestation,
+            "git": result.git,
+            "metric_name": result.metric_name,
+        }
+        by_hand = None if result.fault else fields_by_hand(result, fields, self._metric_names)
+        try:
+            if self.store_error:  # Another wait for each finished run would help nobody.
+                raise self.store_error
+            with self._noticing_a_wait(by_hand):
+                return self._dispatch(RecordRun.parse(request))
+        except BaseException:
+            if by_hand:
+                self.observer.not_stored(by_hand)
+            raise
+
+    def note_metrics(self, store: Store) -> None:
+        """Remember the goals' metrics, which `record` needs when the store is out of reach."""
+        goals = store.graph.nodes([goal.node_id for goal in store.beliefs.goals()]).values()
+        self._metric_names = {goal.metric.name for goal in goals if goal.metric}
+
+    def git_context(self) -> GitContext:
+        """Read the state of the checkout. Unlike the other methods, any thread may call this."""
+        return RequestContext(self._workspace, self._caller).git_context()
+
+    def _dispatch(self, request: Tool) -> Reply:
         workspace = self._workspace
         existed = workspace.exists
         reply = dispatch.run(workspace, self._caller, request)
@@ -107,38 +162,18 @@ class RunSession:
         return reply
 
     @contextmanager
-    def read(self) -> Iterator[Store]:
-        """Open the store, for what no tool offers."""
-        context = RequestContext(self._workspace, self._caller)
-        with context.read() as store:
-            if changes := net_changes(context.changes):
-                self.observer.beliefs_moved(changes)
-            self._warn(context.warnings)
-            yield store
-
-    def record(self, result: CommandResult, **subject: object) -> Reply:
-        """Record a result. `subject` has the fields of `record_evidence` that say what was run."""
-        fields: Json = {"success": int(result.worked)}
-        if result.fault:
-            fields = {
-                "evidence_kind": "infra",
-                "error_type": result.fault,
-                "message": result.problem,
-            }
-        elif values := result.values:
-            fields = {"samples": values} if values[1:] else {"value": values[0]}
-        fields |= subject | {
-            "duration_s": round(result.seconds, 6),
-            "source_ref": result.command,
-            "metrics": {"exit_code": result.exit_code},
-            "notes": result.output or None,
-        }
-        request = {"result": fields, "attestation": result.attestation, "git": result.git}
-        return self.run(RecordRun.parse(request | {"metric_name": result.metric_name}))
-
-    def git_context(self) -> GitContext:
-        """Read the state of the checkout. Unlike the other methods, any thread may call this."""
-        return RequestContext(self._workspace, self._caller).git_context()
+    def _noticing_a_wait(self, unstored: Json | None = None) -> Iterator[None]:
+        """Tell the observer if the store is slow to answer, and remember if it fails."""
+        timer = threading.Timer(_LONG_WAIT_S, self.observer.waiting_for_store, [unstored])
+        timer.start()
+        try:
+            yield
+        except StoreError as error:
+            self.store_error = error
+            raise
+        finally:
+            timer.cancel()
+            timer.join()
 
     def _warn(self, warnings: Iterable[str]) -> None:
         for warning in warnings:
@@ -175,13 +210,16 @@ class ExperimentLoop:
 
     def run(self) -> RunReport:
         started = time.monotonic()
+        with self._session.read() as store:
+            self._session.note_metrics(store)
         with _on_stop_signal(self._interrupt):
             try:
                 with ThreadPoolExecutor(self._jobs) as pool, closing(Launcher()) as launcher:
                     ending = self._drive(pool, launcher)
             finally:
                 self._record_finished()
-                self._session.call("release_claims")
+                if not self._session.store_error:
+                    self._session.call("release_claims")
         results = [result for _, result in self._finished]
         return RunReport(ending, self._source.findings(), results, time.monotonic() - started)
 
@@ -212,11 +250,18 @@ class ExperimentLoop:
         future.add_done_callback(self._wake.put)
 
     def _record_finished(self) -> bool:
+        """Record each finished run. One that cannot be stored does not cost the others."""
         done = [future for future in self._running if future.done()]
+        errors = []
         for future in done:
             run = self._running.pop(future)
-            with suppress(Cancelled):
-                self._record(run, future.result())
+            try:
+                with suppress(Cancelled):
+                    self._record(run, future.result())
+            except HypotreeError as error:
+                errors.append(error)
+        if errors:
+            raise errors[0]
         return bool(done)
 
     def _record(self, run: PlannedRun, result: CommandResult) -> None:

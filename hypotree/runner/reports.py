@@ -123,7 +123,7 @@ class NodeReport:
 class RunObserver:
     """Hears what happens during a run. Override the methods that you need.
 
-    They are called on the thread that started the run.
+    All but `waiting_for_store` are called on the thread that started the run.
     """
 
     def warning(self, message: str) -> None:
@@ -143,6 +143,12 @@ class RunObserver:
 
     def waiting(self, done: Done) -> None:
         """Others hold all the work that is left. This DONE step repeats while the run waits."""
+
+    def waiting_for_store(self, unstored: Json | None) -> None:
+        """The store is slow to answer. `unstored` is as in `not_stored`, if a result waits."""
+
+    def not_stored(self, arguments: Json) -> None:
+        """Storing a result failed. `record_evidence` with these arguments records it."""
 
     def running(self, count: int, findings: Callable[[], RunFindings]) -> None:
         """This many commands are running. It is called often, and `findings` may cost a query."""

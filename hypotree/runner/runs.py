@@ -90,6 +90,7 @@ def run_node(
         registration = store.lab.current_protocol(node_id)
         metric = _metric_of(store, node_id, registration)
         depth = store.beliefs.get(node_id).offered_depth
+        session.note_metrics(store)
     if command.pattern is not None and not metric:
         raise Refusal(f"--pattern has nothing to read: {node_id!r} has no protocol or metric.")
     reader = MetricReader(metric, command.pattern) if metric else None

@@ -1,11 +1,19 @@
 """A run states nothing false, and loses nothing that it measured."""
 
 import os
+import shlex
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from project.git_repos import make_repo
-from runner.test_running import FASTEST, GRID, results, run
+from runner.test_running import FASTEST, GRID, arguments, eventually, results, run
+
+from hypotree.cli.run_output import ProgressPrinter
+from hypotree.model.errors import StoreError
+from hypotree.project.identity import identify
+from hypotree.runner import loop
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are shell scripts")
 
@@ -43,3 +51,52 @@ def test_a_run_measures_one_of_two_goals(cli):
     assert run(cli, plan, "echo ms: $1$2", "--goal", "fast")["met"]
     assert {each["metric_name"] for each in results(cli)} == {"ms"}
     assert cli.statuses()["small"] != "VERIFIED"
+
+
+def recording_commands(output):
+    return [shlex.split(line)[1:] for line in output.splitlines() if "record_evidence" in line]
+
+
+@pytest.mark.parametrize("other", ["", "goals: {small: {metric: {name: kb, direction: min}}}"])
+def test_results_that_cannot_be_stored_are_printed_as_commands(cli, monkeypatch, other):
+    def on_a_full_disk(*_):
+        eventually(lambda: all(future.done() for future in futures))
+        raise StoreError("The disk is full.")
+
+    futures, submit = [], loop.ThreadPoolExecutor.submit
+    plan, script = GRID + FASTEST + other, 'echo "it\'s" ms: $1$2'
+    with monkeypatch.context() as broken:
+        broken.setattr(loop.RecordRun, "run", on_a_full_disk)
+        broken.setattr(
+            loop.ThreadPoolExecutor, "submit", lambda *a: futures.append(submit(*a)) or futures[-1]
+        )
+        options = ("--goal", "goal", "--jobs", "4", "--repeat", "2")
+        shown = cli.run(*arguments(plan, script, *options), exits=1).stderr
+    assert "The disk is full." in shown
+    for command in recording_commands(shown) * 2:
+        cli(*command)
+    assert len(results(cli)) == len(futures) == 4
+    assert (
+        cli.json("call", "get_goal_status", '{"goal_id": "goal"}')["goals"][0]["best"]["value"]
+        == 11
+    )
+
+
+def test_a_wait_for_the_lock_is_announced_and_its_result_counts_once(cli, monkeypatch):
+    cli.load("hypotheses: [built]")
+    announce = ProgressPrinter.waiting_for_store
+
+    def announce_and_unlock(printer, unstored):
+        announce(printer, unstored)
+        if unstored:
+            other.rollback()
+
+    monkeypatch.setattr(ProgressPrinter, "waiting_for_store", announce_and_unlock)
+    monkeypatch.setattr(loop, "_LONG_WAIT_S", 0.05)
+    with closing(sqlite3.connect(identify(Path.cwd()).database, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        shown = cli.run("run", "--node", "built", "--", "true").stderr
+    assert "Waiting for the store" in shown
+    [command] = recording_commands(shown)
+    cli(*command)
+    assert [each["success"] for each in results(cli)] == [1]
