@@ -75,11 +75,7 @@ class ProgressPrinter(RunObserver):
         show_news(Reply(None, changes))
 
     def unplanned_answers(self, node_ids: Sequence[str]) -> None:
-        blocking = compact({"node_ids": node_ids, "new_status": "BLOCKED"})
-        self.warning(
-            f"The workspace also has {quoted(node_ids)}, which the plan leaves out, and which may "
-            f"be run. To prevent that: {self._client.command('call', 'update_status', blocking)}"
-        )
+        note(f"The plan leaves out {quoted(node_ids)}, so this run does too.")
 
     def retracted(self, count: int) -> None:
         note(f"Took back {count_of(count, 'earlier run')}.")
@@ -186,7 +182,7 @@ def _ending_in_words(client: Client, report: RunReport) -> str:
     if ending.reason is StopReason.INTERRUPTED:
         return "Stopped. Every finished run is recorded, and the same command goes on from here."
     if ending.reason is StopReason.NO_RESULT and not ending.end:
-        return f"The command gives no result: {ending.problem}."
+        return f"Gave up, as the command gave no result: {ending.problem}."
     if premise := ending.premise_id:
         return (
             f"The search rests on {premise!r}, which the command cannot test. "
@@ -200,16 +196,35 @@ def _ending_in_words(client: Client, report: RunReport) -> str:
 
 def _search_ending(ending: RunEnding, findings: SearchFindings) -> str:
     if ending.reason is DoneReason.ALL_GOALS_MET:
-        has_metric = findings.status.get("metric")
-        return "The target is reached." if has_metric else "Found a configuration that passes."
+        return _how_goal_is_met(findings)
     assert ending.done
     why = ending_for_people(ending.done, with_best=False)
+    if ending.conclusion is RunConclusion.FOUND:
+        return f"Found the best of the configurations that were measured. {why}"
     if ending.conclusion is RunConclusion.UNCONFIRMED:
         return f"The best is within the target, but is not confirmed. {why}"
-    if ending.conclusion is not RunConclusion.NOT_FOUND:
-        return why
-    missed = "Nothing reached the target." if ending.done.best else "No configuration worked."
-    return f"{missed} {why}"
+    if ending.conclusion is RunConclusion.NOT_FOUND:
+        return f"{_what_was_missed(findings)} {why}"
+    return why
+
+
+def _how_goal_is_met(findings: SearchFindings) -> str:
+    if not findings.best:
+        return "The goal counts as met, but by no configuration that this plan may run. Ask why."
+    if not findings.status.get("metric"):
+        return "Found a configuration that passes."
+    if findings.measurements == 1:
+        return "The target is reached, by one measurement that was not repeated."
+    return f"The target is reached, by the mean of {findings.measurements} measurements."
+
+
+def _what_was_missed(findings: SearchFindings) -> str:
+    if findings.best:
+        has_metric = findings.status.get("metric")
+        return "The best misses the target." if has_metric else "No pass is confirmed."
+    if findings.worked:
+        return "Some runs worked, but none has a result that counts for this goal."
+    return "No configuration worked." if findings.failed else "No configuration gave a result."
 
 
 def _rows(findings: RunFindings) -> list[tuple[str, str]]:
@@ -260,7 +275,7 @@ def _label(run: PlannedRun) -> str:
 
 def _show_output(result: CommandResult) -> None:
     """Show a run's output: when nothing works, the command itself is probably broken."""
-    show_heading("No run worked. If the command is at fault, mend it and add --fresh. The last:")
+    show_heading("No new run worked. If the command is at fault, mend it and add --fresh. Last:")
     show_unbroken("  ", (result.command, "cyan"))
     for line in result.output.splitlines()[-_LINES_OF_OUTPUT:]:
         show((line.expandtabs(), "dim"), lead="  ")

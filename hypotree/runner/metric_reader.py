@@ -1,6 +1,7 @@
 """Finds the value of a metric in what a command printed."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 from hypotree.model.errors import Refusal
@@ -24,8 +25,10 @@ class NoNumber(Exception):
 class MetricReader:
     """Reads the last number beside the metric's name, or the last match of the user's pattern."""
 
-    def __init__(self, name: str, pattern: str | None = None) -> None:
+    def __init__(self, name: str, pattern: str | None = None, others: Iterable[str] = ()) -> None:
+        """A number that stands beside one of the `others`, which are metrics too, is not read."""
         self.name, self._pattern = name, pattern
+        self._others = [MetricReader(other) for other in others if other != name]
         label = rf"(?<![^\W\d]){re.escape(name)}(?!\w)"
         unit = r"""["']?[ \t]*(?:[(\[][^)\]\n]*[)\]])?[ \t]*"""
         self._patterns = [
@@ -48,9 +51,19 @@ class MetricReader:
         if self._pattern is not None:
             raise NoNumber("nothing in the output matches --pattern")
         # Not in stderr, where the last number is as likely to be the line of a warning.
-        if numbers := re.findall(_NUMBER, stdout, _FLAGS):
-            return self._number(numbers[-1])
+        if numbers := list(re.finditer(_NUMBER, stdout, _FLAGS)):
+            for other in self._others:
+                if other._labels(numbers[-1]):
+                    raise NoNumber(
+                        f"the output gives {other.name}, but not {self.name}: "
+                        f"print `{self.name}: NUMBER`, or use --pattern"
+                    )
+            return self._number(numbers[-1][0])
         raise NoNumber(f"no number in the output: print `{self.name}: NUMBER`, or use --pattern")
+
+    def _labels(self, number: re.Match[str]) -> bool:
+        found = (each for pattern in self._patterns for each in pattern.finditer(number.string))
+        return any(each.span(1) == number.span() for each in found)
 
     def _number(self, text: str) -> float:
         plain = text.strip().replace("−", "-")

@@ -95,7 +95,12 @@ class SearchFindings(RunFindings):
 
     goal_id: str
     status: Json
-    best: RepeatableAnswers | None
+    best: RepeatableAnswers | None = None
+    measurements: int = 0
+    """How many measurements the best's value rests on."""
+    worked: int = 0
+    failed: int = 0
+    """With no best, how many results of the plan's configurations worked and failed."""
 
 
 @dataclass(frozen=True)
@@ -133,7 +138,7 @@ class RunObserver:
         """Edited rules or a new commit changed some statuses."""
 
     def unplanned_answers(self, node_ids: Sequence[str]) -> None:
-        """The workspace has answers that the plan leaves out, and the search may run them."""
+        """The workspace has answers that the plan leaves out, which are neither run nor ranked."""
 
     def retracted(self, count: int) -> None:
         """A fresh run took back this many earlier results."""

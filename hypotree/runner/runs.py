@@ -63,9 +63,11 @@ def run_search(
     table = load_answers(session, plan, planned.hypothesis.questions)
     with session.read() as store:
         goal = store.graph.node(planned.node_id)
+        if reader := runner.reader:
+            others = _metrics_measured(store, table)
+            runner = replace(runner, reader=MetricReader(reader.name, command.pattern, others))
     if goal.metric and not planned.hypothesis.metric:
         raise Refusal(f"The workspace's {goal.id!r} has a metric. Give this goal another node_id.")
-    _report_unplanned_answers(session, plan, table)
     review_earlier_runs(session, table, runner, fresh=fresh)
     return ExperimentLoop(session, SearchSource(session, table, runner, goal), runner, jobs).run()
 
@@ -157,7 +159,7 @@ def runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> Co
 
 
 def load_answers(session: RunSession, plan: Plan, questions: Sequence[str]) -> AnswerTable:
-    """Load the plan into the workspace, and return the answers that the questions now have."""
+    """Load the plan into the workspace, and return its answers to these questions."""
     # The command needs an answer to every question, so no answer can be tested alone.
     entries = [
         entry.changed(testable=False)
@@ -167,16 +169,10 @@ def load_answers(session: RunSession, plan: Plan, questions: Sequence[str]) -> A
     ]
     session.run(LoadPlan(plan=replace(plan, entries=tuple(entries))))
     with session.read() as store:
-        return AnswerTable(store, questions)
-
-
-def _report_unplanned_answers(session: RunSession, plan: Plan, table: AnswerTable) -> None:
-    planned = {entry.node_id for entry in plan.entries}
-    ids = [i for question in plan.questions for i in table.ids.get(question, {}).values()]
-    with session.read() as store:
-        unplanned = store.beliefs.marked("usable", [i for i in ids if i not in planned])
-    if unplanned:
-        session.observer.unplanned_answers(unplanned)
+        table = AnswerTable(store, questions, [entry.node_id for entry in entries])
+    if table.left_out:
+        session.observer.unplanned_answers(table.left_out)
+    return table
 
 
 def review_earlier_runs(
@@ -187,13 +183,18 @@ def review_earlier_runs(
     Results that were imported or recorded by hand are left alone.
     """
     with session.read() as store:
-        members = dict(table.configurations(store))
+        # An answer that the plan leaves out may come back, and must not bring old results along.
+        reviewed = AnswerTable(store, list(table.ids)) if fresh else table
+        members = dict(reviewed.configurations(store))
         earlier = [
             entry.evidence
             for record in store.records.live(members).values()
             for entry in record
             if isinstance(entry, LoggedEvidence) and _came_from_run(entry.evidence)
         ]
+    if runner.reader and runner.needs_number and not fresh:
+        metric = runner.reader.name
+        earlier = [each for each in earlier if each.values(metric) or not _worked(each)]
     if not earlier:
         return
     if fresh:
@@ -213,6 +214,16 @@ def review_earlier_runs(
 
 def _came_from_run(evidence: Evidence) -> bool:
     return evidence.source_ref is not None and "exit_code" in (evidence.metrics or {})
+
+
+def _worked(evidence: Evidence) -> bool:
+    return bool(evidence.success or evidence.raw_values)
+
+
+def _metrics_measured(store: Store, table: AnswerTable) -> list[str]:
+    records = store.records.live(dict(table.configurations(store))).values()
+    results = (e.evidence for record in records for e in record if isinstance(e, LoggedEvidence))
+    return sorted({result.metric_name for result in results if result.metric_name})
 
 
 def _metric_of(store: Store, node_id: str, registration: Registration | None) -> str | None:

@@ -6,6 +6,7 @@ The planner does the choosing. `SearchSource` turns its steps into runs for the 
 from collections.abc import Collection, Iterator, Sequence
 
 from hypotree.model.errors import Refusal, did_you_mean
+from hypotree.model.evidence import LiveRecord
 from hypotree.model.nodes import EdgeType, Node
 from hypotree.model.text import quoted
 from hypotree.planning.diagnosis.results import Members
@@ -21,7 +22,7 @@ from hypotree.runner.reports import (
     SearchFindings,
 )
 from hypotree.store.store import Store
-from hypotree.tools.targets import NextStep, TakeNextStep
+from hypotree.tools.targets import NextStep, SearchStanding, TakeNextStep
 from hypotree.transfer.plans import answer_text
 from hypotree.views.bounds import Json
 
@@ -30,25 +31,36 @@ _RAN_OUT = (
     DoneReason.EMPTY_FRONTIER,
     DoneReason.UNREACHABLE_GOAL,
     DoneReason.DEAD_QUESTION,
+    DoneReason.AWAITING_HYPOTHESES,
 )
 
 
 class AnswerTable:
     """Translates between the node ids of answers and the text that a command receives."""
 
-    def __init__(self, store: Store, questions: Sequence[str]) -> None:
+    def __init__(self, store: Store, questions: Sequence[str], planned: Sequence[str] = ()) -> None:
+        """A question that has answers among the `planned` ids gets only those, in that order."""
         self.ids: dict[str, dict[str, str]] = {}
         """The node ids, by question and then by the answer as it was typed."""
+        self.left_out: list[str] = []
+        """The answers that the workspace has, and the plan does not."""
         for question, beliefs in store.beliefs.answers(questions).items():
             if not beliefs:
                 raise Refusal(f"The question {question!r} has no answers. List some in the plan.")
-            nodes = store.graph.nodes([belief.node_id for belief in beliefs])
-            self.ids[question] = {answer_text(nodes[b.node_id]): b.node_id for b in beliefs}
+            stored = [belief.node_id for belief in beliefs]
+            nodes = store.graph.nodes(stored)
+            kept = [node_id for node_id in planned if node_id in nodes] or stored
+            self.ids[question] = {answer_text(nodes[node_id]): node_id for node_id in kept}
+            self.left_out += sorted(nodes.keys() - kept)
         self._meaning = {
             node_id: (question, text)
             for question, answers in self.ids.items()
             for text, node_id in answers.items()
         }
+
+    @property
+    def answer_ids(self) -> list[str]:
+        return list(self._meaning)
 
     def answers(self, members: Collection[str]) -> Configuration:
         """Return the questions and answers that these nodes stand for, in the plan's order."""
@@ -73,7 +85,7 @@ class AnswerTable:
 
 
 class SearchSource:
-    """Runs what `get_next_targets` hands out for a search goal."""
+    """Runs what `get_next_targets` hands out for a search goal, among the plan's answers."""
 
     def __init__(
         self, session: RunSession, table: AnswerTable, runner: CommandRunner, goal: Node
@@ -81,7 +93,12 @@ class SearchSource:
         self._session, self._table, self._runner, self._goal = session, table, runner, goal
 
     def next_step(self, count: int, running: list[PlannedRun]) -> list[PlannedRun] | RunEnding:
-        request = TakeNextStep(goal_id=self._goal.id, count=count, lease_ttl_s=LEASE_S)
+        request = TakeNextStep(
+            goal_id=self._goal.id,
+            count=count,
+            lease_ttl_s=LEASE_S,
+            answer_ids=self._table.answer_ids,
+        )
         taken: NextStep = self._session.run(request).result
         if isinstance(done := taken.step, Done):
             if done.reason is not DoneReason.AWAITING_EVIDENCE:
@@ -100,13 +117,22 @@ class SearchSource:
         """Do nothing: the planner reads the result from the workspace."""
 
     def findings(self) -> SearchFindings:
-        status = self._session.call("get_goal_status", goal_id=self._goal.id).result["goals"][0]
-        if not status.get("best"):
-            return SearchFindings(self._goal.id, status, None)
+        from hypotree.planning.search.state import SearchState  # numpy is slow to import
+
+        goal, table = self._goal, self._table
+        standing = SearchStanding(goal_id=goal.id, answer_ids=table.answer_ids)
+        status = self._session.run(standing).result
+        with self._session.read() as store:
+            if not status.get("best"):
+                records = store.records.live(dict(table.configurations(store))).values()
+                results = [r.evidence for record in records for r in LiveRecord.of(record).results]
+                worked = sum(result.success != 0 for result in results)
+                return SearchFindings(goal.id, status, worked=worked, failed=len(results) - worked)
+            scores = SearchState(store, goal).contenders.get(status["best"]["node_id"], ())
         members = sorted(status["best"]["assignment"].values())
-        answers = self._table.answers(members)
+        answers = table.answers(members)
         best = RepeatableAnswers(members, answers, self._runner.command_line(answers))
-        return SearchFindings(self._goal.id, status, best)
+        return SearchFindings(goal.id, status, best, measurements=len(scores))
 
     def _planned(self, step: Json) -> PlannedRun:
         members, depth = frozenset(step["parent_ids"]), step["min_depth"] or 0
@@ -116,7 +142,7 @@ class SearchSource:
     def _conclusion(self, done: Done) -> RunConclusion:
         reason, best = done.reason, done.best
         if reason is DoneReason.ALL_GOALS_MET:
-            return RunConclusion.FOUND
+            return RunConclusion.FOUND if self.findings().best else RunConclusion.STUCK
         if reason not in _RAN_OUT:
             return RunConclusion.STUCK
         if best and (metric := self._goal.metric):

@@ -100,3 +100,61 @@ def test_a_wait_for_the_lock_is_announced_and_its_result_counts_once(cli, monkey
     [command] = recording_commands(shown)
     cli(*command)
     assert [each["success"] for each in results(cli)] == [1]
+
+
+@pytest.mark.parametrize("other", ["", ", b: [1, 2]"])
+def test_an_answer_out_of_the_plan_is_not_best_until_it_is_put_back(cli, other):
+    def best(answers):
+        plan = f"questions: {{a: {answers}{other}}}\n{FASTEST}"
+        return run(cli, plan, "echo ms: $1", questions="ab" if other else "a")["best"]["value"]
+
+    assert [best([1, 2]), best([2, 3]), best([1, 3])] == [1, 2, 1]
+
+
+@pytest.mark.parametrize("other", ["", ", b: [1, 2]"])
+@pytest.mark.parametrize("goal", ["", "goal: {metric: {name: ms, direction: min, target: 9}}"])
+def test_a_goal_met_by_an_answer_out_of_the_plan_is_no_success(cli, goal, other):
+    def search(answers, exits):
+        plan, script = f"questions: {{a: {answers}{other}}}\n{goal}", "[ $1 != 2 ] && echo ms: $1"
+        return run(cli, plan, script, questions="ab" if other else "a", exits=exits)
+
+    assert search([1], 0)["met"]
+    report = search([2], 3)
+    assert (report["met"], report["best"]) == (False, None)
+    assert report["message"].startswith("No configuration worked.")
+    assert search([2, 3], 0)["best"]["answers"]["a"] == "3"
+
+
+def test_a_diagnosis_takes_its_ends_from_the_plan(cli):
+    cli.load("questions: {a: [0, 1, 2, 3], b: [1, 2]}")
+    report = run(cli, GRID, "[ $1 = 1 ]", "--diagnose")
+    assert (report["good"]["a"], report["bad"]["a"]) == ("1", "2")
+
+
+@pytest.mark.parametrize(
+    ("goal", "script", "repeat", "exits", "message"),
+    [
+        ("target: 99}", "echo 5", "1", 0, "The target is reached, by one measurement"),
+        ("target: 99}", "echo 5", "3", 0, "The target is reached, by the mean of 3"),
+        ("target: 1}", "echo 5", "1", 3, "The best misses the target."),
+        ("}", "echo $1$2", "1", 0, "Found the best of the configurations that were measured."),
+        ("}", "false", "1", 3, "No configuration worked."),
+    ],
+)
+def test_the_ending_says_what_was_seen(cli, goal, script, repeat, exits, message):
+    plan = GRID + "goal: {metric: {name: ms, direction: min, " + goal + "}"
+    assert run(cli, plan, script, "--repeat", repeat, exits=exits)["message"].startswith(message)
+
+
+def test_a_configuration_that_fell_short_is_not_said_to_have_failed(cli):
+    cli.load(GRID)
+    cli("record", "a=1", "b=1", "0.5")
+    assert run(cli, GRID, "false", exits=3)["message"].startswith("No pass is confirmed.")
+
+
+def test_a_number_that_is_labelled_as_an_earlier_metric_is_not_read_as_the_new_one(cli):
+    run(cli, GRID + "goal: {metric: {name: kb, direction: min}, budget: 1}", "echo kb: 540")
+    plan = GRID + "goal: {metric: {name: ms, direction: min}, budget: 9}"
+    report = run(cli, plan, "echo kb: 540", exits=4)
+    assert "gives kb, but not ms" in report["message"]
+    assert report["best"] is None

@@ -28,3 +28,7 @@ def test_what_is_no_number_never_falls_back_on_another(stdout):
 def test_a_name_or_a_pattern_is_found_in_stderr_too():
     assert MetricReader("real").read("7", "real 0.25") == 0.25
     assert MetricReader("ms", r"^p99 (\S+)").read("ms: 1", "p50 2\np99 3,5\np100 4") == 3.5
+
+
+def test_an_unlabelled_last_number_is_read_even_after_another_metric():
+    assert MetricReader("ms", others=["kb", "ms"]).read("kb: 540\n12\n", "") == 12
