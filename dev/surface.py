@@ -41,6 +41,8 @@ _REASON = re.compile(
     re.MULTILINE,
 )
 _BOUNDS = ("minimum", "exclusiveMinimum", "maximum", "minItems", "maxItems", "maxLength", "pattern")
+# The default of a tool's argument or an option, or of a Python parameter.
+_DEFAULT = re.compile(rf", default=.*?(?=, (?:{'|'.join(_BOUNDS)})=|$)|(?<==).*(?=\) (?:at|by) )")
 
 
 def surface() -> set[str]:
@@ -49,6 +51,27 @@ def surface() -> set[str]:
 
 def promised() -> set[str]:
     return set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
+
+
+def broken() -> set[str]:
+    """The promises that no longer hold. A required argument may become optional."""
+    now = surface()
+    required = dict(filter(None, map(_requirement, now)))
+    kept = set(now)
+    for line in promised() - now:
+        subject, before = _requirement(line) or ("", set())
+        if subject in required and required[subject] <= before:
+            kept.add(line)
+            for name in before - required[subject]:
+                about_it = (f"{subject} {name}:", f"{subject}({name}=")
+                kept |= {_DEFAULT.sub("", each) for each in now if each.startswith(about_it)}
+    return promised() - kept
+
+
+def _requirement(line: str) -> tuple[str, set[str]] | None:
+    """Read back the subject and the names of a line that `_requires` wrote."""
+    subject, found, names = line.partition(" requires ")
+    return (subject, set(names.split(", ")) - {"nothing"}) if found else None
 
 
 def _tools() -> Iterator[str]:

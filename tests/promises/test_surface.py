@@ -4,12 +4,14 @@ import pytest
 from pydantic import Field
 
 from dev import walking
-from dev.surface import promised, surface
+from dev.surface import broken, promised, surface
+from hypotree import HypoTreeToolset
+from hypotree.tools.fields import Id
 from hypotree.tools.reasons import Explain
 
 
 def test_nothing_that_was_promised_is_removed_or_changed():
-    assert sorted(promised() - surface()) == []
+    assert sorted(broken()) == []
 
 
 def test_nothing_becomes_public_unnoticed():
@@ -20,18 +22,50 @@ class NeedsMore(Explain):
     audience: str
 
 
+class NeedsLess(Explain):
+    node_id: Id = "goal"
+
+
+class Swapped(NeedsLess):
+    audience: str
+
+
 class Shallower(Explain):
     max_depth: int = Field(default=3, ge=1)
 
 
+def replace_explain(monkeypatch, changed):
+    tools = walking.all_tools() | {"explain": changed}
+    monkeypatch.setattr(walking, "all_tools", lambda: tools)
+
+
+def test_one_requirement_may_not_take_the_place_of_another(monkeypatch):
+    replace_explain(monkeypatch, Swapped)
+    assert "tool explain requires node_id" in broken()
+
+
 @pytest.mark.parametrize(
-    ("changed", "broken"),
+    ("changed", "promise"),
     [
         (NeedsMore, "tool explain requires node_id"),
         (Shallower, "tool explain max_depth: integer, default=12, minimum=1, maximum=2147483647"),
     ],
 )
-def test_a_break_is_noticed(monkeypatch, changed, broken):
-    tools = walking.all_tools() | {"explain": changed}
-    monkeypatch.setattr(walking, "all_tools", lambda: tools)
-    assert promised() - surface() == {broken}
+def test_a_break_is_noticed(monkeypatch, changed, promise):
+    replace_explain(monkeypatch, changed)
+    assert broken() == {promise}
+
+
+def test_a_required_argument_may_become_optional_and_must_then_stay_so(monkeypatch):
+    with monkeypatch.context() as patch:
+        replace_explain(patch, NeedsLess)
+        assert broken() == set()
+        later = promised() | surface()
+    monkeypatch.setattr("dev.surface.promised", lambda: later)
+    assert "tool explain requires nothing" in broken()
+
+
+def test_a_python_parameter_may_gain_a_default(monkeypatch):
+    monkeypatch.setattr(HypoTreeToolset.call, "__defaults__", ("resume", None))
+    assert promised() - surface()
+    assert broken() == set()
