@@ -77,6 +77,8 @@ def pytest_addoption(parser):
 def pytest_terminal_summary(terminalreporter):
     if not postgres.find_programs():
         terminalreporter.write_line(f"{postgres.NOT_INSTALLED}, so its tests were skipped.")
+    elif not postgres.find_pgbouncer():
+        terminalreporter.write_line("PgBouncer is not installed, so its tests were skipped.")
 
 
 @pytest.fixture(scope="session")
@@ -88,6 +90,14 @@ def postgres_programs():
 def cluster(postgres_programs):
     with postgres.running_cluster(postgres_programs, durable=False) as running:
         yield running
+
+
+@pytest.fixture(params=[1, 3], ids="pool of {}".format)
+def pooler_url(cluster, request):
+    """The cluster, behind a PgBouncer in transaction mode."""
+    program = postgres.find_pgbouncer() or pytest.skip("PgBouncer is not installed")
+    with postgres.running_pooler(program, cluster, connections=request.param) as url:
+        yield url
 
 
 @pytest.fixture

@@ -1,12 +1,13 @@
-"""A throwaway PostgreSQL server on loopback, made with the programs that are installed."""
+"""A throwaway PostgreSQL server and PgBouncer on loopback, run from the installed programs."""
 
 import os
 import shutil
 import socket
 import subprocess
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,11 @@ def find_programs() -> Path | None:
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     initdb = shutil.which("initdb") or (debian[-1] if debian else None)
     return Path(initdb).parent if initdb else None
+
+
+def find_pgbouncer() -> str | None:
+    """Debian keeps it off an ordinary user's PATH."""
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
 
 
 def free_port() -> int:
@@ -71,6 +77,36 @@ def running_cluster(programs: Path, *, durable: bool = True) -> Iterator[Cluster
                 cluster.crash()
 
 
+@contextmanager
+def running_pooler(program: str, cluster: Cluster, *, connections: int) -> Iterator[str]:
+    """Start a PgBouncer in transaction mode, and give the URL of the cluster through it."""
+    port = free_port()
+    settings = cluster.folder / f"pgbouncer-{port}.ini"
+    settings.write_text(
+        f"[databases]\npostgres = host=127.0.0.1 port={cluster.port} user=postgres\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        f"auth_type = any\npool_mode = transaction\ndefault_pool_size = {connections}\n"
+        "server_round_robin = 1\n",
+        encoding="utf-8",
+    )
+    settings.chmod(0o644)
+    with subprocess.Popen([program, "--quiet", settings], user=_owner()) as pooler:
+        try:
+            _wait_until_listening(pooler, port)
+            yield replace(cluster, port=port).url
+        finally:
+            pooler.kill()
+
+
+def _wait_until_listening(process: subprocess.Popen[bytes], port: int) -> None:
+    deadline = time.monotonic() + 30
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.02)
+    raise RuntimeError(f"{process.args!r} did not start.")
+
+
 def _owner() -> str | None:
-    """PostgreSQL refuses to run as root."""
+    """PgBouncer, like PostgreSQL, refuses to run as root."""
     return "nobody" if os.geteuid() == 0 else None

@@ -1,4 +1,8 @@
-"""The store on a PostgreSQL server: its dialect, its lock, its clock and its connection."""
+"""The store on a PostgreSQL server: its dialect, its lock, its clock and its connection.
+
+A pooler may give each transaction another server connection, which other workspaces use too. So
+nothing here outlives a transaction: no setting, prepared statement, lock or temporary table.
+"""
 
 import math
 import re
@@ -19,14 +23,16 @@ _RECONNECT_S = 15
 _BULK_ROWS = 100
 _CONNECTION_DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
 # The server's keepalives free the write lock of a machine that has vanished.
-_SESSION = f"""SET lock_timeout = '{LOCK_TIMEOUT_S}s'; SET jit = off; SET extra_float_digits = 3;
-    SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4;
-    SELECT set_config('synchronous_commit', 'on', false)
+_SETTINGS = f"""SET LOCAL lock_timeout = '{LOCK_TIMEOUT_S}s'; SET LOCAL jit = off;
+    SET LOCAL extra_float_digits = 3; SET LOCAL tcp_keepalives_idle = 20;
+    SET LOCAL tcp_keepalives_interval = 5; SET LOCAL tcp_keepalives_count = 4"""
+_DURABLE = """SELECT set_config('synchronous_commit', 'on', true)
     WHERE current_setting('synchronous_commit') = 'off'"""
+_READING = "REPEATABLE READ READ ONLY"
+_WRITING = "READ COMMITTED"
 # A reader's lock comes before its snapshot, so that it never sees tables half replaced.
-_BEGIN_READ = """BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-    LOCK hypotree_format IN ACCESS SHARE MODE"""
-_BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK hypotree_format IN EXCLUSIVE MODE"
+_LOCK_TO_READ = "LOCK hypotree_format IN ACCESS SHARE MODE"
+_LOCK_TO_WRITE = f"LOCK hypotree_format IN EXCLUSIVE MODE; {_DURABLE}"
 _CLOCK = "SELECT date_part('epoch', clock_timestamp())"
 _OBJECTS = """SELECT relname FROM pg_class WHERE relnamespace = to_regnamespace(?) UNION ALL
     SELECT tgname FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid
@@ -68,7 +74,7 @@ class Postgres(Database):
         elif listed:
             self._connection.cursor().executemany(_numbered(sql), listed)
         if len(listed) >= _BULK_ROWS:
-            # A plan that was cached while a table was small goes on scanning all of it.
+            # A trigger's plan, cached while a table was small, goes on scanning all of it.
             self.run("DISCARD PLANS")
 
     def define(self, statement: str) -> None:
@@ -116,35 +122,45 @@ class Postgres(Database):
         self._connection = psycopg.connect(
             self._conninfo,
             autocommit=True,
+            prepare_threshold=None,
             cursor_factory=psycopg.RawCursor,
             client_encoding="UTF8",
             fallback_application_name="hypotree",
         )
-        self._connection.execute(f"SET search_path = {self._schema}; {_SESSION}")
+
+    def _opening(self, mode: str) -> str:
+        """The statements that begin every transaction. They take no snapshot."""
+        # Unless pg_temp is named last, another client's temporary table would hide one of ours.
+        path = f"SET LOCAL search_path = {self._schema}, pg_temp"
+        return f"BEGIN ISOLATION LEVEL {mode}; {path}; {_SETTINGS}"
 
     def _prepare(self) -> None:
         if (encoding := self.value("SHOW server_encoding")) != "UTF8":
             raise StoreError(f"{self.name} has the encoding {encoding}. Create it with UTF8.")
-        if not self._needs_migrating():
+        self._connection.execute(self._opening(_READING))
+        needs_migrating = self._needs_migrating()
+        self._rollback()
+        if not needs_migrating:
             return
-        with self._connection.transaction():
-            # Before the first migration, there is no table to lock.
-            self.run("SELECT pg_advisory_xact_lock(hashtext(?))", self._schema)
-            if not self.value("SELECT 1 FROM pg_namespace WHERE nspname = ?", self._schema[1:-1]):
-                self.run(f"CREATE SCHEMA {self._schema}")
-            if self.object_names():
-                self.run("LOCK hypotree_format IN ACCESS EXCLUSIVE MODE")
-            self._migrate()
+        self._connection.execute(f"{self._opening(_WRITING)}; {_DURABLE}")
+        # Before the first migration, there is no table to lock.
+        self.run("SELECT pg_advisory_xact_lock(hashtext(?))", self._schema)
+        if not self.value("SELECT 1 FROM pg_namespace WHERE nspname = ?", self._schema[1:-1]):
+            self.run(f"CREATE SCHEMA {self._schema}")
+        if self.object_names():
+            self.run("LOCK hypotree_format IN ACCESS EXCLUSIVE MODE")
+        self._migrate()
+        self._connection.commit()
 
     def _begin(self, *, write: bool) -> None:
         """Nothing has been sent yet, so this is the one step that is safe to repeat."""
         self._is_writing = write
-        begin = _BEGIN_WRITE if write else _BEGIN_READ
+        mode, lock = (_WRITING, _LOCK_TO_WRITE) if write else (_READING, _LOCK_TO_READ)
         while True:
             try:
                 if self._connection.closed:
                     self._connect()
-                cursor = self._connection.execute(f"{begin}; {_CLOCK}")
+                cursor = self._connection.execute(f"{self._opening(mode)}; {lock}; {_CLOCK}")
             except psycopg.Error as error:
                 if not self._connection.closed:
                     self._rollback()
