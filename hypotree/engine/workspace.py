@@ -1,5 +1,6 @@
 """An open workspace: its store, and the project that it belongs to."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ from hypotree.store.store import Store
 
 if TYPE_CHECKING:
     from numpy.random import Generator
+
+_log = logging.getLogger(__name__)
 
 
 class Workspace:
@@ -91,8 +94,22 @@ class Workspace:
         past._config = self.project.config if self.project else self._config
         return past
 
+    def take_upgrade_warnings(self) -> list[str]:
+        """Say that opening the store upgraded it, to the first who asks."""
+        db = self._store and self._store.db
+        if not (db and (earlier := db.upgraded_from)):
+            return []
+        db.upgraded_from = None
+        warning = (
+            f"The store was upgraded from format {earlier}, so older releases of hypotree now "
+            "refuse it. Upgrade all who share it. --read-only looks at a store without upgrading."
+        )
+        return [warning]
+
     def close(self) -> None:
         with self.one_at_a_time:
+            for untold in self.take_upgrade_warnings():
+                _log.warning("warning: %s", untold)
             if self._store:
                 self._store.db.close()
             self._store = None

@@ -1,9 +1,14 @@
-"""Reads the files that people write, however their editor saved them, and hashes files."""
+"""Reads the files that people write, however their editor saved them. Replaces and hashes files."""
 
 import codecs
 import hashlib
 import math
+import os
+import secrets
+import shutil
+import sys
 from collections.abc import Collection
+from contextlib import suppress
 from io import BufferedIOBase
 from pathlib import Path
 from typing import IO, cast
@@ -70,6 +75,52 @@ def read_yaml(path: Path, typed_keys: Collection[str] = ()) -> object:
     from hypotree.project.literal_yaml import parse_yaml  # most runs never need to import yaml
 
     return parse_yaml(read_text(path), str(path), typed_keys)
+
+
+def beginning_of(path: Path, size: int) -> bytes | None:
+    """Return a file's first bytes. None if it is unreadable, or a pipe or device."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(size)
+    return None
+
+
+def replace_file(path: Path, content: bytes, *, make_folders: bool = False) -> None:
+    """Write a file in one step, so that a failure keeps the old one and nobody reads half of it.
+
+    A link is followed, and the permissions of the old file are kept.
+    """
+    target = Path(os.path.realpath(path))
+    exists = os.path.lexists(target)
+    if exists and not (os.access(target, os.W_OK) and target.is_file()):
+        raise Refusal(f"Cannot write {path}: it is read-only, or is not a plain file.")
+    draft = target.with_name(f".hypotree-{secrets.token_hex(8)}.tmp")
+    try:
+        if make_folders:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        # The old file may be private, so the draft is never more open than it.
+        draft.touch(0o600 if exists else 0o666, exist_ok=False)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if exists:
+            _copy_access(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _copy_access(source: Path, target: Path) -> None:
+    if sys.platform != "win32":
+        status = source.stat()
+        with suppress(PermissionError):
+            os.chown(target, status.st_uid, status.st_gid)
+    shutil.copymode(source, target)
 
 
 def digest_of_stream(file: IO[bytes]) -> str:

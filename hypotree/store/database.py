@@ -38,6 +38,8 @@ class Database(ABC):
     def __init__(self, name: str, *, read_only: bool) -> None:
         self.name = name
         self._read_only = read_only
+        self.upgraded_from: int | None = None
+        """The store's earlier format, if opening this connection upgraded it."""
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
@@ -145,6 +147,7 @@ class Database(ABC):
             for statement in statements:
                 self.define(statement)
             self.run("INSERT INTO hypotree_format VALUES (?)", version)
+            self.upgraded_from = done or None
 
     def _version(self) -> int:
         version: int = self.value("SELECT max(version) FROM hypotree_format") or 0

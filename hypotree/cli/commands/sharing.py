@@ -16,8 +16,9 @@ from hypotree.cli.terminal import note, show, show_columns, show_hint, show_json
 from hypotree.model.callers import TokenScope
 from hypotree.model.errors import Refusal
 from hypotree.model.text import quoted
+from hypotree.project.files import replace_file
 from hypotree.server import tokens
-from hypotree.server.dashboard.report import MOST_PROOFS, report
+from hypotree.server.dashboard.report import MOST_PROOFS, may_replace, report
 from hypotree.tools.dispatch import choose_tools
 
 
@@ -26,6 +27,7 @@ def dashboard(client: Client, port: DashboardPort = None) -> None:
     from hypotree.server.dashboard.hosting import Dashboard
 
     client.catch_up()
+    _warn_of_upgrade(client)
     with (
         closing(Dashboard(client.workspace, port or client.settings.dashboard_port)) as dashboard,
         suppress(KeyboardInterrupt),
@@ -39,15 +41,17 @@ def write_report(
     client: Client,
     file: Annotated[Path, Argument(metavar="FILE.html", help="Where to write it.")],
     proofs: Annotated[int, Option(min=0, metavar="N", help="Prove at most N nodes.")] = MOST_PROOFS,
+    force: Annotated[
+        bool, Option("--force", help="Overwrite a file that is not a hypotree report.")
+    ] = False,
 ) -> None:
     """Write a copy of the dashboard as one file, which needs no server."""
     if file.suffix.lower() not in (".html", ".htm"):
         raise Refusal(f"{file} must end in .html, so that a browser opens it.")
     page = client.view(partial(report, client.workspace), proofs)
-    try:
-        file.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise Refusal(f"{file} cannot be written: {error.strerror}.") from error
+    if not (force or may_replace(file)):
+        raise Refusal(f"{file} is not a hypotree report. Choose another name, or add --force.")
+    replace_file(file, page.encode())
     show(f"Wrote {file}.")
 
 
@@ -83,6 +87,7 @@ def serve(
     has_tokens = any(not token.revoked_at for token in tokens.issued(workspace))
     with closing(listen(host, port)) as listener, closing(Gate(workspace, rate_limit)) as gate:
         client.warn_about_workspace()
+        _warn_of_upgrade(client)
         if not has_tokens:
             warn(f"No one can use it yet. Run: {client.command('token', 'issue', 'NAME')}")
         if not shared.is_loopback(listener):
@@ -96,11 +101,17 @@ def serve(
         shared.serve(shared.build_app(workspace, offered, gate, host_names), listener, announce)
 
 
+def _warn_of_upgrade(client: Client) -> None:
+    """A server says so as it starts, to the person who started it."""
+    for warning in client.workspace.take_upgrade_warnings():
+        warn(warning)
+
+
 def issue_token(
     client: Client,
     name: Annotated[str, Argument(metavar="NAME", help="The agent or person. One token each.")],
     scope: Annotated[
-        TokenScope, Option(help="Only admin may end another's lease or retract another's result.")
+        TokenScope, Option(help="Only admin may end another's lease or undo another's result.")
     ] = TokenScope.WRITE,
 ) -> None:
     """Make a token, and print it this once."""

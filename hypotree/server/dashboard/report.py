@@ -1,14 +1,17 @@
 """Packs the dashboard's page and a workspace's data into one HTML file that needs no server."""
 
 import json
+import os
 import re
 import secrets
 import time
 from base64 import b64encode
+from pathlib import Path
 
 from hypotree.engine.workspace import Workspace
 from hypotree.model import times
 from hypotree.model.nodes import Status
+from hypotree.project.files import beginning_of
 from hypotree.server.dashboard.assets import PAGE, read_assets
 from hypotree.server.dashboard.scene import proof_of, record_of, scene
 from hypotree.store.store import Store
@@ -22,6 +25,17 @@ _NO_ROOM = {"no_proof": "This report had no room for this proof. `hypotree why` 
 _STYLESHEET = re.compile(r'<link rel="stylesheet" href="([\w.-]+)">')
 _ENTRY_SCRIPT = '<script type="module" src="main.js"></script>'
 _CHARSET = '<meta charset="utf-8">'
+# How the reports of every release begin.
+_OUR_HEAD = re.compile(
+    rb"<!doctype html>.*content=\"default-src 'none'; script-src 'nonce-.*<title>hypotree</title>",
+    re.DOTALL,
+)
+
+
+def may_replace(path: Path) -> bool:
+    """Whether nothing but an earlier report would be lost by writing to `path`."""
+    head = beginning_of(path, 1024)
+    return not os.access(path, os.F_OK) or head == b"" or bool(head and _OUR_HEAD.match(head))
 
 
 def report(workspace: Workspace, store: Store, most_proofs: int = MOST_PROOFS) -> str:
