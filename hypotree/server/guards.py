@@ -7,7 +7,8 @@ revocation holds at once.
 import logging
 import math
 import time
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeAlias, TypeVar
@@ -24,6 +25,7 @@ from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, StoreError
 from hypotree.store.store import Store
+from hypotree.store.tokens import digest_of
 
 # Says who sent a request, or raises `Denied`.
 Admit: TypeAlias = Callable[[Request], Awaitable[Caller]]
@@ -47,6 +49,9 @@ T = TypeVar("T")
 # Longer than the store waits for a database that is restarting.
 _SECONDS_TO_ADMIT = 20
 _SECONDS_TO_BE_READY = 5
+_SECONDS_BETWEEN_READINGS = 0.1
+# All who have no valid token share one allowance, under a name that no token can have.
+_STRANGERS = ""
 _log = logging.getLogger(__name__)
 # The cause names the store, which is no business of a caller who has not been let in.
 _NO_STORE = "The server cannot use its store, and nothing was changed. Try again shortly."
@@ -141,20 +146,20 @@ class Gate:
     """Checks tokens and rate limits for the shared server, and reports whether it is ready.
 
     It has a connection and a thread of its own, and so never queues behind a write.
+    It keeps nothing about a stranger, and however many there are, the store is asked only so often.
     """
 
     def __init__(self, served: Workspace, requests_per_minute: int) -> None:
         self._workspace = Workspace(served.identity, read_only=True)
         self._rate_limit = RateLimit(requests_per_minute)
         self._thread = anyio.CapacityLimiter(1)
+        self._accepted: set[str] = set()  # Digests. They spare a wait, and let no one in.
+        self._reading = anyio.Lock()
+        self._tried_at = self._read_at = -math.inf
 
     async def admit(self, request: Request) -> Caller:
-        if not (secret := bearer_token(request)):
-            raise Denied(401, "This server needs a token, as `Authorization: Bearer TOKEN`.")
         try:
-            caller = await self._ask(partial(bearer_of, secret=secret), _SECONDS_TO_ADMIT)
-        except Refusal as refusal:
-            raise Denied(401, str(refusal)) from None
+            caller = await self._identify(bearer_token(request))
         except StoreError:
             raise Denied(503, _NO_STORE, {"Retry-After": "1"}) from None
         if wait := math.ceil(self._rate_limit.seconds_to_wait(caller.author, time.monotonic())):
@@ -168,7 +173,8 @@ class Gate:
 
     async def readiness(self, _request: Request) -> Response:
         try:
-            await self._ask(lambda _: None, _SECONDS_TO_BE_READY)
+            with _within(_SECONDS_TO_BE_READY):
+                await self._read_accepted()
         except StoreError:
             return JSONResponse({"ready": False}, 503)
         return JSONResponse({"ready": True})
@@ -176,17 +182,61 @@ class Gate:
     def close(self) -> None:
         self._workspace.close()
 
-    async def _ask(self, question: Callable[[Store], T], seconds: float) -> T:
+    async def _identify(self, secret: str) -> Caller:
+        digest = digest_of(secret)
+        with _within(_SECONDS_TO_ADMIT):
+            if digest not in self._accepted:
+                await self._limit_strangers(secret)
+            if not secret:
+                raise Denied(401, "This server needs a token, as `Authorization: Bearer TOKEN`.")
+            try:
+                caller = await self._ask(partial(bearer_of, secret=secret))
+            except Refusal as refusal:
+                self._accepted.discard(digest)
+                raise Denied(401, str(refusal)) from None
+        self._accepted.add(digest)
+        return caller
+
+    async def _limit_strangers(self, secret: str) -> None:
+        """Once their allowance is spent, let through only a token that proves to be valid."""
+        if not (wait := math.ceil(self._rate_limit.seconds_to_wait(_STRANGERS, time.monotonic()))):
+            return
+        if secret:
+            await self._read_accepted()
+        if digest_of(secret) not in self._accepted:
+            raise Denied(
+                429,
+                "This request has no valid token, and there have been too many such requests.",
+                {"Retry-After": str(wait)},
+            )
+
+    async def _read_accepted(self) -> None:
+        """Read the valid tokens anew. All who wait meanwhile share one reading."""
+        asked_at = time.monotonic()
+        async with self._reading:
+            if self._read_at <= asked_at:
+                due = self._tried_at + _SECONDS_BETWEEN_READINGS
+                await anyio.sleep(max(0, due - time.monotonic()))
+                self._tried_at = time.monotonic()
+                self._accepted = await self._ask(lambda store: store.tokens.accepted_digests())
+                self._read_at = self._tried_at
+
+    async def _ask(self, question: Callable[[Store], T]) -> T:
         def answer() -> T:
             with self._workspace.transaction(write=False) as store:
                 return question(store)
 
-        try:
-            with anyio.move_on_after(seconds):
-                return await anyio.to_thread.run_sync(
-                    answer, limiter=self._thread, abandon_on_cancel=True
-                )
+        return await anyio.to_thread.run_sync(answer, limiter=self._thread, abandon_on_cancel=True)
+
+
+@contextmanager
+def _within(seconds: float) -> Iterator[None]:
+    """Limit the wait for the store, and log why it failed."""
+    try:
+        with anyio.move_on_after(seconds) as waiting:
+            yield
+        if waiting.cancelled_caught:
             raise StoreError(f"The store did not answer within {seconds:g} s.")
-        except StoreError as error:
-            _log.error("%s", error)
-            raise
+    except StoreError as error:
+        _log.error("%s", error)
+        raise

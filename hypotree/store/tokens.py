@@ -32,7 +32,7 @@ class Tokens:
         self.db.run("DELETE FROM tokens WHERE name = ?", name)
         self.db.run(
             "INSERT INTO tokens VALUES (?, ?, ?, ?, NULL)",
-            *(name, _digest(secret), scope.value, self.db.now()),
+            *(name, digest_of(secret), scope.value, self.db.now()),
         )
         return secret
 
@@ -50,8 +50,11 @@ class Tokens:
     def by_name(self) -> dict[str, AccessToken]:
         return {row[0]: _token(row) for row in self.db.rows(f"{_TOKENS} ORDER BY name")}
 
+    def accepted_digests(self) -> set[str]:
+        return set(self.db.column("SELECT digest FROM tokens WHERE revoked_at IS NULL"))
+
     def with_secret(self, secret: str) -> AccessToken | None:
-        rows = self.db.rows(f"{_TOKENS} WHERE digest = ?", _digest(secret))
+        rows = self.db.rows(f"{_TOKENS} WHERE digest = ?", digest_of(secret))
         return _token(rows[0]) if rows else None
 
 
@@ -64,6 +67,6 @@ def _token(row: Row) -> AccessToken:
     return AccessToken(row[0], TokenScope(row[1]), *row[2:])
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     """A secret has 256 random bits, so a slow or salted hash would add nothing."""
     return hashlib.sha256(secret.encode()).hexdigest()

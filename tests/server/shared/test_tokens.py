@@ -91,3 +91,16 @@ def test_a_secret_in_the_wrong_place_is_not_repeated(team, ada, command):
 def test_one_who_only_reads_is_sent_no_message(team, ada):
     reader = team.agent("reader", "read")
     assert "that may write" in ada.refusal("send_message", recipient=reader.name, text="t")
+
+
+@pytest.mark.parametrize("token", [None, "wrong"])
+def test_strangers_are_limited_and_shut_no_valid_token_out(own_team, token):
+    with own_team.serving(rate_limit=2):
+        ada = own_team.agent("ada")
+        strangers = [replace(ada, token=token and f"{token}{number}") for number in range(4)]
+        assert list(map(status, strangers)) == [401, 401, 429, 429]
+        assert "Retry-After" in strangers[0].request("GET", "/api/graph").headers
+        assert (status(ada), status(own_team.agent("newcomer"))) == (200, 200)
+        assert strangers[0].request("GET", "/ready").status_code == 200
+        own_team.run("token", "revoke", ada.name)
+        assert [status(ada), status(ada)] == [401, 429]
