@@ -10,6 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import compress, count
 from typing import Any, Literal
 
+from hypotree.commands import ownership
 from hypotree.commands.leasing import release_nodes
 from hypotree.commands.recording import check_may_retract
 from hypotree.commands.transaction import Transaction
@@ -62,6 +63,7 @@ def declare(
         outcomes.append((node, True))
 
     _check_may_discard_results(transaction, replaced)
+    ownership.check_may_redefine(transaction, replaced)
     transaction.append(*(NodeDeclared(node) for node, is_written in outcomes if is_written))
     transaction.append(
         *(EdgeRemoved(e, "its child was overwritten") for e in graph.edges_into(replaced))
@@ -87,6 +89,7 @@ def link(transaction: Transaction, edges: Sequence[Edge]) -> list[bool]:
         created.append(edge not in known)
         known.add(edge)
     new = list(compress(edges, created))
+    ownership.check_may_rewire(transaction, new, removing=False)
     transaction.append(*map(EdgeAdded, new))
     check_acyclic(transaction.store, {edge.dst for edge in new})
     _warn_of_changed_members(
@@ -103,6 +106,7 @@ def unlink(
     found = [edge for edge in candidates if only in (None, edge.type) and graph.has_edge(edge)]
     if not found:
         raise Refusal(f"There is no such edge from {src!r} to {dst!r}. src is the parent.")
+    ownership.check_may_rewire(transaction, found, removing=True)
     for edge in found:
         transaction.append(EdgeRemoved(edge, reason))
         if edge.type is EdgeType.DEPENDENCY:
@@ -115,6 +119,7 @@ def amend(transaction: Transaction, node_id: str, fields: Mapping[str, Any], rea
     node = replace(before, **fields)
     check_node(node)
     check_children(store, [node])
+    ownership.check_may_amend(transaction, before, node)
     if node.is_goal and _measured(store, [node_id]):
         raise Refusal(f"{node_id!r} has evidence, so it cannot become a goal. Create a new goal.")
     if node.is_goal:
@@ -134,6 +139,7 @@ def archive(transaction: Transaction, node_ids: Sequence[str], reason: str) -> N
             "Archive those combinations too, or set the node to INVALIDATED instead."
         )
     _check_may_discard_results(transaction, leaving)
+    ownership.check_may_redefine(transaction, leaving)
     release_nodes(transaction, list(leaving))
     for node_id in leaving:
         transaction.append(NodeArchived(node_id, reason))

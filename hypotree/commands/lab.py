@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hypotree.commands import ownership
 from hypotree.commands.transaction import Transaction
 from hypotree.model import codec
 from hypotree.model.errors import Refusal
@@ -19,6 +20,7 @@ def register(transaction: Transaction, protocol: Protocol) -> Registration:
     earlier = store.lab.current_protocol(node_id)
     if earlier and earlier.id == protocol_id:
         return earlier
+    ownership.check_may_replace_protocol(transaction, node_id)
     transaction.append(ProtocolRegistered(protocol_id, protocol))
     if earlier:
         transaction.warnings.append(

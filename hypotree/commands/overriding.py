@@ -5,6 +5,7 @@ Each is an input to the rules like any other.
 
 from collections.abc import Sequence
 
+from hypotree.commands import ownership
 from hypotree.commands.leasing import leased_ids, release_nodes
 from hypotree.commands.transaction import Transaction
 from hypotree.model.beliefs import shown_status
@@ -21,6 +22,7 @@ def override(
 ) -> None:
     store = transaction.store
     ids = list(dict.fromkeys(store.graph.node(node_id).id for node_id in node_ids))
+    ownership.check_may_override(transaction, ids, status)
     for node_id in ids:
         transaction.append(StatusOverridden(node_id, status, reason))
     if status is not Status.IN_PROGRESS:

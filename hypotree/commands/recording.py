@@ -11,6 +11,7 @@ from operator import attrgetter
 from hypotree.asp.terms import LARGEST_INTEGER
 from hypotree.commands.lab import caveats
 from hypotree.commands.leasing import check_claim, use_claim
+from hypotree.commands.ownership import check_may_supersede
 from hypotree.commands.transaction import Transaction
 from hypotree.engine.inputs import Surroundings, searches_for
 from hypotree.engine.verdict_facts import Measured
@@ -57,6 +58,7 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
     node, members = _subject(store, report)
     if earlier := _sent_before(transaction, node.id, evidence.request_id):
         return _resent(earlier.evidence, evidence)
+    check_may_supersede(transaction, node.id, evidence)
     check_provenance(store, node.id, evidence)
     evidence = _with_metric_name(store, node, members, evidence)
     if evidence.observed_at > transaction.time:
