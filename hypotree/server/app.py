@@ -15,6 +15,7 @@ from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import HypotreeError
 from hypotree.model.version import VERSION
+from hypotree.server.cancelling import Calls
 from hypotree.server.prompts import INSTRUCTIONS, PROMPTS
 from hypotree.server.resources import (
     DASHBOARD_URI,
@@ -37,10 +38,13 @@ def build_server(
     tools: Mapping[str, type[Tool]],
     caller_of: Callable[[Context], Caller] | None = None,
     dashboard_url: Callable[[Context], str] | None = None,
+    calls: Calls | None = None,
 ) -> Server[Any]:
     """Build the MCP server. `dashboard_url` may start the dashboard, and refuses when it cannot."""
-    handlers = _Handlers(workspace, tools, caller_of or _local_caller, dashboard_url)
-    return Server(
+    handlers = _Handlers(
+        workspace, tools, caller_of or _local_caller, dashboard_url, calls or Calls()
+    )
+    server: Server[Any] = Server(
         "hypotree",
         version=VERSION,
         instructions=INSTRUCTIONS,
@@ -51,6 +55,10 @@ def build_server(
         on_list_resources=handlers.list_resources,
         on_read_resource=handlers.read_resource,
     )
+    server.add_notification_handler(
+        "notifications/cancelled", types.CancelledNotificationParams, handlers.calls.on_cancelled
+    )
+    return server
 
 
 def refused(error: HypotreeError) -> types.CallToolResult:
@@ -63,6 +71,7 @@ class _Handlers:
     tools: Mapping[str, type[Tool]]
     caller_of: Callable[[Context], Caller]
     dashboard_url: Callable[[Context], str] | None
+    calls: Calls
 
     async def list_tools(self, context: Context, _params: object) -> types.ListToolsResult:
         try:
@@ -75,16 +84,17 @@ class _Handlers:
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        def answer() -> list[str]:
+        def answer(check_wanted: Callable[[], None]) -> list[str]:
             request = dispatch.parse_request(self.tools, params.name, params.arguments)
-            reply = dispatch.run(self.workspace, self.caller_of(context), request)
+            reply = dispatch.run(self.workspace, self.caller_of(context), request, check_wanted)
             if self.dashboard_url and isinstance(request, GetWorkspaceInfo):
                 reply = with_dashboard_url(reply, partial(self.dashboard_url, context))
             return text_blocks(reply)
 
         try:
             # In a thread, so that pings are answered while a call waits for the write lock.
-            blocks = await anyio.to_thread.run_sync(answer)
+            with self.calls.in_hand(context) as call:
+                blocks = await anyio.to_thread.run_sync(answer, call.check_wanted)
         except HypotreeError as error:
             return refused(error)
         return types.CallToolResult(content=[types.TextContent(text=block) for block in blocks])

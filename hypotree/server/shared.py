@@ -23,6 +23,7 @@ from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal
 from hypotree.server.app import Context, build_server
+from hypotree.server.cancelling import Calls, Cancellable
 from hypotree.server.dashboard.app import dashboard_routes
 from hypotree.server.guards import (
     LOOPBACK_NAMES,
@@ -49,13 +50,16 @@ _HOST_NAME = re.compile(r"[a-z0-9._-]+|\[[0-9a-f:.]+\]")
 def build_app(
     workspace: Workspace, tools: Mapping[str, type[Tool]], gate: Gate, host_names: Collection[str]
 ) -> Starlette:
+    calls = Calls()
     transport = StreamableHTTPSessionManager(
-        build_server(workspace, tools, _caller, _dashboard_url),
+        build_server(workspace, tools, _caller, _dashboard_url, calls),
         stateless=True,
         json_response=True,
         max_request_body_size=_LARGEST_BODY,
     )
-    mcp = TokenRequired(StreamableHTTPASGIApp(transport), gate.admit, _rpc_denial)
+    mcp = TokenRequired(
+        Cancellable(StreamableHTTPASGIApp(transport), calls), gate.admit, _rpc_denial
+    )
     return Starlette(
         routes=[
             Route("/mcp", mcp),

@@ -1,9 +1,10 @@
 """What a tool gets for one request: transactions on an up-to-date log, and news to report."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from hypotree.commands.ownership import check_moved_results
 from hypotree.commands.project_changes import catch_up, is_behind
 from hypotree.commands.transaction import Transaction
 from hypotree.engine import adoption, replay
@@ -19,13 +20,18 @@ class RequestContext:
     """Opens a request's transactions, and collects the changes and warnings for its reply.
 
     Before each transaction it logs any edited rules or new commit, so that beliefs are current.
+    `check_wanted` raises if the caller has given up. It is called after each wait for a lock,
+    until the request has written something.
     """
 
-    def __init__(self, workspace: Workspace, caller: Caller) -> None:
+    def __init__(
+        self, workspace: Workspace, caller: Caller, check_wanted: Callable[[], None] | None = None
+    ) -> None:
         self.workspace = workspace
         self.caller = caller
         self.changes: list[Change] = []
         self.warnings: list[str] = []
+        self._check_wanted = check_wanted
 
     @contextmanager
     def read(self, as_of: str | None = None) -> Iterator[Store]:
@@ -37,8 +43,11 @@ class RequestContext:
         self.caller.check_may_write()
         with self._up_to_date(write=True) as store:
             transaction = Transaction(store, self.caller)
+            start = store.log.end()[0]
             yield transaction
+            check_moved_results(transaction, after_seq=start)
             transaction.settle()
+        self._check_wanted = None
         self.report(transaction)
         self._update_briefing()
 
@@ -65,20 +74,27 @@ class RequestContext:
         with workspace.one_at_a_time:
             if workspace.project:
                 self.warnings += workspace.project.refresh()
-            with workspace.transaction(write=write) as store:
+            with self._transaction(write=write) as store:
                 may_log = workspace.exists and not workspace.read_only
                 if not (may_log and is_behind(workspace, store, self.caller)):
                     self._warn_of_rules(store)
                     yield store
                     return
             # A transaction of its own, so that it stands even if the request is refused.
-            with workspace.transaction(write=True) as store:
+            with self._transaction(write=True) as store:
                 transaction = catch_up(workspace, store, self.caller)
             self.report(transaction)
             self._update_briefing()
-            with workspace.transaction(write=write) as store:
+            with self._transaction(write=write) as store:
                 self._warn_of_rules(store)
                 yield store
+
+    @contextmanager
+    def _transaction(self, *, write: bool) -> Iterator[Store]:
+        with self.workspace.transaction(write=write) as store:
+            if self._check_wanted:
+                self._check_wanted()
+            yield store
 
     def _update_briefing(self) -> None:
         """The write has been committed, so a failure here is only a warning."""

@@ -1,7 +1,7 @@
 """Lists every tool and the presets, and turns a tool's name and arguments into its reply."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
@@ -104,12 +104,18 @@ def parse_request(tools: Mapping[str, type[Tool]], name: str, arguments: object)
     return tools[name].parse({} if arguments is None else arguments)
 
 
-def run(workspace: Workspace, caller: Caller, request: Tool) -> Reply:
+def run(
+    workspace: Workspace,
+    caller: Caller,
+    request: Tool,
+    check_wanted: Callable[[], None] | None = None,
+) -> Reply:
     if request.writes:
         caller.check_may_write()
-    context = RequestContext(workspace, caller)
+    context = RequestContext(workspace, caller, check_wanted)
     outcome = request.run(context)
     page = outcome if isinstance(outcome, Page) else Page(outcome, None)
     changes = net_changes(context.changes)
     result = {"changes": changes} if page.result is None else page.result
-    return Reply(result, changes, list(dict.fromkeys(context.warnings)), page.more)
+    warnings = [*workspace.take_upgrade_warnings(), *dict.fromkeys(context.warnings)]
+    return Reply(result, changes, warnings, page.more)
