@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
+from math import prod
 from random import Random
 from typing import Literal
 
@@ -17,7 +18,7 @@ _NOISY_BUDGET = 40
 
 def clashing_pairs(rng: Random) -> World:
     """Every answer works alone, and many pairs fail together. Some configuration works."""
-    questions = _questions(rng, rng.randint(2, 4), most_answers=3)
+    questions = _questions(rng, rng.choice([2, 2, 3, 3, 4]), most_configurations=24)
     solution = _any_configuration(rng, questions)
     pairs = [
         frozenset(pair)
@@ -31,14 +32,14 @@ def clashing_pairs(rng: Random) -> World:
 
 def several_right_answers(rng: Random) -> World:
     """Each question has one or two right answers, and a configuration of right ones works."""
-    questions = _questions(rng, rng.randint(1, 3), most_answers=4)
+    questions = _questions(rng, rng.randint(1, 3), most_configurations=64)
     right = {a for answers in questions.values() for a in rng.sample(answers, rng.randint(1, 2))}
     return _posed(rng, questions, right.issuperset)
 
 
 def missing_answer(rng: Random, *, closed: bool) -> World:
     """The right answer to one question is not listed, so nothing works."""
-    questions = _questions(rng, rng.randint(1, 3), most_answers=4)
+    questions = _questions(rng, rng.randint(1, 3), most_configurations=12)
     right = {rng.choice(answers) for answers in questions.values()}
     right -= set(rng.choice(list(questions.values())))
     return replace(_posed(rng, questions, right.issuperset), closed=closed)
@@ -77,7 +78,8 @@ def flaky_failure(rng: Random) -> World:
 
 def noise_near_target(rng: Random, *, reach: float) -> World:
     """The true best beats the target by `reach` standard deviations of the noise."""
-    questions, noise = _questions(rng, rng.randint(1, 2), most_answers=4), rng.uniform(1, 5)
+    questions = _questions(rng, rng.randint(1, 2), most_configurations=16)
+    noise = rng.uniform(1, 5)
     metric = _metric(rng, "ms", questions, spread=noise * rng.uniform(0.5, 3))
     best = max(map(metric.score, metric.values.values()))
     metric = replace(metric, target=metric.score(best - reach * noise))
@@ -87,7 +89,9 @@ def noise_near_target(rng: Random, *, reach: float) -> World:
 def two_goals(rng: Random) -> World:
     """Two goals judge the same work, each by its own metric. A target may be out of reach."""
     job = rng.choice([Job.PLAIN, Job.SEARCH])
-    questions = _questions(rng, 1 if job is Job.PLAIN else rng.randint(1, 2), most_answers=4)
+    questions = _questions(
+        rng, 1 if job is Job.PLAIN else rng.randint(1, 2), most_configurations=16
+    )
     metrics = []
     for name in ("ms", "bytes"):
         metric = _metric(rng, name, questions, spread=10)
@@ -99,7 +103,7 @@ def two_goals(rng: Random) -> World:
 
 def no_target(rng: Random) -> World:
     """The goal is the best value of a metric."""
-    questions = _questions(rng, rng.randint(1, 3), most_answers=3)
+    questions = _questions(rng, rng.randint(1, 3), most_configurations=16)
     metrics = [_metric(rng, "ms", questions, spread=10)]
     return World(Job.SEARCH, questions, metrics=metrics, closed=rng.random() < 0.7, budget=30)
 
@@ -120,10 +124,11 @@ KINDS: dict[str, Callable[[Random], World]] = {
 }
 
 
-def _questions(rng: Random, count: int, most_answers: int) -> Questions:
-    return {
-        f"q{q}": [f"q{q}=a{a}" for a in range(rng.randint(2, most_answers))] for q in range(count)
-    }
+def _questions(rng: Random, count: int, most_configurations: int) -> Questions:
+    """Two to four answers each. Worlds stay small, as a search may have to try everything."""
+    while prod(sizes := [rng.randint(2, 4) for _ in range(count)]) > most_configurations:
+        pass
+    return {f"q{q}": [f"q{q}=a{a}" for a in range(size)] for q, size in enumerate(sizes)}
 
 
 def _flags(rng: Random) -> tuple[Questions, list[str]]:
