@@ -26,4 +26,16 @@ prune(Goal, search_is_hopeless) :- starves(_, Goal).
 %! usable: {Answer} is alive, and free to be tried
 usable(Answer) :-
     searches(_, Question), answer(Answer, Question),
-    not dead(Answer), not waiting(Answer), not withhold(Answer, _), not override(Answer, blocked).
+    not dead(Answer), not waiting(Answer), not withhold(Answer, _), not stuck(Answer).
+
+% The navigator turns to it only when the living answers lead nowhere.
+%! usable_on_appeal: {Answer} is only convicted, and may yet work in other company
+usable(Answer) :-
+    searches(_, Question), answer(Answer, Question),
+    refute(Answer, convicted), Why = convicted : refute(Answer, Why);
+    not prune(Answer, _), not waiting(Answer), not withhold(Answer, _), not stuck(Answer).
+
+%! short_alone: {Answer} fell short alone, but {Goal} tries it in combinations
+in_the_running(Answer) :-
+    short(Answer, _), not short_by_value(Answer),
+    answer(Answer, Question), searches(Goal, Question), not candidate(Answer, Goal).

@@ -56,3 +56,15 @@ a raw value passes or falls short, and never fails:
     yield: {is_goal: true, questions: [catalyst, solvent], metric: {name: ms, direction: min, target: 5}}
   results: {iron+water: {value: 40}, oil+zinc: {value: 0}}
   expect: {iron+water: EXHAUSTED, oil+zinc: VERIFIED, yield: VERIFIED}
+
+a convicted answer may be tried in other company:
+  given: *search
+  results: {iron+water: 0, water+zinc: 0.5}
+  expect: {iron: INVALIDATED because convicted}
+  holds:
+    - usable(iron)
+
+answers that only fell short alone may still pass together:
+  given: *search
+  results: {iron: 0.5, zinc: 0.5, iron+water: {success: 1, depth: 2}}
+  expect: {yield: VERIFIED}

@@ -7,6 +7,7 @@ from hypotree.cli.client import Client
 from hypotree.cli.terminal import show_columns, show_heading, show_hint
 from hypotree.model.text import count_of
 from hypotree.views.bounds import Json
+from hypotree.views.steps import describe_confidence
 
 _MOST_CAUSES = 8
 
@@ -17,14 +18,14 @@ def subject_of(step: Json) -> list[str]:
 
 
 def record_command(
-    client: Client, node_ids: Sequence[str], depth: int | None, *, as_value: bool = False
+    client: Client, node_ids: Sequence[str], depth: int | None, *, measured: Sequence[str] = ()
 ) -> str:
+    """The command that records a pass, or else the options in `measured`."""
     options = ["--depth", str(depth)] if depth else []
-    if as_value:
-        options += ["--value", "NUMBER"]
+    options += measured
     if any(node_id.startswith("-") for node_id in node_ids):
         options.append("--")
-    return client.command("record", *options, *node_ids, *(() if as_value else ("pass",)))
+    return client.command("record", *options, *node_ids, *(() if measured else ("pass",)))
 
 
 def show_how_to_begin(client: Client) -> None:
@@ -47,8 +48,8 @@ def best_in_words(goal: Json) -> str:
     if (confidence := best["confidence"]) is None:
         return words
     if confidence < 0.5:
-        return f"{words}, but a better one may well exist ({confidence:.0%} sure that none does)"
-    return f"{words}, {confidence:.0%} sure that none is better"
+        return f"{words}, but a better one may well exist ({describe_confidence(confidence)})"
+    return f"{words}; {describe_confidence(confidence)}"
 
 
 def show_search(goal: Json, indent: int) -> None:

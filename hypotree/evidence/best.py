@@ -8,8 +8,27 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from hypotree.model.beliefs import Belief
+from hypotree.model.evidence import Evidence
 from hypotree.model.nodes import DEAD, Node
 from hypotree.model.readings import RecordSummary, Verdict
+
+
+def metric_name(goal: Node) -> str:
+    return goal.metric.name if goal.metric else "success"
+
+
+def only_ranks(goal: Node) -> bool:
+    """Whether a goal has a metric with no target, so that it has a best and is never met."""
+    return goal.metric is not None and goal.metric.target is None
+
+
+def is_for_another_metric(goal: Node, result: Evidence) -> bool:
+    """Whether a result measured something else, and says nothing of what the goal asks for."""
+    if result.success == 0 or (
+        result.values(goal.metric.name) if goal.metric else result.successes
+    ):
+        return False
+    return bool(result.metric_name) if result.raw_values else result.success is None
 
 
 def standing_scores(goal: Node, record: RecordSummary) -> tuple[float, ...]:
@@ -17,18 +36,24 @@ def standing_scores(goal: Node, record: RecordSummary) -> tuple[float, ...]:
 
     A node that measured 40, 90 and 95 stands at 75. It is never ranked by its luckiest result.
     """
+    return tuple(score for batch in standing_batches(goal, record) for score in batch)
+
+
+def standing_batches(goal: Node, record: RecordSummary) -> list[tuple[float, ...]]:
+    """The standing scores, grouped by the result that brought them."""
     reading, metric = record.reading, goal.metric
     if not reading or reading.verdict is Verdict.FAILED:
-        return ()
+        return []
     if not metric:
-        return tuple(s for logged in reading.basis for s in logged.evidence.successes)
+        return [each for logged in reading.basis if (each := logged.evidence.successes)]
     # Repeats in one context are samples of one thing.
     results = [live.newest.evidence for live in record.live]
     is_noisy = goal.is_noisy_search
     if is_noisy and any(result.success == 0 for result in results):
-        return ()
+        return []
     same = [result for result in results if is_noisy or result.context == results[-1].context]
-    return tuple(metric.as_score(v) for result in same for v in result.values(metric.name))
+    batches = (result.values(metric.name) for result in same)
+    return [tuple(map(metric.as_score, values)) for values in batches if values]
 
 
 def may_be_best(belief: Belief) -> bool:

@@ -4,17 +4,23 @@ Each obstacle is one function from a snapshot to an ending. The public functions
 the obstacles that can arise in their situation, and the first that applies is reported.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import filterfalse
 
+from hypotree.evidence.best import only_ranks
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import DEAD, UNSETTLED, Node, Status, Steering
 from hypotree.model.readings import Verdict
 from hypotree.planning.conflicts import conflicts
+from hypotree.planning.measurements import best_parent
 from hypotree.planning.scope import candidates_of
 from hypotree.planning.steps import Done, DoneKind
 from hypotree.planning.strategy import Snapshot
 from hypotree.planning.trials import Trials
 from hypotree.store.store import Store
+
+_STARVED = "search_is_hopeless"
 
 
 def why_nothing_is_offered(snapshot: Snapshot) -> Done:
@@ -24,34 +30,49 @@ def why_nothing_is_offered(snapshot: Snapshot) -> Done:
         _dead_question,
         _awaited_results,
         _remaining_suspects,
+        _unanswered_open_question,
         _unoffered_nodes,
         _unreachable_goal,
+        _measured_without_target,
         _premise_that_fell_short,
         unwired,
         _unmet_goal,
     ) or Done(DoneKind.NOTHING_LEFT)
 
 
-def why_search_cannot_go_on(snapshot: Snapshot) -> Done | None:
-    """What makes any further experiment of the snapshot's search goal pointless or impossible."""
+def why_search_cannot_go_on(snapshot: Snapshot, *, may_appeal: bool) -> Done | None:
+    """What makes any further experiment of the snapshot's search goal pointless or impossible.
+
+    With an appeal to come, a question that has no living answer is not yet the end.
+    """
+    may_revive = snapshot.store.beliefs.get(snapshot.goal.id).reason in ("", _STARVED)
+    dead_ends = () if may_appeal and may_revive else (_dead_question, _unreachable_goal)
     return _first(
-        snapshot,
-        _empty_question,
-        _dead_question,
-        _unreachable_goal,
-        _pass_held_back,
-        _no_usable_answer,
-        _passed_but_unmet,
+        snapshot, _empty_question, *dead_ends, _pass_held_back, _no_usable_answer, _passed_but_unmet
     )
 
 
 def why_search_ran_out(snapshot: Snapshot) -> Done:
     """The ending for a search goal that has no combination left to try."""
-    metric = snapshot.goal.metric
-    has_target = not metric or metric.target is not None
-    return _first(snapshot, _broken_candidates) or Done(
-        DoneKind.ALL_TRIED_SHORT_OF_TARGET if has_target else DoneKind.ALL_TRIED
+    return _first(snapshot, _broken_candidates, open_searched_question) or Done(
+        DoneKind.ALL_TRIED if only_ranks(snapshot.goal) else DoneKind.ALL_TRIED_SHORT_OF_TARGET
     )
+
+
+def open_searched_question(snapshot: Snapshot) -> Done | None:
+    """The questions of a search whose lists of answers are not complete."""
+    answers = snapshot.store.beliefs.answers(snapshot.goal.questions)
+    return _about(DoneKind.ANSWERS_WANTED, open_questions(snapshot.store, answers))
+
+
+def open_questions(store: Store, answers: Mapping[str, Sequence[Belief]]) -> list[str]:
+    """Those of the questions that one of their answers declares to be open."""
+    nodes = store.graph.nodes([answer.node_id for found in answers.values() for answer in found])
+    return [
+        q
+        for q, found in answers.items()
+        if not all(nodes[a.node_id].exclusion_closed for a in found)
+    ]
 
 
 def unwired(snapshot: Snapshot) -> Done | None:
@@ -109,7 +130,7 @@ def _empty_question(snapshot: Snapshot) -> Done | None:
 
 
 def _dead_question(snapshot: Snapshot) -> Done | None:
-    """Questions with no answer left. A search cannot do without one even if it is open."""
+    """Questions with no answer left. An open one, which a search needs too, only lacks one."""
     beliefs = snapshot.store.beliefs
     if searched := _searched_answers(snapshot):
         lost = set(beliefs.marked("unanswerable"))
@@ -121,8 +142,36 @@ def _dead_question(snapshot: Snapshot) -> Done | None:
         ]
     else:
         answers = list(beliefs.of(beliefs.marked("unanswerable", snapshot.scope.ids)).values())
-    replaceable = _replaceable(snapshot.store, answers)
-    return _about(DoneKind.QUESTION_DEAD, (str(answer.question) for answer in replaceable))
+    questions = [str(answer.question) for answer in _replaceable(snapshot.store, answers)]
+    still_open = open_questions(snapshot.store, beliefs.answers(questions))
+    closed = (question for question in questions if question not in still_open)
+    return _about(DoneKind.QUESTION_DEAD, closed) or _about(DoneKind.ANSWERS_WANTED, still_open)
+
+
+def _unanswered_open_question(snapshot: Snapshot) -> Done | None:
+    """Open questions whose listed answers are all settled, with none confirmed."""
+    store, beliefs = snapshot.store, snapshot.store.beliefs
+    spent = beliefs.hypotheses_with([Status.INVALIDATED, Status.EXHAUSTED])
+    in_scope = [belief for belief in spent if belief.question and belief.node_id in snapshot.scope]
+    listed = beliefs.answers([str(answer.question) for answer in _replaceable(store, in_scope)])
+    unanswered = {
+        question: found
+        for question, found in listed.items()
+        if all(a.status in DEAD or a.status is Status.EXHAUSTED for a in found)
+    }
+    done = _about(DoneKind.ANSWERS_WANTED, open_questions(store, unanswered))
+    if done and len(snapshot.goals) == 1 and only_ranks(snapshot.goal):
+        return replace(done, best=best_parent(store, snapshot.goal))
+    return done
+
+
+def _measured_without_target(snapshot: Snapshot) -> Done | None:
+    """A goal that can only rank its parents. Other goals, which can be met, are heard first."""
+    if not snapshot.goals or not all(map(only_ranks, snapshot.goals)):
+        return None
+    goal = snapshot.goals[0]
+    best = best_parent(snapshot.store, goal)
+    return unwired(snapshot) or Done(DoneKind.MEASURED_WITHOUT_TARGET, (goal.id,), best=best)
 
 
 def _replaceable(store: Store, answers: list[Belief]) -> list[Belief]:
@@ -168,10 +217,12 @@ def _unreachable_goal(snapshot: Snapshot) -> Done | None:
 
 
 def _premise_that_fell_short(snapshot: Snapshot) -> Done | None:
-    store, goal_ids = snapshot.store, _ids(snapshot)
-    premises = store.beliefs.of(store.graph.ancestors(goal_ids)).values()
-    short = (premise.node_id for premise in premises if premise.status is Status.EXHAUSTED)
-    return _about(DoneKind.PREMISE_FELL_SHORT, short, goal_ids)
+    store = snapshot.store
+    for goal in filterfalse(only_ranks, snapshot.goals):
+        premises = store.beliefs.of(store.graph.ancestors([goal.id])).values()
+        if short := [each.node_id for each in premises if each.status is Status.EXHAUSTED]:
+            return _about(DoneKind.PREMISE_FELL_SHORT, short, [goal.id])
+    return None
 
 
 def _unmet_goal(snapshot: Snapshot) -> Done | None:

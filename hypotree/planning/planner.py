@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node, Status
 from hypotree.planning import obstacles
+from hypotree.planning.appeals import appeal_before
 from hypotree.planning.combining import Composition, Diagnosis
 from hypotree.planning.halts import halts_among
 from hypotree.planning.sampling import FrontierSampling
@@ -45,7 +46,9 @@ def next_step(
     goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
     unmet_ids = [goal.node_id for goal in goals if not is_met_within(store, goal, answer_ids)]
     if goals and not unmet_ids:
-        aside = () if goal_id else _needed_by_no_goal(store, goals)
+        if goal_id:
+            return Done(DoneKind.GOAL_MET, (goal_id,))
+        aside = _needed_by_no_goal(store, goals)
         return Done(DoneKind.GOALS_MET_WITH_WORK_ASIDE if aside else DoneKind.GOALS_MET, aside)
 
     nodes = store.graph.nodes(unmet_ids)
@@ -90,9 +93,11 @@ def _strategy_for(goal: Node) -> GoalStrategy | None:
 def _choose(snapshot: Snapshot, rng: "Generator", count: int) -> Step:
     in_charge = [(goal, found) for goal in snapshot.goals if (found := _strategy_for(goal))]
     if in_charge:
-        return _choose_by_goal(snapshot, in_charge, rng, count)
-    steps = (strategy.propose(snapshot, rng, count) for strategy in GENERAL_STRATEGIES)
-    return next(filter(None, steps), None) or obstacles.why_nothing_is_offered(snapshot)
+        step = _choose_by_goal(snapshot, in_charge, rng, count)
+    else:
+        steps = (strategy.propose(snapshot, rng, count) for strategy in GENERAL_STRATEGIES)
+        step = next(filter(None, steps), None) or obstacles.why_nothing_is_offered(snapshot)
+    return appeal_before(step, snapshot) if isinstance(step, Done) else step
 
 
 def _choose_by_goal(

@@ -1,6 +1,7 @@
 """The strategy for hypotheses that can be tested alone: Thompson sampling over the frontier."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from statistics import median
 from typing import TYPE_CHECKING
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING
 from hypotree.evidence import odds
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Status
+from hypotree.planning.measurements import missing_metrics
+from hypotree.planning.obstacles import open_questions
 from hypotree.planning.steps import Purpose, Target
 from hypotree.planning.strategy import Snapshot
 from hypotree.store.store import Store
@@ -19,12 +22,6 @@ if TYPE_CHECKING:
 # nodes, so that a step costs the same however large the workspace is.
 _POOL = 32
 _LARGE_SCOPE = 1000
-
-_PURPOSES = {
-    Status.NEEDS_REVISION: Purpose.UNDER_REVIEW,
-    Status.VERIFIED: Purpose.DEDUCED_BUT_UNMEASURED,
-    Status.IN_PROGRESS: Purpose.NEEDS_MORE_SAMPLES,
-}
 
 
 class FrontierSampling:
@@ -59,7 +56,13 @@ class FrontierSampling:
                     busy_questions.update(filter(None, [belief.question]))
                     if len(targets) == count:
                         break
-        return targets
+        missing = missing_metrics(store, [str(target.node_id) for target in targets])
+        return [
+            replace(target, purpose=Purpose.METRIC_MISSING, missing_metrics=names)
+            if (names := missing.get(str(target.node_id)))
+            else target
+            for target in targets
+        ]
 
 
 def odds_of_questions(store: Store, answers: dict[str, list[Belief]]) -> dict[str, odds.Odds]:
@@ -68,9 +71,7 @@ def odds_of_questions(store: Store, answers: dict[str, list[Belief]]) -> dict[st
         return {}
     is_open = _known_openness(store, store.log.last_restructuring())
     unknown = {question: found for question, found in answers.items() if question not in is_open}
-    nodes = store.graph.nodes([answer.node_id for found in unknown.values() for answer in found])
-    for question, found in unknown.items():
-        is_open[question] = not all(nodes[answer.node_id].exclusion_closed for answer in found)
+    is_open |= dict.fromkeys(unknown, False) | dict.fromkeys(open_questions(store, unknown), True)
     return {q: odds.among(found, is_open=is_open[q]) for q, found in answers.items()}
 
 
@@ -110,10 +111,9 @@ def _ranked(
 
     for index in sorted(range(len(candidates)), key=rank, reverse=True):
         belief, chance = candidates[index], chances[index]
-        usual_purpose = Purpose.LIKELY if 0 < chance < 1 else Purpose.STILL_OPEN
         target = Target(
             belief.node_id,
-            _PURPOSES.get(belief.status, usual_purpose),
+            _purpose(belief, chance),
             *posteriors[index],
             min_depth=belief.offered_depth or 0,
             rivals_withheld=len(offered[belief.question]) - 1 if belief.question else 0,
@@ -122,6 +122,16 @@ def _ranked(
             preferred=belief.preferred,
         )
         yield belief, target
+
+
+def _purpose(belief: Belief, chance: float) -> Purpose:
+    if belief.status is Status.NEEDS_REVISION:
+        return Purpose.UNDER_REVIEW
+    if belief.verdict or belief.status is Status.IN_PROGRESS:
+        return Purpose.NEEDS_MORE_SAMPLES
+    if belief.status is Status.VERIFIED:
+        return Purpose.DEDUCED_BUT_UNMEASURED
+    return Purpose.LIKELY if 0 < chance < 1 else Purpose.STILL_OPEN
 
 
 def _posterior(

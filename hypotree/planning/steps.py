@@ -22,6 +22,8 @@ class Purpose(Enum):
     INFORMATIVE_COMBINATION = auto()
     PROMISING_COMBINATION = auto()
     UNTRIED_TOGETHER = auto()
+    APPEAL = auto()
+    METRIC_MISSING = auto()
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,15 @@ class Target:
     chance: float | None = None
     cost: float | None = None
     preferred: bool = False
+    missing_metrics: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class BestSoFar:
-    """`confidence` is the chance that no other combination is meaningfully better."""
+    """`confidence` is the chance that no combination of listed answers is meaningfully better.
+
+    It is 1 only when none is left to try, no question is open, and no result shows any noise.
+    """
 
     node_id: str
     assignment: dict[str, str]
@@ -63,8 +69,8 @@ class DoneReason(StrEnum):
     AWAITING_SUBSTITUTION = "awaiting_substitution"
     AWAITING_COMPOSITION = "awaiting_composition"
     DEAD_QUESTION = "dead_question"
-    AWAITING_HYPOTHESES = "awaiting_hypotheses"
     AWAITING_EVIDENCE = "awaiting_evidence"
+    AWAITING_HYPOTHESES = "awaiting_hypotheses"
     BLOCKED_FRONTIER = "blocked_frontier"
     UNREACHABLE_GOAL = "unreachable_goal"
     EMPTY_FRONTIER = "empty_frontier"
@@ -79,15 +85,18 @@ class DoneKind(Enum):
     """Exactly why nothing is handed out. Several kinds share one public reason."""
 
     GOALS_MET = auto(), DoneReason.ALL_GOALS_MET
+    GOAL_MET = auto(), DoneReason.ALL_GOALS_MET
     GOALS_MET_WITH_WORK_ASIDE = auto(), DoneReason.ALL_GOALS_MET
     BUDGET_SPENT = auto(), DoneReason.BUDGET_SPENT
     BEST_IS_CLEAR = auto(), DoneReason.BUDGET_SPENT
+    NO_RIVAL_LEFT = auto(), DoneReason.BUDGET_SPENT
     OUT_OF_PATIENCE = auto(), DoneReason.BUDGET_SPENT
     GOAL_UNWIRED = auto(), DoneReason.GOAL_SCOPE_EMPTY
     QUESTION_EMPTY = auto(), DoneReason.GOAL_SCOPE_EMPTY
     DIAGNOSIS_WANTED = auto(), DoneReason.AWAITING_SUBSTITUTION
     COMPOSITION_WANTED = auto(), DoneReason.AWAITING_COMPOSITION
     QUESTION_DEAD = auto(), DoneReason.DEAD_QUESTION
+    ANSWERS_WANTED = auto(), DoneReason.AWAITING_HYPOTHESES
     RESULTS_AWAITED = auto(), DoneReason.AWAITING_EVIDENCE
     GOAL_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
     NODES_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
@@ -102,6 +111,7 @@ class DoneKind(Enum):
     GOAL_UNREACHABLE = auto(), DoneReason.UNREACHABLE_GOAL
     ALL_TRIED_SHORT_OF_TARGET = auto(), DoneReason.UNREACHABLE_GOAL
     ALL_TRIED = auto(), DoneReason.EMPTY_FRONTIER
+    MEASURED_WITHOUT_TARGET = auto(), DoneReason.EMPTY_FRONTIER
     NOTHING_LEFT = auto(), DoneReason.EMPTY_FRONTIER
 
     def __init__(self, _number: int, reason: DoneReason) -> None:
@@ -118,6 +128,19 @@ class CombinationRequest:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """How many combinations a search tried before it ran out, and why it left out the others."""
+
+    tried: int
+    total: int
+    dead: tuple[str, ...] = ()
+    """Answers that are refuted or pruned."""
+    unavailable: tuple[str, ...] = ()
+    """Living answers, and combinations, that may not be run."""
+    has_clashes: bool = False
+
+
+@dataclass(frozen=True)
 class Done:
     """Nothing is handed out. `about` names the nodes or questions that are the reason."""
 
@@ -129,8 +152,11 @@ class Done:
     request: CombinationRequest | None = None
     best: BestSoFar | None = None
     best_may_be_luck: bool = False
+    best_assumes_no_noise: bool = False
+    """Whether its confidence takes single measurements as exact."""
     convicted: tuple[str, ...] = ()
-    """Answers that a search left out, and that may only clash with another answer."""
+    """Answers that a search has not tried in every company, and that may only clash."""
+    coverage: Coverage | None = None
     halted: "Done | None" = None
     """Why another goal gets no work either."""
 

@@ -4,9 +4,11 @@ from collections.abc import Collection
 from dataclasses import asdict
 
 from hypotree.commands.leasing import leased_ids
+from hypotree.evidence.best import only_ranks
 from hypotree.model.beliefs import Belief, shown_status
 from hypotree.model.nodes import Node, Status
 from hypotree.model.text import clip
+from hypotree.planning.measurements import best_parent
 from hypotree.planning.scope import is_met_within, scope_of
 from hypotree.store.store import Store
 from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
@@ -74,7 +76,15 @@ def _goal(
         "parents_verified": sum(inputs.values()) - sum(pending.values()),
         "pending_parent_ids": first_that_fit(pending_ids, _ID_LIST_BUDGET),
         "blocked_reason": blocked_reason,
-    } | (_search(store, node, answer_ids) if node.questions else {})
+    } | (_search(store, node, answer_ids) if node.questions else _ranking(store, node))
+
+
+def _ranking(store: Store, goal: Node) -> Json:
+    """The metric and the best parent of a goal that has no target to meet."""
+    if not (goal.metric and only_ranks(goal)):
+        return {}
+    best = best_parent(store, goal)
+    return without_empty({"metric": asdict(goal.metric), "best": best and asdict(best)})
 
 
 def _search(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Json:

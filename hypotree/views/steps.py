@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hypotree.model.text import count_of, quoted
 from hypotree.planning.diagnosis.planner import Experiment
-from hypotree.planning.steps import CombinationRequest, Done, DoneKind, Purpose, Target
+from hypotree.planning.steps import CombinationRequest, Coverage, Done, DoneKind, Purpose, Target
 from hypotree.views.diagnosis import describe_experiment
 
 
@@ -37,12 +37,14 @@ _PURPOSES = {
     Purpose.PASS_IN_DOUBT: "passed, but a rule asks for another test",
     Purpose.TOO_SHALLOW: "promising, but not yet shown at the depth that the goal needs",
     Purpose.MAY_BE_LUCK: "promising, but its results so far may be luck: measure it again",
-    Purpose.INFORMATIVE_ANSWER: "the answer that teaches most when tested alone",
+    Purpose.INFORMATIVE_ANSWER: "the answer that is expected to teach most when tested alone",
     Purpose.INFORMATIVE_COMBINATION: (
         "the most informative combination; {chance} likely to meet the goal"
     ),
     Purpose.PROMISING_COMBINATION: "the most promising combination for its cost",
     Purpose.UNTRIED_TOGETHER: "These answers have not been tried together",
+    Purpose.APPEAL: "A swap convicted one of these, but it may work in this other company",
+    Purpose.METRIC_MISSING: "it has results, but a goal still needs its {metrics}",
 }
 
 _WIRE = CommandHint("To wire a node to a goal", ("add", "GOAL", "--parent", "NODE"))
@@ -57,19 +59,22 @@ _RELEASE = CommandHint("To give back all that you hold", ("call", "release_claim
 _WHY = CommandHint("To see why a node has its status", ("why", "NODE"))
 _WHY_NOT = CommandHint("To see what holds a node up", ("why-not", "NODE", "offered"))
 
-_ALL_TRIED = "Every combination has been tried or ruled out."
+_NONE_LEFT = "No combination is left to try."
 
 _ENDINGS = {
     DoneKind.GOALS_MET: _Wording("Every goal is met."),
+    DoneKind.GOAL_MET: _Wording("The goal {about} is met."),
     DoneKind.GOALS_MET_WITH_WORK_ASIDE: _Wording(
         "Every goal is met.", "No goal needs {about}: add one to go on with that."
     ),
     DoneKind.BUDGET_SPENT: _Wording("The budget of {experiments} is spent."),
     DoneKind.BEST_IS_CLEAR: _Wording(
-        "The best is clear, so no further experiment is worth its cost."
+        "A much better combination of the listed answers is unlikely, so the search stops."
     ),
+    DoneKind.NO_RIVAL_LEFT: _Wording(_NONE_LEFT),
     DoneKind.OUT_OF_PATIENCE: _Wording(
-        "{about} is out of patience: the last {experiments} taught nothing.",
+        "{about} is out of patience: the last {experiments} set no new best, and neither "
+        "confirmed nor refuted a hypothesis.",
         "Raise its patience to go on.",
     ),
     DoneKind.GOAL_UNWIRED: _Wording(
@@ -81,16 +86,21 @@ _ENDINGS = {
     DoneKind.QUESTION_EMPTY: _Wording(
         "{about} has no answers.",
         "Create some.",
-        "Create some, with that exclusion_group.",
+        "Create some, with create_hypotheses.",
         (_ADD_ANSWER,),
     ),
     DoneKind.DIAGNOSIS_WANTED: _Wording("{purpose}.", agent_advice="{how_to_combine}"),
     DoneKind.COMPOSITION_WANTED: _Wording("{purpose}.", agent_advice="{how_to_combine}"),
     DoneKind.QUESTION_DEAD: _Wording(
-        "Every answer to {about} is ruled out.",
+        "Every answer to {about} is ruled out: each was refuted, was pruned or fell short.",
         "Create another answer to that question, or retract a result that was wrong.",
-        "Create another answer in that exclusion_group, or retract a result that was wrong.",
-        (_ADD_ANSWER, _UNDO),
+        commands=(_ADD_ANSWER, _UNDO),
+    ),
+    DoneKind.ANSWERS_WANTED: _Wording(
+        "The question {about} is open, so the answer that you need may not be listed yet.",
+        "Add an answer to it, or stop if you can think of none.",
+        "Add an answer to it with create_hypotheses, or stop if you can think of none.",
+        (_ADD_ANSWER,),
     ),
     DoneKind.RESULTS_AWAITED: _Wording(
         "Waiting for results on {about}.",
@@ -110,7 +120,7 @@ _ENDINGS = {
         (CommandHint("To resume a node", ("steer", "NODE", "normal")),),
     ),
     DoneKind.SUSPECTS_REMAIN: _Wording(
-        "{about} failed in a combination that no swap or re-test can narrow.",
+        "{about} is suspected in a failed combination, and no swap or re-test is left to try.",
         "Create a rival answer to swap in, test the combination without one of them, or set "
         "their status.",
         "Create a rival answer to swap in, test the combination without one of them, or set "
@@ -124,7 +134,7 @@ _ENDINGS = {
         commands=(_WHY_NOT, _WIRE),
     ),
     DoneKind.PREMISE_FELL_SHORT: _Wording(
-        "{goals} rests on {about}, which fell short or lost to a rival.",
+        "{goals} rests on {about}, which fell short, had no target to reach or was set aside.",
         "Wire the goal to what worked, or test that node anyway.",
         commands=(_WHY_NOT, _WIRE),
     ),
@@ -132,14 +142,15 @@ _ENDINGS = {
         "{about} passed, but a rule keeps it from being VERIFIED.", "Ask why.", commands=(_WHY,)
     ),
     DoneKind.NO_USABLE_ANSWER: _Wording(
-        "No answer to {about} can be used: each is ruled out, waits for a parent or is withheld.",
+        "No answer to {about} can be used: each is ruled out, blocked or withheld, or waits for a "
+        "parent.",
         commands=(_WHY_NOT, _ADD_ANSWER),
     ),
     DoneKind.PASSED_BUT_UNMET: _Wording(
         "A combination passed, but {about} is not met.", "Ask why it is not.", commands=(_WHY,)
     ),
     DoneKind.ONLY_BROKEN_LEFT: _Wording(
-        "Only {about} is left, which could not be run.",
+        "Only {about} is left, which is blocked.",
         "Mend it, and reopen it.",
         commands=(_WHY_NOT,),
     ),
@@ -149,16 +160,23 @@ _ENDINGS = {
         commands=(_WHY, _WIRE),
     ),
     DoneKind.GOAL_UNREACHABLE: _Wording(
-        "{about} needs something that is ruled out.",
+        "{about} needs something that is ruled out, or that missed its target.",
         "Create another approach and wire it to the goal, and remove the dead edge.",
         "Create another approach and wire it to the goal, and remove the dead edge with "
         "revise_graph.",
         (_WIRE, _UNWIRE),
     ),
     DoneKind.ALL_TRIED_SHORT_OF_TARGET: _Wording(
-        _ALL_TRIED, "Add answers, or ease the target.", commands=(_ADD_ANSWER,)
+        "No combination is left to try, and none is shown to meet the goal.",
+        "Add answers, or ease the target.",
+        commands=(_ADD_ANSWER,),
     ),
-    DoneKind.ALL_TRIED: _Wording(_ALL_TRIED),
+    DoneKind.ALL_TRIED: _Wording(_NONE_LEFT),
+    DoneKind.MEASURED_WITHOUT_TARGET: _Wording(
+        "Nothing is left to measure for {about}. It has no target, so it is never met.",
+        "Take the best, wire more to it, or give its metric a target.",
+        commands=(_WIRE,),
+    ),
     DoneKind.NOTHING_LEFT: _Wording("Nothing is left to test."),
 }
 
@@ -170,9 +188,16 @@ def percent(chance: float) -> str:
     return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
 
 
+def describe_confidence(confidence: float) -> str:
+    """What the confidence in a search's best says. Only at 1 is it observed, and no estimate."""
+    if confidence == 1:
+        return "no combination of the listed answers measured better"
+    return f"about {confidence:.0%} sure that none is much better, among the listed answers"
+
+
 def describe_target(target: Target) -> str:
     """Why a target is worth testing. It names no tool, so it suits agents and people alike."""
-    parts = [_purpose(target.purpose, target.chance)]
+    parts = [_purpose(target.purpose, target.chance, target.missing_metrics)]
     if target.cost:
         parts.append(f"costs {target.cost:.3g}")
     if target.preferred:
@@ -185,8 +210,10 @@ def ending_for_agents(done: Done) -> str:
     wording = _ENDINGS[done.kind]
     return _join(
         _fill(wording.fact, done),
+        _coverage(done.coverage),
         _fill(wording.agent_advice or wording.advice, done),
         _best(done),
+        _doubts(done),
         _convictions(done),
         ending_for_agents(done.halted) if done.halted else "",
     )
@@ -197,11 +224,10 @@ def ending_for_people(done: Done, *, with_best: bool = True) -> str:
     wording = _ENDINGS[done.kind]
     return _join(
         _fill(wording.fact, done),
+        _coverage(done.coverage),
         _fill(wording.advice, done),
         _best(done) if with_best else "",
-        "The best was measured once, and may be luck."
-        if done.best_may_be_luck and not with_best
-        else "",
+        _doubts(done),
         _convictions(done),
         ending_for_people(done.halted, with_best=with_best) if done.halted else "",
     )
@@ -213,10 +239,14 @@ def commands_for(done: Done) -> list[CommandHint]:
     return list(dict.fromkeys([*_ENDINGS[done.kind].commands, *halted]))
 
 
-def _purpose(purpose: Purpose | Experiment, chance: float | None = None) -> str:
+def _purpose(
+    purpose: Purpose | Experiment, chance: float | None = None, metrics: tuple[str, ...] = ()
+) -> str:
     if not isinstance(purpose, Purpose):
         return describe_experiment(purpose)
-    return _PURPOSES[purpose].format(chance="" if chance is None else percent(chance))
+    # A chance is an estimate, even where it has come out as 0 or 1.
+    estimate = "" if chance is None else percent(min(max(chance, 0.001), 0.999))
+    return _PURPOSES[purpose].format(chance=estimate, metrics=quoted(metrics))
 
 
 def _fill(template: str, done: Done) -> str:
@@ -239,17 +269,40 @@ def _how_to_combine(request: CombinationRequest) -> str:
 def _best(done: Done) -> str:
     if not (best := done.best):
         return ""
-    sure = "" if best.confidence is None else f" ({best.confidence:.0%} sure that none is better)"
-    luck = " That is one measurement, and may be luck." if done.best_may_be_luck else ""
-    return f"The best is {best.node_id!r}, at {best.value:g}{sure}.{luck}"
+    sure = "" if best.confidence is None else f" ({describe_confidence(best.confidence)})"
+    return f"The best result is {best.node_id!r}, at {best.value:g}{sure}."
+
+
+def _doubts(done: Done) -> str:
+    if done.best_may_be_luck:
+        return "The best has not been repeated enough, and may be luck."
+    return "Each was measured once, and is taken as exact." if done.best_assumes_no_noise else ""
+
+
+def _coverage(coverage: Coverage | None) -> str:
+    if not coverage:
+        return ""
+    if coverage.tried == coverage.total:
+        return "Every combination of the listed answers has been tried."
+    dead, unavailable = quoted(coverage.dead), quoted(coverage.unavailable)
+    return _join(
+        f"Of {count_of(coverage.total, 'combination')}, it tried {coverage.tried}.",
+        dead
+        and f"It left out {dead}, assuming that what is refuted or pruned works in no company.",
+        unavailable and f"It left out {unavailable} as blocked, set aside or waiting for a parent.",
+        "It assumed that a combination fails if it holds a smaller one that failed, or a pair "
+        "that a rule calls incompatible."
+        if coverage.has_clashes
+        else "",
+    )
 
 
 def _convictions(done: Done) -> str:
     if not done.convicted:
         return ""
     return (
-        f"{quoted(done.convicted)} was left out after a swap convicted it. It may only clash "
-        "with another answer: a combination that works with it withdraws the conviction."
+        f"{quoted(done.convicted)} is convicted, and was not tried in every company. It may only "
+        "clash with another answer: a combination that works with it withdraws the conviction."
     )
 
 

@@ -28,9 +28,11 @@ def test_one_lucky_value_does_not_meet_a_noisy_goal(search):
     lab.expect(**{lucky: "EXHAUSTED"}, fast="UNTESTED")
 
 
-def test_a_mean_of_three_meets_it(search):
+def test_a_mean_meets_it_only_by_a_margin_for_the_noise(search):
     lab = search(evidence_regime="stochastic")
     lab.combine("lru", "large", samples=[95, 103, 99])
+    lab.expect(fast="UNTESTED")
+    lab.combine("lru", "large", samples=[94, 95, 96, 95, 94, 96, 95, 94, 93, 95])
     lab.expect(fast="VERIFIED")
 
 
@@ -46,7 +48,7 @@ def test_a_near_miss_is_measured_again_only_in_a_noisy_search(search):
 def test_a_spent_budget_says_when_the_best_is_one_measurement(search):
     lab = search(budget=1)
     lab.combine("lru", "large", value=101)
-    assert "one measurement" in lab.next()["rationale"]
+    assert "may be luck" in lab.next()["rationale"]
 
 
 def test_a_combination_that_was_handed_out_outlives_its_retracted_result(search):

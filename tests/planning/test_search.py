@@ -111,7 +111,7 @@ def test_with_no_target_the_best_is_found_and_reported(lab):
     assert end["best"]["assignment"] == {"a": "a=4", "b": "b=1"}
     assert end["best"]["value"] == 0
     assert len(tried) < 36
-    assert "sure that none is better" in end["rationale"]
+    assert "sure that none is much better, among the listed answers" in end["rationale"]
     assert lab.call("get_goal_status")["goals"][0]["best"] == end["best"]
 
 
@@ -207,12 +207,12 @@ def test_the_last_answer_of_a_lone_question_is_measured_too(lab):
 
 
 def test_an_ending_owns_up_to_a_convicted_answer(lab):
-    grid(lab, "ab", 2, metric=MS)
+    grid(lab, "ab", 2, testable=True, metric=MS, budget=3)
     lab.combine("a=0", "b=0", value=9)
     lab.combine("a=1", "b=0", success=0)
     end, _ = run(lab, lambda _: {"value": 9})
-    assert "'a=1' was left out" in end["rationale"]
-    assert end["best"]["confidence"] is None
+    assert "'a=1' is convicted" in end["rationale"]
+    assert end["best"]["confidence"] < 0.9
 
 
 def test_answers_that_wait_for_another_searched_question_get_their_premise(lab):

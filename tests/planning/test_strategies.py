@@ -31,7 +31,7 @@ def test_a_new_kind_of_goal_needs_only_a_strategy_and_its_entry(lab, monkeypatch
         lab.record(a=0.5)
     done = lab.next()
     assert done["reason"] == "budget_spent"
-    assert "'G' was left out" in done["rationale"]
+    assert "'G' is convicted" in done["rationale"]
 
 
 def test_a_search_under_a_dead_premise_is_not_told_to_add_an_answer(lab):

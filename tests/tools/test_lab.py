@@ -185,7 +185,7 @@ def test_patience_runs_out_unless_there_is_a_new_best(lab):
         lab.record(**{lab.next(goal_id="fast")["node_id"]: {"value": value}})
     done = lab.next(goal_id="fast")
     assert (done["reason"], done["best"]["value"]) == ("budget_spent", 4)
-    assert "2 experiments taught nothing" in done["rationale"]
+    assert "2 experiments set no new best" in done["rationale"]
     lab.call("revise_graph", amend=[{"node_id": "fast", "patience": 3}])
     assert lab.next(goal_id="fast")["status"] == "SELECTED"
 

@@ -43,4 +43,4 @@ def test_leaving_out_the_best_keeps_the_warnings():
     words = ending_for_people(done, with_best=False)
     assert "winner" not in words
     assert "may be luck" in words
-    assert "'a=1' was left out" in words
+    assert "'a=1' is convicted" in words

@@ -69,8 +69,10 @@ def run(
 def _show_experiments(client: Client, taken: NextStep) -> None:
     if isinstance(taken.step, Done):
         purposes = [ending_for_people(taken.step)]
+        missing: list[tuple[str, ...]] = [()]
     else:
         purposes = [describe_target(target) for target in taken.step]
+        missing = [target.missing_metrics for target in taken.step]
     for index, (step, purpose) in enumerate(zip(taken.entries, purposes, strict=True)):
         subject, depth = subject_of(step), step["min_depth"]
         if index:
@@ -84,12 +86,18 @@ def _show_experiments(client: Client, taken: NextStep) -> None:
         if statement := unless_repeated(step["statement"] or "", "+".join(subject)):
             show(statement, lead="  ")
         show((purpose, "dim"), lead="  ")
+        if names := [name for name in missing[index] if name != "success"]:
+            options = [word for name in names for word in ("--metric", f"{name}=NUMBER")]
+            show_hint("Then record it", record_command(client, subject, depth, measured=options))
+            continue
         metric = client.view(searched_metric, step.get("assignment", ()))
         show_hint(
             f"Then record its {metric}, or end with fail or infra in place of --value"
             if metric
             else "Then record pass, fail, a score from 0 to 1, or infra if it could not run",
-            record_command(client, subject, depth, as_value=bool(metric)),
+            record_command(
+                client, subject, depth, measured=["--value", "NUMBER"] if metric else []
+            ),
         )
 
 

@@ -5,7 +5,7 @@ import math
 from hypotree.cli.badges import marked, status_name, unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, AsOf, GoalId
-from hypotree.cli.steps import show_causes, show_how_to_begin, show_search
+from hypotree.cli.steps import best_in_words, show_causes, show_how_to_begin, show_search
 from hypotree.cli.terminal import Part, note, show, show_columns, show_heading, show_json, text
 from hypotree.model.nodes import Status
 from hypotree.model.text import count_of, quoted
@@ -60,13 +60,17 @@ def _show_goals(progress: Json) -> None:
         show(statement, lead=text("  ", marked(goal["node_id"], goal["status"]), "  "))
         if "questions" in goal:
             show_search(goal, indent=4)
+        elif best := goal.get("best"):
+            show(f"Best so far: {best['node_id']}, {best_in_words(goal)}", lead="    ")
         if not goal["met"] and goal["blocked_reason"] != "searching":
             show(_obstacle(goal), lead="    ")
 
 
 def _obstacle(goal: Json) -> Part:
     if goal["blocked_reason"] == "unreachable":
-        return ("unreachable: something that it needs is ruled out", "red")
+        return ("unreachable: something that it needs is ruled out or missed its target", "red")
+    if "metric" in goal and goal["metric"]["target"] is None and goal["parents_total"]:
+        return ("it has no target, so it has a best and is never met", "dim")
     if pending := goal["pending_parent_ids"]:
         return (f"waits for {quoted(pending)}", "dim")
     return ("nothing is wired to it yet" if not goal["parents_total"] else "not met yet", "dim")

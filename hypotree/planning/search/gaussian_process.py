@@ -87,7 +87,8 @@ def _noise(results: Scores, values: Floats) -> Floats:
     own = np.where(freedom > 0, np.minimum((slopes * deviations) ** 2, _MOST_NOISE), 0)
     pooled = np.average(own, weights=freedom)
     noise: Floats = (freedom * own + _POOLING * pooled) / (freedom + _POOLING)
-    return noise / np.maximum(results.counts, 1)
+    # The samples of one batch share its luck, so only another batch makes a mean surer.
+    return noise / np.maximum(results.counts if results.batches is None else results.batches, 1)
 
 
 @dataclass(frozen=True)

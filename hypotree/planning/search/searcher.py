@@ -1,26 +1,29 @@
 """Decides a search goal's next step: try something new, measure something again, or stop."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property, partial
 
 from numpy.random import Generator, default_rng
 from threadpoolctl import ThreadpoolController
 
-from hypotree.evidence.best import leader, shown_value
+from hypotree.evidence.best import leader, metric_name, only_ranks, shown_value
 from hypotree.evidence.odds import as_beta
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node
 from hypotree.planning import obstacles
 from hypotree.planning.search import optimiser
 from hypotree.planning.search.right_answers import Alone, Choice, Together, choose
-from hypotree.planning.search.state import SearchState
+from hypotree.planning.search.space import Space
+from hypotree.planning.search.state import Candidate, SearchState
 from hypotree.planning.steps import BestSoFar, Done, DoneKind, DoneReason, Purpose, Step, Target
 from hypotree.planning.strategy import Snapshot
 from hypotree.store.store import Store
 
 # These matrices are small. Threads only fight each other, and the user's experiments.
 _one_thread = partial(ThreadpoolController().limit, limits=1)
+# An estimate is never given as a certainty.
+_MOST_SURE = 0.99
 
 
 class Searcher:
@@ -42,12 +45,15 @@ class Searcher:
             if state.spent >= goal.budget:
                 return self.sum_up(Done(DoneKind.BUDGET_SPENT, experiments=goal.budget))
             count = min(count, goal.budget - state.committed)
-        if obstacle := obstacles.why_search_cannot_go_on(snapshot):
+        if obstacle := obstacles.why_search_cannot_go_on(snapshot, may_appeal=self._may_appeal):
             return obstacle
         waiting = Done(DoneKind.RESULTS_AWAITED, tuple(state.awaited)) if state.awaited else None
-        may_stop = optimiser.has_enough_results(state.space, state.results) and not state.to_repeat
-        if may_stop and self._assessment and self._assessment.is_clear:
-            return waiting or self.sum_up(Done(DoneKind.BEST_IS_CLEAR))
+        if not state.to_repeat and self._is_clear(state.space, lambda: self._assessment):
+            is_exhausted = not _has_open_row(state.space)
+            ending = obstacles.open_searched_question(snapshot) or Done(
+                DoneKind.NO_RIVAL_LEFT if is_exhausted else DoneKind.BEST_IS_CLEAR
+            )
+            return waiting or self.sum_up(ending)
         if count < 1:
             return waiting or []
         return (
@@ -58,46 +64,81 @@ class Searcher:
 
     def best(self) -> BestSoFar | None:
         """The leader, unless the model of a search with no target puts its lead down to noise."""
-        state, confidence = self.state, None
-        if (best_id := leader(state.contenders)) is None:
+        if not (found := self._best):
             return None
-        if found := self._assessment:
-            assessed_id = state.measured[found.index].belief.node_id
-            if assessed_id in state.contenders:
-                best_id, confidence = assessed_id, round(found.confidence, 2)
-        scores = state.contenders[best_id]
-        is_unconfirmed = len(scores) < state.thresholds.least_values
-        if state.convicted or (self._goal.is_noisy_search and is_unconfirmed):
-            confidence = None
-        row = next(each.row for each in state.measured if each.belief.node_id == best_id)
-        return BestSoFar(
-            best_id, state.assignment(row), shown_value(self._goal, scores), confidence
-        )
+        value = shown_value(self._goal, found.scores)
+        assignment = self.state.assignment(found.row)
+        return BestSoFar(found.belief.node_id, assignment, value, self._confidence(found))
 
     def sum_up(self, done: Done) -> Done:
-        """Add the best result to an ending, with the reasons to doubt it."""
-        best = self.best()
-        measured_once = best is not None and len(self.state.contenders[best.node_id]) == 1
-        stops_early = self._goal.metric is not None and done.reason is DoneReason.BUDGET_SPENT
+        """Add the best result to an ending, with the reasons to doubt it and what was left out."""
+        state, best = self.state, self.best()
+        is_rated = best is not None and best.confidence is not None
+        may_be_luck = False
+        if self._best and self._goal.metric and not is_rated:
+            stops_early = self._best.batches == 1 and done.reason is DoneReason.BUDGET_SPENT
+            may_be_luck = stops_early or state.may_be_luck(self._best)
+        has_run_out = not _has_open_row(state.space)
         return replace(
             done,
             best=best,
-            best_may_be_luck=measured_once and stops_early,
-            convicted=tuple(self.state.convicted),
+            best_may_be_luck=may_be_luck,
+            best_assumes_no_noise=is_rated and bool((state.results.counts == 1).all()),
+            convicted=() if has_run_out else tuple(state.convicted),
+            coverage=state.coverage if has_run_out else None,
         )
 
-    @property
-    def _has_no_target(self) -> bool:
-        return self._goal.metric is not None and self._goal.metric.target is None
+    @cached_property
+    def _best(self) -> Candidate | None:
+        state = self.state
+        if (best_id := leader(state.contenders)) is None:
+            return None
+        if self._assessment:
+            assessed = state.measured[self._assessment.index]
+            if assessed.belief.node_id in state.contenders:
+                return assessed
+        return next(each for each in state.measured if each.belief.node_id == best_id)
+
+    def _confidence(self, best: Candidate) -> float | None:
+        state, found = self.state, self._assessment
+        if not found or state.measured[found.index] is not best or state.may_be_luck(best):
+            return None
+        is_exact = not self._goal.is_noisy_search and not state.results.variances.any()
+        is_complete = state.coverage.tried == state.coverage.total and not state.has_open_question
+        if is_exact and is_complete and best.belief.node_id == leader(state.contenders):
+            return 1.0
+        return min(round(found.confidence, 2), _MOST_SURE)
+
+    @cached_property
+    def _may_appeal(self) -> bool:
+        state = self.state
+        if not state.convicted:
+            return False
+        return bool(state.awaited or state.to_repeat) or _has_open_row(state.space)
+
+    @cached_property
+    def _space(self) -> Space:
+        """Where to look next. Convicted answers come in once the living ones hold no more hope."""
+        state, living = self.state, self.state.living_space
+        if not state.convicted:
+            return state.space
+        is_spent = not _has_open_row(living) or self._is_clear(living, lambda: self._assess(living))
+        return state.space if is_spent else living
+
+    def _is_clear(self, space: Space, assess: Callable[[], optimiser.Assessment | None]) -> bool:
+        found = optimiser.has_enough_results(space, self.state.results) and assess()
+        return found.is_clear if found else False
 
     @cached_property
     def _assessment(self) -> optimiser.Assessment | None:
-        state = self.state
-        if not (self._has_no_target and state.space.usable.any(axis=1).all()):
+        return self._assess(self.state.space)
+
+    def _assess(self, space: Space) -> optimiser.Assessment | None:
+        if not (only_ranks(self._goal) and space.usable.any(axis=1).all()):
             return None
         # Seeded by the results alone, so that asking again cannot end a search by luck.
         with _one_thread():
-            return optimiser.assess(state.space, state.results, default_rng(state.spent))
+            return optimiser.assess(space, self.state.results, default_rng(self.state.spent))
 
     def _targets(self, rng: Generator, count: int) -> list[Target]:
         state, depth = self.state, self._goal.min_depth
@@ -119,13 +160,15 @@ class Searcher:
         return Purpose.TOO_SHALLOW if belief.depth < self._goal.min_depth else Purpose.MAY_BE_LUCK
 
     def _choose(self, rng: Generator, count: int) -> list[Choice]:
-        state = self.state
+        state, space = self.state, self._space
+        if not _has_open_row(space):
+            return []
         # Scores of questions with right answers rise in steps; raw values form a landscape.
         if not self._goal.metric and len(state.answers) > 1:
             alone = (state.passed_alone, state.testable_alone, state.costs.alone)
-            if choices := choose(state.space, state.results, *alone, count=count, rng=rng):
+            if choices := choose(space, state.results, *alone, count=count, rng=rng):
                 return choices
-        rows = optimiser.propose(state.space, state.results, count, rng)
+        rows = optimiser.propose(space, state.results, count, rng)
         return [Together(tuple(row), None) for row in rows.tolist()]
 
     def _target(self, choice: Choice) -> Target:
@@ -136,12 +179,25 @@ class Searcher:
             rivals = int(state.testable_alone[choice.question].sum()) - 1
             depth = answer.offered_depth or 0
             return Target(answer.node_id, Purpose.INFORMATIVE_ANSWER, *odds, depth, rivals)
-        is_rated = choice.chance is not None
+        missing: tuple[str, ...] = ()
+        if state.is_appeal(choice.row):
+            purpose = Purpose.APPEAL
+        elif any(each.lacks_metric and each.row == choice.row for each in state.candidates):
+            purpose, missing = Purpose.METRIC_MISSING, (metric_name(self._goal),)
+        elif choice.chance is None:
+            purpose = Purpose.PROMISING_COMBINATION
+        else:
+            purpose = Purpose.INFORMATIVE_COMBINATION
         return Target(
             None,
-            Purpose.INFORMATIVE_COMBINATION if is_rated else Purpose.PROMISING_COMBINATION,
+            purpose,
             *odds,
             min_depth=self._goal.min_depth,
             assignment=state.assignment(choice.row),
             chance=choice.chance,
+            missing_metrics=missing,
         )
+
+
+def _has_open_row(space: Space) -> bool:
+    return bool(space.usable.any(axis=1).all() and len(space.some_open(1)))

@@ -99,6 +99,8 @@ class Scores:
     """Of one sample, as its samples show it; 0 where there is only one."""
     running: Ints = field(default_factory=lambda: np.zeros((0, 0), dtype=np.intp))
     target: float | None = None
+    batches: Ints | None = None
+    """How many results the samples came in. None when each came by itself."""
 
 
 def draw(rng: Generator, weights: Floats) -> Ints:
@@ -139,7 +141,7 @@ def costs_of(
 
     known = alone[~np.isnan(alone)].tolist()
     measured = median(seconds for _, seconds in timed) if timed and not is_stated else None
-    stated_parts = added.max(axis=1).sum()
+    stated_parts = added.max(axis=1, initial=0).sum()
     usual = median(known) if known else (measured or goal.estimated_cost or 1.0)
     base = goal.estimated_cost or measured or (stated_parts / 100 if stated_parts else usual)
     for costs in alone:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean, variance
 
@@ -18,7 +18,7 @@ from hypotree.planning.obstacles import is_doubted_pass
 from hypotree.planning.scope import candidates_of
 from hypotree.planning.search import optimiser
 from hypotree.planning.search.space import Costs, Flags, Floats, Ints, Row, Scores, Space, costs_of
-from hypotree.planning.steps import Target
+from hypotree.planning.steps import Coverage, Target
 from hypotree.store.store import Store
 
 
@@ -31,6 +31,14 @@ class Candidate:
     scores: tuple[float, ...]
     """Higher is better. Empty when it has no result, or failed outright."""
     seconds: tuple[float, ...]
+    batches: int
+    """How many results the scores came in."""
+    lacks_metric: bool
+    """Whether it has results, but is yet to be measured for this goal."""
+
+    @property
+    def is_tried(self) -> bool:
+        return self.belief.verdict is not None and not self.lacks_metric
 
 
 class SearchState:
@@ -52,7 +60,11 @@ class SearchState:
         }
         self._nodes = store.graph.nodes(self._place)
         self.thresholds = store.log.thresholds()
-        self.candidates = self._read_candidates()
+        beliefs = store.beliefs.of(candidates_of(store, goal.id))
+        tested = {a.node_id for answers in self.answers for a in answers if a.readings}
+        found = load_inputs(store, [*beliefs, *tested - beliefs.keys()], rules_in_force(store))
+        self._inputs = {each.node.id: each for each in found}
+        self.candidates = list(map(self._read_candidate, beliefs.values()))
         # Their status may not show it, as others outrank BLOCKED.
         self._set_aside = {*store.beliefs.marked("stuck"), *store.beliefs.marked("withhold")}
         self._unwanted = set() if answer_ids is None else self._place.keys() - answer_ids
@@ -62,8 +74,9 @@ class SearchState:
 
     @cached_property
     def spent(self) -> int:
-        beliefs = [*(c.belief for c in self.candidates), *(a for q in self.answers for a in q)]
-        return sum({belief.node_id: belief.readings for belief in beliefs}.values())
+        """The results on its candidates and answers, but for those of another metric."""
+        results = (r.newest.evidence for each in self._inputs.values() for r in each.standing.live)
+        return sum(not best.is_for_another_metric(self.goal, result) for result in results)
 
     @cached_property
     def awaited(self) -> list[str]:
@@ -82,7 +95,42 @@ class SearchState:
 
     @cached_property
     def convicted(self) -> list[str]:
-        return [a.node_id for answers in self.answers for a in answers if a.reason == CONVICTED]
+        """The answers that nothing but a conviction keeps out."""
+        found = (a.node_id for answers in self.answers for a in answers if a.reason == CONVICTED)
+        return [node_id for node_id in found if node_id not in self._set_aside]
+
+    def is_appeal(self, row: Sequence[int]) -> bool:
+        return any(node_id in self.convicted for node_id in self.assignment(row).values())
+
+    @cached_property
+    def has_open_question(self) -> bool:
+        return not all(answer.exclusion_closed for answer in self._nodes.values())
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        wanted = [[a for a in found if a.node_id not in self._unwanted] for found in self.answers]
+        unusable = [
+            a for found in wanted for a in found if not self.space.usable[self._place[a.node_id]]
+        ]
+        usable = [
+            c for c in self.candidates if self.space.usable[self.space.questions, c.row].all()
+        ]
+        left_out = [*unusable, *(c.belief for c in usable if not c.is_tried)]
+        # With one question, an answer is its own candidate.
+        untried = {b.node_id: b for b in left_out if len(wanted) > 1 or not b.verdict}
+        return Coverage(
+            tried=len(
+                {
+                    c.row
+                    for c in self.candidates
+                    if c.is_tried and self._unwanted.isdisjoint(self.assignment(c.row).values())
+                }
+            ),
+            total=math.prod(map(len, wanted)),
+            dead=tuple(i for i, belief in untried.items() if belief.status in DEAD),
+            unavailable=tuple(i for i, belief in untried.items() if belief.status not in DEAD),
+            has_clashes=bool(self.space.clashes),
+        )
 
     @cached_property
     def allowed(self) -> list[Candidate]:
@@ -106,16 +154,17 @@ class SearchState:
     @cached_property
     def to_repeat(self) -> list[Candidate]:
         """Candidates that may be the answer, but are too shallow, in doubt or perhaps lucky."""
-        has_no_target = self.goal.metric and self.goal.metric.target is None
-        leader = best.leader(self.contenders) if has_no_target else None
+        leader = best.leader(self.contenders) if best.only_ranks(self.goal) else None
         return [
             candidate
             for candidate in self.allowed
-            if (belief := candidate.belief).status not in DEAD
+            if ((belief := candidate.belief).status not in DEAD or self._is_on_appeal(candidate))
+            and not candidate.lacks_metric
             and belief.node_id not in self._leased
             and (
                 belief.verdict in (Verdict.CONTESTED, Verdict.SAMPLING)
                 or belief.node_id == self._needs_a_repeat
+                or (belief.node_id in self._too_close and bool(candidate.scores))
                 or (belief.offered_depth is not None and is_doubted_pass(belief, self.goal))
                 or (
                     (belief.verdict is Verdict.PASSED or belief.node_id == leader)
@@ -123,6 +172,14 @@ class SearchState:
                 )
             )
         ]
+
+    @cached_property
+    def _too_close(self) -> set[str]:
+        """Candidates that another goal has settled, and that need more samples for this one."""
+        if not self.goal.is_noisy_search:
+            return set()
+        found = self._store.beliefs.findings("unmeasured", about=self._inputs)
+        return {str(atom.args[0]) for atom in found if atom.args[1] == self.goal.id}
 
     @cached_property
     def _needs_a_repeat(self) -> str | None:
@@ -134,11 +191,23 @@ class SearchState:
             self.space.some_open(1)
         )
         if (target := self.results.target) is None:
-            least = self.thresholds.least_values
-            return optimiser.unconfirmed_leader(scores, least) if has_settled else None
+            leader = next(
+                (c for c in self.measured if c.belief.node_id == best.leader(scores)), None
+            )
+            return (
+                leader.belief.node_id
+                if has_settled and leader and self.may_be_luck(leader)
+                else None
+            )
         if has_settled and all(len(each) == 1 for each in scores.values()):
             return optimiser.unconfirmed_leader(scores, 2)
         return optimiser.near_miss(scores, target)
+
+    def may_be_luck(self, candidate: Candidate) -> bool:
+        """Whether results are known to be noisy, and this one has not been repeated enough."""
+        if self.goal.is_noisy_search:
+            return candidate.batches < 2 or len(candidate.scores) < self.thresholds.least_values
+        return candidate.batches < 2 and bool(self.results.variances.any())
 
     @cached_property
     def results(self) -> Scores:
@@ -154,20 +223,23 @@ class SearchState:
             variances=np.array([variance(each) if len(each) > 1 else 0.0 for each in scores]),
             running=self.rows(self._running),
             target=target,
+            batches=np.array([candidate.batches for candidate in self.measured], dtype=np.intp),
         )
 
     @cached_property
     def space(self) -> Space:
-        beliefs = self._store.beliefs
+        """All that may be tried, with convicted answers too."""
         withheld = self._leased | self._set_aside
         closed = {
             c.row
             for c in self.candidates
-            if c.belief.verdict or _is_shelved(c.belief) or c.belief.node_id in withheld
+            if c.is_tried
+            or c.belief.node_id in withheld
+            or (_is_shelved(c.belief) and not self._is_on_appeal(c))
         }
         shares = {k: v for answers in self.answers for k, v in odds.shares(answers).items()}
         return Space(
-            usable=self.flags({*beliefs.marked("usable", self._place)} - self._set_aside),
+            usable=self.flags(self._usable),
             prior=self._grid(shares, 0.0),
             numbers=self._numbers(),
             closed=frozenset(closed.union(self._running)),
@@ -176,6 +248,24 @@ class SearchState:
             added_cost=self.costs.added,
             log_cost_factor=self.costs.log_factor,
         )
+
+    @cached_property
+    def living_space(self) -> Space:
+        return replace(self.space, usable=self.space.usable & ~self.flags(self.convicted))
+
+    def _is_on_appeal(self, candidate: Candidate) -> bool:
+        """Whether a candidate is pruned for no other reason than a member's conviction."""
+        belief, row = candidate.belief, candidate.row
+        is_pruned = belief.status is Status.PRUNED and belief.reason != OVERRIDE_REASON
+        return (
+            is_pruned
+            and self.is_appeal(row)
+            and self._usable.issuperset(self.assignment(row).values())
+        )
+
+    @cached_property
+    def _usable(self) -> set[str]:
+        return {*self._store.beliefs.marked("usable", self._place)} - self._set_aside
 
     @cached_property
     def costs(self) -> Costs:
@@ -198,7 +288,7 @@ class SearchState:
             if self._nodes[answer.node_id].testable
             and answer.verdict in (None, Verdict.SAMPLING, Verdict.CONTESTED)
         ]
-        return self.flags(ids) & self.space.usable
+        return self.flags(ids) & self.living_space.usable
 
     def flags(self, ids: Collection[str]) -> Flags:
         return self._grid(dict.fromkeys(ids, 1.0), 0.0) > 0
@@ -225,20 +315,23 @@ class SearchState:
             grid[self._place[node_id]] = value
         return grid
 
-    def _read_candidates(self) -> list[Candidate]:
-        beliefs = self._store.beliefs.of(candidates_of(self._store, self.goal.id))
-        found = {
-            s.node.id: s for s in load_inputs(self._store, beliefs, rules_in_force(self._store))
-        }
-        candidates = []
-        for node_id, belief in beliefs.items():
-            edges, standing = found[node_id].edges, found[node_id].standing
-            members = [e.src for e in edges if e.dst == node_id and e.type is EdgeType.DEPENDENCY]
-            row = self._row(members if len(self.answers) > 1 else [node_id])
-            seconds = tuple(filter(None, (r.newest.evidence.duration_s for r in standing.live)))
-            scores = best.standing_scores(self.goal, standing)
-            candidates.append(Candidate(belief, row, scores, seconds))
-        return candidates
+    def _read_candidate(self, belief: Belief) -> Candidate:
+        node_id = belief.node_id
+        edges, standing = self._inputs[node_id].edges, self._inputs[node_id].standing
+        members = [e.src for e in edges if e.dst == node_id and e.type is EdgeType.DEPENDENCY]
+        results = [reading.newest.evidence for reading in standing.live]
+        batches = best.standing_batches(self.goal, standing)
+        # A result that was meant for this goal counts as a try, so that none is asked for for ever.
+        is_elsewhere = bool(results) and best.is_for_another_metric(self.goal, results[-1])
+        has_failed = belief.verdict is Verdict.FAILED or any(r.success == 0 for r in results)
+        return Candidate(
+            belief,
+            row=self._row(members if len(self.answers) > 1 else [node_id]),
+            scores=tuple(score for batch in batches for score in batch),
+            seconds=tuple(filter(None, (result.duration_s for result in results))),
+            batches=len(batches),
+            lacks_metric=is_elsewhere and not batches and not has_failed,
+        )
 
     def _numbers(self) -> Floats:
         numbers = {}

@@ -1,0 +1,41 @@
+"""Reads what the parents of a goal with a metric have measured, and what they still lack."""
+
+from collections.abc import Collection
+
+from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.inputs import load_inputs
+from hypotree.evidence import best
+from hypotree.model.nodes import Node
+from hypotree.planning.steps import BestSoFar
+from hypotree.store.store import Store
+
+
+def best_parent(store: Store, goal: Node) -> BestSoFar | None:
+    """The best of the nodes that are wired to a goal, leaving out blocked and withheld ones."""
+    inputs = store.beliefs.goal_inputs(goal.id)
+    feeding = {i for i, marks in inputs.items() if "depends" in marks or "alternative" in marks}
+    feeding -= {*store.beliefs.marked("stuck"), *store.beliefs.marked("withhold")}
+    beliefs = store.beliefs.of(feeding).values()
+    measured = sorted(b.node_id for b in beliefs if b.readings and best.may_be_best(b))
+    found = load_inputs(store, measured, rules_in_force(store))
+    scores = {each.node.id: best.standing_scores(goal, each.standing) for each in found}
+    if (leader := best.leader(scores)) is None:
+        return None
+    return BestSoFar(leader, {}, best.shown_value(goal, scores[leader]), None)
+
+
+def missing_metrics(store: Store, node_ids: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """For nodes that have results, the metrics of their goals that those results lack."""
+    lacking = [
+        tuple(map(str, a.args)) for a in store.beliefs.findings("unmeasured", about=node_ids)
+    ]
+    if not lacking:
+        return {}
+    goals = store.graph.nodes({goal_id for _, goal_id in lacking})
+    found = load_inputs(store, {node_id for node_id, _ in lacking}, rules_in_force(store))
+    records = {each.node.id: each.standing for each in found}
+    missing: dict[str, dict[str, None]] = {}
+    for node_id, goal_id in lacking:
+        if not best.standing_scores(goals[goal_id], records[node_id]):
+            missing.setdefault(node_id, {})[best.metric_name(goals[goal_id])] = None
+    return {node_id: tuple(names) for node_id, names in missing.items()}
