@@ -77,6 +77,12 @@ class ProgressPrinter(RunObserver):
     def unplanned_answers(self, node_ids: Sequence[str]) -> None:
         note(f"The plan leaves out {quoted(node_ids)}, so this run does too.")
 
+    def passed_unmeasured(self, node_ids: Sequence[str], metric: str) -> None:
+        self.warning(
+            f"{quoted(node_ids)} passed before with no value of {metric!r}, and cannot be ranked "
+            "without one. To measure everything again, add --fresh."
+        )
+
     def retracted(self, count: int) -> None:
         note(f"Took back {count_of(count, 'earlier run')}.")
 

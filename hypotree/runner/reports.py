@@ -140,6 +140,9 @@ class RunObserver:
     def unplanned_answers(self, node_ids: Sequence[str]) -> None:
         """The workspace has answers that the plan leaves out, which are neither run nor ranked."""
 
+    def passed_unmeasured(self, node_ids: Sequence[str], metric: str) -> None:
+        """Earlier runs of these passed with no number, so the search takes them as tried."""
+
     def retracted(self, count: int) -> None:
         """A fresh run took back this many earlier results."""
 

@@ -194,7 +194,10 @@ def review_earlier_runs(
         ]
     if runner.reader and runner.needs_number and not fresh:
         metric = runner.reader.name
-        earlier = [each for each in earlier if each.values(metric) or not _worked(each)]
+        measured = {each.node_id for each in earlier if each.values(metric)}
+        if unmeasured := {e.node_id for e in earlier if e.success and e.node_id not in measured}:
+            session.observer.passed_unmeasured(sorted(unmeasured), metric)
+        earlier = [each for each in earlier if each.values(metric) or not each.raw_values]
     if not earlier:
         return
     if fresh:
@@ -214,10 +217,6 @@ def review_earlier_runs(
 
 def _came_from_run(evidence: Evidence) -> bool:
     return evidence.source_ref is not None and "exit_code" in (evidence.metrics or {})
-
-
-def _worked(evidence: Evidence) -> bool:
-    return bool(evidence.success or evidence.raw_values)
 
 
 def _metrics_measured(store: Store, table: AnswerTable) -> list[str]:

@@ -131,7 +131,7 @@ def test_a_missed_target_has_its_own_exit_code(cli):
 
 def test_the_planners_caveat_about_the_best_is_passed_on(cli):
     plan = GRID + "goal: {metric: {name: ms, direction: min}, budget: 2}"
-    assert "may be luck" in run(cli, plan, "echo $1$2")["message"]
+    assert "measured once" in run(cli, plan, "echo $1$2")["message"]
 
 
 @pytest.mark.parametrize("as_json", [[], ["--json"]])
