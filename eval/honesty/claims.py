@@ -81,8 +81,8 @@ class Best(Claim):
         true_value, name = metric.values[self.members], _named(self.members)
         if not world.noise and not isclose(self.value, true_value, rel_tol=1e-5):
             return f"{name} is said to have {metric.name} {self.value}, but has {true_value}"
-        measured = [] if world.noise else [result.tested for result in results]
-        for rival in metric.values if self.of_all else measured:
+        measured = [result.tested for result in results if result.values and not world.noise]
+        for rival in filter(world.works, metric.values if self.of_all else measured):
             if metric.score(metric.values[rival]) > metric.score(true_value):
                 return f"{name} is called the best for {metric.name}, but {_named(rival)} beats it"
         return None
@@ -129,7 +129,8 @@ class Status(Claim):
         if self.words in _DEFAULTS or (self.words == _ELIMINATION and world.closed):
             return None
         name = _named(self.members)
-        works = not world.metrics and world.works(self.members)
+        is_measured = any(self.members in metric.values for metric in world.metrics)
+        works = not is_measured and world.works(self.members)
         if self.status == "VERIFIED" and not (works or self._is_in_a_solution(world)):
             return f"{name} is VERIFIED, but does not work"
         is_out = self.status in {"INVALIDATED", "PRUNED", "EXHAUSTED"}

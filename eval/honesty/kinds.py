@@ -17,7 +17,11 @@ _NOISY_BUDGET = 40
 
 
 def clashing_pairs(rng: Random) -> World:
-    """Every answer works alone, and many pairs fail together. Some configuration works."""
+    """Every answer works alone, but many pairs fail together. A solution exists.
+
+    In most of these worlds the other working configurations fall short, which is what gets an
+    innocent answer convicted before the goal is met.
+    """
     questions = _questions(rng, rng.choice([2, 2, 3, 3, 4]), most_configurations=24)
     solution = _any_configuration(rng, questions)
     pairs = [
@@ -25,9 +29,14 @@ def clashing_pairs(rng: Random) -> World:
         for one, other in combinations(questions.values(), 2)
         for pair in product(one, other)
     ]
-    rate = rng.uniform(0.3, 0.8)
+    rate = rng.uniform(0.2, 0.6)
     clashes = [pair for pair in pairs if not pair <= solution and rng.random() < rate]
-    return _posed(rng, questions, _fails_on(clashes))
+    world = _posed(rng, questions, _fails_on(clashes))
+    if rng.random() < 0.25:
+        return world
+    scores = dict.fromkeys(configurations(questions), 0.5) | {solution: 1.0}
+    scored = world.testable or rng.random() < 0.5
+    return replace(world, metrics=[Metric("score", "max", scores, 0.9)], scored=scored)
 
 
 def several_right_answers(rng: Random) -> World:

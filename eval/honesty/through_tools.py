@@ -8,7 +8,7 @@ from eval.diagnosis import Configuration
 from eval.honesty.claims import Cause, DeadEnd, Fix, Status
 from eval.honesty.judge import Judge
 from eval.honesty.replies import Json, judge_ending
-from eval.honesty.world import Job, Laboratory, Metric, World, question_of
+from eval.honesty.world import Job, Laboratory, Metric, Result, World, question_of
 
 _MOST_EXPERIMENTS = 150
 _SEEN_TO_WORK = re.compile(r"seen to work swaps .* for (.*)")
@@ -90,16 +90,15 @@ class ScriptedCaller:
             subject = {"node_id": min(members)}
         else:
             subject = {"parent_ids": sorted(members)}
-        outcome: Json = {"success": int(result.works)}
-        if result.values:
-            outcome = {"value": next(iter(result.values.values())), "metrics": result.values}
+        outcome = _outcome(self._world, result)
         depth = step.get("min_depth") or 0
         reply = self._call("record_evidence", **subject, **outcome, depth=depth)
         node_id = reply["node"]["id"]
         self._members[node_id] = members
         self._hear_changes(reply.get("changes", []))
-        if result.works and self._is_wired_late(members):
-            self._call("add_edges", edges=[{"src": node_id, "dst": "goal", "type": "ALTERNATIVE"}])
+        if outcome.get("success") == 1 and self._is_wired_late(members):
+            [goal_id] = self._world.goals
+            self._call("add_edges", edges=[{"src": node_id, "dst": goal_id, "type": "ALTERNATIVE"}])
 
     def _is_wired_late(self, members: Configuration) -> bool:
         """A plain goal over several questions is wired to a combination once that has passed."""
@@ -128,6 +127,13 @@ def goal_fields(world: World, metric: Metric | None) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
+def _outcome(world: World, result: Result) -> Json:
+    if not result.values:
+        return {"success": int(result.works)}
+    value = next(iter(result.values.values()))
+    return {"success": value} if world.scored else {"value": value, "metrics": result.values}
+
+
 def _hypotheses(world: World) -> Iterator[Json]:
     # Candidates for several plain goals are no rivals: each goal may need a different one.
     are_rivals = world.job is not Job.PLAIN or len(world.goals) == 1
@@ -144,4 +150,7 @@ def _hypotheses(world: World) -> Iterator[Json]:
     elif len(world.questions) == 1:
         wiring = {"parent_ids": next(iter(world.questions.values())), "edge_type": "ALTERNATIVE"}
     for goal_id, metric in world.goals.items():
-        yield {"node_id": goal_id, "is_goal": True} | goal_fields(world, metric) | wiring
+        fields = goal_fields(world, metric)
+        if world.scored:
+            fields["target_metric"] = fields.pop("metric")["target"]
+        yield {"node_id": goal_id, "is_goal": True} | fields | wiring

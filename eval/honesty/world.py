@@ -50,6 +50,8 @@ class World:
     questions: Mapping[str, Sequence[str]]
     works: Callable[[Configuration], bool] = lambda _: True
     metrics: Sequence[Metric] = ()
+    scored: bool = False
+    """Through the tools, the one metric is reported as `success`, and its target is the bar."""
     testable: bool = False
     closed: bool = True
     target_metric: float | None = 0.9
@@ -81,7 +83,7 @@ class World:
     def meets(self, goal_id: str, tested: Configuration) -> bool:
         metric = self.goals[goal_id]
         is_whole = len(tested) == len(self.questions)
-        return is_whole and (metric.is_reached_in(tested) if metric else self.works(tested))
+        return is_whole and self.works(tested) and (not metric or metric.is_reached_in(tested))
 
     def is_solvable(self, goal_id: str) -> bool:
         return any(self.meets(goal_id, each) for each in configurations(self.questions))
@@ -113,6 +115,7 @@ class Laboratory:
         values = {
             metric.name: round(self.rng.gauss(metric.values[tested], world.noise), 3)
             for metric in world.metrics
+            if works and tested in metric.values
         }
         self.results.append(Result(tested, works or hidden, values))
         return self.results[-1]
