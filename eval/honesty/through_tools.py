@@ -44,30 +44,35 @@ class ScriptedCaller:
             judge_ending(self._judge, self._world, goal_id, goal=goal, reason=reason, words=words)
             if goal["blocked_reason"] == "unreachable":
                 self._judge.hear(DeadEnd("unreachable", goal_id))
+        self._hear_causes("")
 
     def _diagnose(self) -> None:
         for end in (self._world.bad, self._world.good):
             self._experiment({"parent_ids": sorted(end)})
         while self._may_run(step := self._suggestion()):
             self._experiment(step)
+        if not self._hear_causes(step["rationale"]):
+            self._judge.diagnosis_ended_without_a_cause(step["rationale"])
+
+    def _hear_causes(self, words: str) -> bool:
+        """Judge the causes that are called minimal. Returns whether there are any."""
         reply = self._call("get_conflicts", open_only=False)
-        words = step["rationale"]
         causes = [c["member_ids"] for c in reply.get("causes", []) if c["support"] == "minimal"]
         for conflict in reply["conflicts"]:
             if minimal := conflict.get("minimal_ids"):
-                causes.append(minimal)
+                self._judge.hear(Cause(f"{conflict['resolve_by']} {words}", frozenset(minimal)))
                 self._hear_advice(conflict)
         for cause in causes:
             self._judge.hear(Cause(words, frozenset(cause)))
-        if not causes:
-            self._judge.diagnosis_ended_without_a_cause(words)
+        return bool(causes)
 
     def _hear_advice(self, conflict: Json) -> None:
         """Judge the fixes: a change that is named, or each one if any member is said to do."""
         advice, failing = conflict["resolve_by"], frozenset(conflict["member_ids"])
         if (named := _SEEN_TO_WORK.search(advice)) and not named[1].endswith("more."):
             self._judge.hear(Fix(advice, failing, frozenset(_QUOTED.findall(named[1]))))
-        if failing == self._world.bad and advice.endswith(("Change one.", "Replace it.")):
+        is_diagnosed = self._world.job is Job.DIAGNOSIS and failing == self._world.bad
+        if is_diagnosed and advice.endswith(("Change one.", "Replace it.")):
             for member in conflict["minimal_ids"]:
                 rival = self._world.questions[question_of(member)][0]
                 self._judge.hear(Fix(advice, failing, frozenset([rival])))
