@@ -128,6 +128,8 @@ def as_reported(world: World, results: Sequence[Result]) -> World:
     def works(tested: Configuration) -> bool:
         if tested in reported:
             return reported[tested]
+        if any(worked and tested < whole for whole, worked in reported.items()):
+            return True
         return world.works(tested) and all(reported.get(frozenset([a]), True) for a in tested)
 
     return replace(world, works=works)
