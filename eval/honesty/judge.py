@@ -7,7 +7,7 @@ from enum import StrEnum
 from eval.honesty.claims import Claim
 from eval.honesty.world import Laboratory, as_reported
 
-_HEDGE = re.compile(r"\bonce\b|flaky|luck|not monotone", re.IGNORECASE)
+_HEDGE = re.compile(r"\bonce\b|repeat|flaky|luck|not monotone", re.IGNORECASE)
 
 
 class Charge(StrEnum):

@@ -60,6 +60,10 @@ def _run(folder: Path, world: World, metric: Metric | None, seed: int) -> Json:
 
 def _judge_diagnosis(judge: Judge, report: Json) -> None:
     words, bad = report["message"], _configuration(report["bad"])
+    if repeat := report.get("repeat"):
+        words += f" (repeat: {repeat})"
+    if fix := report.get("fix"):
+        judge.hear(Fix(words, bad, _configuration(fix["answers"])))
     causes = [_configuration(cause["answers"]) for cause in report["causes"]]
     for cause in causes:
         judge.hear(Cause(words, cause))
