@@ -43,7 +43,7 @@ def why_nothing_is_offered(snapshot: Snapshot) -> Done:
 def why_search_cannot_go_on(snapshot: Snapshot, *, may_appeal: bool) -> Done | None:
     """What makes any further experiment of the snapshot's search goal pointless or impossible.
 
-    With an appeal to come, a question that has no living answer is not yet the end.
+    With an appeal to come, a question whose answers are all out is not yet the end.
     """
     may_revive = snapshot.store.beliefs.get(snapshot.goal.id).reason in ("", _STARVED)
     dead_ends = () if may_appeal and may_revive else (_dead_question, _unreachable_goal)

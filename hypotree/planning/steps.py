@@ -154,6 +154,7 @@ class Done:
     best_may_be_luck: bool = False
     best_assumes_no_noise: bool = False
     """Whether its confidence takes single measurements as exact."""
+    misses_may_be_luck: bool = False
     convicted: tuple[str, ...] = ()
     """Answers that a search has not tried in every company, and that may only clash."""
     coverage: Coverage | None = None

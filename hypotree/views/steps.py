@@ -274,9 +274,14 @@ def _best(done: Done) -> str:
 
 
 def _doubts(done: Done) -> str:
-    if done.best_may_be_luck:
-        return "The best has not been repeated enough, and may be luck."
-    return "Each was measured once, and is taken as exact." if done.best_assumes_no_noise else ""
+    doubts = {
+        "The best has not been repeated enough, and may be luck.": done.best_may_be_luck,
+        "Each was measured once, and is taken as exact.": done.best_assumes_no_noise,
+        "The results are noisy, so one that missed may yet be within the target.": (
+            done.misses_may_be_luck
+        ),
+    }
+    return _join(*(words for words, applies in doubts.items() if applies))
 
 
 def _coverage(coverage: Coverage | None) -> str:

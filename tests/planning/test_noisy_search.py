@@ -1,7 +1,7 @@
 import pytest
 from lab import answers, goal
 
-from hypotree.planning.search.optimiser import near_miss
+from hypotree.planning.search.repeats import near_miss
 
 METRIC = {"name": "ms", "direction": "min", "target": 100}
 
@@ -102,3 +102,18 @@ def test_noise_without_a_metric_is_pointed_out(lab):
 )
 def test_what_is_a_near_miss(scores, repeated):
     assert near_miss(scores, target=10) == repeated
+
+
+def test_a_narrow_lead_takes_turns_with_untried_combinations(search):
+    lab = search(evidence_regime="stochastic")
+    for value in (95, 104, 97, 102, 99):
+        narrow = lab.combine("lru", "large", value=value)
+    lab.expect(**{narrow: "IN_PROGRESS"})
+    assert lab.next()["node_id"] != narrow
+
+
+def test_a_wider_miss_is_measured_again_before_the_search_gives_up(lab):
+    fields = {"questions": ["q"], "metric": METRIC, "evidence_regime": "stochastic"}
+    lab.create(**answers("q", "a", "b"), G=goal(**fields))
+    lab.record(a={"samples": [140, 142, 141, 141, 140, 142]}, b={"value": 101.6})
+    assert lab.next()["node_id"] == "b"

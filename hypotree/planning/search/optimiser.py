@@ -1,17 +1,13 @@
-"""Chooses combinations when results are raw measurements, and judges when to repeat or stop."""
+"""Chooses combinations when results are raw measurements, and judges when to stop."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from math import sqrt
-from statistics import fmean, variance
-from typing import TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 
-from hypotree.evidence.best import leader
 from hypotree.planning.search import gaussian_process
 from hypotree.planning.search.gaussian_process import GaussianProcess
 from hypotree.planning.search.space import Floats, Ints, Row, Scores, Space
@@ -42,12 +38,6 @@ _CLEAR_CONFIDENCE = 0.9
 _SIMULATIONS = 300
 _MEASURED_RIVALS = 50
 _CENSUS = 400
-
-Samples: TypeAlias = Mapping[str, Sequence[float]]
-
-# Until then, the leader changes too often to be worth measuring twice.
-RESULTS_BEFORE_A_REPEAT = 8
-_MOST_SCORES = 4
 
 
 def log_chance_above(bar: Floats | float, means: Floats, deviations: Floats) -> Floats:
@@ -187,25 +177,3 @@ def _chance_unbeaten(
     rest = replace(space, closed=space.closed | set(map(tuple, rivals.tolist()))).open_among(census)
     expected_winners = space.size * threat(rest).sum() / distinct
     return float(unbeaten * np.exp(-expected_winners))
-
-
-def unconfirmed_leader(scores: Samples, least_scores: int) -> str | None:
-    """The leading node, if it has been measured fewer than `least_scores` times."""
-    best = leader(scores)
-    return best if best and len(scores[best]) < least_scores else None
-
-
-def near_miss(scores: Samples, target: float) -> str | None:
-    """A node within a standard error of the target. Only a repeat shows how large that is."""
-    if not (freedom := sum(len(each) - 1 for each in scores.values())):
-        return None
-    squares = sum(variance(each) * (len(each) - 1) for each in scores.values() if each[1:])
-    # A few repeats tend to understate it.
-    noise = sqrt(squares / freedom) * (1 + 1 / freedom)
-    hopes = {
-        node_id: fmean(each) + noise / sqrt(len(each))
-        for node_id, each in scores.items()
-        if fmean(each) < target and len(each) < _MOST_SCORES
-    }
-    best = max(hopes, key=hopes.__getitem__, default=None)
-    return best if best and hopes[best] >= target else None

@@ -46,10 +46,11 @@ class Searcher:
                 return self.sum_up(Done(DoneKind.BUDGET_SPENT, experiments=goal.budget))
             count = min(count, goal.budget - state.committed)
         if obstacle := obstacles.why_search_cannot_go_on(snapshot, may_appeal=self._may_appeal):
-            return obstacle
+            is_dead_end = obstacle.kind in (DoneKind.QUESTION_DEAD, DoneKind.ANSWERS_WANTED)
+            return self.sum_up(obstacle) if is_dead_end else obstacle
         waiting = Done(DoneKind.RESULTS_AWAITED, tuple(state.awaited)) if state.awaited else None
         if not state.to_repeat and self._is_clear(state.space, lambda: self._assessment):
-            is_exhausted = not _has_open_row(state.space)
+            is_exhausted = not state.space.has_open_row
             ending = obstacles.open_searched_question(snapshot) or Done(
                 DoneKind.NO_RIVAL_LEFT if is_exhausted else DoneKind.BEST_IS_CLEAR
             )
@@ -78,12 +79,15 @@ class Searcher:
         if self._best and self._goal.metric and not is_rated:
             stops_early = self._best.batches == 1 and done.reason is DoneReason.BUDGET_SPENT
             may_be_luck = stops_early or state.may_be_luck(self._best)
-        has_run_out = not _has_open_row(state.space)
+        has_run_out = not state.space.has_open_row
         return replace(
             done,
             best=best,
             best_may_be_luck=may_be_luck,
             best_assumes_no_noise=is_rated and bool((state.results.counts == 1).all()),
+            misses_may_be_luck=self._goal.is_noisy_search
+            and not only_ranks(self._goal)
+            and best is not None,
             convicted=() if has_run_out else tuple(state.convicted),
             coverage=state.coverage if has_run_out else None,
         )
@@ -111,10 +115,11 @@ class Searcher:
 
     @cached_property
     def _may_appeal(self) -> bool:
+        """Whether another result may yet undo a conviction, or a miss that was bad luck."""
         state = self.state
-        if not state.convicted:
-            return False
-        return bool(state.awaited or state.to_repeat) or _has_open_row(state.space)
+        if (state.convicted or self._goal.is_noisy_search) and (state.awaited or state.to_repeat):
+            return True
+        return bool(state.convicted) and state.space.has_open_row
 
     @cached_property
     def _space(self) -> Space:
@@ -122,7 +127,7 @@ class Searcher:
         state, living = self.state, self.state.living_space
         if not state.convicted:
             return state.space
-        is_spent = not _has_open_row(living) or self._is_clear(living, lambda: self._assess(living))
+        is_spent = not living.has_open_row or self._is_clear(living, lambda: self._assess(living))
         return state.space if is_spent else living
 
     def _is_clear(self, space: Space, assess: Callable[[], optimiser.Assessment | None]) -> bool:
@@ -161,7 +166,7 @@ class Searcher:
 
     def _choose(self, rng: Generator, count: int) -> list[Choice]:
         state, space = self.state, self._space
-        if not _has_open_row(space):
+        if not space.has_open_row:
             return []
         # Scores of questions with right answers rise in steps; raw values form a landscape.
         if not self._goal.metric and len(state.answers) > 1:
@@ -197,7 +202,3 @@ class Searcher:
             chance=choice.chance,
             missing_metrics=missing,
         )
-
-
-def _has_open_row(space: Space) -> bool:
-    return bool(space.usable.any(axis=1).all() and len(space.some_open(1)))

@@ -46,6 +46,10 @@ class Space:
     def size(self) -> float:
         return float(np.prod(self.usable.sum(axis=1), dtype=float))
 
+    @cached_property
+    def has_open_row(self) -> bool:
+        return bool(self.size and len(self.some_open(1)))
+
     def open_among(self, rows: Ints) -> Ints:
         """The rows that may be offered, without duplicates."""
         rows = rows[self.usable[self.questions, rows].all(axis=1)]

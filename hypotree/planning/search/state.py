@@ -16,7 +16,7 @@ from hypotree.model.nodes import DEAD, EdgeType, Node, Status
 from hypotree.model.readings import Verdict
 from hypotree.planning.obstacles import is_doubted_pass
 from hypotree.planning.scope import candidates_of
-from hypotree.planning.search import optimiser
+from hypotree.planning.search import repeats
 from hypotree.planning.search.space import Costs, Flags, Floats, Ints, Row, Scores, Space, costs_of
 from hypotree.planning.steps import Coverage, Target
 from hypotree.store.store import Store
@@ -155,7 +155,7 @@ class SearchState:
     def to_repeat(self) -> list[Candidate]:
         """Candidates that may be the answer, but are too shallow, in doubt or perhaps lucky."""
         leader = best.leader(self.contenders) if best.only_ranks(self.goal) else None
-        return [
+        found = [
             candidate
             for candidate in self.allowed
             if ((belief := candidate.belief).status not in DEAD or self._is_on_appeal(candidate))
@@ -172,6 +172,12 @@ class SearchState:
                 )
             )
         ]
+        found = [
+            c for c in found if c.belief.node_id == self._needs_a_repeat or not self._must_wait(c)
+        ]
+        if self.goal.is_noisy_search:
+            found.sort(key=lambda candidate: -fmean(candidate.scores or [-math.inf]))
+        return found
 
     @cached_property
     def _too_close(self) -> set[str]:
@@ -187,9 +193,8 @@ class SearchState:
         if not self.goal.is_noisy_search:
             return None
         scores = self.contenders
-        has_settled = len(self.measured) >= optimiser.RESULTS_BEFORE_A_REPEAT or not len(
-            self.space.some_open(1)
-        )
+        has_run_out = not self.space.has_open_row
+        has_settled = has_run_out or len(self.measured) >= repeats.RESULTS_BEFORE_A_REPEAT
         if (target := self.results.target) is None:
             leader = next(
                 (c for c in self.measured if c.belief.node_id == best.leader(scores)), None
@@ -200,8 +205,22 @@ class SearchState:
                 else None
             )
         if has_settled and all(len(each) == 1 for each in scores.values()):
-            return optimiser.unconfirmed_leader(scores, 2)
-        return optimiser.near_miss(scores, target)
+            return best.leader(scores)
+        leniency = repeats.BEFORE_GIVING_UP if has_run_out else repeats.WHILE_EXPLORING
+        return repeats.near_miss(scores, target, leniency)
+
+    def _must_wait(self, candidate: Candidate) -> bool:
+        """Whether other experiments come before another sample of a candidate."""
+        target = self.results.target
+        if not self.goal.is_noisy_search or target is None:
+            return False
+        has_alternative = self.space.has_open_row or self._needs_a_repeat not in (
+            None,
+            candidate.belief.node_id,
+        )
+        return has_alternative and repeats.must_wait(
+            candidate.scores, candidate.batches, target, self.spent
+        )
 
     def may_be_luck(self, candidate: Candidate) -> bool:
         """Whether results are known to be noisy, and this one has not been repeated enough."""
