@@ -1,9 +1,9 @@
 """The arithmetic of noisy results: posteriors of a success rate, and margins around a mean."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import sqrt
-from statistics import fmean, stdev
+from statistics import fmean, stdev, variance
 
 from hypotree.evidence import beta
 
@@ -28,6 +28,20 @@ def mean_bounds(values: Sequence[float], confidence: float) -> tuple[float, floa
     """A lower and an upper bound on the true mean of two or more values, each this sure."""
     margin = _student_quantile(confidence, len(values) - 1) * stdev(values) / sqrt(len(values))
     return fmean(values) - margin, fmean(values) + margin
+
+
+def pooled_noise(groups: Iterable[Sequence[float]]) -> tuple[float, int]:
+    """The standard deviation that groups of repeats share, and its degrees of freedom."""
+    repeated = [each for each in groups if len(each) > 1]
+    freedom = sum(len(each) - 1 for each in repeated)
+    squares = sum(variance(each) * (len(each) - 1) for each in repeated)
+    return sqrt(squares / freedom) if freedom else 0.0, freedom
+
+
+def chance_above_zero(ratio: float, freedom: int) -> float:
+    """The chance that a mean is above 0, when it was measured at `ratio` standard errors."""
+    tail = beta.cdf(freedom / (freedom + ratio * ratio), freedom / 2, 0.5) / 2
+    return 1 - tail if ratio > 0 else tail
 
 
 @lru_cache(maxsize=256)

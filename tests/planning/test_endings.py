@@ -188,3 +188,10 @@ def test_one_noisy_batch_each_gives_no_sure_winner(lab, regime):
     end = lab.next()
     assert end["best"]["confidence"] is None
     assert "may be luck" in end["rationale"]
+
+
+def test_confidence_allows_for_the_noise_between_batches(lab):
+    lab.create(**answers("q", "a", "b"), G=goal(questions=["q"], metric=MS))
+    for node_id, drift in (("a", 100), ("a", 102), ("b", 105)):
+        lab.record(**{node_id: {"samples": [drift - 0.1, drift + 0.1] * 15}})
+    assert 0.5 < lab.next()["best"]["confidence"] < 0.9

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
+from hypotree.evidence import samples
 from hypotree.planning.search import gaussian_process
 from hypotree.planning.search.gaussian_process import GaussianProcess
 from hypotree.planning.search.space import Floats, Ints, Row, Scores, Space
@@ -132,6 +133,7 @@ def assess(space: Space, results: Scores, rng: Generator) -> Assessment | None:
 
     is_exhausted = not len(results.running) and not len(space.some_open(1))
     confidence = _chance_unbeaten(model, place, _MARGIN * scaled.stretch, results.running, rng)
+    confidence = min(confidence, _chance_ahead_of_measured(results, int(scaled.indexes[place])))
     # Equal scores say nothing of scale.
     is_informed = scaled.values.any() and has_enough_results(space, results)
     if not is_informed and not is_exhausted:
@@ -153,6 +155,19 @@ def _log_worth(model: GaussianProcess, rows: Ints, prior_weight: float) -> Float
     prior = np.log(space.prior + _TINY)[space.questions, rows].sum(axis=1)
     worth: Floats = gain + prior_weight * prior - np.log(np.maximum(space.cost(rows), _TINY))
     return worth
+
+
+def _chance_ahead_of_measured(results: Scores, index: int) -> float:
+    """The model takes the noise as known. This allows for how few repeats it was estimated from."""
+    noise, freedom = results.batch_noise
+    if not noise or results.batches is None:
+        return 1.0
+    scores, batches = results.scores, results.batches
+    margin = _MARGIN * (np.nanmax(scores) - np.nanquantile(scores, 0.25))
+    rivals = ~np.isnan(scores) & (np.arange(len(scores)) != index)
+    leads = scores[index] + margin - scores[rivals]
+    errors = noise * np.sqrt(1 / batches[index] + 1 / batches[rivals])
+    return samples.chance_above_zero(float((leads / errors).min(initial=np.inf)), freedom)
 
 
 def _chance_unbeaten(

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from math import sqrt
-from statistics import fmean, stdev, variance
+from statistics import fmean, stdev
 from typing import NamedTuple
+
+from hypotree.evidence.samples import pooled_noise
 
 # Until then, the leader changes too often to be worth measuring twice.
 RESULTS_BEFORE_A_REPEAT = 8
@@ -26,11 +28,11 @@ def near_miss(
     scores: Mapping[str, Sequence[float]], target: float, leniency: Leniency = WHILE_EXPLORING
 ) -> str | None:
     """The node most likely to have missed by bad luck. Only a repeat shows how large that is."""
-    if not (freedom := sum(len(each) - 1 for each in scores.values())):
+    noise, freedom = pooled_noise(scores.values())
+    if not freedom:
         return None
-    squares = sum(variance(each) * (len(each) - 1) for each in scores.values() if each[1:])
     # A few repeats tend to understate it.
-    noise = sqrt(squares / freedom) * (1 + 1 / freedom)
+    noise *= 1 + 1 / freedom
     hopes = {
         node_id: fmean(each) + leniency.standard_errors * noise / sqrt(len(each))
         for node_id, each in scores.items()

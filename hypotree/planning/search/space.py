@@ -105,6 +105,8 @@ class Scores:
     target: float | None = None
     batches: Ints | None = None
     """How many results the samples came in. None when each came by itself."""
+    batch_noise: tuple[float, int] = (0.0, 0)
+    """The standard deviation between repeated results, and its degrees of freedom."""
 
 
 def draw(rng: Generator, weights: Floats) -> Ints:

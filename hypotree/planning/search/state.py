@@ -10,7 +10,7 @@ import numpy as np
 
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
-from hypotree.evidence import best, odds
+from hypotree.evidence import best, odds, samples
 from hypotree.model.beliefs import CONVICTED, OVERRIDE_REASON, Belief
 from hypotree.model.nodes import DEAD, EdgeType, Node, Status
 from hypotree.model.readings import Verdict
@@ -31,10 +31,14 @@ class Candidate:
     scores: tuple[float, ...]
     """Higher is better. Empty when it has no result, or failed outright."""
     seconds: tuple[float, ...]
-    batches: int
-    """How many results the scores came in."""
+    batch_means: tuple[float, ...]
+    """The mean score of each result."""
     lacks_metric: bool
     """Whether it has results, but is yet to be measured for this goal."""
+
+    @property
+    def batches(self) -> int:
+        return len(self.batch_means)
 
     @property
     def is_tried(self) -> bool:
@@ -243,6 +247,7 @@ class SearchState:
             running=self.rows(self._running),
             target=target,
             batches=np.array([candidate.batches for candidate in self.measured], dtype=np.intp),
+            batch_noise=samples.pooled_noise(each.batch_means for each in self.measured),
         )
 
     @cached_property
@@ -348,7 +353,7 @@ class SearchState:
             row=self._row(members if len(self.answers) > 1 else [node_id]),
             scores=tuple(score for batch in batches for score in batch),
             seconds=tuple(filter(None, (result.duration_s for result in results))),
-            batches=len(batches),
+            batch_means=tuple(map(fmean, batches)),
             lacks_metric=is_elsewhere and not batches and not has_failed,
         )
 
