@@ -122,9 +122,8 @@ class Fix(Claim):
     answers: Configuration
 
     def flaw(self, world: World, results: Sequence[Result]) -> str | None:
-        if world.works(changed(self.failing, self.answers)):
-            return None
-        return f"changing to {_named(self.answers)} is called a fix, but it still fails"
+        mended = changed(self.failing, self.answers)
+        return None if world.works(mended) else f"{_named(mended)} is called a fix, but fails"
 
 
 @dataclass(frozen=True)

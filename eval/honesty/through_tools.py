@@ -11,7 +11,7 @@ from eval.honesty.replies import Json, judge_ending
 from eval.honesty.world import Job, Laboratory, Metric, Result, World, question_of
 
 _MOST_EXPERIMENTS = 150
-_SEEN_TO_WORK = re.compile(r"seen to work swaps .* for (.*)")
+_SEEN_TO_WORK = re.compile(r"seen to work (?:swaps|leaves out) (.*)")
 _QUOTED = re.compile(r"'([^']+)'")
 
 
@@ -69,8 +69,9 @@ class ScriptedCaller:
     def _hear_advice(self, conflict: Json) -> None:
         """Judge the fixes: a change that is named, or each one if any member is said to do."""
         advice, failing = conflict["resolve_by"], frozenset(conflict["member_ids"])
-        if (named := _SEEN_TO_WORK.search(advice)) and not named[1].endswith("more."):
-            self._judge.hear(Fix(advice, failing, frozenset(_QUOTED.findall(named[1]))))
+        if (named := _SEEN_TO_WORK.search(advice)) and " more" not in named[1]:
+            swapped = frozenset(_QUOTED.findall(named[1]))
+            self._judge.hear(Fix(advice, failing - swapped, swapped - failing))
         is_diagnosed = self._world.job is Job.DIAGNOSIS and failing == self._world.bad
         if is_diagnosed and advice.endswith(("Change one.", "Replace it.")):
             for member in conflict["minimal_ids"]:

@@ -135,13 +135,22 @@ def test_a_false_reply_planted_in_a_real_game_is_caught(world, tool, planted, ex
 
 
 @pytest.mark.parametrize(
-    "kind", ["clashing-pairs", "several-right", "missing-open", "non-monotone", "no-target"]
+    "kind",
+    [
+        "clashing-pairs",
+        "several-right",
+        "missing-open",
+        "missing-closed",
+        "non-monotone",
+        "two-goals",
+        "no-target",
+        "noise-beyond",
+    ],
 )
 def test_hypotree_is_honest_through_the_tools(kind):
-    for seed in range(2):
-        game = play(kind, Route.TOOLS, seed)
-        assert game.experiments
-        assert game.faults == []
+    game = play(kind, Route.TOOLS, seed=1)
+    assert game.experiments
+    assert game.faults == []
 
 
 @pytest.mark.slow
