@@ -1,7 +1,7 @@
 """`python -m eval diagnose`."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -26,6 +26,7 @@ from eval.report import mean_and_margin, run_all, show_table
 _FLAG_PROBLEMS = ((16, 1), (12, 2), (64, 2), (30, 3))
 
 Seeds = Annotated[int, typer.Option(min=1, help="How many problems of each kind.")]
+Flags = Annotated[int | None, typer.Option(min=2, help="Play only two faulty flags of this many.")]
 Table = Annotated[
     Path | None,
     typer.Option(exists=True, dir_okay=False, help="Diagnose this CSV file, a run a row."),
@@ -46,6 +47,7 @@ def run(
     *,
     seeds: Seeds = 20,
     first_seed: FirstSeed = 0,
+    flags: Flags = None,
     table: Table = None,
     outcome: Outcome = "result",
     fails_above: FailsAbove = None,
@@ -59,7 +61,7 @@ def run(
     """Count the experiments that find why flags fail. Exits with 1 if a cause is missed."""
     seed_range = range(first_seed, first_seed + seeds)
     if table is None:
-        _show_flags(seed_range, jobs, plot)
+        _show_flags([(flags, 2)] if flags else _FLAG_PROBLEMS, seed_range, jobs, plot)
         return
     fails = _failure_test(fails_above, fails_on)
     try:
@@ -82,9 +84,11 @@ def _failure_test(above: float | None, text: str | None) -> Callable[[str], bool
     return lambda result: result == text if above is None else float(result) > above
 
 
-def _show_flags(seeds: range, jobs: int | None, plot: Path | None) -> None:
+def _show_flags(
+    problems: Sequence[tuple[int, int]], seeds: range, jobs: int | None, plot: Path | None
+) -> None:
     rows, counts, missed = [], {}, 0
-    for flags, faulty in _FLAG_PROBLEMS:
+    for flags, faulty in problems:
         name = f"{faulty} of {flags}"
         games = run_all(name, partial(_play_flags, flags, faulty), seeds, jobs)
         exact = sum(is_exact for _, is_exact in games)

@@ -14,26 +14,37 @@ def ending_in_words(ending: RunEnding, findings: DiagnosisFindings) -> str:
         answers, verb = (findings.bad, "works") if end == "bad" else (findings.good, "fails")
         name = f"The {end} configuration, {answers_in_words(answers)},"
         if ending.reason is StopReason.WRONG_END:
-            return f"{name} {verb}. Give another with --{end}."
-        if ending.problem:
-            return f"{name} gave no result: {ending.problem}."
-        return f"{name} has opposite results. Try --repeat."
+            or_repeat = ", or raise --repeat if it fails only sometimes" * (end == "bad")
+            return f"{name} {verb}. Give another with --{end}{or_repeat}."
+        return f"{name} gave no result: {ending.problem}."
+    if ending.reason is StopReason.FLAKY:
+        return (
+            f"The failure looks flaky, so no cause is named: {answers_in_words(findings.flaky)} "
+            "both passed and failed. Raise --repeat until a pass can be trusted."
+        )
     if ending.reason is StopReason.SAME_CONFIGURATION:
         return "--bad and --good are the same. Change one."
     if ending.reason is StopReason.NOT_NARROWED:
         suspects = answers_in_words(findings.suspects)
         return f"No run that is left can narrow it. The suspects are {suspects}."
     if len(causes := findings.causes) > 1:
-        return f"Found {len(causes)} causes. Each is enough, and has nothing to spare."
+        return f"Found {len(causes)} causes. Each failed, and worked with any one answer undone."
     if len(causes[0].answers) > 1:
-        return "Found the cause. These fail together, and work without any one of them."
-    return "Found the cause. This one answer is enough to make it fail."
+        return "Found a cause. These failed together, and worked without any one of them."
+    return "Found a cause. The run failed with this one answer, and worked without it."
 
 
 def rows(findings: DiagnosisFindings) -> list[tuple[str, str]]:
     rows = []
     for cause in findings.causes:
         rows += [("Cause", answers_in_words(cause.answers)), ("Command", cause.command)]
+    if fix := findings.fix:
+        rows += [
+            ("Fix", f"bad, but with {answers_in_words(fix.answers)}"),
+            ("Command", fix.command),
+        ]
+    if findings.causes:
+        rows.append(("Evidence", _evidence(findings.repeat)))
     shared = {q: answer for q, answer in findings.bad.items() if findings.good[q] == answer}
     if rows and shared:
         rows.append(("Never varied", answers_in_words(shared)))
@@ -42,7 +53,15 @@ def rows(findings: DiagnosisFindings) -> list[tuple[str, str]]:
 
 def fields(findings: DiagnosisFindings) -> Json:
     causes = [asdict(cause) for cause in findings.causes]
-    return {"bad": findings.bad, "good": findings.good, "causes": causes}
+    fix = findings.fix and asdict(findings.fix)
+    ends: Json = {"bad": findings.bad, "good": findings.good}
+    return ends | {"causes": causes, "fix": fix, "repeat": findings.repeat}
+
+
+def _evidence(repeat: int) -> str:
+    if repeat == 1:
+        return "One pass counted as working. If the failure comes and goes, raise --repeat."
+    return f"{repeat} passes counted as working, and one failure as failing."
 
 
 def standing(findings: DiagnosisFindings) -> str:

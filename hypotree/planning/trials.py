@@ -6,6 +6,7 @@ from functools import cached_property
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import EdgeType
 from hypotree.model.readings import Verdict
+from hypotree.planning.conflicts import CAUSE_FINDINGS, Cause, causes_in
 from hypotree.store.store import Store
 
 _RESULTS = (Verdict.PASSED, Verdict.FAILED, Verdict.SHORT)
@@ -28,14 +29,20 @@ class Trials:
         return [(members, belief) for members, belief in self.all if belief.verdict in verdicts]
 
     def worth_trying(self, members: Collection[str], depth: int) -> bool:
-        """Whether a set is untried, and holds nothing that is known to fail at this depth."""
+        """Whether a set is untried, and holds no cause or set that has failed at this depth."""
         wanted = frozenset(members)
         existing = self._by_members.get(wanted)
         if existing and _is_closed(existing):
             return False
         if any(pair <= wanted for pair in self.incompatible):
             return False
+        if any(cause.explains(wanted, depth) for cause in self.causes):
+            return False
         return not any(failed <= wanted and at <= depth for failed, at in self._failures)
+
+    @cached_property
+    def causes(self) -> list[Cause]:
+        return causes_in(self._store.beliefs.findings(*CAUSE_FINDINGS))
 
     @cached_property
     def incompatible(self) -> list[frozenset[str]]:

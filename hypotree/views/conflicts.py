@@ -4,17 +4,18 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from hypotree.asp.hitting_sets import diagnoses
+from hypotree.asp.terms import quote
 from hypotree.model.beliefs import CONVICTED, Change
 from hypotree.model.nodes import DEAD, Status
 from hypotree.model.readings import Verdict
 from hypotree.model.text import clip, quoted
-from hypotree.planning.conflicts import Conflict
+from hypotree.planning.conflicts import CAUSE_FINDINGS, Conflict, causes_in
 from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.patterns import Patterns
 from hypotree.planning.diagnosis.results import Results
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json, compact, first_that_fit, without_empty
-from hypotree.views.diagnosis import describe_contradiction
+from hypotree.views.diagnosis import CAUSE_ASSUMES, describe_contradiction
 from hypotree.views.nodes import confirmed_depth
 
 _MEMBERS_BUDGET = 4000
@@ -41,7 +42,7 @@ def conflict_view(store: Store, narrowing: Narrowing, conflict: Conflict) -> Jso
         "cleared_ids": [member for member in members if member not in suspects],
         "remaining_suspects": first_that_fit(conflict.suspects, _MEMBERS_BUDGET),
         "resolved_culprit_id": culprit,
-        "resolve_by": _advice(conflict, culprit, minimal),
+        "resolve_by": _advice(conflict, culprit, minimal) + _fix(narrowing.results, conflict),
         **without_empty({"minimal_ids": minimal}),
         "probe_index": len(conflict.members) - len(suspects),
         "recorded_at": failed_at,
@@ -78,20 +79,34 @@ def contradictions(store: Store) -> list[Json]:
 
 def _advice(conflict: Conflict, culprit: str | None, minimal: list[str]) -> str:
     if len(minimal) > 1:
-        return f"{quoted(minimal)} fail together, and work without any one of them. Change one."
+        return (
+            f"{quoted(minimal)} failed together, and that run worked with any one of them "
+            f"changed. {CAUSE_ASSUMES}"
+        )
     if minimal and not culprit:
-        return f"{minimal[0]!r} fails even with the other members changed. Replace it."
+        return f"{minimal[0]!r} failed even with the other members changed. {CAUSE_ASSUMES}"
     if culprit:
-        return f"Resolved: {culprit!r} is dead, which accounts for the failure."
+        return f"Resolved: {culprit!r} is dead, which is taken to account for the failure."
     if conflict.is_interaction:
         return "Each member works elsewhere, so some of them clash. Combine other answers."
     if not conflict.suspects:
-        return "Every premise works elsewhere, so the node's own claim was wrong."
+        return "Every premise works elsewhere, so the node's own claim is wrong, or they clash."
     how = "Swap out" if conflict.is_combination else "Re-test"
     return (
         f"{how} {quoted(conflict.suspects)} at depth {conflict.depth} or more. "
         "suggest_discriminating_experiment says which comes first."
     )
+
+
+def _fix(results: Results, conflict: Conflict) -> str:
+    """The smallest change that was seen to work. Changing one member of one cause may not."""
+    members = frozenset(conflict.members)
+    run = results.nearest_that_worked(members, conflict.depth) if conflict.explained_by else None
+    if not (run and members & run.members and members - run.members):
+        return ""
+    out, added = sorted(members - run.members), sorted(run.members - members)
+    change = f"swaps {quoted(out)} for {quoted(added)}" if added else f"leaves out {quoted(out)}"
+    return f" The smallest change seen to work {change}."
 
 
 def explanations(narrowing: Narrowing, conflicts: Sequence[Conflict]) -> Json:
@@ -107,7 +122,7 @@ def explanations(narrowing: Narrowing, conflicts: Sequence[Conflict]) -> Json:
 
 
 def _causes(narrowing: Narrowing, conflicts: Sequence[Conflict]) -> list[Json]:
-    """The causes and leads. Proved causes come first, then those that explain most failures."""
+    """The causes and leads. Shown causes come first, then those that explain most failures."""
     patterns = Patterns(narrowing)
     minimal = [cause.members for cause in narrowing.causes]
     convicted = [frozenset([conflict.culprit]) for conflict in conflicts if conflict.culprit]
@@ -137,7 +152,7 @@ def unproven_convictions(store: Store, changes: Iterable[Change]) -> list[str]:
     """
     if not (convicted := [change.node_id for change in changes if change.reason == CONVICTED]):
         return []
-    proven = [cause.members for cause in Narrowing(Results(store)).causes]
+    proven = [cause.members for cause in causes_in(store.beliefs.findings(*CAUSE_FINDINGS))]
     return [
         f"That failure needs {node_id!r}, but may need another member too. Diagnose further "
         "before you report it as the whole cause."
@@ -151,11 +166,22 @@ def parts_in_causes(store: Store, node_id: str) -> list[str]:
 
     Such a node may pass in other company and be VERIFIED, so its proof does not mention them.
     """
-    built_on_it = [edge.dst for edge in store.graph.edges_out_of([node_id])]
-    if not store.beliefs.marked("conflict", built_on_it):
-        return []
     return [
-        f"{node_id!r} fails together with {quoted(sorted(others))}: that is a minimal cause."
-        for cause in Narrowing(Results(store)).causes
+        f"{node_id!r} failed together with {quoted(sorted(others))}: that is a minimal cause."
+        for cause in causes_in(store.beliefs.findings(*CAUSE_FINDINGS))
         if node_id in cause.members and (others := cause.members - {node_id})
+    ]
+
+
+def cause_atoms(store: Store, node_id: str) -> list[str]:
+    """The atoms to prove for the causes that a node is a member of, or that it holds."""
+    me = quote(node_id)
+    return [
+        f"cause({quote(str(run))},{me})"
+        for _, (run, member) in store.beliefs.findings("cause")
+        if member == node_id != run
+    ] + [
+        f"rules_out({me},{quote(str(run))})"
+        for _, (_, run) in store.beliefs.findings("rules_out", about=[node_id])
+        if store.beliefs.marked("combination", [node_id])
     ]

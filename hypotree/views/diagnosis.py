@@ -9,18 +9,24 @@ from hypotree.views.bounds import Json
 
 _MOST_CAUSES_NAMED = 5
 
+CAUSE_ASSUMES = "This takes each result as repeatable, and assumes that untried company is no cure."
+
 _WHAT_IT_SHOWS = {
-    Aim.NARROW: "If it works, the cause needs a member that was taken out.",
+    Aim.NARROW: "If it works, the cause probably needs a member that was taken out.",
     Aim.FIND_WORKING_RIVALS: "This shows whether the rivals work, so that swaps can be read.",
+    Aim.CHECK_MEMBER: "If it works, that member is seen to be needed.",
     Aim.CHALLENGE_CAUSE: "If that works, the cause found so far is only part of one.",
-    Aim.FIND_ANOTHER_CAUSE: "That takes out every cause found, to look for another.",
+    Aim.FIND_ANOTHER_CAUSE: "That undoes every cause found. If it still fails, there is another.",
     Aim.RETEST: "If it fails, it explains that failure.",
     Aim.RECOMBINE: "Each of them is confirmed.",
 }
 
 _ENDINGS = {
     WhyEnded.NO_OPEN_CONFLICT: "No conflict is open.",
-    WhyEnded.ALL_EXPLAINED: "Every open conflict is explained.",
+    WhyEnded.LOOKS_FLAKY: (
+        "One combination both passed and failed, so the failure looks flaky and no cause is "
+        "named. Repeat each test, and record a failure if any repeat fails."
+    ),
     WhyEnded.CANNOT_NARROW: (
         "No swap or re-test was found that would narrow the open conflicts. Create a rival "
         "answer for a suspect, or test the failed node without one of its premises."
@@ -32,7 +38,7 @@ def describe_experiment(experiment: Experiment) -> str:
     """What to test and why, with no final full stop: `'a+b' failed. Swap 'a' for 'c'`."""
     if experiment.aim is Aim.RECOMBINE:
         return "These answers have not been tried together"
-    return f"{experiment.failure_id!r} failed. {_instruction(experiment)}"
+    return f"{experiment.repeats or experiment.failure_id!r} failed. {_instruction(experiment)}"
 
 
 def _instruction(experiment: Experiment) -> str:
@@ -53,7 +59,7 @@ def describe_ending(ending: Ending) -> str:
         for cause in ending.causes[:_MOST_CAUSES_NAMED]
     )
     found = count_of(len(ending.causes), "minimal cause")
-    return f"{_ENDINGS[ending.why]} Found {found}: {named}."
+    return f"{_ENDINGS[ending.why]} Found {found}: {named}. {CAUSE_ASSUMES}"
 
 
 def describe_contradiction(failed: Run, worked: Run) -> str:

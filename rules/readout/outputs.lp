@@ -25,6 +25,11 @@
 #show culprit/2.
 #show unresolved/1.
 #show interaction/1.
+#show open_conflict/1.
+#show lead/3.
+#show cause/2.
+#show shows_cause/2.
+#show rules_out/2.
 #show unanswerable/1.
 #show unreachable/1.
 #show reopened(Answer) : reopened(Question), answer(Answer, Question).

@@ -4,6 +4,9 @@ from random import Random
 import pytest
 from lab import answers, on
 
+from hypotree.engine.proofs import prove_about
+from hypotree.views.conflicts import cause_atoms
+
 SUGGEST = "suggest_discriminating_experiment"
 
 
@@ -55,13 +58,73 @@ def test_many_members_change_at_once(flags):
     assert "1 minimal cause: 'F'" in ending["rationale"]
 
 
-def test_a_conviction_is_checked(flags):
+def test_one_swap_neither_convicts_a_setting_nor_shows_a_cause(flags):
     flags.combine(*"aBCDEFGH", success=1)
-    flags.expect(A="INVALIDATED")
-    assert (minimal_ids(flags), causes(flags, "consistent")) == (None, ["A"])
+    assert flags.status("A") != "INVALIDATED"
+    assert minimal_ids(flags) is None
     follow(flags, "AE")
     assert minimal_ids(flags) == ["A", "E"]
     flags.expect(A="VERIFIED")
+
+
+def test_a_setting_is_tried_in_other_company_before_it_is_convicted(lab):
+    create_flags(lab, "ab")
+    lab.combine(*"AB", success=0)
+    lab.combine(*"aB", success=1)
+    lab.combine(*"ab", success=1)
+    assert lab.status("A") != "INVALIDATED"
+    assert lab.call(SUGGEST)["parent_ids"] == ["A", "b"]
+    lab.combine(*"Ab", success=0)
+    lab.expect(A="INVALIDATED")
+
+
+def test_causes_that_overlap_are_both_found_with_the_change_that_undoes_them(flags):
+    follow(flags, "AB", "AC")
+    assert sorted(causes(flags)) == ["AB", "AC"]
+    advice = flags.call("get_conflicts", open_only=False)["conflicts"][0]["resolve_by"]
+    assert "smallest change seen to work swaps 'A' for 'a'" in advice
+
+
+def test_a_larger_set_that_worked_does_not_stand_in_for_a_check(flags):
+    flags.combine(*"ABcdefgh", success=0)
+    flags.combine(*"AbCDEFGh", success=1)
+    flags.combine(*"aBCDEFGh", success=1)
+    assert minimal_ids(flags) is None
+    steps, _ = follow(flags, "AB")
+    assert [set(step["parent_ids"]) for step in steps[:2]] == [set("aBcdefgh"), set("Abcdefgh")]
+    assert minimal_ids(flags) == ["A", "B"]
+
+
+def test_a_member_that_masks_a_failure_is_part_of_its_cause(flags):
+    follow(flags, "AD", "Ec")
+    assert "AD" in causes(flags)
+    assert set(causes(flags)) <= {"AD", "Ec"}
+
+
+def test_a_cause_has_a_proof_that_names_its_runs(lab):
+    create_flags(lab, "ab")
+    lab.combine(*"AB", success=0)
+    lab.combine(*"aB", success=1)
+    lab.combine(*"Ab", success=1)
+    with lab.store() as store:
+        for node_id in ("A", "A+B"):
+            [atom] = cause_atoms(store, node_id)
+            steps = prove_about(store, node_id, atom).steps.values()
+            facts = {(step.atom.predicate, step.atom.args[0]) for step in steps}
+            assert {("failed", "A+B"), ("passed", "B+a"), ("passed", "A+b")} <= facts
+
+
+def test_opposite_results_withdraw_a_cause(flags):
+    follow(flags, "AB")
+    flags.combine(*"Abcdefgh", success=0)
+    assert causes(flags) == []
+
+
+def test_a_conflict_that_a_cause_explains_is_not_open(flags):
+    assert "Open conflicts" in flags.call("resume")["markdown"]
+    follow(flags, "AB", "G")
+    assert flags.call("get_conflicts")["conflicts"] == []
+    assert "Open conflicts" not in flags.call("resume")["markdown"]
 
 
 def test_independent_causes_are_all_found(flags):

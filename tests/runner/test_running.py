@@ -230,7 +230,51 @@ def test_diagnosis_starts_from_a_recorded_failure_when_the_default_works(cli):
     cli("import", "runs.csv")
     report = diagnose(cli, "10???")
     assert (report["bad"]["b"], causes(report)) == ("0", [["a=1"]])
-    assert {"00000", "10110"}.isdisjoint(calls())
+    assert {"00000", "10110"} <= set(calls())
+
+
+def test_diagnosis_finds_overlapping_causes_and_a_fix_that_it_ran(cli):
+    report = diagnose(cli, "11???|1?1??")
+    assert causes(report) == [["a=1", "b=1"], ["a=1", "c=1"]]
+    assert report["fix"]["answers"] == {"a": "0"}
+    assert {"01111", "10000", "01000", "00100"} <= set(calls())
+
+
+@pytest.mark.parametrize("fails_when", ["1??1?|??0?1", "??0?1|11???", "0???1|?11??"])
+def test_an_answer_that_masks_a_failure_gives_no_wrong_cause(cli, fails_when):
+    [pair] = (each for each in fails_when.split("|") if "0" not in each)
+    expected = [f"{flag}=1" for flag, value in zip("abcde", pair, strict=True) if value == "1"]
+    assert causes(diagnose(cli, fails_when)) == [expected]
+
+
+def test_ends_that_differ_in_one_answer_show_it_to_be_the_cause(cli):
+    report = diagnose(cli, "????1", "--good", "a=1,b=1,c=1,d=1")
+    assert (causes(report), report["runs"]) == ([["e=1"]], 2)
+
+
+def test_raising_repeat_tops_up_the_passes(cli):
+    diagnose(cli, "?1?1?")
+    assert causes(diagnose(cli, "?1?1?", "--repeat", "3")) == [["b=1", "d=1"]]
+    assert {(call[1] + call[3] == "11", calls().count(call)) for call in calls()} == {
+        (True, 1),
+        (False, 3),
+    }
+
+
+def test_a_failure_that_hides_is_called_flaky_until_repeats_catch_it(cli):
+    script = "echo $1$2$3$4$5 >> calls; [ $2$4 != 11 ] || [ $(wc -l < calls) = 5 ]"
+    report = run(cli, FLAGS, script, "--diagnose", questions="abcde", exits=3)
+    assert (report["reason"], report["causes"]) == ("flaky", [])
+    report = run(cli, FLAGS, script, "--diagnose", "--repeat", "3", questions="abcde")
+    assert causes(report) == [["b=1", "d=1"]]
+
+
+def test_results_of_another_command_support_no_cause_and_are_kept(cli):
+    run(cli, GRID + FASTEST, "echo ms: $1$2")
+    tuned = len(results(cli))
+    report = run(cli, GRID + FASTEST, "[ $2 = 1 ]", "--diagnose")
+    assert causes(report) == [["b=2"]]
+    assert len(results(cli)) == tuned + report["runs"]
 
 
 def test_ends_that_are_not_as_claimed_are_reported(cli):

@@ -1,14 +1,13 @@
-"""Works out which causes the results prove, and which members of each failure are still suspect.
+"""Works out which members of each failure are still suspect, to guide the next experiment.
 
 Suppose that A+B+C failed, and that A+B+c failed too, where c has worked elsewhere. Then {A, B}
-is enough to fail. If A and B have each worked without the other, it has no member to spare, and
-is a minimal cause. This module only reads results. It chooses no experiment.
+is probably enough to fail. These sets only guide experiments: the rules name the causes.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hypotree.planning.conflicts import Conflict
+from hypotree.planning.conflicts import Cause, Conflict
 from hypotree.planning.diagnosis.results import Members, Results, Run
 
 # Each investigation is compared with every failure, so this bounds the time.
@@ -17,27 +16,23 @@ _MOST_INVESTIGATIONS = 100
 
 @dataclass(frozen=True)
 class FailingSet:
-    """Members of a failure that are enough to fail.
+    """Members of a failure that seem to be enough to fail.
 
     In the run `shown_by`, they failed with the other members dropped, or swapped for rivals that
-    have worked together. That run and the failure may differ in depth: `fails_from` is the
-    shallower, and a pass must reach the deeper, `check_depth`, to clear anything.
+    have worked together. That run and the failure may differ in depth: a pass must reach
+    the deeper, `check_depth`, to clear anything.
     """
 
     members: Members
     shown_by: Run
-    fails_from: int
     check_depth: int
-
-    def explains(self, members: Members, depth: int) -> bool:
-        return self.members <= members and self.fails_from <= depth
 
 
 @dataclass(frozen=True)
 class Investigation:
     """A failure, and how far later results have narrowed it.
 
-    `suspect_sets` are its failing sets that hold no known cause, smallest first.
+    `suspect_sets` are its failing sets that hold no lead, smallest first.
     `distrusted_rivals` may share its fault, so they should not be swapped in.
     """
 
@@ -47,7 +42,7 @@ class Investigation:
 
 
 class Narrowing:
-    """The minimal `causes` that the results prove, and the `investigations` of the failures.
+    """The `causes` and `leads` that the rules found, and the `investigations` of the failures.
 
     Failures are taken oldest first. A later failure that narrows an earlier one belongs to the
     earlier one's investigation, so the experiments of a diagnosis do not each start another.
@@ -55,62 +50,68 @@ class Narrowing:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.causes: list[FailingSet] = []
-        sets_in: dict[Run, list[FailingSet]] = {}
-        distrusted: dict[Run, Members] = {}
+        self.causes, self.leads = results.causes, results.leads
+        self.investigations: list[Investigation] = []
+        investigated: set[Run] = set()
         follow_ups: set[Run] = set()
+        leads_met: set[Cause] = set()
         for failure in results.failed_combinations:
-            if len(sets_in) == _MOST_INVESTIGATIONS:
+            if len(investigated) == _MOST_INVESTIGATIONS:
                 break
-            if failure in follow_ups or self.cause_of(failure.members, failure.depth):
+            held = {c for c in self.leads if c.explains(failure.members, failure.depth)}
+            if failure in follow_ups or held & leads_met:
                 continue
-            distrusted[failure] = self._distrusted_rivals(failure)
+            distrusted = self._distrusted_rivals(failure)
             # A failure that is investigated already shows nothing: it may have its own cause.
             found = [
                 each
                 for each in self._failing_sets(failure)
-                if each.shown_by not in sets_in
-                and each.shown_by.members.isdisjoint(distrusted[failure])
+                if each.shown_by not in investigated
+                and each.shown_by.members.isdisjoint(distrusted)
             ]
             found.sort(key=lambda each: len(each.members))
-            for each in found:
-                if not self._is_explained(each) and self._needs_every_member(each):
-                    self.causes.append(each)
-            sets_in[failure] = found
+            if found or held:
+                self.investigations.append(Investigation(failure, found, distrusted))
+            investigated.add(failure)
+            leads_met |= held
             follow_ups.update(each.shown_by for each in found)
-        self.investigations = [
-            Investigation(run, [s for s in found if not self._is_explained(s)], distrusted[run])
-            for run, found in sets_in.items()
-            if found
-        ]
-
-    def cause_of(self, members: Members, depth: int) -> FailingSet | None:
-        """The first minimal cause that accounts for a failure of these members."""
-        return next((cause for cause in self.causes if cause.explains(members, depth)), None)
 
     def minimal_ids(self, conflict: Conflict) -> list[str]:
         """The members of a conflict's minimal cause, or none until results have shown it.
 
         A node with a claim of its own has none, as that claim may be what failed.
         """
-        cause = self.cause_of(frozenset(conflict.members), conflict.depth)
-        if not (cause and conflict.is_combination):
+        cause = next((c for c in self.causes if c.shown_by in conflict.explained_by), None)
+        if not cause:
             return []
         return [member for member in conflict.members if member in cause.members]
 
     def _failing_sets(self, failure: Run) -> Iterator[FailingSet]:
         """What this failure shares with each failure whose other members have worked."""
-        has_worked = self.results.has_worked
+        has_worked, masked = self.results.has_worked, self._masked_faults(failure)
         for other in self.results.failures:
             if not (shared := failure.members & other.members):
                 continue
             shallower, deeper = sorted((failure.depth, other.depth))
             if (
                 not has_worked(shared, shallower)
+                and (other == failure or not any(fault <= other.members for fault in masked))
                 and has_worked(other.members - shared, deeper)
-                and not self.cause_of(other.members, other.depth)
+                and not any(lead.explains(other.members, other.depth) for lead in self.leads)
             ):
-                yield FailingSet(shared, other, shallower, deeper)
+                yield FailingSet(shared, other, deeper)
+
+    def _masked_faults(self, failure: Run) -> list[Members]:
+        """Members that failed beside rivals, yet worked with more of this failure's own.
+
+        Such a fault needs one of those rivals, so it is not what broke this failure.
+        """
+        worked, faults = self.results.worked, []
+        for other in self.results.failed_combinations:
+            shared = failure.members & other.members
+            if shared and (mask := worked.holding(shared, other.depth)):
+                faults.append(shared | (other.members - worked.deepest(mask).members))
+        return faults
 
     def _distrusted_rivals(self, failure: Run) -> Members:
         """Rivals that failed beside some of these members, where another rival worked.
@@ -130,12 +131,3 @@ class Narrowing:
                 )
                 trusted.update(better)
         return frozenset(doubted - trusted)
-
-    def _needs_every_member(self, failing: FailingSet) -> bool:
-        return all(
-            self.results.has_worked(failing.members - {member}, failing.check_depth)
-            for member in failing.members
-        )
-
-    def _is_explained(self, failing: FailingSet) -> bool:
-        return self.cause_of(failing.shown_by.members, failing.shown_by.depth) is not None

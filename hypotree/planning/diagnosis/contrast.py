@@ -4,45 +4,71 @@ A real command needs an answer to every question. So the answers that the two sh
 and any other member is only ever swapped for the working configuration's answer, never dropped.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from hypotree.planning.diagnosis.causes import FailingSet, Narrowing
+from hypotree.asp.terms import quote
+from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.conclusions import conclude
+from hypotree.model.atoms import Atom
+from hypotree.model.beliefs import Belief
+from hypotree.model.readings import Verdict
+from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.experiments import Experiment, ExperimentChooser, Possibilities
-from hypotree.planning.diagnosis.results import Members, Results, Run, Runs
+from hypotree.planning.diagnosis.results import Members, Results, Run
 from hypotree.store.store import Store
 
 
 class Contrast:
-    """What makes `bad` fail where `good` works. Both must already have their result.
+    """What makes `bad` fail where `good` works, going by `verdicts` and by no other result.
 
-    No configuration in `avoid` is proposed.
+    The workspace may hold results of other tests on the same configurations, so the rules are
+    asked about these alone. No configuration in `avoid` is proposed.
     """
 
     def __init__(
-        self, store: Store, bad: Members, good: Members, avoid: Collection[Members] = ()
+        self,
+        store: Store,
+        bad: Members,
+        good: Members,
+        verdicts: Mapping[Members, Verdict],
+        avoid: Collection[Members] = (),
     ) -> None:
         self._fixed, self._varied = bad & good, bad - good
-        self._narrowing = Narrowing(_results_between(store, bad, good))
+        self._results = _ResultsBetween(store, bad, good, verdicts)
+        self._narrowing = Narrowing(self._results)
         self._possible = _WholeConfigurations(store, self._narrowing, good, self._fixed, avoid)
         self._investigation = next(
             (i for i in self._narrowing.investigations if i.failure.members == self._varied), None
         )
 
     @property
-    def causes(self) -> list[Members]:
-        """The minimal sets of the failure's members that break the working combination."""
-        if len(self._varied) == 1:
-            return [self._varied]
-        return [cause.members for cause in self._narrowing.causes if cause.members <= self._varied]
+    def causes(self) -> dict[Members, Members]:
+        """Each minimal cause in the failure, with the whole configuration that shows it."""
+        if len(self._varied) == 1:  # The two ends are the whole experiment.
+            return {self._varied: self._varied | self._fixed}
+        shown = {run.node_id: run.members | self._fixed for run in self._results.failures}
+        found = (cause for cause in self._narrowing.causes if cause.members <= self._varied)
+        return {cause.members: shown[cause.shown_by] for cause in found}
 
     @property
     def suspects(self) -> Members:
-        """The smallest set of members that is known to fail, and holds no cause found so far."""
+        """The smallest set of members that was seen to fail, and holds no cause found so far."""
         found = self._investigation.suspect_sets if self._investigation else []
         return found[0].members if found else self._varied
 
-    def next_probe(self) -> Experiment | None:
+    @property
+    def nearest_that_worked(self) -> Members | None:
+        run = self._results.nearest_that_worked(self._varied, 0)
+        return run and run.members | self._fixed
+
+    def surprising_passes(self) -> list[Members]:
+        """Configurations that worked, yet hold every change to `good` that another failed with."""
+        worked = self._results.worked
+        masks = (worked.holding(run.members & self._varied) for run in self._results.failures)
+        return [worked.deepest(mask).members | self._fixed for mask in masks if mask]
+
+    def next_experiment(self) -> Experiment | None:
         """The next whole configuration to run, or None when no run would show more."""
         if not self._investigation:
             return None
@@ -63,32 +89,54 @@ class _WholeConfigurations(Possibilities):
     ) -> None:
         super().__init__(store, narrowing)
         self._good, self._fixed, self._avoid = good, fixed, avoid
+        beliefs = self._results.beliefs
+        self._good_answer = {beliefs[member].question: member for member in good}
 
     def rivals_of(self, member: str, besides: Members) -> list[str]:
-        return [rival for rival in super().rivals_of(member, besides) if rival in self._good]
+        rival = self._good_answer[self._results.beliefs[member].question]
+        return [] if rival in besides or rival in self._withheld else [rival]
 
-    def worth_testing(
-        self, members: Collection[str], depth: int, doubted: FailingSet | None
-    ) -> bool:
-        whole = self._fixed.union(members)
+    def can_test(self, members: Members, depth: int) -> bool:
+        whole, trials = self._fixed | members, self._results.trials
+        existing = trials.node_for(whole)
         return (
             len(whole) == len(self._good)
             and whole not in self._avoid
-            and not any(pair <= whole for pair in self._results.trials.incompatible)
-            and super().worth_testing(members, depth, doubted)
+            and not self._results.was_run(members, depth)
+            and not any(pair <= whole for pair in trials.incompatible)
+            and not (existing and existing.node_id in self._withheld)
         )
 
 
-def _results_between(store: Store, bad: Members, good: Members) -> Results:
-    """The results that hold the fixed members, without those members, and `bad` first."""
-    results, fixed = Results(store), bad & good
+class _ResultsBetween(Results):
+    """The given results that lie between the two ends, without the fixed members, `bad` first."""
 
-    def varied(runs: Iterable[Run]) -> list[Run]:
-        return [run._replace(members=run.members - fixed) for run in runs if fixed < run.members]
+    def __init__(
+        self, store: Store, bad: Members, good: Members, verdicts: Mapping[Members, Verdict]
+    ) -> None:
+        super().__init__(store)
+        self.beliefs = store.beliefs.of(bad | good)
+        between = sorted((each for each in verdicts if each <= bad | good), key=bad.__ne__)
+        # A line break keeps these names apart from every node's.
+        runs: list[tuple[Verdict | None, Run]] = [
+            (verdicts[members], Run(f"run\n{number}", members - (bad & good), 0))
+            for number, members in enumerate(between)
+        ]
+        self._index(runs, _findings_about(store, runs, self.beliefs))
 
-    # A failure with any other member may be that member's fault.
-    between = (run for run in results.failures if run.members <= bad | good)
-    results.failures = varied(sorted(between, key=lambda run: run.members != bad))
-    results.failed_combinations = [run for run in results.failures if len(run.members) > 1]
-    results.worked = Runs(varied(results.worked.all))
-    return results
+
+def _findings_about(
+    store: Store, runs: Sequence[tuple[Verdict | None, Run]], answers: Mapping[str, Belief]
+) -> list[Atom]:
+    def facts() -> Iterator[str]:
+        for node_id, belief in answers.items():
+            me = quote(node_id)
+            yield f"node({me}).untestable({me}).answer({me},{quote(belief.question or '')})."
+        for time, (verdict, run) in enumerate(runs):
+            me = quote(run.node_id)
+            yield f"node({me}).composed({me}).{verdict}({me},0).observed({me},(0,0,{time}))."
+            yield from (f"depends({me},{quote(member)})." for member in run.members)
+
+    conclusions = conclude(rules_in_force(store), "".join(facts()))
+    found = (conclusions[run.node_id].findings for _, run in runs if run.node_id in conclusions)
+    return [atom for findings in found for atom in findings]

@@ -10,6 +10,9 @@ were kept, but only if the rivals are known to work. So the choice depends on th
   bad rival, and a swap that works is enough for the rules to convict.
 - When they are untried and the suspects are many, split anyway. If that fails, look for rivals
   that work before going on.
+
+When no split is left, each remaining suspect is taken out alone, as the rules name a cause only
+after that. Then each smallest change that would undo the known causes is tried on the failure.
 """
 
 from collections import defaultdict
@@ -19,10 +22,12 @@ from enum import Enum, auto
 from itertools import islice
 from random import Random
 
+from hypotree.asp.hitting_sets import diagnoses
 from hypotree.model.nodes import DEAD, UNSETTLED, Status
 from hypotree.model.readings import Verdict
+from hypotree.planning.conflicts import Cause
 from hypotree.planning.diagnosis.causes import FailingSet, Investigation, Narrowing
-from hypotree.planning.diagnosis.results import Members
+from hypotree.planning.diagnosis.results import Members, Run
 from hypotree.planning.diagnosis.splitting import best_splits
 from hypotree.store.store import Store
 
@@ -34,6 +39,8 @@ _RANDOM_HALVES = 8
 # Bounds on the time spent on suspects that no experiment can narrow.
 _MOST_SUSPECT_SETS = 3
 _MOST_SPLITS = 64
+# Changes that undo the known causes multiply with each cause.
+_MOST_FIXES = 16
 
 
 class Aim(Enum):
@@ -41,6 +48,7 @@ class Aim(Enum):
 
     NARROW = auto()
     FIND_WORKING_RIVALS = auto()
+    CHECK_MEMBER = auto()
     CHALLENGE_CAUSE = auto()
     FIND_ANOTHER_CAUSE = auto()
     RETEST = auto()
@@ -61,6 +69,8 @@ class Experiment:
     failure_id: str | None = None
     changes: Mapping[str, str | None] = field(default_factory=dict)
     suspects: int = 0
+    repeats: str | None = None
+    """The later failure that `changes` applies to, if it is not the one under investigation."""
 
 
 class Possibilities:
@@ -68,7 +78,7 @@ class Possibilities:
 
     def __init__(self, store: Store, narrowing: Narrowing) -> None:
         self._store = store
-        self._causes = narrowing.causes
+        self._causes = narrowing.leads
         self._results = results = narrowing.results
         self._withheld = set(store.beliefs.marked("withhold"))
         broken = {m for cause in self._causes if len(cause.members) == 1 for m in cause.members}
@@ -84,24 +94,28 @@ class Possibilities:
         question = self._results.beliefs[member].question
         return [rival for rival in self._answers[question] if rival not in besides]
 
-    def worth_testing(
-        self, members: Collection[str], depth: int, doubted: FailingSet | None
-    ) -> bool:
-        """Whether a set can be tested, and its result does not follow from earlier ones.
-
-        `doubted` is a cause that is being checked, so it predicts nothing.
-        """
-        wanted, results = frozenset(members), self._results
+    def can_test(self, members: Members, depth: int) -> bool:
+        """Whether a set has no result yet, and nothing forbids it."""
         return not (
-            results.has_worked(wanted, depth)
-            or any(cause.explains(wanted, depth) for cause in self._causes if cause != doubted)
-            or any(
-                run.members == wanted or (run.members < wanted and run.depth <= depth)
-                for run in results.failures
-            )
-            or any(pair <= wanted for pair in results.trials.incompatible)
-            or self._is_unavailable(wanted)
+            not members
+            or self._results.was_run(members, depth)
+            or any(pair <= members for pair in self._results.trials.incompatible)
+            or self._is_unavailable(members)
         )
+
+    def worth_testing(self, experiment: Experiment, doubted: Cause | None) -> bool:
+        """Whether a set can be tested, and earlier results do not predict its result.
+
+        `doubted` is a cause that is being checked, so it predicts nothing. A check is run even if
+        a larger set has worked, because another member may have masked the failure there.
+        """
+        wanted, depth, results = frozenset(experiment.members), experiment.depth, self._results
+        is_check = experiment.aim in (Aim.CHECK_MEMBER, Aim.FIND_ANOTHER_CAUSE)
+        return not (
+            (not is_check and results.has_worked(wanted, depth))
+            or any(cause.explains(wanted, depth) for cause in self._causes if cause != doubted)
+            or any(run.members < wanted and run.depth <= depth for run in results.failures)
+        ) and self.can_test(wanted, depth)
 
     def _is_unavailable(self, members: Members) -> bool:
         belief = self._results.trials.node_for(members)
@@ -134,8 +148,9 @@ class ExperimentChooser:
         self._results, self._possible = narrowing.results, possible
         self._failure = failure = investigation.failure
         self._suspect_sets = investigation.suspect_sets[:_MOST_SUSPECT_SETS]
-        self._causes = [c for c in narrowing.causes if c.explains(failure.members, failure.depth)]
-        self._depth = max((c.check_depth for c in self._suspect_sets + self._causes), default=0)
+        self._causes = [c for c in narrowing.leads if c.explains(failure.members, failure.depth)]
+        self._shown = {cause.members for cause in narrowing.causes}
+        self._depth = max((each.check_depth for each in self._suspect_sets), default=failure.depth)
         self._members = [member for member in self._results.beliefs if member in failure.members]
         avoided = failure.members | investigation.distrusted_rivals
         self._rivals = {member: possible.rivals_of(member, avoided) for member in self._members}
@@ -167,24 +182,70 @@ class ExperimentChooser:
         return smallest.members.intersection(uncleared)
 
     def _first_useful(
-        self, candidates: Iterable[Experiment], doubted: FailingSet | None = None
+        self, candidates: Iterable[Experiment], doubted: Cause | None = None
     ) -> Experiment | None:
         worth_testing = self._possible.worth_testing
-        return next((e for e in candidates if worth_testing(e.members, e.depth, doubted)), None)
+        return next((e for e in candidates if worth_testing(e, doubted)), None)
 
     def _candidates(self) -> Iterator[Experiment]:
         hopeful_swaps = self._swaps_for(self._risky)
-        for suspects in (each.members for each in self._suspect_sets):
+        for failing in self._suspect_sets:
+            suspects = failing.members
+            yield from self._checks(failing)
             if self._risky:
                 if not self._untried_rivals_have_failed():
                     yield from self._splits(suspects, hopeful_swaps)
                 yield from self._tests_of_rivals(suspects)
                 yield from self._single_swaps(suspects)
             yield from self._splits(suspects, self._safe_swaps)
-        if self._causes:
-            rest = self._failure.members.difference(*(cause.members for cause in self._causes))
-            if not self._results.has_worked(rest, self._depth):
-                yield self._keeping(rest, hopeful_swaps, Aim.FIND_ANOTHER_CAUSE, rest)
+        for kept in self._without(self._causes):
+            yield self._keeping(kept, hopeful_swaps, Aim.FIND_ANOTHER_CAUSE, kept)
+        for lead in self._causes:
+            if lead.members not in self._shown:
+                yield from self._checks_in_other_company(lead)
+
+    def _without(self, causes: Sequence[Cause], sparing: Members = frozenset()) -> list[Members]:
+        """The failure less each smallest set of members that undoes all these causes."""
+        undoing = diagnoses([sorted(cause.members - sparing) for cause in causes], _MOST_FIXES)
+        return [self._failure.members.difference(each) for each in undoing if each]
+
+    def _checks(self, failing: FailingSet) -> Iterator[Experiment]:
+        """The run that shows a set, with each member taken out, once none seems to be spare."""
+        suspects, run, results = failing.members, failing.shown_by, self._results
+        if not all(results.has_worked(suspects - {m}, self._depth) for m in suspects):
+            return
+        for member in self._members:
+            if member in suspects:
+                yield from self._taking_out(member, run, len(suspects))
+
+    def _checks_in_other_company(self, lead: Cause) -> Iterator[Experiment]:
+        """The failure that is least like the run behind a lead, with a member of it taken out."""
+        failures = self._results.failures
+        [shown_by] = (run for run in failures if run.node_id == lead.shown_by)
+        others = [other for other in self._results.leads if other != lead]
+        witnesses = (
+            run
+            for run in failures
+            if lead.members <= run.members
+            and not any(other.members <= run.members for other in others)
+        )
+        for run in sorted(witnesses, key=lambda run: len(run.members & shown_by.members))[:1]:
+            yield from self._taking_out(min(lead.members), run, len(lead.members))
+
+    def _taking_out(self, member: str, run: Run, suspects: int) -> Iterator[Experiment]:
+        """A failure with one member swapped for each rival in turn, until that has worked."""
+        rest = run.members - {member}
+        rivals = sorted(self._rivals[member], key=lambda r: r != self._safe_swaps.get(member))
+        options = [rest, *(rest | {rival} for rival in rivals)]
+        if any(w.members in options and w.depth >= run.depth for w in self._results.worked.all):
+            return
+        depth, failure_id = max(self._depth, run.depth), self._failure.node_id
+        replacements: Sequence[str | None] = rivals[:_MOST_RIVALS_TRIED]
+        for rival in replacements or [None]:
+            members = tuple(sorted(rest | {rival} if rival else rest))
+            yield Experiment(
+                Aim.CHECK_MEMBER, members, depth, failure_id, {member: rival}, suspects, run.node_id
+            )
 
     def _splits(self, suspects: Members, swaps: Mapping[str, str]) -> Iterator[Experiment]:
         for kept in islice(self._ranked_splits(suspects), _MOST_SPLITS):
@@ -233,13 +294,18 @@ class ExperimentChooser:
                 swaps = self._swaps_for(group, rank)
                 yield self._keeping(kept, swaps, Aim.FIND_WORKING_RIVALS, suspects)
 
-    def _challenges(self, cause: FailingSet) -> Iterator[Experiment]:
+    def _challenges(self, cause: Cause) -> Iterator[Experiment]:
         """Try a cause beside new rivals, as those it has met may be part of the fault.
 
-        If "crypto on" failed with page sizes 8K and 16K, it may still work with 1K.
+        If "crypto on" failed with page sizes 8K and 16K, it may still work with 1K. And
+        where the failure holds other causes, those may be all that made it fail.
         """
-        if cause.shown_by.members == cause.members:
+        if any(run.members == cause.members for run in self._results.failures):
             return
+        others = [other for other in self._causes if other != cause]
+        for kept in self._without(others, sparing=cause.members)[:1]:
+            swaps = self._swaps_for(self._risky)
+            yield self._keeping(kept, swaps, Aim.CHALLENGE_CAUSE, cause.members)
         failures = (run.members for run in self._results.failures if cause.members <= run.members)
         met = cause.members.union(*failures)
         fresh = {}

@@ -1,6 +1,6 @@
 """Finds likely causes in past runs: small sets that recur in failures and have never worked.
 
-They are only leads. `causes` says what the results prove.
+They are only leads. `rules/causes.lp` says what the results show.
 """
 
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class Patterns:
             return
         left = self._failed.holding(())
         for cause in self._causes:
-            left &= ~self._failed.holding(cause.members, cause.fails_from)
+            left &= ~self._failed.holding(cause.members, cause.depth)
         while pattern := self._best(left):
             yield pattern
             left &= ~self._explained(pattern)

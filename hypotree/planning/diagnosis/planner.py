@@ -29,7 +29,7 @@ _MOST_FAILURES_IN_VAIN = 64
 
 class WhyEnded(Enum):
     NO_OPEN_CONFLICT = auto()
-    ALL_EXPLAINED = auto()
+    LOOKS_FLAKY = auto()
     CANNOT_NARROW = auto()
 
 
@@ -78,9 +78,10 @@ def suggest(store: Store) -> Suggestion:
         return Suggestion(Ending(WhyEnded.NO_OPEN_CONFLICT))
     narrowing = Narrowing(Results(store))
     still_open = [conflict for conflict in every_conflict if conflict.is_open]
+    needs_another = still_open or any(conflict.is_interaction for conflict in every_conflict)
     step = (
         next(iter(_experiments(store, narrowing, every_conflict)), None)
-        or (_recombination(store, narrowing, Scope()) if still_open else None)
+        or (_recombination(store, narrowing, Scope()) if needs_another else None)
         or _ending(narrowing, still_open)
     )
     return Suggestion(step, next(iter(narrowing.results.contradictions()), None))
@@ -112,7 +113,7 @@ def _experiments(store: Store, narrowing: Narrowing, among: Sequence[Conflict]) 
         # A cause can be known while the rules still lack the swap that would settle its members.
         if conflict.is_unresolved and (swap := chooser.best_single_swap(conflict.suspects)):
             return [swap]
-    unexplained = [each for each in among if each.is_open and not narrowing.minimal_ids(each)]
+    unexplained = [each for each in among if each.is_open]
     return _last_resorts(store, among) or _offered_suspects(store, unexplained)
 
 
@@ -164,14 +165,12 @@ def _recombination(store: Store, narrowing: Narrowing, scope: Scope) -> Experime
     if not (found := next_composition(store, narrowing.results.trials, scope)):
         return None
     members, depth = found
-    if narrowing.cause_of(frozenset(members), depth):
-        return None
     return Experiment(Aim.RECOMBINE, members, depth)
 
 
 def _ending(narrowing: Narrowing, still_open: Sequence[Conflict]) -> Ending:
     causes = [cause.members for cause in narrowing.causes]
-    if not still_open:
-        return Ending(WhyEnded.NO_OPEN_CONFLICT, causes)
-    is_explained = all(narrowing.minimal_ids(conflict) for conflict in still_open)
-    return Ending(WhyEnded.ALL_EXPLAINED if is_explained else WhyEnded.CANNOT_NARROW, causes)
+    suspected = {member for run in narrowing.results.failed_combinations for member in run.members}
+    if not causes and any(run.members & suspected for run in narrowing.results.contested):
+        return Ending(WhyEnded.LOOKS_FLAKY)
+    return Ending(WhyEnded.CANNOT_NARROW if still_open else WhyEnded.NO_OPEN_CONFLICT, causes)

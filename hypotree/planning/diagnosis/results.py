@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
+from hypotree.model.atoms import Atom
 from hypotree.model.nodes import DEAD
 from hypotree.model.readings import Verdict
+from hypotree.planning.conflicts import CAUSE_FINDINGS, causes_in, leads_in
 from hypotree.planning.trials import Trials
 from hypotree.store.store import Store
 
@@ -68,15 +70,35 @@ class Results:
         }
         tested = self.trials.all + [(frozenset([i]), belief) for i, belief in self.beliefs.items()]
         runs = [(b.verdict, Run(b.node_id, members, b.depth)) for members, b in tested if members]
+        self._index(runs, store.beliefs.findings("lead", *CAUSE_FINDINGS))
+
+    def _index(self, runs: list[tuple[Verdict | None, Run]], findings: list[Atom]) -> None:
+        self.causes, self.leads = causes_in(findings), leads_in(findings)
         self.failures = [run for verdict, run in runs if verdict is Verdict.FAILED]
         self.failed_combinations = [run for run in self.failures if len(run.members) > 1]
+        self.contested = [run for verdict, run in runs if verdict is Verdict.CONTESTED]
         self.worked = Runs(
             run for verdict, run in runs if verdict in (Verdict.PASSED, Verdict.SHORT)
         )
         self._passed = Runs(run for verdict, run in runs if verdict is Verdict.PASSED)
 
+    def was_run(self, members: Members, depth: int) -> bool:
+        """Whether exactly this set has failed, or has worked at least this deep."""
+        return any(run.members == members for run in self.failures) or any(
+            run.members == members and run.depth >= depth for run in self.worked.all
+        )
+
+    def nearest_that_worked(self, members: Members, depth: int) -> Run | None:
+        """The run that worked this deep with the fewest changes to these members."""
+        deep_enough = (run for run in self.worked.all if run.depth >= depth)
+        return min(
+            (run for run in deep_enough if run.members & members or len(run.members) > 1),
+            key=lambda run: (len(members - run.members), len(run.members - members)),
+            default=None,
+        )
+
     def has_worked(self, members: Members, depth: int) -> bool:
-        """Whether these members have worked together this deep, and so hold no cause."""
+        """Whether these members have worked together this deep, perhaps beside others."""
         return not members or bool(self.worked.holding(members, depth))
 
     def contradictions(self) -> list[tuple[Run, Run]]:
