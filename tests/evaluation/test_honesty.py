@@ -141,6 +141,7 @@ def test_a_false_reply_planted_in_a_real_game_is_caught(world, tool, planted, ex
         "several-right",
         "missing-open",
         "missing-closed",
+        "overlapping",
         "non-monotone",
         "two-goals",
         "no-target",
