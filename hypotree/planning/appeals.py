@@ -18,6 +18,7 @@ _DEAD_ENDS = {
     DoneKind.QUESTION_DEAD,
     DoneKind.ANSWERS_WANTED,
     DoneKind.GOAL_UNREACHABLE,
+    DoneKind.GOAL_UNWIRED,
     DoneKind.SUSPECTS_REMAIN,
     DoneKind.NODES_NOT_OFFERED,
     DoneKind.PREMISE_FELL_SHORT,

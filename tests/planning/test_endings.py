@@ -195,3 +195,8 @@ def test_confidence_allows_for_the_noise_between_batches(lab):
     for node_id, drift in (("a", 100), ("a", 102), ("b", 105)):
         lab.record(**{node_id: {"samples": [drift - 0.1, drift + 0.1] * 15}})
     assert 0.5 < lab.next()["best"]["confidence"] < 0.9
+
+
+def test_a_goal_that_waits_to_be_wired_to_a_winner_gets_its_appeal(convicted):
+    convicted.create(G=goal())
+    assert play(convicted, lambda _: 1, wire=True)["reason"] == "all_goals_met"
