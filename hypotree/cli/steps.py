@@ -18,14 +18,20 @@ def subject_of(step: Json) -> list[str]:
 
 
 def record_command(
-    client: Client, node_ids: Sequence[str], depth: int | None, *, measured: Sequence[str] = ()
+    client: Client,
+    node_ids: Sequence[str],
+    depth: int | None,
+    *,
+    as_value: bool = False,
+    metrics: Sequence[str] = (),
 ) -> str:
-    """The command that records a pass, or else the options in `measured`."""
     options = ["--depth", str(depth)] if depth else []
-    options += measured
+    options += [word for name in metrics for word in ("--metric", f"{name}=NUMBER")]
+    if as_value:
+        options += ["--value", "NUMBER"]
     if any(node_id.startswith("-") for node_id in node_ids):
         options.append("--")
-    return client.command("record", *options, *node_ids, *(() if measured else ("pass",)))
+    return client.command("record", *options, *node_ids, *(() if as_value else ("pass",)))
 
 
 def show_how_to_begin(client: Client) -> None:

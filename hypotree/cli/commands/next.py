@@ -87,17 +87,14 @@ def _show_experiments(client: Client, taken: NextStep) -> None:
             show(statement, lead="  ")
         show((purpose, "dim"), lead="  ")
         if names := [name for name in missing[index] if name != "success"]:
-            options = [word for name in names for word in ("--metric", f"{name}=NUMBER")]
-            show_hint("Then record it", record_command(client, subject, depth, measured=options))
+            show_hint("Then record it", record_command(client, subject, depth, metrics=names))
             continue
         metric = client.view(searched_metric, step.get("assignment", ()))
         show_hint(
             f"Then record its {metric}, or end with fail or infra in place of --value"
             if metric
             else "Then record pass, fail, a score from 0 to 1, or infra if it could not run",
-            record_command(
-                client, subject, depth, measured=["--value", "NUMBER"] if metric else []
-            ),
+            record_command(client, subject, depth, as_value=bool(metric)),
         )
 
 
