@@ -5,9 +5,12 @@ from statistics import fmean
 from rich.text import Text
 
 from hypotree.cli.terminal import text
-from hypotree.model.evidence import Evidence
+from hypotree.model.evidence import Evidence, EvidenceKind
 from hypotree.model.nodes import Status
-from hypotree.model.text import count_of, in_words
+from hypotree.model.text import count_of
+from hypotree.views import results
+from hypotree.views.reasons import reason_in_words as reason_in_words
+from hypotree.views.results import number as number
 
 _LOOKS = {
     Status.VERIFIED: ("✓", "green"),
@@ -30,21 +33,14 @@ def status_name(status: Status) -> Text:
     return text((status, STATUS_STYLES[status]))
 
 
-def reason_in_words(reason: str) -> str:
-    return "nothing settles it any more" if reason == "grounds_withdrawn" else in_words(reason)
-
-
-def number(value: float) -> str:
-    """Format a number briefly, but keep every digit of a large count such as 1234567."""
-    return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:g}"
-
-
 def measurement(evidence: Evidence) -> Text:
     if samples := evidence.samples:
-        return text(f"mean {number(fmean(samples))} of {count_of(len(samples), 'sample')}")
-    if evidence.value is not None:
-        return text(f"value {number(evidence.value)}")
-    return outcome(evidence.success)
+        mean = " ".join(filter(None, ("mean", evidence.metric_name, number(fmean(samples)))))
+        return text(f"{mean} of {count_of(len(samples), 'sample')}")
+    is_scored = evidence.value is None and evidence.success is not None
+    if is_scored or evidence.kind is EvidenceKind.INFRA:
+        return outcome(evidence.success)
+    return text(results.measurement(evidence))
 
 
 def outcome(success: float | None) -> Text:

@@ -20,7 +20,8 @@ def show_proof(explanation: Explanation) -> None:
 
 
 def _in_colour(line: Line) -> Text:
-    style = "dim" if line.kind in _DIM_KINDS else "" if line.depth else "bold"
+    is_plain = line.depth or line.kind == "remark"
+    style = "dim" if line.kind in _DIM_KINDS else "" if is_plain else "bold"
     sentence = text((line.sentence, style))
     for status, colour in STATUS_STYLES.items():
         sentence.highlight_words([status], colour)

@@ -14,7 +14,12 @@ Depth = Annotated[
     int, Option("--depth", "-d", min=0, metavar="N", help="How demanding the test was.")
 ]
 Metrics = Annotated[
-    list[str] | None, Option("--metric", metavar="NAME=NUMBER", help="A measurement. Repeatable.")
+    list[str] | None,
+    Option(
+        "--metric",
+        metavar="NAME=NUMBER",
+        help="A measurement, which may stand in for RESULT. Repeatable.",
+    ),
 ]
 
 Value = Annotated[float | None, Option(metavar="X", help="In place of RESULT: the goal's metric.")]
@@ -33,14 +38,29 @@ def is_result(word: str) -> bool:
     return word.lower() in _NAMED or 0 <= _number(word) <= 1
 
 
+def has_no_result(
+    words: Sequence[str],
+    value: float | None,
+    samples: Sequence[str] | None,
+    metrics: Sequence[str] | None,
+) -> bool:
+    """Whether all the words are nodes, because options say what was measured."""
+    only_metrics = bool(metrics) and not any(map(is_result, words[1:]))
+    return value is not None or bool(samples) or only_metrics
+
+
+def subject_fields(node_ids: Sequence[str]) -> Json:
+    """Several nodes mean their combination."""
+    return {"node_id": node_ids[0]} if len(node_ids) == 1 else {"parent_ids": node_ids}
+
+
 def result_fields(
     node_ids: Sequence[str], result: str | None, depth: int, metrics: Sequence[str] | None
 ) -> Json:
-    """Build the arguments of record_evidence. Several nodes mean their combination."""
-    subject: Json = {"node_id": node_ids[0]} if len(node_ids) == 1 else {"parent_ids": node_ids}
+    """Build the arguments of record_evidence."""
     measured = {} if result is None else _NAMED.get(result.lower()) or {"success": float(result)}
     details = {"depth": depth, "metrics": dict(map(_metric, metrics)) if metrics else None}
-    return subject | measured | details
+    return subject_fields(node_ids) | measured | details
 
 
 def raw_fields(value: float | None, samples: Sequence[str] | None) -> Json:

@@ -1,17 +1,19 @@
 """Asks the rules in force for the proof of an atom, from the facts around its node."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from hypotree.asp import sandbox, vetting
 from hypotree.asp.ruleset import RuleSet
-from hypotree.asp.terms import quote
+from hypotree.asp.terms import quote, split, value
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.facts import facts_of
 from hypotree.engine.inputs import NodeInputs, load_inputs, load_measured
 from hypotree.engine.slices import facts_in, surroundings
 from hypotree.engine.verdict_facts import verdict_facts
 from hypotree.model.atoms import Atom
+from hypotree.model.beliefs import Belief
+from hypotree.model.nodes import Status
 from hypotree.model.predicates import OPTIONAL_INPUTS
 from hypotree.model.proofs import Proof, ProofStep
 from hypotree.model.text import in_words
@@ -23,8 +25,26 @@ _MOST_GROUNDS = 6
 _JUDGEMENTS = ("reads(N,S,V)", "poor(N,S)", "hits(N,S,G)", "misses(N,S,G)")
 _NUMBERS = frozenset({"at_most", "below", "criteria", "failure_bound", "rate"})
 # These are told as they stand.
-_CIRCUMSTANCES = ("goal_ranks(N,G)", "goal_unmeasured(N,G)", "too_close(N,G)", "once_failed(N)")
+_CIRCUMSTANCES = (
+    "goal_ranks(N,G)",
+    "goal_unmeasured(N,G)",
+    "too_close(N,G)",
+    "once_failed(N)",
+    "cautious(N,G,V); too_close(N,G)",
+    "chances(N,B,F,M,A); bar(N,B); adds_up_to(N,sampling,_)",
+)
 _LAST_STEP = "after(N,Id,V,D,H,M,L); newest(N,Id)"
+# The atoms that can give a node a status. Each has its reason as its last argument, or beside it.
+_REASONS: Mapping[Status, Mapping[str, str | None]] = {
+    Status.INVALIDATED: {"refute(N,Why)": None},
+    Status.PRUNED: {"prune(N,Why)": None},
+    Status.NEEDS_REVISION: {"doubt(N,Why)": None},
+    Status.VERIFIED: {"confirm(N,Why)": None, "met(N)": "met"},
+    Status.EXHAUSTED: {"retire(N,Why)": None},
+    Status.BLOCKED: {"errors_in_a_row(N,Count)": "keeps_erroring"},
+}
+# What rules/candidates.lp may conclude about a combination, the most telling first.
+_CANDIDACY = ("left_out", "unsought", "may_be_tried")
 
 
 def word_warnings(store: Store, warnings: Sequence[Atom]) -> list[str]:
@@ -56,6 +76,50 @@ def prove_about(store: Store, node_id: str, goal: str) -> Proof | None:
 
     rules = rules_in_force(store).without_verdicts
     return sandbox.limited(prove, rules, facts_around(store, node_id), goal)
+
+
+def prove_status(store: Store, belief: Belief) -> Proof | None:
+    """The proof of a node's status. Of several reasons for it, this is the one that lists name."""
+    rules = rules_in_force(store).without_verdicts
+    return sandbox.limited(_prove_status, rules, facts_around(store, belief.node_id), belief)
+
+
+def _prove_status(rules: RuleSet, facts: str, belief: Belief) -> Proof | None:
+    from hypotree.asp.model import SolvedModel
+    from hypotree.asp.proving.proofs import proof_steps
+
+    model, node = SolvedModel(rules, facts), quote(belief.node_id)
+    goal = f"status({node},{belief.status.lower()})"
+    for (root,) in model.rows([goal], [goal]):
+        other_reasons = {
+            atom
+            for pattern, reason in _REASONS.get(belief.status, {}).items()
+            for (atom,) in model.rows([pattern], [pattern, f"N = {node}"])
+            if (reason or str(value(split(atom)[1][-1]))) != belief.reason
+        }
+        # A project's rule may draw one reason from another, and then both are shown.
+        return Proof(root, proof_steps(model, [root], other_reasons) or proof_steps(model, [root]))
+    return None
+
+
+def prove_candidacy(store: Store, node_id: str, *, is_unmade: bool) -> Proof | None:
+    """The proof that searches leave a combination out, or do not. Older rules have none."""
+    rules, node = rules_in_force(store).without_verdicts, quote(node_id)
+    asked = f"asked_about({node})." + (f"unmade({node})." if is_unmade else "")
+    return sandbox.limited(_prove_candidacy, rules, facts_around(store, node_id) + asked, node)
+
+
+def _prove_candidacy(rules: RuleSet, facts: str, node: str) -> Proof | None:
+    from hypotree.asp.model import SolvedModel
+    from hypotree.asp.proving.proofs import proof_steps
+
+    if "candidates.lp" not in rules.builtin:
+        return None
+    model = SolvedModel(rules, facts)
+    for goal in (f"{predicate}({node})" for predicate in _CANDIDACY):
+        for (root,) in model.rows([goal], [goal]):
+            return Proof(root, proof_steps(model, [root]))
+    return None
 
 
 def grounds_of_verdict(inputs: NodeInputs, rules: RuleSet) -> list[ProofStep]:

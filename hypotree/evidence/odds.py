@@ -11,6 +11,7 @@ from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import SETTLED, UNSETTLED, Status
 
 _LEAST_SHARE = 0.05
+_STILL_POSSIBLE = ("rival_confirmed", "measured")
 
 
 class Odds(NamedTuple):
@@ -32,8 +33,9 @@ def among(answers: Sequence[Belief], *, is_open: bool) -> Odds:
     """The odds of all the answers to one question. An open question may lack the right answer."""
     if verified := {a.node_id: 1.0 for a in answers if a.status is Status.VERIFIED}:
         return _scaled(answers, verified, 0.0, is_open)
-    # With no answer verified, one that was retired for a rival is back in the running.
-    running = [a for a in answers if a.status in UNSETTLED or a.reason == "rival_confirmed"]
+    # With no answer verified, one that was retired for a rival is back in the running. A value
+    # with no target to miss never took its answer out.
+    running = [a for a in answers if a.status in UNSETTLED or a.reason in _STILL_POSSIBLE]
     return _between(running, answers, is_open=is_open)
 
 

@@ -83,6 +83,18 @@ class Records:
         )
         return [_logged(row) for row in rows]
 
+    def retracted(self, ids: Collection[str] | None) -> list[tuple[LoggedEvidence, str]]:
+        """The retracted results of these nodes, or of all, and when that was. The latest first."""
+        sql = (
+            "SELECT body, seq, recorded_at, author, retraction, retracted_at FROM evidence "
+            "WHERE retraction IS NOT NULL {} ORDER BY retracted_at DESC, id DESC"
+        )
+        if ids is None:
+            rows = self.db.rows(sql.format(""))
+        else:
+            rows = self.db.rows(sql.format("AND node_id IN ?"), list(ids))
+        return [(_logged(row[:-1]), row[-1]) for row in rows]
+
     def history_length(self, node_id: str) -> int:
         return int(self.db.value("SELECT count(*) FROM evidence WHERE node_id = ?", node_id))
 

@@ -128,7 +128,7 @@ class ListNodes(Tool):
 
     def run(self, context: RequestContext) -> Page:
         with context.read(self.as_of) as store:
-            entries, total = self._entries(store, min(self.limit, _MOST_ROWS))
+            entries, total = self._entries(context, store, min(self.limit, _MOST_ROWS))
         if self.format == "json":
             shown = first_that_fit(entries)
             return Page({"nodes": shown, "total": total}, rest_from(self.offset, len(shown), total))
@@ -136,12 +136,13 @@ class ListNodes(Tool):
         table = markdown.table((*_HEADINGS, "Match") if self.search else _HEADINGS, rows)
         return Page({"table": table}, rest_from(self.offset, len(rows), total))
 
-    def _entries(self, store: Store, limit: int) -> tuple[list[Json], int]:
+    def _entries(self, context: RequestContext, store: Store, limit: int) -> tuple[list[Json], int]:
         """One page of the matching nodes, and how many match in all."""
         if not self.search:
             page, total = store.beliefs.select(self._selection(store), limit, self.offset)
             return listed(store, page), total
         search = TextSearch(store, self.search)
+        context.warnings += search.without_a_node()
         hits = store.beliefs.selected(self._selection(store), search.ranked())
         page = [store.beliefs.get(node_id) for node_id in hits[self.offset : self.offset + limit]]
         return [entry | search.match_in(entry["id"]) for entry in listed(store, page)], len(hits)

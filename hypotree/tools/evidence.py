@@ -1,6 +1,6 @@
 """Tools that record, retract and list results."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation, model_validator
@@ -36,7 +36,7 @@ from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, GetNextTargets
 from hypotree.views import nodes
 from hypotree.views.bounds import Json, first_that_fit
 from hypotree.views.conflicts import unproven_convictions
-from hypotree.views.results import evidence_view
+from hypotree.views.results import evidence_view, limit_of_perfect_record
 
 _ROUTING_FIELDS = frozenset({"node_id", "parent_ids", "claim_id", "evidence_kind", "observed_at"})
 
@@ -49,14 +49,16 @@ class Result(Arguments):
     success: Success | None = Field(
         default=None, description="1 passes, 0 refutes, between falls short"
     )
-    value: Value | None = Field(default=None, description="In place of success: the goal's metric")
+    value: Value | None = Field(
+        default=None, description="In place of success: the goal's one metric"
+    )
     samples: Many[Value] = Field(default_factory=list, description="Repeated measurements")
     depth: Depth = Field(default=0, description="How demanding the test was")
     claim_id: Id | None = None
     evidence_kind: KindName = EvidenceKind.LOGICAL
     error_type: Text | None = None
     message: Notes | None = None
-    metrics: Object | None = None
+    metrics: Object | None = Field(default=None, description="By name; may stand in for value")
     artifacts: Many[Text] = Field(default_factory=list)
     notes: Notes | None = None
     source_ref: Text | None = None
@@ -133,6 +135,7 @@ class RecordEvidence(Result, Tool):
         store = transaction.store
         before = store.beliefs.get(recorded.node_id)
         transaction.settle()
+        _warn_of_perfect_records(transaction, [recorded.node_id])
         return _entry(store, recorded, before, nodes.detail(store, recorded.node_id))
 
     def _record_many(self, transaction: Transaction, git: GitContext) -> Json:
@@ -152,9 +155,16 @@ class RecordEvidence(Result, Tool):
         store, ids = transaction.store, {recorded.node_id for recorded in accepted}
         before = store.beliefs.of(ids)
         transaction.settle()
+        _warn_of_perfect_records(transaction, ids)
         views = nodes.summaries(store, ids)
         entries = [_entry(store, r, before[r.node_id], views[r.node_id]) for r in accepted]
         return {"recorded": [entry | {"next_targets": []} for entry in entries], "failed": failed}
+
+
+def _warn_of_perfect_records(transaction: Transaction, node_ids: Collection[str]) -> None:
+    confidence = transaction.rules.thresholds.confidence
+    beliefs = transaction.store.beliefs.of(node_ids).values()
+    transaction.warnings += filter(None, (limit_of_perfect_record(b, confidence) for b in beliefs))
 
 
 def _named_node(given: object) -> str | None:

@@ -7,11 +7,15 @@ from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from hypotree.asp import sandbox
 from hypotree.commands import recording
+from hypotree.commands.transaction import Transaction
+from hypotree.engine import replay
 from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.inputs import load_measured
 from hypotree.engine.proofs import all_facts
 from hypotree.model.errors import Refusal
-from hypotree.model.nodes import Status
+from hypotree.model.nodes import Node, Status
 from hypotree.model.text import count_of
+from hypotree.store.store import Store
 from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
 from hypotree.tools.evidence import Result
@@ -36,6 +40,8 @@ class Explanation(NamedTuple):
 
     status: Status
     outline: Outline
+    node_id: str | None
+    """None for a combination that does not exist."""
 
 
 class Explain(Tool):
@@ -45,15 +51,24 @@ class Explain(Tool):
 
     name = "explain"
 
-    node_id: Id
+    node_id: Id | None = None
+    parent_ids: Many[Id] | None = Field(
+        default=None, description="In place of node_id: a combination, even an untried one"
+    )
     why_not: Annotated[str, AfterValidator(_status_or_offered)] | None = Field(
         default=None, description="A status, or 'offered': say what is missing for it instead"
     )
     as_of: Time | None = None
     max_depth: Limit = 12
 
+    @model_validator(mode="after")
+    def _has_one_subject(self) -> "Explain":
+        if bool(self.node_id) == bool(self.parent_ids):
+            raise ValueError("Give either node_id, or parent_ids for a combination")
+        return self
+
     def run(self, context: RequestContext) -> Any:
-        status, outline = self._explain(context)
+        status, outline, _ = self._explain(context)
         return {
             "status": status,
             "text": outline.text,
@@ -62,22 +77,53 @@ class Explain(Tool):
         }
 
     def _explain(self, context: RequestContext) -> Explanation:
+        ids = list(dict.fromkeys(self.parent_ids or [str(self.node_id)]))
         with context.read(self.as_of) as store:
-            if self.as_of and not store.graph.find(self.node_id):
-                raise Refusal(f"{self.node_id!r} did not exist at that time. Check it, and as_of.")
-            if self.why_not:
-                wanted = Status.__members__.get(self.why_not)
-                outline = explaining.explain_why_not(store, self.node_id, wanted, self.max_depth)
+            for node_id in ids:
+                if self.as_of and not store.graph.find(node_id):
+                    raise Refusal(f"{node_id!r} did not exist at that time. Check it, and as_of.")
+            node, members = (
+                recording.combination_of(store, ids) if ids[1:] else (store.graph.node(ids[0]), [])
+            )
+            if members:
+                return self._explain_unmade(context, store, node, members)
+            is_sought = bool(ids[1:] and load_measured(store, [node.id])[0].searches)
+            if is_sought and self.why_not == _OFFERED.upper():
+                outline = explaining.explain_candidacy(
+                    store, node.id, self.max_depth, is_unmade=False
+                )
             else:
-                outline = explaining.explain(store, self.node_id, self.max_depth)
-            status = store.beliefs.get(self.node_id).status
-            context.warnings += parts_in_causes(store, self.node_id)
-            is_leased = not self.as_of and store.leases.active_on(self.node_id)
+                outline = self._explain_status(store, node.id)
+            status = store.beliefs.get(node.id).status
+            context.warnings += parts_in_causes(store, node.id)
+            is_leased = not self.as_of and store.leases.active_on(node.id)
         if is_leased and status is Status.UNTESTED:
             context.warnings.append(
                 "Lists show it as IN_PROGRESS, which only says that it is leased."
             )
-        return Explanation(status, outline)
+        return Explanation(status, outline, node.id)
+
+    def _explain_status(self, store: Store, node_id: str) -> Outline:
+        if not self.why_not:
+            return explaining.explain(store, node_id, self.max_depth)
+        wanted = Status.__members__.get(self.why_not)
+        return explaining.explain_why_not(store, node_id, wanted, self.max_depth)
+
+    def _explain_unmade(
+        self, context: RequestContext, store: Store, node: Node, members: list[str]
+    ) -> Explanation:
+        """The rules speak only of nodes, so the combination is made in a throwaway copy."""
+        with replay.copy_of(store) as copy:
+            transaction = Transaction(copy, replace(context.caller, scope=None))
+            recording.compose(transaction, node, members)
+            transaction.settle()
+            if self.why_not in Status.__members__:
+                outline = self._explain_status(copy, node.id)
+            else:
+                outline = explaining.explain_candidacy(
+                    copy, node.id, self.max_depth, is_unmade=True
+                )
+            return Explanation(copy.beliefs.get(node.id).status, outline, None)
 
 
 class ExplainAsData(Explain):

@@ -1,83 +1,41 @@
-"""Answers why and why not, citing what the log says behind each input fact."""
+"""Answers why and why not, and whether a combination may be tried.
 
-from collections.abc import Sequence
+Each answer is a proof from the rules. After it come remarks that no rule makes: how the node
+ranks, and which results near it do not count.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
 
 from hypotree.asp import sandbox
 from hypotree.asp.terms import quote
 from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import NodeInputs, load_inputs
-from hypotree.engine.proofs import facts_around, grounds_of_verdict, prove_about
-from hypotree.model.atoms import Atom, Signature
+from hypotree.engine.inputs import load_inputs
+from hypotree.engine.proofs import facts_around, prove_about, prove_candidacy, prove_status
+from hypotree.model.beliefs import CONVICTED
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import LoggedEvidence
 from hypotree.model.nodes import Status
-from hypotree.model.predicates import PUBLIC, Kind, Origin
-from hypotree.model.proofs import Citation, ProofStep
-from hypotree.model.text import clip
+from hypotree.model.proofs import Proof, ProofStep
+from hypotree.model.text import count_of, one_line
 from hypotree.store.store import Store
 from hypotree.views import why_not as why_not_view
-from hypotree.views.proof import Outline, outline
-from hypotree.views.results import evidence_line, provenance_lines
+from hypotree.views.citations import Citations
+from hypotree.views.proof import Line, Outline, outline
+from hypotree.views.ranking import Ranking
+from hypotree.views.reasons import MEASURED
+from hypotree.views.results import evidence_line
+from hypotree.views.uncounted import uncounted_on
 
 _DEEPEST_OBSTACLE = 4
-_MOST_JUDGED = 8
-# Inputs that are not public, and so have no origin in the table of predicates.
-_FROM_THE_RECORD = frozenset(
-    {"override", "errors_in_a_row", "missed", "unmeasured", "ranked", "only_measured"}
-)
-
-
-class Citations:
-    """Says which results or override lie behind an input fact."""
-
-    def __init__(self, store: Store) -> None:
-        self._store, self._rules = store, rules_in_force(store)
-        self._inputs = cache(lambda node_id: load_inputs(store, [str(node_id)], self._rules))
-        self._judged: set[str] = set()
-
-    def __call__(self, fact: Atom) -> Sequence[Citation]:
-        entry = PUBLIC.get(Signature(fact.predicate, len(fact.args)))
-        if entry and entry.origin is Origin.RESULT:
-            evidence_id = int(fact.args[entry.kinds.index(Kind.READING)])
-            return self._cite([self._store.records.get(evidence_id)])
-        is_standing = entry and entry.origin is Origin.STANDING_READING
-        if not (is_standing or fact.predicate in _FROM_THE_RECORD):
-            return []
-        for inputs in self._inputs(fact.args[0]):
-            summary = inputs.standing
-            if fact.predicate == "override" and (override := summary.override):
-                reason = clip(override.reason, 200) or "no reason"
-                return [Citation(f"by {override.author}: {reason}")]
-            if fact.predicate == "errors_in_a_row":
-                return self._cite(summary.errors_in_a_row)
-            if summary.reading:
-                first, *rest = self._cite(summary.reading.basis)
-                return [replace(first, grounds=partial(self._grounds, inputs)), *rest]
-        return []
-
-    def _cite(self, results: Sequence[LoggedEvidence]) -> list[Citation]:
-        provenances = self._store.lab.provenances(results)
-        return [
-            Citation(
-                evidence_line(logged),
-                logged.evidence.id,
-                tuple(provenance_lines(logged.evidence, provenances[logged.evidence.id])),
-            )
-            for logged in results
-        ]
-
-    def _grounds(self, inputs: NodeInputs) -> Sequence[ProofStep]:
-        if inputs.node.id in self._judged or len(self._judged) == _MOST_JUDGED:
-            return ()
-        self._judged.add(inputs.node.id)
-        return grounds_of_verdict(inputs, self._rules)
+_MOST_UNCOUNTED = 3
+_LONGEST_REMARK = 400
 
 
 def explain(store: Store, node_id: str, max_depth: int) -> Outline:
-    status = store.beliefs.get(store.graph.node(node_id).id).status
-    return _outline(store, node_id, _status_atom(node_id, status), max_depth)
+    belief = store.beliefs.get(store.graph.node(node_id).id)
+    proved = _outline(store, prove_status(store, belief), f"the status of {node_id!r}", max_depth)
+    return _with_remarks(store, node_id, proved)
 
 
 def explain_why_not(store: Store, node_id: str, status: Status | None, max_depth: int) -> Outline:
@@ -89,18 +47,73 @@ def explain_why_not(store: Store, node_id: str, status: Status | None, max_depth
         return explain(store, node_id, max_depth)
     if status is None and belief.offered_depth is not None:
         offered = f"offered({quote(node_id)},{belief.offered_depth})"
-        return _outline(store, node_id, offered, max_depth)
-    goal = _status_atom(node_id, status) if status else f"offered({quote(node_id)},_)"
+        proved = _outline(store, prove_about(store, node_id, offered), offered, max_depth)
+        return _with_remarks(store, node_id, proved)
+    node = quote(node_id)
+    goal = f"status({node},{status.lower()})" if status else f"offered({node},_)"
     missing = sandbox.limited(why_not, rules.without_verdicts, facts_around(store, node_id), goal)
     assert missing, f"the rules in force derive {goal}, which the store does not hold"
-    return why_not_view.outline(missing, Citations(store), min(max_depth, _DEEPEST_OBSTACLE))
+    cite = Citations(store)
+    missing = replace(missing, steps=_reworded(missing.steps, cite))
+    found = why_not_view.outline(missing, cite, min(max_depth, _DEEPEST_OBSTACLE), cite.instead)
+    return _with_remarks(store, node_id, found)
 
 
-def _status_atom(node_id: str, status: Status) -> str:
-    return f"status({quote(node_id)},{status.lower()})"
+def explain_candidacy(store: Store, node_id: str, max_depth: int, *, is_unmade: bool) -> Outline:
+    """Why searches leave a combination out, or else that it may be tried.
+
+    If it `is_unmade`, the store is a copy in which it was made only for this question.
+    """
+    proof = prove_candidacy(store, node_id, is_unmade=is_unmade)
+    found = _outline(store, proof, f"whether {node_id!r} may be tried", max_depth)
+    remarks = [evidence_line(logged) for logged in _standing_results(store, node_id)]
+    if proof and any(step.atom.args[1:] == (CONVICTED,) for step in proof.steps.values()):
+        remarks.append("A search appeals a conviction once it has nothing else to try")
+    if store.leases.active_on(node_id):
+        remarks.append(f"{node_id} is out on a lease, of which the rules know nothing")
+    return _with_remarks(store, node_id, found, *remarks)
 
 
-def _outline(store: Store, node_id: str, goal: str, max_depth: int) -> Outline:
-    if not (proof := prove_about(store, node_id, goal)):
-        raise Refusal(f"No rule in force concludes {goal}. Check what the project's rules replace.")
-    return outline(proof, Citations(store), max_depth)
+def _standing_results(store: Store, node_id: str) -> Sequence[LoggedEvidence]:
+    [inputs] = load_inputs(store, [node_id], rules_in_force(store))
+    return inputs.standing.reading.basis[-1:] if inputs.standing.reading else ()
+
+
+def _outline(store: Store, proof: Proof | None, subject: str, max_depth: int) -> Outline:
+    if not proof:
+        raise Refusal(
+            f"No rule in force concludes {subject}. Check what the project's rules replace, and "
+            "whether as_of lies before there was such a rule."
+        )
+    cite = Citations(store)
+    return outline(replace(proof, steps=_reworded(proof.steps, cite)), cite, max_depth)
+
+
+def _reworded(steps: Mapping[str, ProofStep], cite: Citations) -> dict[str, ProofStep]:
+    return {key: cite.reworded(step) for key, step in steps.items()}
+
+
+def _with_remarks(store: Store, node_id: str, found: Outline, *others: str) -> Outline:
+    remarks = [*others, *_rank(store, node_id), *_uncounted(store, node_id, found)]
+    lines = (Line(0, "remark", one_line(remark, _LONGEST_REMARK)) for remark in remarks)
+    return replace(found, lines=(*found.lines, *lines))
+
+
+def _rank(store: Store, node_id: str) -> Iterator[str]:
+    belief, ranking = store.beliefs.get(node_id), Ranking(store)
+    if belief.is_goal and belief.status is not Status.VERIFIED:
+        goal = store.graph.node(node_id)
+        if goal.questions and (best := ranking.best_for(goal)):
+            yield best
+    elif belief.reason == MEASURED and (place := ranking.place(node_id)):
+        yield f"{node_id} is {place}"
+
+
+def _uncounted(store: Store, node_id: str, found: Outline) -> Iterator[str]:
+    """The results that do not count: the node's own, then those of its parents and its proof."""
+    near = {i for line in found.lines for i in line.node_ids}
+    near.update(store.graph.parents([node_id])[node_id])
+    results = uncounted_on(store, [node_id]) + uncounted_on(store, near - {node_id})
+    yield from (each.sentence for each in results[:_MOST_UNCOUNTED])
+    if rest := len(results[_MOST_UNCOUNTED:]):
+        yield f"… and {count_of(rest, 'more result')} not counted (see each node's history)"

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Status
 from hypotree.model.readings import Verdict
-from hypotree.model.text import clip, count_of, in_words
+from hypotree.model.text import clip, count_of
 from hypotree.planning.scope import scope_of
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
+from hypotree.views.reasons import ELIMINATION, reason_in_words
 
 
 class Weakness(NamedTuple):
@@ -42,7 +43,7 @@ def weakness_view(store: Store, weakness: Weakness) -> Json:
     return {
         "node_id": belief.node_id,
         "statement": clip(node.statement),
-        "current_belief": f"VERIFIED: {in_words(belief.reason)}",
+        "current_belief": f"VERIFIED: {reason_in_words(belief.reason)}",
         "weakest_link": weakness.weakest_link,
         "fragility": weakness.fragility,
         "experiment": weakness.experiment if node.testable else in_company,
@@ -54,7 +55,10 @@ def weakness_view(store: Store, weakness: Weakness) -> Json:
 def _weakness(belief: Belief, demanded: int) -> Weakness | None:
     name = repr(belief.node_id)
     if belief.verdict is not Verdict.PASSED:
-        return Weakness(1.0, belief, "it never passed a test of its own", f"test {name} alone")
+        link = "no pass of its own stands behind it"
+        if belief.reason == ELIMINATION:
+            link += ", only the assumption that one of the listed answers is right"
+        return Weakness(1.0, belief, link, f"test {name} alone")
     if belief.depth < demanded:
         link = f"it passed at depth {belief.depth}, and is relied on at depth {demanded}"
         return Weakness(0.8, belief, link, f"test {name} at depth {demanded}")

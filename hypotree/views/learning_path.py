@@ -5,12 +5,17 @@ from collections.abc import Sequence
 from hypotree.model import times
 from hypotree.model.beliefs import OBSERVED_REASONS, OVERRIDE_REASON, Interval
 from hypotree.model.nodes import SETTLED, Status
-from hypotree.model.text import clip, count_of, in_words
+from hypotree.model.text import clip, count_of
 from hypotree.planning.conflicts import conflicts
 from hypotree.planning.scope import scope_of
 from hypotree.store.store import Store
 from hypotree.views import markdown
 from hypotree.views.bounds import BUDGET, Json, first_that_fit
+from hypotree.views.ranking import Ranking
+from hypotree.views.reasons import MEASURED, reason_in_words
+from hypotree.views.uncounted import TITLE, Uncounted, uncounted_in
+
+_UNCOUNTED_BYTES = 4000
 
 
 def learning_path(
@@ -34,9 +39,19 @@ def learning_path(
     window.sort(key=lambda move: (move.from_seq, move.reason not in OBSERVED_REASONS))
     newest = window[::-1][offset : offset + limit]
     nodes = store.graph.nodes({move.node_id for move in newest})
-    candidates = (_step(move, nodes[move.node_id].statement) for move in newest)
+    ranking = Ranking(then)
+
+    def place(move: Interval) -> str:
+        """Only a measurement that still stands has a place among the others."""
+        stands = move.reason == MEASURED and standing[move.node_id] is move
+        return ranking.place(move.node_id) if stands else ""
+
+    candidates = (_step(move, nodes[move.node_id].statement, place(move)) for move in newest)
     # Each step appears twice, as data and as Markdown.
-    steps = [step for step, _ in first_that_fit(((s, _line(s)) for s in candidates), BUDGET)][::-1]
+    room = BUDGET - _UNCOUNTED_BYTES
+    steps = [step for step, _ in first_that_fit(((s, _line(s)) for s in candidates), room)][::-1]
+    uncounted = [each for each in uncounted_in(then, scope) if each.since >= (since or "")]
+    shown = first_that_fit(((each.view(), each.sentence) for each in uncounted), _UNCOUNTED_BYTES)
     goals = [goal.node_id for goal in store.beliefs.goals() if goal.node_id in scope]
     goal_statuses = {i.node_id: i.status for i in store.history.of(goals) if i.from_time <= until}
     under_review = [m.node_id for m in standing.values() if m.status is Status.NEEDS_REVISION]
@@ -47,8 +62,9 @@ def learning_path(
     }
     earlier = max(0, len(window) - offset - len(steps))
     return {
-        "markdown": _markdown(totals, steps, earlier),
+        "markdown": _markdown(totals, steps, earlier) + _uncounted(uncounted, len(shown)),
         "steps": steps,
+        **({"uncounted": [view for view, _ in shown]} if shown else {}),
         **totals,
         "open_questions": first_that_fit(under_review, 1500),
         "open_conflicts": sum(c.is_open and c.source in scope for c in conflicts(then)),
@@ -68,10 +84,11 @@ def _is_reversal(move: Interval) -> bool:
     return move.status not in SETTLED or Status.EXHAUSTED is not move.previous
 
 
-def _step(move: Interval, statement: str) -> Json:
+def _step(move: Interval, statement: str, place: str) -> Json:
     observed = move.reason in OBSERVED_REASONS
     origin = "observed" if observed or move.reason == OVERRIDE_REASON else "inferred"
-    how = in_words(move.reason) or "its grounds are gone"
+    how = reason_in_words(move.reason) or "its grounds are gone"
+    how += f", and is {clip(place)}" if place else ""
     return {
         "node_id": move.node_id,
         "statement": clip(statement, 120),
@@ -91,6 +108,13 @@ def _markdown(totals: dict[str, int], steps: Sequence[Json], earlier: int) -> st
     )
     lines = [f"{number}. {_line(step)}" for number, step in enumerate(steps, earlier + 1)]
     return "\n".join(["# Learning path", "", summary, "", *lines])
+
+
+def _uncounted(results: Sequence[Uncounted], shown: int) -> str:
+    lines = [f"- {markdown.plain(each.sentence, 400)}" for each in results[:shown]]
+    if rest := len(results) - shown:
+        lines.append(f"- and {count_of(rest, 'earlier one')}")
+    return "\n".join(["", "", f"## {TITLE}", "", *lines]) if results else ""
 
 
 def _line(step: Json) -> str:

@@ -20,10 +20,10 @@ from hypotree.views.bounds import Json, without_empty
 # These only describe the graph, and the wording of a built-in rule conveys them.
 _STRUCTURE = frozenset(
     {"node", "goal", "depends", "alternative", "refines", "answer", "composed", "observed"}
-    | {"combination", "uses_answer", "feeds"}
+    | {"combination", "uses_answer", "feeds", "asked_about", "in_question"}
 )
 
-_MAX_BYTES = 18_000  # The lines that close the tree come on top.
+_MAX_BYTES = 17_000  # The lines that close the tree, and remarks, come on top.
 _MAX_INDENT = 12
 _MAX_ALIKE = 8
 _MAX_CITED = 3
@@ -31,7 +31,9 @@ MAX_SENTENCE = 240
 _MAX_NAME = 60
 _BYTES_PER_GUIDE = 5
 
-LineKind = Literal["rule", "fact", "absent", "repeat", "elided", "continued", "missing", "route"]
+LineKind = Literal[
+    "rule", "fact", "absent", "repeat", "elided", "continued", "missing", "route", "remark"
+]
 Cite = Callable[[Atom], Sequence[Citation]]
 """Looks up what the log says about an input fact."""
 
@@ -296,13 +298,17 @@ class OutlineWriter:
         self._printed_at[key] = len(self._lines)
         step, citations = self._proof.steps[key], self._proof.citations[key]
         sentence = one_line(step.sentence, MAX_SENTENCE)
+        self.add_cited(Line(indent, "fact", sentence, node_ids=step.nodes), citations)
+
+    def add_cited(self, line: Line, citations: Sequence[Citation]) -> None:
+        """Writes a line with the results behind it, and under it how they were judged."""
         texts = [one_line(citation.text, MAX_SENTENCE) for citation in citations[:_MAX_CITED]]
         if len(citations) > _MAX_CITED:
             texts.append(f"and {len(citations) - _MAX_CITED:,} more")
-        line = Line(indent, "fact", sentence, node_ids=step.nodes, citations=tuple(texts))
-        self.add(replace(line, evidence_ids=_evidence_ids(citations[:_MAX_CITED])))
+        ids = _evidence_ids(citations[:_MAX_CITED])
+        self.add(replace(line, citations=tuple(texts), evidence_ids=ids))
         for citation in citations[:_MAX_CITED]:
-            self._details(citation, indent + 1)
+            self._details(citation, line.depth + 1)
 
     def _details(self, citation: Citation, indent: int) -> None:
         if citation in self._detailed:

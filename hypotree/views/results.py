@@ -5,12 +5,16 @@ from dataclasses import asdict
 from statistics import fmean
 
 from hypotree.commands.lab import caveats
+from hypotree.evidence.samples import unseen_failure_rate
+from hypotree.model.beliefs import Belief
 from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence
 from hypotree.model.lab import Attestation, Protocol, Provenance, Registration
+from hypotree.model.readings import RecordSummary, Verdict
 from hypotree.model.text import clip, count_of
 from hypotree.views.bounds import Json, compact, first_that_fit, without_empty
 
 _MOST_LISTED = 5
+_LONGEST_NAME = 40
 
 
 def evidence_view(
@@ -59,6 +63,7 @@ def evidence_view(
     } | without_empty(
         {
             "value": evidence.value,
+            "metric_name": evidence.metric_name,
             "samples": evidence.samples if whole else first_that_fit(evidence.samples, 2000),
             "author": logged.author,
             "observed_at": evidence.observed_at != logged.recorded_at and evidence.observed_at,
@@ -89,10 +94,40 @@ def evidence_line(logged: LoggedEvidence) -> str:
 
 
 def measurement(evidence: Evidence) -> str:
+    """What a result measured. A value goes by the name of its metric, as in `ms 50`."""
+    name = clip(evidence.metric_name or "", _LONGEST_NAME)
     if evidence.samples:
-        return f"{count_of(len(evidence.samples), 'sample')}, mean {fmean(evidence.samples):g}"
+        mean = " ".join(filter(None, ("mean", name, number(fmean(evidence.samples)))))
+        return f"{count_of(len(evidence.samples), 'sample')}, {mean}"
+    if evidence.value is not None and evidence.metric_name != "":
+        return f"{name or 'value'} {number(evidence.value)}"
+    if evidence.value is None and evidence.success is not None:
+        return f"success {evidence.success:g}"
+    numbers = [("value", evidence.value)] if evidence.value is not None else []
+    numbers += ((key, n) for key in evidence.metrics or () for n in evidence.metric(key))
+    shown = [f"{clip(key, _LONGEST_NAME)} {number(n)}" for key, n in numbers[:_MOST_LISTED]]
+    return ", ".join([*shown, "…"] if numbers[_MOST_LISTED:] else shown)
+
+
+def number(value: float) -> str:
+    """Format a number briefly, but keep every digit of a large count such as 1234567."""
+    return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:g}"
+
+
+def is_only_measured(summary: RecordSummary) -> bool:
+    """Whether the rules found a node to have a value, and no target or bar that it misses."""
+    return any(finding.predicate == "only_measured" for finding in summary.findings)
+
+
+def limit_of_perfect_record(belief: Belief, confidence: float) -> str | None:
+    """For a node that passed at the sample ceiling and never failed, what that does not show."""
+    if not (belief.at_ceiling and belief.verdict is Verdict.PASSED and belief.beta == 1):
+        return None
+    passes = round(belief.alpha - 1)
     return (
-        f"success {evidence.success:g}" if evidence.value is None else f"value {evidence.value:g}"
+        f"{belief.node_id!r} passes on a perfect record of {count_of(passes, 'sample')}. At "
+        f"{confidence:.0%} confidence, that cannot exclude a failure rate of up to "
+        f"{100 * unseen_failure_rate(passes, confidence):.2g}%."
     )
 
 

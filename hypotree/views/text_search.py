@@ -1,4 +1,5 @@
-"""Ranked search over what nodes state and what their results remark.
+"""Ranked search over what nodes state, what their results remark, and why a result
+does not count.
 
 A term matches as a literal substring, so punctuation needs no escaping, and scripts without
 spaces need no word splitting.
@@ -9,15 +10,17 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 from hypotree.model.errors import Refusal
-from hypotree.model.evidence import Evidence
 from hypotree.model.text import clip
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
+from hypotree.views.uncounted import uncounted_on
 
 _TERM = re.compile(r'"([^"]+)"(?!\S)|(\S+)')
 _MOST_TERMS = 32
+_MOST_WITHOUT_A_NODE = 5
 # BM25's k1 and b, at their usual values.
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.75
@@ -26,14 +29,33 @@ _EXCERPT = 160
 _BEFORE_MATCH = 40
 
 
+class _Remark(NamedTuple):
+    """Text that belongs to one result. `label` marks a result that does not count."""
+
+    evidence_id: int
+    text: str
+    label: str = ""
+
+
 class TextSearch:
     def __init__(self, store: Store, query: str) -> None:
         self._store = store
         self._terms = _terms(query)
-        self._results: dict[str, list[Evidence]] = defaultdict(list)
+        self._results: dict[str, list[_Remark]] = defaultdict(list)
         for evidence in store.texts.results_with_remarks():
             if self._terms_in(evidence.remarks):
-                self._results[evidence.node_id].append(evidence)
+                self._results[evidence.node_id].append(_Remark(evidence.id, evidence.remarks))
+        self._uncounted = [each for each in uncounted_on(store) if self._terms_in(each.reason)]
+        for each in self._uncounted:
+            remark = _Remark(each.evidence.id, each.reason, f"{each.how}: ")
+            self._results[each.evidence.node_id].append(remark)
+
+    def without_a_node(self) -> list[str]:
+        """A sentence for each uncounted result that holds every term, but whose node is gone."""
+        whole = [e for e in self._uncounted if self._terms_in(e.reason) == len(self._terms)]
+        present = self._store.beliefs.of({each.evidence.node_id for each in whole})
+        gone = [each for each in whole if each.evidence.node_id not in present]
+        return [f"On a node that is gone, {each.sentence}" for each in gone[:_MOST_WITHOUT_A_NODE]]
 
     def ranked(self) -> list[str]:
         """The nodes that hold every term, by BM25. Ties go to the oldest."""
@@ -58,13 +80,14 @@ class TextSearch:
     def match_in(self, node_id: str) -> Json:
         """An excerpt of the statement or the result that holds the most terms."""
         node = self._store.graph.node(node_id)
-        places: list[tuple[str, Json]] = [(node.statement, {}), (node.title or "", {})]
-        places += [(e.remarks, {"evidence_id": e.id}) for e in self._results.get(node_id, ())]
-        text, origin = max(places, key=lambda place: self._terms_in(place[0]))
-        return {"match": self._excerpt(text), **origin}
+        places = [_Remark(0, node.statement), _Remark(0, node.title or "")]
+        places += self._results.get(node_id, ())
+        best = max(places, key=lambda place: self._terms_in(place.text))
+        origin = {"evidence_id": best.evidence_id} if best.evidence_id else {}
+        return {"match": best.label + self._excerpt(best.text), **origin}
 
     def _remarks(self, node_id: str) -> str:
-        return "\n".join(result.remarks for result in self._results.get(node_id, ())).casefold()
+        return "\n".join(remark.text for remark in self._results.get(node_id, ())).casefold()
 
     def _terms_in(self, text: str) -> int:
         folded = text.casefold()

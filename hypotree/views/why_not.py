@@ -4,7 +4,7 @@ Many rules could conclude a status, and most are beside the point. `RouteRanking
 come closest to firing. They are shown in full, and each of the others gets one line.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 from math import inf
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from hypotree.asp.terms import signature
 from hypotree.model.proofs import (
+    Citation,
     FailedTest,
     Holding,
     Missing,
@@ -47,10 +48,22 @@ _MAX_SUMMARISED = 12
 _FUNCTIONS = {"count": "count", "sum": "sum", "min": "lowest value", "max": "highest value"}
 
 
-def outline(why_not: WhyNot, cite: Cite, max_depth: int = 4) -> Outline:
+class Instead(NamedTuple):
+    """What the log holds in place of a missing input."""
+
+    sentence: str
+    citations: Sequence[Citation] = ()
+
+
+FindInstead = Callable[[Missing], Instead | None]
+
+
+def outline(
+    why_not: WhyNot, cite: Cite, max_depth: int = 4, instead: FindInstead = lambda _: None
+) -> Outline:
     """Lays out `why_not`. `max_depth` limits the proof of each thing that is in the way."""
     page = OutlineWriter(ConciseProof(why_not.steps, cite), max_depth, _MAX_BYTES)
-    _WhyNotWriter(why_not, page).write()
+    _WhyNotWriter(why_not, page, instead).write()
     lines = page.finish()
     return Outline(lines, tuple(sorted({n for line in lines for n in line.evidence_ids})))
 
@@ -162,7 +175,9 @@ def _passed_on(route: Route, *, is_sole: bool) -> Missing | None:
 
 
 class _WhyNotWriter:
-    def __init__(self, why_not: WhyNot, page: OutlineWriter) -> None:
+    def __init__(self, why_not: WhyNot, page: OutlineWriter, instead: FindInstead) -> None:
+        self._instead = instead
+        self._cited: set[tuple[str, ...]] = set()
         self._why_not = why_not
         self._page = page
         self._ranking = RouteRanking(why_not)
@@ -180,6 +195,10 @@ class _WhyNotWriter:
     def _missing(self, atom: Missing, indent: int, via: Route | None = None) -> None:
         """Explains a missing atom. `via` is a rule that needs only it, and shares its line."""
         sentence = self._sentence(atom)
+        if (instead := self._instead(atom)) and atom.nodes not in self._cited:
+            self._cited.add(atom.nodes)
+            self._add(indent, "missing", sentence, via, atom.nodes, instead.citations)
+            return
         if atom.key in self._explained:
             self._add(indent, "repeat", f"{sentence} (see above)", via, atom.nodes)
             return
@@ -246,7 +265,7 @@ class _WhyNotWriter:
     def _sentence(self, obstacle: Obstacle) -> str:
         match obstacle:
             case Missing():
-                return obstacle.sentence
+                return (self._instead(obstacle) or obstacle).sentence
             case Holding():
                 step = self._why_not.steps.get(obstacle.key)
                 return step.sentence if step else obstacle.key
@@ -265,11 +284,12 @@ class _WhyNotWriter:
         sentence: str,
         route: Route | None = None,
         nodes: tuple[str, ...] = (),
+        citations: Sequence[Citation] = (),
     ) -> None:
         line = Line(indent, kind, one_line(sentence, MAX_SENTENCE), node_ids=nodes)
         if route:
             line = replace(line, location=one_line(route.location, MAX_SENTENCE), rule=route.rule)
-        self._page.add(line)
+        self._page.add_cited(line, citations)
 
 
 def _is_one_line(route: Route) -> bool:

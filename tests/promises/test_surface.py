@@ -6,8 +6,8 @@ from pydantic import Field
 from dev import walking
 from dev.surface import broken, promised, surface
 from hypotree import HypoTreeToolset
+from hypotree.tools.evidence import GetEvidenceHistory
 from hypotree.tools.fields import Id
-from hypotree.tools.reasons import Explain
 
 
 def test_nothing_that_was_promised_is_removed_or_changed():
@@ -18,11 +18,11 @@ def test_nothing_becomes_public_unnoticed():
     assert sorted(surface() - promised()) == [], "To keep these for ever, run `make promises`."
 
 
-class NeedsMore(Explain):
+class NeedsMore(GetEvidenceHistory):
     audience: str
 
 
-class NeedsLess(Explain):
+class NeedsLess(GetEvidenceHistory):
     node_id: Id = "goal"
 
 
@@ -30,39 +30,42 @@ class Swapped(NeedsLess):
     audience: str
 
 
-class Shallower(Explain):
-    max_depth: int = Field(default=3, ge=1)
+class Shifted(GetEvidenceHistory):
+    offset: int = Field(default=3, ge=1)
 
 
-def replace_explain(monkeypatch, changed):
-    tools = walking.all_tools() | {"explain": changed}
+def replace_tool(monkeypatch, changed):
+    tools = walking.all_tools() | {"get_evidence_history": changed}
     monkeypatch.setattr(walking, "all_tools", lambda: tools)
 
 
 def test_one_requirement_may_not_take_the_place_of_another(monkeypatch):
-    replace_explain(monkeypatch, Swapped)
-    assert "tool explain requires node_id" in broken()
+    replace_tool(monkeypatch, Swapped)
+    assert "tool get_evidence_history requires node_id" in broken()
 
 
 @pytest.mark.parametrize(
     ("changed", "promise"),
     [
-        (NeedsMore, "tool explain requires node_id"),
-        (Shallower, "tool explain max_depth: integer, default=12, minimum=1, maximum=2147483647"),
+        (NeedsMore, "tool get_evidence_history requires node_id"),
+        (
+            Shifted,
+            "tool get_evidence_history offset: integer, minimum=0, maximum=2147483647",
+        ),
     ],
 )
 def test_a_break_is_noticed(monkeypatch, changed, promise):
-    replace_explain(monkeypatch, changed)
+    replace_tool(monkeypatch, changed)
     assert broken() == {promise}
 
 
 def test_a_required_argument_may_become_optional_and_must_then_stay_so(monkeypatch):
     with monkeypatch.context() as patch:
-        replace_explain(patch, NeedsLess)
+        replace_tool(patch, NeedsLess)
         assert broken() == set()
         later = promised() | surface()
     monkeypatch.setattr("dev.surface.promised", lambda: later)
-    assert "tool explain requires nothing" in broken()
+    assert "tool get_evidence_history requires nothing" in broken()
 
 
 def test_a_python_parameter_may_gain_a_default(monkeypatch):

@@ -24,7 +24,7 @@ def test_rival_answers_share_their_likelihood(lab):
     assert odds(lab) == {"a": 0, "b": 50, "c": 50}
     lab.record(b=0)
     assert odds(lab) == {"a": 0, "b": 0, "c": 100}
-    assert "never passed a test of its own" in section(lab, "Assumed or thin")
+    assert "only the assumption that one of the listed answers" in section(lab, "Assumed or thin")
 
 
 def test_an_open_question_keeps_a_share_for_what_is_missing(lab):

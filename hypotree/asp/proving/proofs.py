@@ -1,7 +1,7 @@
 """Finds the shortest proof of an atom that holds, and writes it down as steps."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
@@ -30,8 +30,13 @@ def prove(rules: RuleSet, facts: str, goal: str) -> Proof | None:
     return Proof(root, steps) if steps else None
 
 
-def proof_steps(solution: SolvedModel, goals: Sequence[str]) -> dict[str, ProofStep]:
-    """The steps of the shortest proofs of `goals`, which must all hold."""
+def proof_steps(
+    solution: SolvedModel, goals: Sequence[str], avoiding: Collection[str] = frozenset()
+) -> dict[str, ProofStep]:
+    """The steps of the shortest proofs of `goals`, which must all hold.
+
+    A goal that cannot be proved without one of the atoms in `avoiding` is left out.
+    """
     parsed = parse_rules(solution.rules)
     traced = trace(PredicateGraph(parsed.rules), goals)
     shown = solution.shown_by("\n".join(traced.statements))
@@ -41,7 +46,7 @@ def proof_steps(solution: SolvedModel, goals: Sequence[str]) -> dict[str, ProofS
         for instance in map(traced.read_instance, shown)
         if instance and instance.conclusion not in solution.given
     ]
-    support = _ShortestProofs(goals, instances, traced.recursive_aggregates).run()
+    support = _ShortestProofs(goals, instances, traced.recursive_aggregates, avoiding).run()
 
     phrasing = Phrasing(parsed.meanings, solution.node_terms)
     writer = _StepWriter(solution.rules, traced, support, phrasing)
@@ -68,7 +73,9 @@ class _ShortestProofs:
         goals: Sequence[str],
         instances: Sequence[Instance],
         aggregates: Mapping[str, Aggregate],
+        avoiding: Collection[str],
     ) -> None:
+        self._avoiding = avoiding
         self._open_goals = set(goals)
         self._instances = instances
         self._unproved = [len(instance.premises) for instance in instances]
@@ -118,6 +125,8 @@ class _ShortestProofs:
 
     def _settle(self, conclusion: str, chosen: Iterable[Instance], length: int) -> None:
         """Records a conclusion as proved, and queues the instances that waited only for it."""
+        if conclusion in self._avoiding:
+            return
         self._support[conclusion] = sorted(chosen)
         self._open_goals.discard(conclusion)
         for index in self._users[conclusion]:

@@ -18,9 +18,11 @@ from hypotree.cli.results import (
     Metrics,
     Samples,
     Value,
+    has_no_result,
     is_result,
     raw_fields,
     result_fields,
+    subject_fields,
 )
 from hypotree.cli.terminal import note, show, show_columns, show_json
 from hypotree.model.errors import Refusal, did_you_mean
@@ -31,6 +33,8 @@ from hypotree.tools.dispatch import PRESETS, choose_tools
 from hypotree.tools.reasons import ExplainAsData
 
 _WISHES = ("offered", *(status.lower() for status in Status))
+_NodeId = Annotated[str, Argument(metavar="NODE", help="Its id. Several are a combination.")]
+_FurtherWords = Annotated[list[str] | None, Argument(hidden=True, metavar="")]
 
 
 def what_if(
@@ -60,7 +64,7 @@ def what_if(
     """
     if not words and not retract:
         raise BadParameter("give a result, as in `what-if NODE fail`, or --retract ID.")
-    if words and (value is not None or samples):
+    if words and has_no_result(words, value, samples, metrics):
         results = [result_fields(words, None, depth, metrics) | raw_fields(value, samples)]
     else:
         results = [
@@ -153,7 +157,8 @@ def _decoded(arguments: str | bytes) -> object:
 
 def why(
     client: Client,
-    node_id: Annotated[str, Argument(metavar="NODE", help="Its id.")],
+    node_id: _NodeId,
+    others: _FurtherWords = None,
     max_depth: ProofDepth = 12,
     as_of: AsOf = None,
     as_json: AsJson = False,
@@ -163,7 +168,7 @@ def why(
     Each step names the file and line of the rule that takes it.
     """
     client.rewind(as_of)
-    request = {"node_id": node_id, "max_depth": max_depth}
+    request = subject_fields([node_id, *(others or ())]) | {"max_depth": max_depth}
     if as_json:
         show_as_json(client.ask("explain", **request))
     else:
@@ -179,15 +184,15 @@ def _checked_wish(given: str) -> str:
 
 def why_not(
     client: Client,
-    node_id: Annotated[str, Argument(metavar="NODE", help="Its id.")],
+    node_id: _NodeId,
     wish: Annotated[
         str,
         Argument(
             metavar="STATUS",
-            callback=_checked_wish,
             help="Such as verified; or offered, to ask why next does not hand it out.",
         ),
     ],
+    others: _FurtherWords = None,
     max_depth: ProofDepth = 12,
     as_of: AsOf = None,
     as_json: AsJson = False,
@@ -195,14 +200,22 @@ def why_not(
     """Say what a node lacks to have a status, or to be offered.
 
     It lists each rule that could have concluded it, and what stops that rule.
+
+      hypotree why-not dns verified
+      hypotree why-not pg gradle offered      # why was this pair never tried?
     """
+    words = [node_id, wish, *(others or [])]
+    node_ids, wish = words[:-1], _checked_wish(words[-1])
     client.rewind(as_of)
-    request = {"node_id": node_id, "why_not": wish, "max_depth": max_depth}
+    request = subject_fields(node_ids) | {"why_not": wish, "max_depth": max_depth}
     if as_json:
         show_as_json(client.ask("explain", **request))
         return
     reply = client.ask(ExplainAsData, **request)
-    status = reply.result.status
-    show(marked(node_id, status), " is ", status_name(status), ".")
+    status, _, subject = reply.result
+    if subject:
+        show(marked(subject, status), " is ", status_name(status), ".")
+    else:
+        show("That combination has no node yet.")
     show()
     show_proof(reply.result)

@@ -16,9 +16,10 @@ from hypotree.cli.replies import show_as_json
 from hypotree.cli.steps import show_how_to_begin
 from hypotree.cli.terminal import Part, note, show, show_columns, show_json, show_raw, text
 from hypotree.model.nodes import Status
-from hypotree.model.text import clip, in_words
+from hypotree.model.text import clip
 from hypotree.views.bounds import Json
 from hypotree.views.briefing import FILE_BYTES, LEAST_FILE_BYTES, Options, write_briefing
+from hypotree.views.reasons import reason_in_words
 
 _MOST_PARENTS = 6
 
@@ -94,11 +95,12 @@ def list_nodes(
 
 
 def _list_row(node: Json) -> tuple[Text, ...]:
-    remarks = (node.get("is_goal") and "goal", node.get("why"), node.get("stale") and "stale")
+    why = reason_in_words(node.get("why", ""))
+    remarks = (node.get("is_goal") and "goal", why, node.get("stale") and "stale")
     return (
         marked(node["id"], node["status"]),
         status_name(node["status"]),
-        text((in_words(", ".join(filter(None, remarks))), "dim")),
+        text((", ".join(filter(None, remarks)), "dim")),
         text(unless_repeated(node["statement"], node["id"])),
     )
 
@@ -117,7 +119,8 @@ def search(
     client.rewind(as_of)
     if not (query := " ".join(words).strip()):
         raise BadParameter("give something to search for.", param_hint="WORDS")
-    found = client.ask("list_nodes", search=query, limit=limit, offset=offset, format="json").result
+    reply = client.ask("list_nodes", search=query, limit=limit, offset=offset, format="json")
+    found = reply.result
     if as_json:
         show_json(found)
     elif nodes := found["nodes"]:
@@ -125,7 +128,7 @@ def search(
         if (left := found["total"] - offset - len(nodes)) > 0:
             note(f"{left:,} more: use --offset {offset + len(nodes)}.")
     else:
-        note("Nothing matches.")
+        note("No node matches." if reply.warnings else "Nothing matches.")
 
 
 def _search_row(node: Json) -> tuple[Part, ...]:

@@ -16,6 +16,7 @@ from hypotree.cli.results import (
     Metrics,
     Samples,
     Value,
+    has_no_result,
     is_result,
     raw_fields,
     result_fields,
@@ -27,6 +28,7 @@ from hypotree.model.lab import Judgement
 from hypotree.project.files import digest_of_file, read_yaml
 from hypotree.tools.lab import AttachSource, RegisterProtocol, ReviewEvidence
 from hypotree.views.history import newest_result, results_by_id
+from hypotree.views.ranking import place_of
 
 
 def record(
@@ -62,7 +64,8 @@ def record(
     A fail refutes the node, and prunes all that rests on it. A score that is
     too low to pass only retires it.
     """
-    node_ids, result = (words, None) if value is not None or samples else _nodes_and_result(words)
+    only_nodes = has_no_result(words, value, samples, metrics)
+    node_ids, result = (words, None) if only_nodes else _nodes_and_result(words)
     measured = result_fields(node_ids, result, depth, metrics)
     measured |= raw_fields(value, samples) | {"protocol_id": protocol}
     reply = client.call(
@@ -78,6 +81,8 @@ def record(
         " ",
         measurement(evidence),
     )
+    if evidence.success is None and (place := client.view(place_of, evidence.node_id)):
+        show(f"It is {place}.", lead="  ")
     show_effects(reply)
 
 

@@ -14,6 +14,7 @@ from hypotree.views.briefing import agenda, background
 from hypotree.views.briefing.background import changes, checkpoints
 from hypotree.views.briefing.layout import Section, lay_out, sentence
 from hypotree.views.goals import goal_status
+from hypotree.views.ranking import Ranking
 
 LEAST_BYTES = 500
 DEFAULT_BYTES = 8000
@@ -37,7 +38,7 @@ def briefing(store: Store, options: Options, warnings: Sequence[str]) -> str:
     if status["total_nodes"]:
         sections = _sections(store, scope, status, options, warnings)
     else:
-        sections = [checkpoints(store)]
+        sections = [checkpoints(store), background.uncounted(store, scope)]
     return lay_out(f"# Briefing\n\n{_totals(status)}", sections, options.max_bytes)
 
 
@@ -45,6 +46,7 @@ def _sections(
     store: Store, scope: Scope, status: Json, options: Options, warnings: Sequence[str]
 ) -> list[Section]:
     """The briefing's sections, the most important first."""
+    ranking = Ranking(store)
     return [
         agenda.goals(status),
         checkpoints(store),
@@ -54,10 +56,11 @@ def _sections(
         agenda.next_steps(store, options.goal_id),
         Section("Warnings", "warning", len(warnings), map(sentence, warnings)),
         *([changes(store, scope, options.since)] if options.since else []),
-        background.questions(store, scope),
-        background.independent(store, scope),
+        background.uncounted(store, scope),
+        background.questions(store, scope, ranking),
+        background.independent(store, scope, ranking),
         background.weak_beliefs(store, options.goal_id),
-        background.evidence(store, scope),
+        background.evidence(store, scope, ranking),
     ]
 
 

@@ -12,7 +12,7 @@ from hypotree.store.store import Store
 from hypotree.views.bounds import Json
 from hypotree.views.briefing.layout import Section, claim, name, names, sentence, with_details
 from hypotree.views.conflicts import contradictions
-from hypotree.views.steps import describe_target, ending_for_agents, percent
+from hypotree.views.steps import describe_confidence, describe_target, ending_for_agents
 
 _TARGETS = 3
 
@@ -89,7 +89,7 @@ def _search(goal: Json) -> list[str]:
         if metric["target"] is not None:
             facts.append(f"target {metric['target']:g}")
         if best["confidence"] is not None:
-            facts.append(f"{percent(best['confidence'])} sure that none is better")
+            facts.append(describe_confidence(best["confidence"]))
         details.append(f"Best so far: {name(best['node_id'])} ({', '.join(facts)})")
     return details
 
@@ -98,7 +98,7 @@ def _conflict(conflict: Conflict) -> str:
     failed = f"{name(conflict.source)} failed{_at(conflict.depth)}"
     if conflict.suspects:
         return f"{failed}; suspects: {names(conflict.suspects)}"
-    return f"{failed}, although each of {names(conflict.members)} works elsewhere"
+    return f"{failed}, although each of {names(conflict.members)} worked elsewhere"
 
 
 def _target(store: Store, target: Target) -> str:

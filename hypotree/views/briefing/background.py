@@ -1,18 +1,18 @@
 """The sections on hypotheses, their results, recent changes and checkpoints."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from hypotree.asp.ruleset import RuleSet
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
 from hypotree.evidence import odds
 from hypotree.model import times
-from hypotree.model.beliefs import Belief
+from hypotree.model.beliefs import CONVICTED, Belief
 from hypotree.model.handover import SavedCheckpoint
-from hypotree.model.nodes import Status
-from hypotree.model.readings import Verdict
-from hypotree.model.text import count_of, in_words
+from hypotree.model.nodes import DEAD, Status
+from hypotree.model.readings import Reading, RecordSummary, Verdict
+from hypotree.model.text import count_of
 from hypotree.planning.sampling import odds_of_questions
 from hypotree.planning.scope import Scope
 from hypotree.store.store import Store
@@ -26,8 +26,11 @@ from hypotree.views.briefing.layout import (
     with_details,
 )
 from hypotree.views.fragility import weaknesses
-from hypotree.views.results import evidence_line
+from hypotree.views.ranking import Ranking
+from hypotree.views.reasons import MEASURED, NOT_NEEDED, reason_in_words
+from hypotree.views.results import evidence_line, is_only_measured
 from hypotree.views.steps import percent
+from hypotree.views.uncounted import TITLE, uncounted_in
 
 _MOST_ANSWERS = 8
 
@@ -37,40 +40,69 @@ _SIDES = {Verdict.PASSED: "for", Verdict.FAILED: "against", Verdict.SHORT: "shor
 _MOST_LOOPS = 3
 
 
-def questions(store: Store, scope: Scope) -> Section:
+def questions(store: Store, scope: Scope, ranking: Ranking) -> Section:
     found = store.overview.questions(scope.ids)
     searches = store.graph.nodes(store.graph.search_goals()).values()
     searched = {question for goal in searches for question in goal.questions}
-    items = (_question(store, question, searched) for question in found)
+    items = (_question(store, question, searched, ranking) for question in found)
     return Section("Questions", "question", len(found), items)
 
 
-def independent(store: Store, scope: Scope) -> Section:
+def independent(store: Store, scope: Scope, ranking: Ranking) -> Section:
     found = store.overview.independent(scope.ids)
-    items = (_with_chance(store, b, odds.alone(b)) for b in map(store.beliefs.get, found))
+    items = (_hypothesis(store, b, odds.alone(b), ranking) for b in map(store.beliefs.get, found))
     return Section("Independent hypotheses (any number may hold)", "claim", len(found), items)
 
 
-def _question(store: Store, question: str, searched: Container[str]) -> str:
+def _question(store: Store, question: str, searched: Container[str], ranking: Ranking) -> str:
     answers = store.beliefs.answers([question])[question]
     chances, unlisted, is_open = odds_of_questions(store, {question: answers})[question]
     ranked = sorted(answers, key=lambda answer: -chances[answer.node_id])
+    # Values with no target say which answer is better, and nothing about which is right.
+    has_odds = all(answer.reason != MEASURED for answer in answers)
     lines = [
-        _with_chance(store, answer, chances[answer.node_id]) for answer in ranked[:_MOST_ANSWERS]
+        _hypothesis(store, answer, chances[answer.node_id] if has_odds else None, ranking)
+        for answer in ranked[:_MOST_ANSWERS]
     ]
     if rest := ranked[_MOST_ANSWERS:]:
-        together = percent(sum(chances[answer.node_id] for answer in rest))
-        lines.append(f"{together} {count_of(len(rest), 'more answer')}")
-    if unlisted:
+        together = sum(chances[answer.node_id] for answer in rest)
+        figure = f"{percent(together)} " if together and has_odds else ""
+        lines.append(figure + count_of(len(rest), "more answer"))
+    if not has_odds:
+        return with_details(f"{name(question)} (answers compared by their values)", lines)
+    if unlisted and (is_open or _has_no_answer_left(store, answers)):
         lines.append(f"{percent(unlisted)} none of these")
-    kind = "open: the right one may be missing" if is_open else "closed: one is right"
+    kind = "open: the right one may be missing" if is_open else "closed: assuming that one passes"
     caveat = "; these odds leave out the search's scores" if question in searched else ""
     return with_details(f"{name(question)} (exclusive answers, {kind}{caveat})", lines)
 
 
-def _with_chance(store: Store, belief: Belief, chance: float) -> str:
-    statement = store.graph.node(belief.node_id).statement
-    return f"{percent(chance)} {claim(belief.node_id, statement)} ({standing(belief)})"
+def _has_no_answer_left(store: Store, answers: Sequence[Belief]) -> bool:
+    are_dead = all(answer.status in DEAD for answer in answers)
+    return are_dead or bool(store.beliefs.marked("unanswerable", [answers[0].node_id]))
+
+
+def _hypothesis(store: Store, belief: Belief, chance: float | None, ranking: Ranking) -> str:
+    """Its figure is left out where 0% would claim more than any result has shown."""
+    stated = claim(belief.node_id, store.graph.node(belief.node_id).statement)
+    line = f"{stated} ({standing(belief)}{_place(belief, ranking)})"
+    if chance == 0 and belief.reason == NOT_NEEDED:
+        return f"Not needed: {stated} ({belief.status}, rival confirmed)"
+    if chance is None or (chance == 0 and belief.reason in (MEASURED, CONVICTED)):
+        return line
+    return f"{percent(chance)} {line}"
+
+
+def _place(belief: Belief, ranking: Ranking) -> str:
+    place = ranking.place(belief.node_id) if belief.reason == MEASURED else ""
+    return f", {sentence(place)}" if place else ""
+
+
+def uncounted(store: Store, scope: Scope) -> Section:
+    """Those with a reason come first, as they may keep a successor from the same mistake."""
+    found = sorted(uncounted_in(store, scope), key=lambda each: not each.reason)
+    items = (sentence(each.sentence) for each in found)
+    return Section(TITLE, "uncounted result", len(found), items, urgent=True)
 
 
 def weak_beliefs(store: Store, goal_id: str | None) -> Section:
@@ -79,16 +111,16 @@ def weak_beliefs(store: Store, goal_id: str | None) -> Section:
     return Section("Assumed or thin", "thin belief", len(found), items)
 
 
-def evidence(store: Store, scope: Scope) -> Section:
+def evidence(store: Store, scope: Scope, ranking: Ranking) -> Section:
     tested, rules = store.overview.tested(scope.ids), rules_in_force(store)
-    items = (_record(store, node_id, rules) for node_id in tested)
+    items = (_record(store, node_id, rules, ranking) for node_id in tested)
     return Section("Evidence", "tested node", len(tested), items)
 
 
-def _record(store: Store, node_id: str, rules: RuleSet) -> str:
+def _record(store: Store, node_id: str, rules: RuleSet, ranking: Ranking) -> str:
     """The newest results of each side, so that a run of passes cannot bury a failure."""
     [inputs] = load_inputs(store, [node_id], rules)
-    results = [(_SIDES.get(r.verdict, "undecided"), r.newest) for r in inputs.standing.live]
+    results = [(_side(r, inputs.standing), r.newest) for r in inputs.standing.live]
     results += (("not run", error) for error in inputs.standing.errors_in_a_row)
     tally: Counter[str] = Counter()
     lines = []
@@ -98,7 +130,21 @@ def _record(store: Store, node_id: str, rules: RuleSet) -> str:
             depth = f", at depth {logged.evidence.depth}" if logged.evidence.depth else ""
             lines.append(f"{side.capitalize()}{depth}: {sentence(evidence_line(logged))}")
     counts = ", ".join(f"{count} {side}" for side, count in sorted(tally.items()))
-    return with_details(f"{name(node_id)} ({store.beliefs.get(node_id).status}): {counts}", lines)
+    belief = store.beliefs.get(node_id)
+    heading = f"{name(node_id)} ({belief.status}{_place(belief, ranking)})"
+    return with_details(f"{heading}: {counts}", lines)
+
+
+def _side(result: Reading, summary: RecordSummary) -> str:
+    """A value is called short only where the rules found that it misses something."""
+    reading, evidence = summary.reading, result.newest.evidence
+    if result.verdict is not Verdict.SHORT:
+        return _SIDES.get(result.verdict, "undecided")
+    if reading and reading.verdict is Verdict.SHORT and reading.basis[0].seq <= result.newest.seq:
+        is_short = not is_only_measured(summary)
+    else:
+        is_short = evidence.value is None and bool(evidence.successes)
+    return _SIDES[Verdict.SHORT] if is_short else "measured"
 
 
 def changes(store: Store, scope: Scope, since: str) -> Section:
@@ -113,7 +159,7 @@ def changes(store: Store, scope: Scope, since: str) -> Section:
     for node_id, held in reversed(after.items()):
         was = before[node_id].status if node_id in before else Status.UNTESTED
         if was is not held.status and node_id in scope:
-            why = name(in_words(held.reason)) or "its grounds are gone"
+            why = name(reason_in_words(held.reason)) or "its grounds are gone"
             lines.append(f"{name(node_id)}: {was} → {held.status} ({why})")
     lines = lines or ["Nothing"]
     return Section(f"Changed since {since[:19]}Z", "change", len(lines), iter(lines))

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from hypotree.model.beliefs import Belief
-from hypotree.model.text import count_of, in_words
+from hypotree.model.text import count_of
 from hypotree.views.bounds import compact
 from hypotree.views.markdown import plain
+from hypotree.views.reasons import reason_in_words
 
 # How many items each urgent section may show before any other section shows one.
 _HEAD_START = 3
@@ -83,7 +84,7 @@ def claim(node_id: str, statement: str) -> str:
 
 
 def standing(belief: Belief) -> str:
-    return ", ".join(filter(None, (belief.status, name(in_words(belief.reason)))))
+    return ", ".join(filter(None, (belief.status, name(reason_in_words(belief.reason)))))
 
 
 def with_details(line: str, details: Iterable[str]) -> str:

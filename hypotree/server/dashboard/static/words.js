@@ -13,7 +13,15 @@ export const GLYPHS = {
 
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-export const inWords = (name) => name.toLowerCase().replaceAll("_", " ");
+// A reason that is only a default, or rests on an assumption, says so. views/reasons.py agrees.
+const REASONS = new Map([
+  ["convicted", "convicted by default"],
+  ["grounds_withdrawn", "nothing settles it any more"],
+  ["last_answer_standing", "last answer standing, if the list is complete"],
+  ["rival_confirmed", "rival confirmed, so not needed"],
+]);
+
+export const inWords = (name) => REASONS.get(name) ?? name.toLowerCase().replaceAll("_", " ");
 export const marked = (status) => `${GLYPHS[status]} ${inWords(status)}`;
 export const counted = (count, noun) =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,0 +1,21 @@
+"""Words the reason for a status. One that is only a default, or rests on an assumption, says so.
+
+The dashboard has the same wordings in `static/words.js`.
+"""
+
+from hypotree.model.text import in_words
+
+MEASURED = "measured"
+NOT_NEEDED = "rival_confirmed"
+ELIMINATION = "last_answer_standing"
+
+WORDINGS = {
+    "convicted": "convicted by default",
+    "grounds_withdrawn": "nothing settles it any more",
+    ELIMINATION: "last answer standing, if the list is complete",
+    NOT_NEEDED: "rival confirmed, so not needed",
+}
+
+
+def reason_in_words(reason: str) -> str:
+    return WORDINGS.get(reason) or in_words(reason)
