@@ -60,7 +60,7 @@ def fields(findings: DiagnosisFindings) -> Json:
 
 def _evidence(repeat: int) -> str:
     if repeat == 1:
-        return "One pass counted as working. If the failure comes and goes, raise --repeat."
+        return "Each set ran once, unless in doubt. If the failure comes and goes, raise --repeat."
     return f"{repeat} passes counted as working, and one failure as failing."
 
 
