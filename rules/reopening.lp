@@ -29,7 +29,7 @@ holds_alone(Member) :- last_standing(Member).
 %! clashed: the members of {Combination} clash
 disappointed(Combination) :- interaction(Combination).
 
-%! short_together: {Combination} fell short, although each of its members holds alone
+%! short_together: {Combination} did not pass, although each of its members holds alone
 disappointed(Combination) :-
     combination(Combination), short(Combination, _), not dead(Combination),
     holds_alone(Member) : depends(Combination, Member).

@@ -5,7 +5,7 @@
 %= starves(Answer, Goal): {Answer} belongs to a question of {Goal} with no answer left
 %= usable(Answer): {Answer} may be part of a new combination
 
-%! reaches: {Candidate} passed at depth {Depth}, and {Goal} needs {Needed}
+%! reaches: {Candidate} reaches the target of {Goal}, at depth {Needed} or more
 reaches(Candidate, Goal) :-
     candidate(Candidate, Goal), passed(Candidate, Depth), verified(Candidate),
     min_depth(Goal, Needed), Depth >= Needed,

@@ -6,10 +6,10 @@ from contextlib import redirect_stdout
 
 from hypotree.cli.badges import marked, status_name
 from hypotree.cli.terminal import note, show, show_columns, show_json, text, warn
+from hypotree.model.reasons import reason_in_words
 from hypotree.model.text import count_of
 from hypotree.tools.reply import Reply
 from hypotree.views.bounds import Json, compact, without_empty
-from hypotree.views.reasons import reason_in_words
 
 MOST_LISTED = 30
 

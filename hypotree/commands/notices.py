@@ -6,7 +6,7 @@ from hypotree.model.beliefs import Change
 from hypotree.model.callers import Caller, Lease
 from hypotree.model.handover import Message
 from hypotree.model.nodes import DEAD, Status
-from hypotree.model.text import in_words
+from hypotree.model.reasons import reason_in_words
 from hypotree.store.store import Store
 
 # Not VERIFIED: the holder's test may be the deeper one, and overturn the pass.
@@ -18,7 +18,7 @@ def of_moot_experiments(store: Store, caller: Caller, changes: Iterable[Change])
     return [
         _notice(
             lease,
-            f"{lease.node_id!r} is now {change.after} ({in_words(change.reason)}). "
+            f"{lease.node_id!r} is now {change.after} ({reason_in_words(change.reason)}). "
             f"You can stop its experiment, and release the claim {lease.claim_id}.",
         )
         for lease in (store.leases.active() if moot else ())

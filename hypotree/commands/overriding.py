@@ -12,7 +12,7 @@ from hypotree.model.beliefs import shown_status
 from hypotree.model.errors import Refusal
 from hypotree.model.events import NodeSteered, StatusOverridden
 from hypotree.model.nodes import EdgeType, Status, Steering
-from hypotree.model.text import in_words
+from hypotree.model.reasons import reason_in_words
 
 _MOST_LEVELS = 100
 
@@ -29,7 +29,7 @@ def override(
         release_nodes(transaction, ids)
     transaction.settle()
     transaction.warnings += [
-        f"{belief.node_id!r} is {belief.status} all the same ({in_words(belief.reason)}). "
+        f"{belief.node_id!r} is {belief.status} all the same ({reason_in_words(belief.reason)}). "
         "The override is logged, and applies once that no longer holds."
         for belief in store.beliefs.of(ids).values()
         if belief.status is not status

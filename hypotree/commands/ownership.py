@@ -10,7 +10,6 @@ from dataclasses import fields
 
 from hypotree.commands.transaction import Transaction
 from hypotree.model.callers import TokenScope
-from hypotree.model.events import EvidenceRecorded
 from hypotree.model.evidence import Evidence, EvidenceKind, LiveRecord, LoggedEvidence
 from hypotree.model.nodes import SETTLED, Edge, EdgeType, Node, Status
 from hypotree.store.store import Store
@@ -24,17 +23,6 @@ _DECIDING = SETTLED | {Status.NEEDS_REVISION}
 def check_may_supersede(transaction: Transaction, node_id: str, evidence: Evidence) -> None:
     if _is_limited(transaction) and _supersedes(evidence):
         _check(transaction, _results_on(transaction.store, [node_id]), "supersede")
-
-
-def check_moved_results(transaction: Transaction, after_seq: int) -> None:
-    """Check the results moved since `after_seq`, as one that supersedes does so where it lands."""
-    store = transaction.store
-    for event in store.log.events(after_seq) if _is_limited(transaction) else ():
-        moved = event.payload.evidence if isinstance(event.payload, EvidenceRecorded) else None
-        if moved and moved.moved_from and _supersedes(moved):
-            record = store.records.live([moved.node_id]).get(moved.node_id, ())
-            before = LiveRecord.of(entry for entry in record if entry.seq <= after_seq)
-            _check(transaction, before.results, "supersede")
 
 
 def check_may_override(transaction: Transaction, ids: Collection[str], status: Status) -> None:

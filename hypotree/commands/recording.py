@@ -217,6 +217,7 @@ def _move(transaction: Transaction, logged: LoggedEvidence, node_id: str) -> Non
         first_author=logged.measured_by,
         protocol_id=None,
     )
+    check_may_supersede(transaction, node_id, moved)
     sources = store.lab.provenances([logged])[old.id].sources
     transaction.append(
         EvidenceRecorded(moved), *(SourceAttached(node_id, moved.id, s) for s in sources)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from hypotree.commands.ownership import check_moved_results
 from hypotree.commands.project_changes import catch_up, is_behind
 from hypotree.commands.transaction import Transaction
 from hypotree.engine import adoption, replay
@@ -43,9 +42,7 @@ class RequestContext:
         self.caller.check_may_write()
         with self._up_to_date(write=True) as store:
             transaction = Transaction(store, self.caller)
-            start = store.log.end()[0]
             yield transaction
-            check_moved_results(transaction, after_seq=start)
             transaction.settle()
         self._check_wanted = None
         self.report(transaction)

@@ -17,17 +17,19 @@ from hypotree.model.errors import Refusal
 from hypotree.model.evidence import LoggedEvidence
 from hypotree.model.nodes import Status
 from hypotree.model.proofs import Proof, ProofStep
+from hypotree.model.reasons import MEASURED
 from hypotree.model.text import count_of, one_line
 from hypotree.store.store import Store
 from hypotree.views import why_not as why_not_view
 from hypotree.views.citations import Citations
+from hypotree.views.conflicts import cause_atoms
 from hypotree.views.proof import Line, Outline, outline
 from hypotree.views.ranking import Ranking
-from hypotree.views.reasons import MEASURED
 from hypotree.views.results import evidence_line
 from hypotree.views.uncounted import uncounted_on
 
 _DEEPEST_OBSTACLE = 4
+_MOST_CAUSES = 1
 _MOST_UNCOUNTED = 3
 _LONGEST_REMARK = 400
 
@@ -35,6 +37,9 @@ _LONGEST_REMARK = 400
 def explain(store: Store, node_id: str, max_depth: int) -> Outline:
     belief = store.beliefs.get(store.graph.node(node_id).id)
     proved = _outline(store, prove_status(store, belief), f"the status of {node_id!r}", max_depth)
+    # Each member of a cause may be VERIFIED, so the proof of its status does not mention it.
+    for atom in cause_atoms(store, node_id)[:_MOST_CAUSES]:
+        proved += _outline(store, prove_about(store, node_id, atom), atom, max_depth)
     return _with_remarks(store, node_id, proved)
 
 

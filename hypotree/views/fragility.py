@@ -5,11 +5,11 @@ from typing import NamedTuple
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Status
 from hypotree.model.readings import Verdict
+from hypotree.model.reasons import ELIMINATION, reason_in_words
 from hypotree.model.text import clip, count_of
 from hypotree.planning.scope import scope_of
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
-from hypotree.views.reasons import ELIMINATION, reason_in_words
 
 
 class Weakness(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hypotree.model import times
 from hypotree.model.beliefs import OBSERVED_REASONS, OVERRIDE_REASON, Interval
 from hypotree.model.nodes import SETTLED, Status
+from hypotree.model.reasons import MEASURED, reason_in_words
 from hypotree.model.text import clip, count_of
 from hypotree.planning.conflicts import conflicts
 from hypotree.planning.scope import scope_of
@@ -12,7 +13,6 @@ from hypotree.store.store import Store
 from hypotree.views import markdown
 from hypotree.views.bounds import BUDGET, Json, first_that_fit
 from hypotree.views.ranking import Ranking
-from hypotree.views.reasons import MEASURED, reason_in_words
 from hypotree.views.uncounted import TITLE, Uncounted, uncounted_in
 
 _UNCOUNTED_BYTES = 4000

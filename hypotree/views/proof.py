@@ -21,6 +21,7 @@ from hypotree.views.bounds import Json, without_empty
 _STRUCTURE = frozenset(
     {"node", "goal", "depends", "alternative", "refines", "answer", "composed", "observed"}
     | {"combination", "uses_answer", "feeds", "asked_about", "in_question"}
+    | {"ran_with", "near", "taken_out", "put_in", "only_lacks", "repeats"}
 )
 
 _MAX_BYTES = 17_000  # The lines that close the tree, and remarks, come on top.
@@ -92,6 +93,11 @@ class Outline:
     lines: tuple[Line, ...]
     evidence_ids: tuple[int, ...]
     """The results that the whole proof rests on, even where its lines are left out."""
+
+    def __add__(self, other: "Outline") -> "Outline":
+        """One proof after the other."""
+        ids = tuple(sorted({*self.evidence_ids, *other.evidence_ids}))
+        return Outline((*self.lines, *other.lines), ids)
 
     @cached_property
     def guides(self) -> tuple[str, ...]:

@@ -7,8 +7,8 @@ import pytest
 from lab import answers, at, goal, on
 
 from hypotree.asp.ruleset import builtin_folder
+from hypotree.model.reasons import WORDINGS
 from hypotree.planning.search.state import SearchState
-from hypotree.views.reasons import WORDINGS
 
 
 def why(lab, node_id=None, **arguments):
@@ -124,3 +124,14 @@ def test_the_rules_leave_out_what_the_search_leaves_out(lab, seed):
         for ids in product(*questions.values())
         if "nothing excludes" in why(lab, parent_ids=ids, why_not="offered")
     }
+
+
+def test_a_cause_is_proved_from_the_runs_that_show_it(lab):
+    lab.create(**answers("a", "A", "a", testable=False), **answers("b", "B", "b", testable=False))
+    failure = lab.combine("A", "B", success=0)
+    lab.combine("a", "B", success=1)
+    lab.combine("A", "b", success=1)
+    for node_id in ("A", failure):
+        reply = lab.call("explain", node_id=node_id)
+        assert "A+B failed, and B+a, which differs only in A, worked  [causes.lp:" in reply["text"]
+        assert ("the number" in reply["text"], reply["evidence_ids"]) == (False, [1, 2, 3])

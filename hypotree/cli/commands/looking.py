@@ -16,10 +16,10 @@ from hypotree.cli.replies import show_as_json
 from hypotree.cli.steps import show_how_to_begin
 from hypotree.cli.terminal import Part, note, show, show_columns, show_json, show_raw, text
 from hypotree.model.nodes import Status
+from hypotree.model.reasons import reason_in_words
 from hypotree.model.text import clip
 from hypotree.views.bounds import Json
 from hypotree.views.briefing import FILE_BYTES, LEAST_FILE_BYTES, Options, write_briefing
-from hypotree.views.reasons import reason_in_words
 
 _MOST_PARENTS = 6
 

@@ -2,15 +2,11 @@
 
 import os
 import re
-import secrets
-import shutil
-import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from hypotree.model.errors import Refusal
-from hypotree.project.files import BYTE_ORDER_MARK, read_verbatim
+from hypotree.project.files import BYTE_ORDER_MARK, read_verbatim, replace_file
 
 
 class UserFile:
@@ -53,30 +49,4 @@ class UserFile:
 
     def save(self, text: str) -> None:
         """Replace the file in one step, so that nobody reads it half written."""
-        if self.exists and not os.access(self._target, os.W_OK):
-            raise Refusal(f"{self.path} is read-only.")
-        draft = self._target.with_name(f".hypotree-{secrets.token_hex(8)}.tmp")
-        try:
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            # The file may hold other servers' keys, so the draft is never more open than it.
-            draft.touch(0o600 if self.exists else 0o666, exist_ok=False)
-            with draft.open("wb") as file:
-                file.write((self._mark + text).encode(self._encoding))
-                file.flush()
-                os.fsync(file.fileno())
-            if self.exists:
-                _copy_access(self._target, draft)
-            draft.replace(self._target)
-        except OSError as error:
-            raise Refusal(f"Cannot write {self.path}: {error.strerror}.") from error
-        finally:
-            with suppress(OSError):
-                draft.unlink()
-
-
-def _copy_access(source: Path, target: Path) -> None:
-    if sys.platform != "win32":
-        status = source.stat()
-        with suppress(PermissionError):
-            os.chown(target, status.st_uid, status.st_gid)
-    shutil.copymode(source, target)
+        replace_file(self.path, (self._mark + text).encode(self._encoding), make_folders=True)

@@ -12,6 +12,7 @@ from hypotree.model.beliefs import CONVICTED, Belief
 from hypotree.model.handover import SavedCheckpoint
 from hypotree.model.nodes import DEAD, Status
 from hypotree.model.readings import Reading, RecordSummary, Verdict
+from hypotree.model.reasons import MEASURED, NOT_NEEDED, reason_in_words
 from hypotree.model.text import count_of
 from hypotree.planning.sampling import odds_of_questions
 from hypotree.planning.scope import Scope
@@ -27,7 +28,6 @@ from hypotree.views.briefing.layout import (
 )
 from hypotree.views.fragility import weaknesses
 from hypotree.views.ranking import Ranking
-from hypotree.views.reasons import MEASURED, NOT_NEEDED, reason_in_words
 from hypotree.views.results import evidence_line, is_only_measured
 from hypotree.views.steps import percent
 from hypotree.views.uncounted import TITLE, uncounted_in

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from hypotree.model.beliefs import Belief
+from hypotree.model.reasons import reason_in_words
 from hypotree.model.text import count_of
 from hypotree.views.bounds import compact
 from hypotree.views.markdown import plain
-from hypotree.views.reasons import reason_in_words
 
 # How many items each urgent section may show before any other section shows one.
 _HEAD_START = 3

@@ -13,7 +13,7 @@ export const GLYPHS = {
 
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-// A reason that is only a default, or rests on an assumption, says so. views/reasons.py agrees.
+// A reason that is only a default, or rests on an assumption, says so. model/reasons.py agrees.
 const REASONS = new Map([
   ["convicted", "convicted by default"],
   ["grounds_withdrawn", "nothing settles it any more"],
