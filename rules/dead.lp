@@ -44,9 +44,12 @@ in_the_running(Node) :- ranked(Node, Goal).
 %! unmeasured_elsewhere: {Node} has yet to be measured for {Goal}
 in_the_running(Node) :- unmeasured(Node, Goal).
 
-%! searched_elsewhere: {Goal} tries {Node} in combinations, which its value says nothing about
+%! within_reach: it may be noise that keeps {Node} from the target of {Goal}
+in_the_running(Node) :- may_reach(Node, Goal).
+
+%! short_alone: {Node} fell short alone, but {Goal} tries it in combinations
 in_the_running(Node) :-
-    short_by_value(Node), answer(Node, Question), searches(Goal, Question), not candidate(Node, Goal).
+    short(Node, _), answer(Node, Question), searches(Goal, Question), not candidate(Node, Goal).
 
 %! closed: one of the answers listed for {Question} must be right
 closed(Question) :-

@@ -48,7 +48,7 @@ met(Goal) :-
 lost_to(Node, Goal) :- feeds(Node, Goal), out(Node).
 
 %! lost_as_missed: {Node} misses the target of {Goal}
-lost_to(Node, Goal) :- feeds(Node, Goal), missed(Node, Goal).
+lost_to(Node, Goal) :- feeds(Node, Goal), missed(Node, Goal), not may_reach(Node, Goal).
 
 %! goal_is_dead: {Goal} is dead
 unreachable(Goal) :- goal(Goal), dead(Goal).

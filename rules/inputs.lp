@@ -9,7 +9,8 @@
 % No conclusion rests on its own absence, so there is always exactly one answer. The files
 % read best in this order, and each has its examples in the .test.yaml beside it:
 %   judging, standing, pooling,
-%   readings, conflicts, dead, blame, reopening, confirmed, retired, goals, status, frontier
+%   readings, conflicts, dead, blame, reopening, confirmed, retired, goals, status, frontier,
+%   candidates, search, causes
 
 % --- The graph
 
@@ -73,8 +74,8 @@
 #defined ranked/2.
 %= only_measured(Node): {Node} was measured, with no target to reach
 #defined only_measured/1.
-%= short_by_value(Node): {Node} was judged by a raw value
-#defined short_by_value/1.
+%= may_reach(Node, Goal): it may be noise that keeps {Node} from the target of {Goal}
+#defined may_reach/2.
 %= observed(Node, Time): the standing reading of {Node} has a known time
 #defined observed/2.
 %= stale(Node): {Node} passed at another commit than the one checked out

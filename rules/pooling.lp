@@ -75,6 +75,26 @@ goal_missed(Node, Goal) :- too_close(Node, Goal), full(Node).
 %! never_clear_is_poor: with all its {Count} samples, {Node} is too close to a target to tell it from noise
 poor(Node, mean) :- samples_taken(Node, Count), too_close(Node, _), full(Node).
 
+%= hopeful(Node, Goal, Value): allowing for noise, {Node} may be as good as {Value} for {Goal}
+#defined hopeful/3.
+%= surely_misses(Node, Goal): {Node} misses the target of {Goal} by more than the noise
+%= goal_in_reach(Node, Goal): it may be noise that keeps {Node} from the target of {Goal}
+
+%! surely_too_high: allowing for noise, {Node} is at least {Value}, but {Goal} asks for {Target} or less
+surely_misses(Node, Goal) :- hopeful(Node, Goal, Value), maximum(Goal, Target), below(Target, Value).
+
+%! surely_too_low: allowing for noise, {Node} is at most {Value}, but {Goal} asks for {Target} or more
+surely_misses(Node, Goal) :- hopeful(Node, Goal, Value), minimum(Goal, Target), below(Value, Target).
+
+%! miss_within_noise: the mean of {Node} misses the target of {Goal}, but it may be noise
+goal_in_reach(Node, Goal) :-
+    rests_on(Node, mean), goal_missed(Node, Goal), has_metric(Node, mean),
+    not surely_misses(Node, Goal), not once_failed(Node).
+
+% A search decides for itself which of its many misses are worth another sample.
+%! miss_needs_more_values: {Node} needs more samples for {Goal}
+goal_unmeasured(Node, Goal) :- goal_in_reach(Node, Goal), not full(Node), not searched_for(Node, Goal).
+
 %! stays_unclear: with all its samples, {Node} is not shown to reach a target
 pools_to(Node, short) :- promising(Node), too_close(Node, _), full(Node), not clears_noise(Node, _).
 

@@ -44,6 +44,20 @@ a value that stays too close to its target falls short in the end:
   holds: ["standing(clear, passed, 0)", "standing(close, short, 0)", "goal_missed(close, rich)"]
   lacks: ["nothing_missed(close)"]
 
+a noisy miss rules nothing out until it is larger than the noise:
+  given:
+    once: *noisy
+    slow: *noisy
+    poor: *noisy
+    quick: {is_goal: true, parent_ids: [once], metric: &ms {name: ms, direction: min, target: 100}}
+    snappy: {is_goal: true, parent_ids: [slow], metric: *ms}
+    rich: {is_goal: true, parent_ids: [poor], metric: {name: gain, direction: max, target: 5}}
+  results: {once: {value: 101}, slow: {samples: [150, 151, 152]}, poor: {samples: [1, 1.1, 1.2]}}
+  expect: {once: EXHAUSTED, slow: EXHAUSTED, poor: EXHAUSTED}
+  holds: ["retire(once, maybe_short)", "unreachable(snappy)", "unreachable(rich)"]
+  lacks: ["retire(once, fell_short)", "unreachable(quick)"]
+  offered: [once]
+
 the mean of a noisy node can pass by a protocol alone:
   given: {assay: *noisy}
   results: {assay: {value: 9}}

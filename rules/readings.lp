@@ -13,7 +13,10 @@ refute(Node, failed) :- failed(Node, _).
 confirm(Node, passed) :- passed(Node, _).
 
 %! fell_short: {Node} fell short of its bar, which settles it but refutes nothing
-retire(Node, fell_short) :- short(Node, _), not only_measured(Node).
+retire(Node, fell_short) :- short(Node, _), not only_measured(Node), not may_reach(Node, _).
+
+%! maybe_short: {Node} is short of the target of {Goal} so far, but it may be noise
+retire(Node, maybe_short) :- short(Node, _), may_reach(Node, Goal).
 
 %! measured: {Node} is measured. With no target, it can only be the best or be beaten
 retire(Node, measured) :- only_measured(Node).

@@ -34,8 +34,3 @@ usable(Answer) :-
     searches(_, Question), answer(Answer, Question),
     refute(Answer, convicted), Why = convicted : refute(Answer, Why);
     not prune(Answer, _), not waiting(Answer), not withhold(Answer, _), not stuck(Answer).
-
-%! short_alone: {Answer} fell short alone, but {Goal} tries it in combinations
-in_the_running(Answer) :-
-    short(Answer, _), not short_by_value(Answer),
-    answer(Answer, Question), searches(Goal, Question), not candidate(Answer, Goal).

@@ -12,9 +12,9 @@ from math import isclose
 from eval.diagnosis import Configuration
 from eval.honesty.world import Job, Result, World, changed, configurations, question_of
 
-# Convictions and retirements are defaults. A pruned node names the premise that it fell with,
-# and that premise's own status is judged.
-_DEFAULTS = {"convicted", "rival_confirmed", "premise_is_dead", "question_is_dead"}
+# Convictions and retirements are defaults, and a noisy miss says that it may be noise. A pruned
+# node names the premise that it fell with, and that premise's own status is judged.
+_DEFAULTS = {"convicted", "rival_confirmed", "maybe_short", "premise_is_dead", "question_is_dead"}
 _ELIMINATION = "last_answer_standing"
 _NAMES_AN_ASSUMPTION = re.compile(r"deduced|by elimination|assum", re.IGNORECASE)
 

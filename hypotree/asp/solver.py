@@ -1,11 +1,12 @@
-"""Solves a program that has exactly one model.
+"""Solves a program that has exactly one model, and lists the choices that constraints leave.
 
 clingo takes longer to prepare a rule than to apply it to a small slice, so `applicable` first
 leaves out the rules that cannot fire.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import clingo
@@ -23,6 +24,31 @@ def solve(program: str, facts: str) -> list[Atom]:
     control.ground([("base", [])])
     with control.solve(yield_=True) as models:
         return [_atom(symbol) for symbol in next(iter(models)).symbols(shown=True)]
+
+
+def choices(
+    options: Sequence[Sequence[int]], forbidden: Iterable[Iterable[tuple[int, int]]], most: int
+) -> list[tuple[int, ...]]:
+    """Up to `most` ways to take one of each list of options.
+
+    None holds all of a forbidden set, whose members are (position of the list, option).
+    """
+    control = clingo.Control(["--warn=none", "--models=0"])
+    with control.backend() as backend:
+        atoms = [{option: backend.add_atom() for option in each} for each in options]
+        for rivals in atoms:
+            backend.add_rule(list(rivals.values()), choice=True)
+            backend.add_rule([], [-atom for atom in rivals.values()])
+            backend.add_weight_rule([], 2, [(atom, 1) for atom in rivals.values()])
+        for members in forbidden:
+            body = [atoms[position].get(option, 0) for position, option in members]
+            if all(body):
+                backend.add_rule([], body)
+    with control.solve(yield_=True) as models:
+        return [
+            tuple(o for rivals in atoms for o, atom in rivals.items() if model.is_true(atom))
+            for model in islice(models, most)
+        ]
 
 
 # Most atoms recur. The bound is small, so that a long-lived process stays small.

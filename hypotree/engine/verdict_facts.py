@@ -172,10 +172,14 @@ class _FactWriter:
             values = _values(measured, results, metric.name) if metric else self._scores(results)
             # A search measures again what looked good, so its first value may be the lucky one.
             fresh = values[1:] if goal in measured.searches else values
-            if len(fresh) > 1:
-                low, high = samples.mean_bounds(fresh, thresholds.noise_confidence)
-                poorest = high if metric and metric.direction is Direction.MIN else low
-                self._add("cautious", quote(goal.id), self._amount(poorest))
+            is_cost = bool(metric and metric.direction is Direction.MIN)
+            self._write_bound("cautious", goal, fresh, upper=is_cost)
+            self._write_bound("hopeful", goal, values, upper=not is_cost)
+
+    def _write_bound(self, name: str, goal: Node, values: Sequence[float], *, upper: bool) -> None:
+        if len(values) > 1:
+            low, high = samples.mean_bounds(values, self._thresholds.noise_confidence)
+            self._add(name, quote(goal.id), self._amount(high if upper else low))
 
     def _write_rate(self, successes: Sequence[float]) -> None:
         thresholds, count = self._thresholds, len(successes)

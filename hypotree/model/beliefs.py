@@ -8,7 +8,9 @@ from hypotree.model.atoms import Atom
 from hypotree.model.nodes import Status
 from hypotree.model.readings import Verdict
 
-OBSERVED_REASONS = frozenset({"passed", "failed", "fell_short", "measured", "contested"})
+OBSERVED_REASONS = frozenset(
+    {"passed", "failed", "fell_short", "maybe_short", "measured", "contested"}
+)
 OVERRIDE_REASON = "override"
 CONVICTED = "convicted"
 

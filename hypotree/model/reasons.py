@@ -13,6 +13,7 @@ WORDINGS = {
     "convicted": "convicted by default",
     "grounds_withdrawn": "nothing settles it any more",
     ELIMINATION: "last answer standing, if the list is complete",
+    "maybe_short": "short so far, but it may be noise",
     NOT_NEEDED: "rival confirmed, so not needed",
 }
 

@@ -12,7 +12,7 @@ from hypotree.planning.appeals import appeal_before
 from hypotree.planning.combining import Composition, Diagnosis
 from hypotree.planning.halts import halts_among
 from hypotree.planning.sampling import FrontierSampling
-from hypotree.planning.scope import Scope, is_met_within, scope_of, scope_without
+from hypotree.planning.scope import Scope, deduced_under, is_met_within, scope_of, scope_without
 from hypotree.planning.search import Search
 from hypotree.planning.steps import Done, DoneKind, DoneReason, Step, Target
 from hypotree.planning.strategy import GoalStrategy, Snapshot, Strategy
@@ -46,10 +46,12 @@ def next_step(
     goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
     unmet_ids = [goal.node_id for goal in goals if not is_met_within(store, goal, answer_ids)]
     if goals and not unmet_ids:
+        deduced = deduced_under(store, [goal.node_id for goal in goals])
         if goal_id:
-            return Done(DoneKind.GOAL_MET, (goal_id,))
+            return Done(DoneKind.GOAL_MET, (goal_id,), deduced=deduced)
         aside = _needed_by_no_goal(store, goals)
-        return Done(DoneKind.GOALS_MET_WITH_WORK_ASIDE if aside else DoneKind.GOALS_MET, aside)
+        kind = DoneKind.GOALS_MET_WITH_WORK_ASIDE if aside else DoneKind.GOALS_MET
+        return Done(kind, aside, deduced=deduced)
 
     nodes = store.graph.nodes(unmet_ids)
     unmet = [nodes[each] for each in unmet_ids]

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import EdgeType, Status
+from hypotree.model.reasons import ELIMINATION
 from hypotree.store.store import Store
 
 
@@ -74,3 +75,9 @@ def _scope(store: Store, goal_id: str, _shape: object) -> Scope:
     members = store.graph.parents(store.beliefs.marked("combination"))
     found |= {node_id for node_id, parents in members.items() if found.issuperset(parents)}
     return Scope(frozenset(found))
+
+
+def deduced_under(store: Store, goal_ids: Collection[str]) -> tuple[str, ...]:
+    """The nodes that these goals rest on and that are verified by elimination alone."""
+    premises = store.beliefs.of(store.graph.ancestors(goal_ids)).values()
+    return tuple(sorted(each.node_id for each in premises if each.reason == ELIMINATION))

@@ -157,6 +157,8 @@ class Done:
     misses_may_be_luck: bool = False
     convicted: tuple[str, ...] = ()
     """Answers that a search has not tried in every company, and that may only clash."""
+    deduced: tuple[str, ...] = ()
+    """Nodes under a met goal that are verified by elimination alone."""
     coverage: Coverage | None = None
     halted: "Done | None" = None
     """Why another goal gets no work either."""

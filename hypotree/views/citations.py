@@ -21,7 +21,7 @@ from hypotree.views.why_not import Instead
 _MOST_JUDGED = 8
 # Inputs that are not public, and so have no origin in the table of predicates.
 _FROM_THE_RECORD = frozenset(
-    {"override", "errors_in_a_row", "missed", "unmeasured", "ranked", "only_measured"}
+    {"override", "errors_in_a_row", "missed", "may_reach", "unmeasured", "ranked", "only_measured"}
 )
 _VERDICTS = {
     Verdict.PASSED: "a pass",

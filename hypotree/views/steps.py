@@ -215,6 +215,7 @@ def ending_for_agents(done: Done) -> str:
         _best(done),
         _doubts(done),
         _convictions(done),
+        _deductions(done),
         ending_for_agents(done.halted) if done.halted else "",
     )
 
@@ -229,6 +230,7 @@ def ending_for_people(done: Done, *, with_best: bool = True) -> str:
         _best(done) if with_best else "",
         _doubts(done),
         _convictions(done),
+        _deductions(done),
         ending_for_people(done.halted, with_best=with_best) if done.halted else "",
     )
 
@@ -282,6 +284,15 @@ def _doubts(done: Done) -> str:
         ),
     }
     return _join(*(words for words, applies in doubts.items() if applies))
+
+
+def _deductions(done: Done) -> str:
+    if not done.deduced:
+        return ""
+    return (
+        f"No test confirmed {quoted(done.deduced)}: that is deduced by elimination, assuming "
+        "that the right answer is among those listed."
+    )
 
 
 def _coverage(coverage: Coverage | None) -> str:

@@ -14,7 +14,7 @@
 
 % Of several reasons for one status, a node's own results are named first, and then an override.
 % The others follow in the order of the alphabet.
-#show precedence((passed; failed; fell_short; measured; contested), 1).
+#show precedence((passed; failed; fell_short; maybe_short; measured; contested), 1).
 #show precedence(override, 2).
 
 #show offered/2.

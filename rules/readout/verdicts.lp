@@ -11,4 +11,4 @@
 #show unmeasured(Node, Goal) : goal_unmeasured(Node, Goal), standing(Node, (passed; short), _).
 #show ranked(Node, Goal) : goal_ranks(Node, Goal), standing(Node, (passed; short), _).
 #show only_measured(Node) : nothing_missed(Node), standing(Node, short, _).
-#show short_by_value(Node) : rests_on(Node, Sample), has_value(Node, Sample), standing(Node, short, _).
+#show may_reach(Node, Goal) : goal_in_reach(Node, Goal), standing(Node, (passed; short), _).

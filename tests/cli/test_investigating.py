@@ -21,6 +21,9 @@ def test_a_loop_over_next_narrows_a_conflict_and_ends(cli):
         tested.append(ids)
     assert [len(ids) for ids in tested[:3]] == [1, 1, 2]
     assert cli.statuses()["a=1"] == "INVALIDATED"
+    for check, result in ((["a=1", "b=2"], "fail"), (["a=2", "b=2"], "pass")):
+        assert cli("next", "--ids").split() == check
+        cli("record", *check, result)
     assert cli("next", "--ids", exits=3) == ""
 
 

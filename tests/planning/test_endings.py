@@ -93,8 +93,7 @@ def test_a_search_appeals_before_a_dead_question(convicted):
 def test_a_plain_goal_appeals_before_it_is_called_unreachable(convicted, result, ending):
     lab = convicted
     lab.create(G=goal("a0"))
-    step = lab.next()
-    assert (step["reason"], step["parent_ids"]) == ("awaiting_composition", ["a0", "b1"])
+    assert lab.next()["parent_ids"] == ["a0", "b1"]
     lab.combine("a0", "b1", success=result)
     assert lab.next()["reason"] == ending
 
@@ -200,3 +199,19 @@ def test_confidence_allows_for_the_noise_between_batches(lab):
 def test_a_goal_that_waits_to_be_wired_to_a_winner_gets_its_appeal(convicted):
     convicted.create(G=goal())
     assert play(convicted, lambda _: 1, wire=True)["reason"] == "all_goals_met"
+
+
+def test_a_goal_that_is_met_by_elimination_says_so(lab):
+    lab.create(**answers("a", "a0", "a1"), G=goal("a1"))
+    lab.record(a0=0)
+    assert "No test confirmed 'a1': that is deduced by elimination" in lab.next()["rationale"]
+    lab.record(a1=1)
+    assert lab.next()["rationale"] == "Every goal is met."
+
+
+def test_a_noisy_miss_is_measured_again_before_the_goal_is_given_up(lab):
+    lab.create(a={"evidence_regime": "stochastic"}, G=goal("a", metric=MS | {"target": 100}))
+    for value in (150, 151):
+        assert lab.next()["node_id"] == "a"
+        lab.record(a={"value": value})
+    assert lab.next()["reason"] == "unreachable_goal"

@@ -182,3 +182,11 @@ def test_a_lucky_noisy_result_loses_to_a_solid_one():
     space, results = measured(space_of(3, 3), scores, count=20, variance=0.01)
     results.counts[-1], results.variances[-1] = 2, 200.0
     assert assess(space, results, default_rng(0)).index == 0
+
+
+def test_the_one_open_combination_is_found_among_many_that_clash():
+    usable = np.ones((30, 2), dtype=bool)
+    clashes = tuple(((q, 1), (29, last)) for q in range(29) for last in (0, 1))
+    space = Space(usable, usable / 2, usable * np.nan, frozenset({(0,) * 29 + (1,)}), clashes)
+    assert space.some_open(5).tolist() == [[0] * 30]
+    assert not replace(space, closed=space.closed | {(0,) * 30}).has_open_row

@@ -65,7 +65,8 @@ def test_a_conflict_that_nothing_can_narrow_does_not_stall_the_loop(lab):
     step = lab.next()
     assert step["reason"] == "blocked_frontier"
     assert "Create a rival" in step["rationale"]
-    assert lab.call("suggest_discriminating_experiment")["status"] == "EXHAUSTED"
+    suggestion = lab.call("suggest_discriminating_experiment")
+    assert "Found 1 minimal cause: 'x', 'y' together" in suggestion["reason"]
 
 
 def test_answers_that_clash_are_recombined(lab):

@@ -131,7 +131,7 @@ def assess(space: Space, results: Scores, rng: Generator) -> Assessment | None:
     has_failed = np.isnan(results.scores[scaled.indexes])
     place = int(np.where(has_failed, -np.inf, model.denoised.mean(axis=0)).argmax())
 
-    is_exhausted = not len(results.running) and not len(space.some_open(1))
+    is_exhausted = not len(results.running) and not space.has_open_row
     confidence = _chance_unbeaten(model, place, _MARGIN * scaled.stretch, results.running, rng)
     confidence = min(confidence, _chance_ahead_of_measured(results, int(scaled.indexes[place])))
     # Equal scores say nothing of scale.

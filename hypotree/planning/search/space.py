@@ -1,6 +1,6 @@
 """A search as arrays, with its costs. A combination is a row with one answer's index a question."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean, median
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from hypotree.asp.solver import choices
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node
 
@@ -17,8 +18,6 @@ Floats: TypeAlias = NDArray[np.floating]
 Flags: TypeAlias = NDArray[np.bool_]
 Ints: TypeAlias = NDArray[np.intp]
 Row: TypeAlias = tuple[int, ...]
-
-_LONGEST_WALK = 20_000
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,8 @@ class Space:
 
     @cached_property
     def has_open_row(self) -> bool:
-        return bool(self.size and len(self.some_open(1)))
+        is_too_large_to_be_spent = not self.clashes and self.size > len(self.closed)
+        return is_too_large_to_be_spent or bool(len(self.some_open(1)))
 
     def open_among(self, rows: Ints) -> Ints:
         """The rows that may be offered, without duplicates."""
@@ -65,8 +65,9 @@ class Space:
         return draw(rng, np.broadcast_to(shares, (count, *shares.shape)))
 
     def some_open(self, count: int) -> Ints:
-        """Up to `count` open rows, found by backtracking. For when sampling finds none."""
-        rows = [row for _, row in zip(range(count), self._walk(), strict=False)]
+        """Up to `count` open rows, and none only if there is none. For when sampling fails."""
+        options = [np.flatnonzero(answers).tolist() for answers in self.usable]
+        rows = choices(options, [*self.clashes, *map(enumerate, sorted(self.closed))], count)
         return np.array(rows, dtype=np.intp).reshape(-1, len(self.usable))
 
     def cost(self, rows: Ints) -> Floats:
@@ -76,19 +77,6 @@ class Space:
         if self.log_cost_factor is not None:
             cost *= np.exp(self.log_cost_factor[self.questions, rows].sum(axis=1))
         return cost
-
-    def _walk(self) -> Iterator[Row]:
-        pending: list[Row] = [()]
-        for _ in range(_LONGEST_WALK + len(self.closed) * len(self.usable)):
-            if not pending:
-                return
-            row = pending.pop()
-            if any(all(q < len(row) and row[q] == a for q, a in clash) for clash in self.clashes):
-                continue
-            if len(row) < len(self.usable):
-                pending += [(*row, int(a)) for a in np.flatnonzero(self.usable[len(row)])]
-            elif row not in self.closed:
-                yield row
 
 
 @dataclass(frozen=True)

@@ -37,13 +37,15 @@ def causes(store: Store, scope: Scope) -> Section:
     """The known causes of failures. No status shows them, as each member may be VERIFIED."""
     found = Narrowing(Results(store)).causes if store.beliefs.marked("conflict") else []
     lines = [
-        f"{names(sorted(cause.members))} fail together, and it takes all of them"
+        f"{names(sorted(cause.members))} failed together, and worked without any one of them"
         if len(cause.members) > 1
-        else f"{names(cause.members)} is enough to make a combination fail"
+        else f"A combination failed with {names(cause.members)}, and worked without it"
         for cause in found
         if any(member in scope for member in cause.members)
     ]
-    return Section("Causes found", "cause", len(lines), iter(lines), urgent=True)
+    return Section(
+        "Causes found, if each result is repeatable", "cause", len(lines), iter(lines), urgent=True
+    )
 
 
 def leases(store: Store, scope: Scope, *, lasting: bool) -> Section:

@@ -18,6 +18,7 @@ const REASONS = new Map([
   ["convicted", "convicted by default"],
   ["grounds_withdrawn", "nothing settles it any more"],
   ["last_answer_standing", "last answer standing, if the list is complete"],
+  ["maybe_short", "short so far, but it may be noise"],
   ["rival_confirmed", "rival confirmed, so not needed"],
 ]);
 
