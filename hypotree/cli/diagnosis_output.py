@@ -5,7 +5,7 @@ from dataclasses import asdict
 from hypotree.cli.steps import answers_in_words
 from hypotree.model.text import count_of
 from hypotree.runner.diagnosis import DiagnosisFindings
-from hypotree.runner.reports import RunEnding, StopReason
+from hypotree.runner.reports import Configuration, RunEnding, StopReason
 from hypotree.views.bounds import Json
 
 
@@ -28,10 +28,13 @@ def ending_in_words(ending: RunEnding, findings: DiagnosisFindings) -> str:
         suspects = answers_in_words(findings.suspects)
         return f"No run that is left can narrow it. The suspects are {suspects}."
     if len(causes := findings.causes) > 1:
-        return f"Found {len(causes)} causes. Each failed, and worked with any one answer undone."
+        return (
+            f"Found {len(causes)} causes. "
+            "A run failed with each, and worked with any one of its answers undone."
+        )
     if len(causes[0].answers) > 1:
-        return "Found a cause. These failed together, and worked without any one of them."
-    return "Found a cause. The run failed with this one answer, and worked without it."
+        return "Found a cause. A run failed with these, and worked with any one of them undone."
+    return "Found a cause. A run failed with this one answer, and worked without it."
 
 
 def rows(findings: DiagnosisFindings) -> list[tuple[str, str]]:
@@ -45,8 +48,8 @@ def rows(findings: DiagnosisFindings) -> list[tuple[str, str]]:
         ]
     if findings.causes:
         rows.append(("Evidence", _evidence(findings.repeat)))
-    shared = {q: answer for q, answer in findings.bad.items() if findings.good[q] == answer}
-    if rows and shared:
+        rows.append(("Limits", _limits(findings)))
+    if rows and (shared := _never_varied(findings)):
         rows.append(("Never varied", answers_in_words(shared)))
     return rows
 
@@ -55,7 +58,24 @@ def fields(findings: DiagnosisFindings) -> Json:
     causes = [asdict(cause) for cause in findings.causes]
     fix = findings.fix and asdict(findings.fix)
     ends: Json = {"bad": findings.bad, "good": findings.good}
-    return ends | {"causes": causes, "fix": fix, "repeat": findings.repeat}
+    limits = _limits(findings) if causes else None
+    return ends | {"causes": causes, "fix": fix, "repeat": findings.repeat, "limits": limits}
+
+
+def _never_varied(findings: DiagnosisFindings) -> Configuration:
+    return {q: answer for q, answer in findings.bad.items() if findings.good[q] == answer}
+
+
+def _limits(findings: DiagnosisFindings) -> str:
+    limits = (
+        "Only answers of the bad and good configurations were run. Other company may be a cure."
+    )
+    if _never_varied(findings):
+        limits += (
+            " The answers that were never varied may be part of a cause, so until they are, "
+            "brief and status may show these failures as open conflicts."
+        )
+    return limits
 
 
 def _evidence(repeat: int) -> str:

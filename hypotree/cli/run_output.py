@@ -140,7 +140,7 @@ def show_report(client: Client, report: RunReport) -> None:
     if results:
         show()
     style = "bold green" if conclusion is RunConclusion.FOUND else "bold yellow"
-    show((_ending_in_words(client, report), style))
+    show((_headline(client, report), style))
     runs = f"{len(results)} in {_duration(report.seconds)}" if results else "none were new"
     if faults := sum(bool(result.fault) for result in results):
         runs += f", with {count_of(faults, 'infrastructure error')}"
@@ -148,7 +148,7 @@ def show_report(client: Client, report: RunReport) -> None:
     width = max(len(label) for label, _ in rows)
     for label, value in rows:
         lead = (f"  {label:<{width}}  ", "dim")
-        if label == "Command":
+        if label in ("Command", "Other command"):
             show_unbroken(lead, (value, "cyan"))
         else:
             show(value, lead=lead)
@@ -159,7 +159,8 @@ def show_report(client: Client, report: RunReport) -> None:
 
 def show_report_as_json(client: Client, report: RunReport) -> None:
     show_json(
-        {"reason": report.ending.reason, "message": _ending_in_words(client, report)}
+        {"reason": report.ending.reason, "message": _headline(client, report)}
+        | {"caveats": _caveats(report)}
         | _fields(report.findings)
         | {
             "runs": len(report.results),
@@ -181,6 +182,28 @@ def show_node_report(report: NodeReport, *, as_json: bool) -> None:
         show_effects(replace(reply, warnings=[]))  # They were printed as they came.
     if result.fault:
         warn(f"The command gave no result: {result.problem}. {result.last_line}")
+
+
+def _headline(client: Client, report: RunReport) -> str:
+    caveats = _caveats(report)
+    advice = ["If the command or the code has changed, add --fresh."] if caveats else []
+    return " ".join([_ending_in_words(client, report), *caveats, *advice])
+
+
+def _caveats(report: RunReport) -> list[str]:
+    """Say where a report rests on results that may not hold for this command today."""
+    ending, findings, caveats = report.ending, report.findings, []
+    if isinstance(findings, SearchFindings):
+        if not findings.best_is_own:
+            caveats.append(
+                "The configuration shown rests on results that this command did not give."
+            )
+        elif findings.other_command:
+            caveats.append("Results of another command count in this.")
+    is_unfinished = ending.conclusion in (RunConclusion.STUCK, RunConclusion.INTERRUPTED)
+    if not report.results and (ending.reason is StopReason.WRONG_END or not is_unfinished):
+        caveats.append("No run was new, so this rests on earlier results alone.")
+    return caveats
 
 
 def _ending_in_words(client: Client, report: RunReport) -> str:
@@ -248,6 +271,8 @@ def _rows(findings: RunFindings) -> list[tuple[str, str]]:
                 ("Result", best_in_words(findings.status)),
             ]
         rows.append(("Command", best.command))
+    if findings.other_command and findings.other_command != (best and best.command):
+        rows.append(("Other command", findings.other_command))
     return rows
 
 
@@ -258,7 +283,7 @@ def _fields(findings: RunFindings) -> Json:
     assert isinstance(findings, SearchFindings)
     status = findings.status
     fields = {key: status.get(key) for key in ("met", "metric", "experiments", "budget")}
-    fields |= {"goal_id": findings.goal_id, "best": None}
+    fields |= {"goal_id": findings.goal_id, "best": None, "other_command": findings.other_command}
     if best := findings.best:
         fields["best"] = status["best"] | {"answers": best.answers, "command": best.command}
     return fields

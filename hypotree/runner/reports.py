@@ -101,6 +101,10 @@ class SearchFindings(RunFindings):
     worked: int = 0
     failed: int = 0
     """With no best, how many results of the plan's configurations worked and failed."""
+    other_command: str | None = None
+    """Another command whose results count in this search, if there is one."""
+    best_is_own: bool = True
+    """Whether this run's command gave every result of the best."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from hypotree.engine.inputs import load_measured
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, did_you_mean
-from hypotree.model.evidence import Evidence, LoggedEvidence
+from hypotree.model.evidence import LoggedEvidence
 from hypotree.model.lab import Registration
 from hypotree.model.readings import Verdict
 from hypotree.model.text import quoted
@@ -27,7 +27,7 @@ from hypotree.runner.loop import ExperimentLoop, RunSession
 from hypotree.runner.metric_reader import MetricReader
 from hypotree.runner.processes import Launcher
 from hypotree.runner.reports import NodeReport, RunConclusion, RunObserver, RunReport
-from hypotree.runner.sources import AnswerTable, SearchSource
+from hypotree.runner.sources import AnswerTable, SearchSource, came_from_run
 from hypotree.store.store import Store
 from hypotree.tools.fields import MOST_ITEMS
 from hypotree.tools.graph import Hypothesis
@@ -68,8 +68,9 @@ def run_search(
             runner = replace(runner, reader=MetricReader(reader.name, command.pattern, others))
     if goal.metric and not planned.hypothesis.metric:
         raise Refusal(f"The workspace's {goal.id!r} has a metric. Give this goal another node_id.")
-    review_earlier_runs(session, table, runner, fresh=fresh)
-    return ExperimentLoop(session, SearchSource(session, table, runner, goal), runner, jobs).run()
+    other_command = review_earlier_runs(session, table, runner, fresh=fresh)
+    source = SearchSource(session, table, runner, goal, other_command)
+    return ExperimentLoop(session, source, runner, jobs).run()
 
 
 def run_node(
@@ -177,10 +178,11 @@ def load_answers(session: RunSession, plan: Plan, questions: Sequence[str]) -> A
 
 def review_earlier_runs(
     session: RunSession, table: AnswerTable, runner: CommandRunner, *, fresh: bool
-) -> None:
+) -> str | None:
     """Take back the results of earlier runs if `fresh`, or else report that they count.
 
-    Results that were imported or recorded by hand are left alone.
+    Results that were imported or recorded by hand are left alone. If results of another command
+    count, one such command is returned.
     """
     with session.read() as store:
         # An answer that the plan leaves out may come back, and must not bring old results along.
@@ -190,7 +192,7 @@ def review_earlier_runs(
             entry.evidence
             for record in store.records.live(members).values()
             for entry in record
-            if isinstance(entry, LoggedEvidence) and _came_from_run(entry.evidence)
+            if isinstance(entry, LoggedEvidence) and came_from_run(entry.evidence)
         ]
     if runner.reader and runner.needs_number and not fresh:
         metric = runner.reader.name
@@ -199,24 +201,22 @@ def review_earlier_runs(
             session.observer.passed_unmeasured(sorted(unmeasured), metric)
         earlier = [each for each in earlier if each.values(metric) or not each.raw_values]
     if not earlier:
-        return
+        return None
     if fresh:
         ids = [evidence.id for evidence in earlier]
         for start in range(0, len(ids), MOST_ITEMS):
             batch = ids[start : start + MOST_ITEMS]
             session.call("retract_evidence", evidence_ids=batch, reason="run --fresh")
         session.observer.retracted(len(ids))
-        return
+        return None
     other_commands = (
         evidence.source_ref
         for evidence in earlier
         if evidence.source_ref != runner.command_line(table.answers(members[evidence.node_id]))
     )
-    session.observer.resumed(len(earlier), next(other_commands, None))
-
-
-def _came_from_run(evidence: Evidence) -> bool:
-    return evidence.source_ref is not None and "exit_code" in (evidence.metrics or {})
+    other_command = next(other_commands, None)
+    session.observer.resumed(len(earlier), other_command)
+    return other_command
 
 
 def _metrics_measured(store: Store, table: AnswerTable) -> list[str]:

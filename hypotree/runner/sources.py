@@ -4,9 +4,10 @@ The planner does the choosing. `SearchSource` turns its steps into runs for the 
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from hypotree.model.errors import Refusal, did_you_mean
-from hypotree.model.evidence import LiveRecord
+from hypotree.model.evidence import Evidence, LiveRecord
 from hypotree.model.nodes import EdgeType, Node
 from hypotree.model.text import quoted
 from hypotree.planning.diagnosis.results import Members
@@ -88,9 +89,15 @@ class SearchSource:
     """Runs what `get_next_targets` hands out for a search goal, among the plan's answers."""
 
     def __init__(
-        self, session: RunSession, table: AnswerTable, runner: CommandRunner, goal: Node
+        self,
+        session: RunSession,
+        table: AnswerTable,
+        runner: CommandRunner,
+        goal: Node,
+        other_command: str | None = None,
     ) -> None:
         self._session, self._table, self._runner, self._goal = session, table, runner, goal
+        self._other_command = other_command
 
     def next_step(self, count: int, running: list[PlannedRun]) -> list[PlannedRun] | RunEnding:
         request = TakeNextStep(
@@ -122,17 +129,28 @@ class SearchSource:
         goal, table = self._goal, self._table
         standing = SearchStanding(goal_id=goal.id, answer_ids=table.answer_ids)
         status = self._session.run(standing).result
+        found = SearchFindings(goal.id, status, other_command=self._other_command)
         with self._session.read() as store:
             if not status.get("best"):
                 records = store.records.live(dict(table.configurations(store))).values()
                 results = [r.evidence for record in records for r in LiveRecord.of(record).results]
                 worked = sum(result.success != 0 for result in results)
-                return SearchFindings(goal.id, status, worked=worked, failed=len(results) - worked)
+                return replace(found, worked=worked, failed=len(results) - worked)
             scores = SearchState(store, goal).contenders.get(status["best"]["node_id"], ())
+            commands = self._commands_behind(store, status["best"]["node_id"])
         members = sorted(status["best"]["assignment"].values())
         answers = table.answers(members)
-        best = RepeatableAnswers(members, answers, self._runner.command_line(answers))
-        return SearchFindings(goal.id, status, best, measurements=len(scores))
+        own = self._runner.command_line(answers)
+        measured_by = own if own in commands else next(filter(None, reversed(commands)), own)
+        best = RepeatableAnswers(members, answers, measured_by)
+        return replace(found, best=best, measurements=len(scores), best_is_own={*commands} == {own})
+
+    def _commands_behind(self, store: Store, node_id: str) -> list[str | None]:
+        """The command of each result that this goal reads. One that no run recorded has None."""
+        records, metric = store.records.live([node_id]).values(), self._goal.metric
+        results = [r.evidence for record in records for r in LiveRecord.of(record).results]
+        measured = [each for each in results if metric and each.values(metric.name)]
+        return [each.source_ref if came_from_run(each) else None for each in measured or results]
 
     def _planned(self, step: Json) -> PlannedRun:
         members, depth = frozenset(step["parent_ids"]), step["min_depth"] or 0
@@ -151,6 +169,10 @@ class SearchSource:
             if metric.is_reached_by(best.value):
                 return RunConclusion.UNCONFIRMED
         return RunConclusion.NOT_FOUND
+
+
+def came_from_run(evidence: Evidence) -> bool:
+    return evidence.source_ref is not None and "exit_code" in (evidence.metrics or {})
 
 
 def _hint(word: str, known: Collection[str]) -> str:

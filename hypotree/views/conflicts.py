@@ -5,11 +5,12 @@ from itertools import islice
 
 from hypotree.asp.hitting_sets import diagnoses
 from hypotree.asp.terms import quote
+from hypotree.engine.proofs import prove_about
 from hypotree.model.beliefs import CONVICTED, Change
 from hypotree.model.nodes import DEAD, Status
 from hypotree.model.readings import Verdict
 from hypotree.model.text import clip, quoted
-from hypotree.planning.conflicts import CAUSE_FINDINGS, Conflict, causes_in
+from hypotree.planning.conflicts import CAUSE_FINDINGS, Conflict, causes_in, conflicts
 from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.patterns import Patterns
 from hypotree.planning.diagnosis.results import Results
@@ -167,16 +168,20 @@ def parts_in_causes(store: Store, node_id: str) -> list[str]:
     Such a node may pass in other company and be VERIFIED, so its proof does not mention them.
     """
     return [
-        f"{node_id!r} failed together with {quoted(sorted(others))}: that is a minimal cause."
+        f"{node_id!r} failed together with {quoted(sorted(others))}: that is a minimal cause. "
+        + CAUSE_ASSUMES
         for cause in causes_in(store.beliefs.findings(*CAUSE_FINDINGS))
         if node_id in cause.members and (others := cause.members - {node_id})
     ]
 
 
 def cause_atoms(store: Store, node_id: str) -> list[str]:
-    """The atoms to prove for the causes that a node is a member of, or that it holds."""
+    """The atoms to prove for the causes that a node is a member of, or that it holds.
+
+    A suspect that is in no cause yet gets the failure that was seen to need it, if there is one.
+    """
     me = quote(node_id)
-    return [
+    atoms = [
         f"cause({quote(str(run))},{me})"
         for _, (run, member) in store.beliefs.findings("cause")
         if member == node_id != run
@@ -185,3 +190,14 @@ def cause_atoms(store: Store, node_id: str) -> list[str]:
         for _, (_, run) in store.beliefs.findings("rules_out", about=[node_id])
         if store.beliefs.marked("combination", [node_id])
     ]
+    if atoms or not any(c.is_open and node_id in c.suspects for c in conflicts(store)):
+        return atoms
+    results = Results(store)
+    candidates = (
+        f"needed({quote(failure.node_id)},{me})"
+        for failure in results.failed_combinations
+        for run in results.worked.all
+        if failure.members - run.members == {node_id} and len(run.members) <= len(failure.members)
+    )
+    # Python only picks the failure to ask about. The rules in force may not agree.
+    return [atom for atom in islice(candidates, 1) if prove_about(store, node_id, atom)]

@@ -2,12 +2,12 @@
 
 from hypotree.model.callers import Lease
 from hypotree.model.text import count_of, in_words
-from hypotree.planning.conflicts import Conflict, conflicts
+from hypotree.planning.conflicts import Cause, Conflict, conflicts
 from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.results import Results
 from hypotree.planning.planner import next_step
 from hypotree.planning.scope import Scope
-from hypotree.planning.steps import Done, Target
+from hypotree.planning.steps import Done, DoneKind, DoneReason, Target
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
 from hypotree.views.briefing.layout import Section, claim, name, names, sentence, with_details
@@ -36,16 +36,18 @@ def open_conflicts(store: Store, scope: Scope) -> Section:
 def causes(store: Store, scope: Scope) -> Section:
     """The known causes of failures. No status shows them, as each member may be VERIFIED."""
     found = Narrowing(Results(store)).causes if store.beliefs.marked("conflict") else []
-    lines = [
-        f"{names(sorted(cause.members))} failed together, and worked without any one of them"
-        if len(cause.members) > 1
-        else f"A combination failed with {names(cause.members)}, and worked without it"
-        for cause in found
-        if any(member in scope for member in cause.members)
-    ]
-    return Section(
-        "Causes found, if each result is repeatable", "cause", len(lines), iter(lines), urgent=True
-    )
+    lines = [_cause(cause) for cause in found if any(member in scope for member in cause.members)]
+    title = "Causes found, if each result is repeatable and untried company is no cure"
+    return Section(title, "cause", len(lines), iter(lines), urgent=True)
+
+
+def _cause(cause: Cause) -> str:
+    """Say what was observed. The run that failed may have had other members too."""
+    members = names(sorted(cause.members))
+    if cause.members == {cause.shown_by}:
+        return f"{members} failed when tested alone"
+    without = "any one of them" if len(cause.members) > 1 else "it"
+    return f"A combination failed with {members}, and worked without {without}"
 
 
 def leases(store: Store, scope: Scope, *, lasting: bool) -> Section:
@@ -65,21 +67,37 @@ def next_steps(store: Store, goal_id: str | None) -> Section:
     # A generator of its own: asking again gives the same advice, and disturbs no seeded run.
     step = next_step(store, goal_id, default_rng(0), _TARGETS)
     if isinstance(step, Done):
-        lines = [f"{in_words(step.reason).capitalize()}: {sentence(ending_for_agents(step))}"]
+        lines = [f"{_ending_label(step)}: {sentence(ending_for_agents(step))}"]
     else:
         lines = [_target(store, target) for target in step]
     return Section("What to test next", "next step", len(lines), iter(lines), urgent=True)
 
 
+def _ending_label(done: Done) -> str:
+    """Every search that stops by itself has the reason `budget_spent`, even with budget left."""
+    if done.reason is DoneReason.BUDGET_SPENT and done.kind is not DoneKind.BUDGET_SPENT:
+        return "Search over"
+    return in_words(done.reason).capitalize()
+
+
+def _state(goal: Json) -> str:
+    if goal["met"]:
+        return "met"
+    if goal["blocked_reason"] != "searching":
+        return f"not met: {in_words(goal['blocked_reason'])}"
+    # A search goal has that reason even once its search is over.
+    has_no_target = "metric" in goal and goal["metric"]["target"] is None
+    return "no target: it looks for the best" if has_no_target else "not met"
+
+
 def _goal(goal: Json) -> str:
-    state = "met" if goal["met"] else f"not met: {in_words(goal['blocked_reason'])}"
     details = _search(goal) if "questions" in goal else []
     if pending := goal["pending_parent_ids"]:
         ready = (
             f"{goal['parents_verified']} of {count_of(goal['parents_total'], 'parent')} verified"
         )
         details.append(f"{ready}; pending: {names(pending[:3])}{', …' if pending[3:] else ''}")
-    return with_details(f"{claim(goal['node_id'], goal['statement'])} ({state})", details)
+    return with_details(f"{claim(goal['node_id'], goal['statement'])} ({_state(goal)})", details)
 
 
 def _search(goal: Json) -> list[str]:
