@@ -164,5 +164,5 @@ def test_a_cause_is_reported_once_it_is_shown_and_a_conviction_is_not_yet_one(la
         members = step["parent_ids"]
         lab.combine(*members, success=int(not {"new-tz", "new-zip"} <= set(members)))
     assert "'new-tz', 'new-zip' together" in step["rationale"]
-    assert "new-tz, new-zip fail together" in resume(lab)
+    assert "A combination failed with new-tz, new-zip, and" in resume(lab)
     assert "together with 'new-zip'" in lab.full("explain", node_id="new-tz")["warnings"][0]
