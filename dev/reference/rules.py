@@ -18,6 +18,7 @@ _KINDS = {
     Kind.READING: "number",
     Kind.TEXT: "text",
     Kind.NUMBER: "number",
+    Kind.DECIMAL: "number",
     Kind.TEXT_OR_NUMBER: "text or number",
     Kind.STATUS: "status",
     Kind.VERDICT: "verdict",

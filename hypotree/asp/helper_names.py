@@ -5,12 +5,23 @@ a release may add an internal `too_slow`, and neither changes what the other mea
 becomes `out'`.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from hypotree.asp.lexer import TokenType, concluded, declared, mentioned, mentions, tokenize
+from hypotree.asp.lexer import (
+    Token,
+    TokenType,
+    concluded,
+    declared,
+    mentioned,
+    mentions,
+    mentions_in,
+    statements,
+    tokenize,
+)
+from hypotree.asp.terms import split
 from hypotree.asp.wording import read_meaning
 from hypotree.model.atoms import Signature
-from hypotree.model.predicates import PUBLIC
+from hypotree.model.predicates import DISCOUNT, NEW, PUBLIC, Kind
 
 _PRIME = "'"
 
@@ -26,8 +37,10 @@ def with_helpers_apart(builtin: Mapping[str, str], project: Mapping[str, str]) -
         for file, text in project.items()
         for helper in (concluded(text) | declared(text)) - inherited[file]
     }
-    helpers -= PUBLIC.keys()
-    clashing = helpers & mentioned(*builtin.values()) if helpers else set()
+    helpers -= PUBLIC.keys() - NEW
+    if DISCOUNT in helpers and _is_discount_the_hook(project, helpers):
+        helpers.remove(DISCOUNT)
+    clashing = helpers & (mentioned(*builtin.values()) | NEW) if helpers else set()
     if not clashing:
         return dict(project)
 
@@ -37,6 +50,26 @@ def with_helpers_apart(builtin: Mapping[str, str], project: Mapping[str, str]) -
         file: _with_suffix(text, clashing - inherited[file], suffix)
         for file, text in project.items()
     }
+
+
+def _is_discount_the_hook(project: Mapping[str, str], helpers: set[Signature]) -> bool:
+    """A helper of that name is read by some rule, is not about results, and uses nothing new."""
+    read = {m.predicate for text in project.values() for m in mentions(text) if not m.is_head}
+    every = (tokens for text in project.values() for tokens in statements(text))
+    return (
+        DISCOUNT not in read or bool(read & NEW - helpers) or any(map(_discounts_a_result, every))
+    )
+
+
+def _discounts_a_result(statement: Sequence[Token]) -> bool:
+    """Whether it concludes `discount` of a variable that its body knows as a result's id."""
+    ids: list[str] = []
+    for mention in mentions_in(statement):
+        entry = PUBLIC.get(mention.predicate)
+        if entry and Kind.READING in entry.kinds and (ids or mention.is_head):
+            text = "".join(token.text for token in statement if token.start >= mention.name.start)
+            ids += split(text)[1][entry.kinds.index(Kind.READING) :][:1]
+    return statement[0].text == DISCOUNT.predicate and bool(ids) and ids[0] in ids[1:]
 
 
 def as_written(name: str) -> str:

@@ -9,6 +9,7 @@ from enum import StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from hypotree.asp.terms import LARGEST_INTEGER
 from hypotree.model.atoms import Signature
 
 
@@ -24,7 +25,7 @@ class TokenType(StrEnum):
     """Not closed on its line, or with an escape that clingo does not know."""
     UNCLOSED_COMMENT = auto()
     DECIMAL = auto()
-    """clingo would take its point for a full stop."""
+    """Such as `1.02` or `1e-4`. clingo cannot read one until it is quoted."""
     STRAY = auto()
 
 
@@ -48,7 +49,7 @@ _TOKEN = re.compile(
       (?P<comment>       %[^\n]* )
     | (?P<name>          [_']*+[a-z][A-Za-z0-9_']* )
     | (?P<variable>      [_']*+[A-Z][A-Za-z0-9_']* | _(?![_']) )
-    | (?P<decimal>       [0-9]++\.[0-9]+ )
+    | (?P<decimal>       [0-9]++ (?: \.[0-9]+ (?:[eE][-+]?[0-9]+)? | [eE][-+]?[0-9]+ ) )
     | (?P<number>        0x[0-9A-Fa-f]+ | 0o[0-7]+ | 0b[01]+ | [0-9]+ )
     | (?P<string>        "(?:[^"\\\n]|\\["\\n])*+" )
     | (?P<broken_string> "(?:[^"\\\n]|\\.)*+"? )
@@ -102,7 +103,7 @@ class Mention(NamedTuple):
 @lru_cache(maxsize=128)
 def mentions(text: str) -> tuple[Mention, ...]:
     """Finds every atom and every `name/2`. A term such as `out` in `warn(N, out)` is neither."""
-    return tuple(mention for statement in statements(text) for mention in _mentions(statement))
+    return tuple(mention for statement in statements(text) for mention in mentions_in(statement))
 
 
 def mentioned(*texts: str) -> set[Signature]:
@@ -129,7 +130,7 @@ def _block_comment(text: str, start: int) -> tuple[TokenType, int]:
     return TokenType.UNCLOSED_COMMENT, len(text)
 
 
-def _mentions(statement: Sequence[Token]) -> Iterator[Mention]:
+def mentions_in(statement: Sequence[Token]) -> Iterator[Mention]:
     texts = [token.text for token in statement]
     match texts:
         case ["#defined" | "#show", name, "/", arity, "."] if arity.isdecimal() and len(arity) < 4:
@@ -142,7 +143,7 @@ def _mentions(statement: Sequence[Token]) -> Iterator[Mention]:
         arities, end = _arguments(texts, index + 1 if is_name else index)
         end = max(end, index + 1)
         neighbours = texts[index - 1 : index] + texts[end : end + 1]
-        if is_name and _OPERATORS.isdisjoint(neighbours):
+        if is_name and _OPERATORS.isdisjoint(neighbours) and neighbours[:1] != ["@"]:
             for arity_used in arities:
                 yield Mention(Signature(token.text, arity_used), token, is_head=index == 0)
         index = end
@@ -164,3 +165,35 @@ def _arguments(texts: Sequence[str], start: int) -> tuple[list[int], int]:
         elif index > start and (not arities[-1] or (depth == 1 and text == ",")):
             arities[-1] += 1
     return arities, len(texts)
+
+
+DECIMAL_CALL = "@decimal("
+_QUOTED_DECIMAL = re.compile(r'"(?:[^"\\]|\\.)*"|@decimal\("([^"]*)"\)')
+
+
+def is_beyond_clingo(token: Token) -> bool:
+    """Whether a token is a number that clingo's integers cannot hold."""
+    if token.type is TokenType.NUMBER:
+        text = token.text  # Python refuses to convert thousands of digits.
+        return len(text) > 40 or int(text, 10 if text.isdigit() else 0) > LARGEST_INTEGER
+    return token.type is TokenType.DECIMAL
+
+
+@lru_cache(maxsize=128)
+def quote_decimals(text: str) -> str:
+    """`1.02` becomes `@decimal("1.02")`, which clingo can parse."""
+    for token in reversed(list(filter(is_beyond_clingo, tokenize(text)))):
+        text = f'{text[: token.start]}{DECIMAL_CALL}"{token.text}"){text[token.end :]}'
+    return text
+
+
+def unquote_decimals(text: str) -> str:
+    return _QUOTED_DECIMAL.sub(lambda found: found[1] or found[0], text)
+
+
+def texts_mentioned(text: str) -> Iterator[str]:
+    """The string in each `mentions(Id, "text")`, with its quotes."""
+    for tokens in statements(text) if "mentions" in text else ():
+        for name, _, _, _, string in zip(*(tokens[at:] for at in range(5)), strict=False):
+            if name.text == "mentions" and string.type is TokenType.STRING:
+                yield string.text

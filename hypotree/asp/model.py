@@ -5,6 +5,7 @@ from itertools import count
 
 import clingo
 
+from hypotree.asp.numbers import Functions
 from hypotree.asp.parsing import parse_rules
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import split
@@ -20,7 +21,7 @@ class SolvedModel:
         self.rules = rules
         self._questions = count()
         self._control = control = clingo.Control(["--warn=none"])
-        control.add("_facts", [], facts)
+        control.add("_facts", [], facts + rules.table_facts)
         control.add("base", [], rules.program)
 
         control.ground([("_facts", [])])
@@ -30,7 +31,7 @@ class SolvedModel:
         """The facts that a rule could conclude too."""
 
         # Solving turns the model into facts, so that grounding alone answers a question.
-        control.ground([("base", [])])
+        control.ground([("base", [])], context=Functions())
         control.solve()
 
     def holds(self, body: Sequence[str]) -> bool:
@@ -58,7 +59,7 @@ class SolvedModel:
     def _ground(self, program: str) -> None:
         part = f"_question{next(self._questions)}"
         self._control.add(part, [], program)
-        self._control.ground([(part, [])])
+        self._control.ground([(part, [])], context=Functions())
 
     def _atoms(self, predicate: str, arity: int) -> list[clingo.Symbol]:
         name = predicate.removeprefix("-")

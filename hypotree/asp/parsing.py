@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from clingo import ast
 from clingo.ast import AST, AggregateFunction, ASTType, ComparisonOperator, Sign
 
+from hypotree.asp.lexer import quote_decimals, unquote_decimals
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import signature, variables
 from hypotree.asp.wording import Label, Meaning, read_label, read_meaning
@@ -96,6 +97,8 @@ class Rule:
     wording: str | None
     source: str
     tree: AST = field(repr=False)
+    rewritten: Sequence[AST] = field(default=(), repr=False)
+    """What `asp/lowering.py` has made of `tree`, if this is the rule as clingo gets it."""
 
     @property
     def location(self) -> str:
@@ -104,12 +107,12 @@ class Rule:
     @cached_property
     def heads(self) -> frozenset[Signature]:
         """The predicates it concludes: several for a pool such as `p(1; 2, 3)`, usually one."""
-        return frozenset(signature(atom) for atom in map(_head_atom, self._unpooled) if atom)
+        return frozenset(signature(atom) for atom in map(_head_atom, self.variants) if atom)
 
     @cached_property
     def clauses(self) -> tuple[Clause, ...]:
         """Parsed on first use, as this is slow and a proof needs only some of the rules."""
-        return tuple(map(_read_clause, self._unpooled)) if self.heads else ()
+        return tuple(map(_read_clause, self.variants)) if self.heads else ()
 
     @cached_property
     def predicates_read(self) -> tuple[Signature, ...]:
@@ -118,8 +121,9 @@ class Rule:
         return tuple(dict.fromkeys(read))
 
     @cached_property
-    def _unpooled(self) -> Sequence[AST]:
-        return self.tree.unpool() if ";" in self.source else [self.tree]
+    def variants(self) -> Sequence[AST]:
+        """The rule without pools."""
+        return self.rewritten or (self.tree.unpool() if ";" in self.source else [self.tree])
 
 
 @dataclass(frozen=True)
@@ -140,6 +144,7 @@ def parse_rules(rules: RuleSet) -> ParsedRules:
 @lru_cache(maxsize=128)
 def parse_file(name: str, text: str) -> ParsedRules:
     statements: list[AST] = []
+    text = quote_decimals(text)
     ast.parse_string(text, statements.append)
     lines = text.encode().split(b"\n")  # clingo counts columns in bytes
     rules = []
@@ -154,7 +159,7 @@ def parse_file(name: str, text: str) -> ParsedRules:
                 meanings[meaning.signature] = meaning
         elif kind == ASTType.Rule:
             place = statement.location
-            source = _excerpt(lines, place)
+            source = unquote_decimals(_excerpt(lines, place))
             rules.append(Rule(name, place.begin.line, label.name, label.wording, source, statement))
             label = Label()
     return ParsedRules(tuple(rules), meanings)
@@ -169,15 +174,17 @@ def _excerpt(lines: list[bytes], place: ast.Location) -> str:
 
 def atoms(part: BodyPart) -> Iterator[str]:
     """Every atom that a part of a body reads, negated or not."""
-    literals: Iterable[Literal]
+    return (literal.atom for literal in literals_in(part) if literal.atom)
+
+
+def literals_in(part: BodyPart) -> Iterable[Literal]:
     match part:
         case Literal():
-            literals = [part]
+            return [part]
         case Conditional():
-            literals = part.consequence + part.condition
+            return part.consequence + part.condition
         case Aggregate():
-            literals = (literal for element in part.elements for literal in element.condition)
-    return (literal.atom for literal in literals if literal.atom)
+            return (literal for element in part.elements for literal in element.condition)
 
 
 def global_variables(head: str, body: Iterable[BodyPart]) -> list[str]:
@@ -226,7 +233,7 @@ def _aggregate(literal: AST) -> Aggregate:
     else:
         function = AggregateFunction.Count
         elements = [_counted_literal(element) for element in aggregate.elements]
-    guards = tuple(_guards(aggregate))
+    guards = tuple(Guard(comparison, str(term)) for comparison, term in guards_of(aggregate))
     return Aggregate(str(literal), Sign(literal.sign), function, guards, tuple(elements))
 
 
@@ -238,12 +245,13 @@ def _counted_literal(element: AST) -> Element:
     return Element((str(counted.sign.value), *identity), condition)
 
 
-def _guards(aggregate: AST) -> Iterator[Guard]:
+def guards_of(aggregate: AST) -> Iterator[tuple[ComparisonOperator, AST]]:
+    """Each bound, read as `aggregate comparison term`."""
     if (left := aggregate.left_guard) is not None:
         comparison = ComparisonOperator(left.comparison)
-        yield Guard(_MIRRORED.get(comparison, comparison), str(left.term))
+        yield _MIRRORED.get(comparison, comparison), left.term
     if (right := aggregate.right_guard) is not None:
-        yield Guard(ComparisonOperator(right.comparison), str(right.term))
+        yield ComparisonOperator(right.comparison), right.term
 
 
 def _literals(trees: Iterable[AST]) -> tuple[Literal, ...]:

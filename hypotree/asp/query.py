@@ -19,13 +19,22 @@ _EXAMPLE = 'such as: depends(X, "cuda"), not dead(X)'
 
 def query(rules: RuleSet, facts: str, text: str, limit: int) -> QueryResult:
     """The values of the variables in `text` for which it holds, in order."""
-    body = _body(text)
-    rule = f"{_HEAD} :- {body}."
+    rule = as_rule(_HEAD, text)
     _check(rules, rule)
     columns = _columns(rule)
-    matches = SolvedModel(rules, facts).matches(columns, [body])
+    head = f"{_HEAD}({','.join(columns)})"
+    model = SolvedModel(with_query(rules, as_rule(head, text)).without_early_stages, facts)
+    matches = model.matches(columns, [head])
     rows = (split(str(match))[1] for match in nsmallest(limit, matches))
     return QueryResult(columns, tuple(tuple(map(value, row)) for row in rows), len(matches))
+
+
+def as_rule(head: str, text: str) -> str:
+    return f"{head} :- {_body(text)}."
+
+
+def with_query(rules: RuleSet, text: str) -> RuleSet:
+    return replace(rules, project={**rules.project, _FILE: text})
 
 
 def _body(text: str) -> str:
@@ -37,14 +46,14 @@ def _body(text: str) -> str:
         raise Refusal(f"The query is empty. Give some conditions, {_EXAMPLE}")
     if any(token.text in {".", ":-"} for token in tokens):
         raise Refusal(
-            "A query is one list of conditions, with no `:-`, and no full stop or decimal point "
+            "A query is one list of conditions, with no `:-`, and no full stop "
             f"inside it. Join the conditions with commas, {_EXAMPLE}"
         )
     return text[tokens[0].start : tokens[-1].end]
 
 
 def _check(rules: RuleSet, rule: str) -> None:
-    errors = check(replace(rules, project={**rules.project, _FILE: rule})).errors
+    errors = check(with_query(rules, rule)).errors
     if errors:
         raise Refusal(" ".join(dict.fromkeys(f"{e.message} {e.fix}" for e in errors[:3])))
 

@@ -2,14 +2,18 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from hypotree.asp import stages
 from hypotree.asp.helper_names import with_helpers_apart
-from hypotree.asp.lexer import mentions
-from hypotree.model.predicates import OPTIONAL_INPUTS
+from hypotree.asp.lexer import declared, mentions, texts_mentioned
+from hypotree.asp.terms import signature, value
+from hypotree.model.atoms import Signature
+from hypotree.model.predicates import OPTIONAL_INPUTS, PUBLIC
 from hypotree.model.readings import SHIPPED_THRESHOLDS, Thresholds
 
 _PACKAGE = Path(__file__).parent.parent
@@ -21,6 +25,8 @@ _FILES_OF_1_0 = frozenset(
     {"blame", "confirmed", "conflicts", "dead", "frontier", "goals", "inputs", "readings"}
     | {"reopening", "retired", "search", "status"}
 )
+_DECLARATIONS = ("inputs.lp", "details.lp")
+_ASSUMING = "assuming.lp"
 VERDICT_FILES = ("judging.lp", "pooling.lp", "standing.lp")
 """These judge one node's own results, before the other rules run."""
 
@@ -38,14 +44,89 @@ class RuleSet:
 
     @cached_property
     def files(self) -> dict[str, str]:
-        """The texts to solve, which may name a helper otherwise than `project` does."""
-        own = with_helpers_apart({**self.builtin, **self._readout}, self.project)
-        return self.ejectable | own
+        """The texts in force, with clashing helpers renamed and tables cut to their heading."""
+        own = {n: t.partition("\n")[0] if is_table(n) else t for n, t in self.project.items()}
+        return self.ejectable | with_helpers_apart({**self.builtin, **self._readout}, own)
 
     @cached_property
     def ejectable(self) -> dict[str, str]:
         """The built-in files that hold rules, which a project may replace."""
         return {name: text for name, text in self.builtin.items() if not is_readout(name)}
+
+    @cached_property
+    def program(self) -> str:
+        """The text for clingo. With a project's files, ask for it only in the sandbox."""
+        texts = self.files
+        if self.project and self.thresholds.exact_numbers:
+            from hypotree.asp.lowering import lowered_files
+
+            texts = texts | lowered_files(self)
+        return "".join(text + _END_OF_FILE for text in texts.values())
+
+    @cached_property
+    def table_predicates(self) -> dict[Signature, str]:
+        """The file of each table's predicate."""
+        return {p: n for n in self.project if is_table(n) for p in declared(self.files[n])}
+
+    @property
+    def table_facts(self) -> str:
+        """A table is logged as a heading that declares its predicate, and then one fact a line."""
+        return "".join(
+            re.sub(r"(?m)^\w+(?=\()", name, self.project[file].partition("\n")[2]) + "\n"
+            for (name, _), file in self.table_predicates.items()
+        )
+
+    def row_of(self, fact: str) -> str | None:
+        """Where a table states a fact, such as `boils.csv:2`."""
+        if not (file := self.table_predicates.get(signature(fact))):
+            return None
+        arguments = f"({fact.partition('(')[2]}."
+        rows = enumerate(self.project[file].split("\n"), 1)
+        return next((f"{file}:{n}" for n, row in rows if row[row.find("(") :] == arguments), None)
+
+    @cached_property
+    def discounts(self) -> "RuleSet":
+        """The first solve: which results count. A rule set of release 1.0 has no rules for it."""
+        names = (*_DECLARATIONS, _ASSUMING, f"{_READOUT}discounts.lp")
+        if _ASSUMING not in self.builtin:
+            return replace(self, builtin={}, project={})
+        own = stages.for_discounts({n: self.files[n] for n in self.project if n != _ASSUMING})
+        # What the rules of another file need from an ejected one must not replace that here.
+        own = {f"./{name}" if name in names else name: text for name, text in own.items()}
+        own |= {n: self.files[n] for n in self.project if n == _ASSUMING}
+        if own:
+            own |= {name: text for name, text in self._own_texts.items() if is_table(name)}
+        return replace(self, builtin={name: self.builtin[name] for name in names}, project=own)
+
+    @cached_property
+    def verdicts(self) -> "RuleSet":
+        """The second solve: what each node's results add up to. Release 1.0 did that in Python."""
+        names = [n for n in (*VERDICT_FILES, f"{_READOUT}verdicts.lp") if n in self.builtin]
+        return replace(
+            self,
+            builtin={name: self.builtin[name] for name in names},
+            project={name: self.project[name] for name in names if name in self.project},
+        )
+
+    @cached_property
+    def without_early_stages(self) -> "RuleSet":
+        """The rules that a slice is solved with, once discounts and verdicts are known."""
+        early = {*self.verdicts.builtin, *self.discounts.builtin}.difference(_DECLARATIONS)
+        own = {name: text for name, text in self._own_texts.items() if name not in early}
+        if self.discounts.project:
+            own |= stages.for_slices({n: text for n, text in own.items() if not is_table(n)})
+        builtin = {name: text for name, text in self.builtin.items() if name not in early}
+        return replace(self, builtin=builtin, project=own)
+
+    @cached_property
+    def _own_texts(self) -> dict[str, str]:
+        """The project's files with helpers renamed, so that a part means what the whole does."""
+        return {
+            name: self.files[name] + "".join(text.partition("\n")[1:])
+            if is_table(name)
+            else self.files[name]
+            for name, text in self.project.items()
+        }
 
     @property
     def outputs(self) -> str:
@@ -61,47 +142,32 @@ class RuleSet:
     def verdict_outputs(self) -> str:
         return self.builtin[f"{_READOUT}verdicts.lp"]
 
+    @property
+    def discount_outputs(self) -> str:
+        return self.builtin[f"{_READOUT}discounts.lp"]
+
     @cached_property
     def _readout(self) -> Mapping[str, str]:
         logged = {name: text for name, text in self.builtin.items() if is_readout(name)}
         return logged or _read(builtin_folder() / "release-1.0")
 
     @cached_property
-    def program(self) -> str:
-        return "".join(text + _END_OF_FILE for text in self.files.values())
-
-    @cached_property
-    def without_verdicts(self) -> "RuleSet":
-        """The rules that a slice is solved with."""
-        early = self.verdicts.builtin
-        return replace(
-            self,
-            builtin={name: text for name, text in self.builtin.items() if name not in early},
-            project={name: text for name, text in self.project.items() if name not in early},
-        )
-
-    @cached_property
-    def verdicts(self) -> "RuleSet":
-        """Only the rules for verdicts. A rule set of release 1.0 has none."""
-        names = [
-            name for name in (*VERDICT_FILES, f"{_READOUT}verdicts.lp") if name in self.builtin
-        ]
-        return replace(
-            self,
-            builtin={name: self.builtin[name] for name in names},
-            project={name: self.project[name] for name in names if name in self.project},
-        )
-
-    @cached_property
     def optional_inputs(self) -> frozenset[str]:
         """The optional input predicates that some rule reads."""
-        return OPTIONAL_INPUTS & {
-            mention.predicate.predicate
+        return frozenset(
+            entry.name
             for text in self.files.values()
             if any(name in text for name in OPTIONAL_INPUTS)  # Far quicker than `mentions`.
             for mention in mentions(text)
             if not mention.is_declaration
-        }
+            and (entry := PUBLIC.get(mention.predicate))
+            and entry.is_optional
+        )
+
+    @cached_property
+    def texts_mentioned(self) -> frozenset[str]:
+        """The texts that rules look for with `mentions`."""
+        return frozenset(str(value(s)) for t in self.project.values() for s in texts_mentioned(t))
 
     @cached_property
     def digest(self) -> str:
@@ -132,6 +198,10 @@ def apart_from_new_files(project: Mapping[str, str]) -> dict[str, str]:
     return {
         f"./{name}" if is_namesake(name, text) else name: text for name, text in project.items()
     }
+
+
+def is_table(name: str) -> bool:
+    return name.lower().endswith(".csv")
 
 
 def is_readout(name: str) -> bool:

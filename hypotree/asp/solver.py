@@ -12,18 +12,26 @@ from typing import NamedTuple
 import clingo
 
 from hypotree.asp.lexer import Token, TokenType, statements
+from hypotree.asp.numbers import Functions, warnings_of
 from hypotree.asp.terms import split, value
 from hypotree.model.atoms import Atom
 
 
 def solve(program: str, facts: str) -> list[Atom]:
     """The shown atoms of the model."""
+    return solve_with_warnings(program, facts)[0]
+
+
+def solve_with_warnings(program: str, facts: str) -> tuple[list[Atom], list[str]]:
+    """Also says where the rules' arithmetic met something that has no value."""
+    functions = Functions()
     control = clingo.Control(["--warn=none"])
     control.add(program)
     control.add(facts)
-    control.ground([("base", [])])
+    control.ground([("base", [])], context=functions)
     with control.solve(yield_=True) as models:
-        return [_atom(symbol) for symbol in next(iter(models)).symbols(shown=True)]
+        atoms = [_atom(symbol) for symbol in next(iter(models)).symbols(shown=True)]
+    return atoms, warnings_of(functions)
 
 
 def choices(

@@ -4,7 +4,10 @@ Reading the printed text is far faster than asking clingo for each part.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 
 from hypotree.model.atoms import Signature
@@ -19,6 +22,9 @@ _WORD = re.compile(rf"{_STRING}|[\w']+")
 _VARIABLE = re.compile(r"[_']*[A-Z]")
 _INTEGER = re.compile(r"-?[0-9]+")
 _ESCAPE = re.compile(r"\\(.)")
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?|-?\d+/[1-9]\d*", re.ASCII)
+_LONGEST_NUMBER = 4000
 
 ANONYMOUS = "_"
 LARGEST_INTEGER = 2**31 - 1
@@ -83,3 +89,42 @@ def name_anonymous(text: str, tag: int = 0) -> str:
     """`text` with a variable of its own for each `_`. Different tags give different variables."""
     numbers = count()
     return replace_word(text, ANONYMOUS, lambda: f"_Any{tag}_{next(numbers)}")
+
+
+@lru_cache(maxsize=1 << 14)
+def number_in(text: str) -> Fraction | None:
+    """The number that a text spells, such as `1.5`, `3e-05` or `1/3`."""
+    return Fraction(text) if len(text) < _LONGEST_NUMBER and _NUMBER.fullmatch(text) else None
+
+
+def spell(number: Fraction) -> str:
+    """The one spelling of a number. A decimal that a float can hold is spelt as JSON spells it."""
+    top, bottom = number.numerator, number.denominator
+    if bottom == 1:
+        return str(top)
+    if 10 ** bottom.bit_length() % bottom:
+        return f"{top}/{bottom}"
+    with localcontext(prec=top.bit_length() + bottom.bit_length()):
+        exact = Decimal(top) / bottom
+    shortest = repr(float(exact))
+    return shortest if Decimal(shortest) == exact else f"{exact:f}"
+
+
+def number_term(number: Fraction) -> str:
+    """A number as a term: an integer if clingo has it, and else a string."""
+    is_small = number.denominator == 1 and abs(number) <= LARGEST_INTEGER
+    return str(number) if is_small else f'"{spell(number)}"'
+
+
+def with_values(text: str, terms: Mapping[str, str]) -> str:
+    """`text` with its variables filled in, and numbers without their quotes."""
+
+    def shown(word: re.Match[str]) -> str:
+        term = terms.get(word[0], word[0])
+        return (
+            term[1:-1]
+            if word[0] in terms and number_in(term[1:-1]) is not None and term[0] == '"'
+            else term
+        )
+
+    return _WORD.sub(shown, text)

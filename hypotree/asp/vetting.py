@@ -25,13 +25,13 @@ def vet(rules: RuleSet) -> CheckReport:
 
 
 @lru_cache(maxsize=16)
-def slice_width(rules: RuleSet) -> SliceWidth:
+def slice_width(rules: RuleSet, *, of_discounts: bool = False) -> SliceWidth:
     """How much must be solved together under rules that have passed `vet`."""
     if not rules.project:
         return SliceWidth.COMPONENT
     from hypotree.asp.checking import slice_width_of
 
-    return sandbox.limited(slice_width_of, rules)
+    return sandbox.limited(slice_width_of, rules, of_discounts=of_discounts)
 
 
 def likely_cause(rules: RuleSet) -> str:

@@ -1,6 +1,7 @@
 """Turns a result typed for `record` or `what-if`, such as `dns fail`, into a tool's arguments."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -17,9 +18,17 @@ Metrics = Annotated[
     list[str] | None,
     Option(
         "--metric",
-        metavar="NAME=NUMBER",
-        help="A measurement, which may stand in for RESULT. Repeatable.",
+        metavar="NAME=VALUE",
+        help="A measurement, which may stand in for RESULT, or a label. Repeatable.",
     ),
+]
+Assumes = Annotated[
+    list[str] | None,
+    Option(metavar="NODE", help="It stops counting if this node fails. Repeatable."),
+]
+Where = Annotated[
+    str | None,
+    Option(metavar="QUERY", help='Take back what matches, as in label(Id, "source_ref", "v1").'),
 ]
 
 Value = Annotated[float | None, Option(metavar="X", help="In place of RESULT: the goal's metric.")]
@@ -27,6 +36,9 @@ Samples = Annotated[
     list[str] | None, Option(metavar="X,Y,…", help="In place of RESULT: repeated values.")
 ]
 
+_NUMBER_LIKE = re.compile(
+    r"\s*|[-+]?nan|[-+]?\.?\d[\d ]*[.,]?\d*\s*(%|[a-zµ]{1,3})?", re.IGNORECASE
+)
 _NAMED: dict[str, Json] = {
     "pass": {"success": 1},
     "fail": {"success": 0},
@@ -74,10 +86,17 @@ def _parse_samples(lists: Sequence[str]) -> list[float]:
     return list(map(float, words))
 
 
-def _metric(given: str) -> tuple[str, float]:
+def _metric(given: str) -> tuple[str, float | str]:
     name, _, value = given.rpartition("=")
-    if not name or not math.isfinite(number := _number(value)):
-        raise BadParameter(f"{given!r} is not like seconds=1.5.", param_hint="--metric")
+    number = _number(value)
+    # Text is a label, but `1,5`, `12ms` or `nan` was meant as a number.
+    is_label = math.isnan(number) and not _NUMBER_LIKE.fullmatch(value)
+    if not name or not (is_label or math.isfinite(number)):
+        raise BadParameter(
+            f"{given!r} is not like seconds=1.5 or instrument=hplc2.", param_hint="--metric"
+        )
+    if is_label:
+        return name, value
     return name, int(number) if number.is_integer() else number
 
 

@@ -1,12 +1,17 @@
-"""Words the messages that tell the holder of a lease that its experiment can stop."""
+"""Words what a write means for work in hand: leases that are moot, and results to redo."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
+from hypotree.engine.proofs import word_discount
+from hypotree.engine.settling import Settlement
 from hypotree.model.beliefs import Change
 from hypotree.model.callers import Caller, Lease
+from hypotree.model.evidence import Evidence
 from hypotree.model.handover import Message
 from hypotree.model.nodes import DEAD, Status
 from hypotree.model.reasons import reason_in_words
+from hypotree.model.text import count_of, quoted
 from hypotree.store.store import Store
 
 # Not VERIFIED: the holder's test may be the deeper one, and overturn the pass.
@@ -36,6 +41,29 @@ def of_ended_leases(caller: Caller, leases: Iterable[Lease], why: str) -> list[M
         for lease in leases
         if lease.owner != caller.owner
     ]
+
+
+def of_discounts(store: Store, settlement: Settlement) -> Iterator[str]:
+    if gone := store.records.by_ids(settlement.discounted):
+        newest = gone[0].evidence
+        why = word_discount(store, newest.node_id, newest.id)
+        lost = (
+            f"{count_of(len(gone), 'result')} discounted ({quoted(sorted(settlement.discounted))})"
+        )
+        yield f"{lost}: {why}.{worth_measuring(store, [each.evidence for each in gone])}"
+    if back := [e for e in store.records.by_ids(settlement.restored) if e.retraction is None]:
+        ids = sorted(each.evidence.id for each in back)
+        yield f"{count_of(len(ids), 'result')} no longer discounted ({quoted(ids)})."
+
+
+def worth_measuring(store: Store, lost: Sequence[Evidence]) -> str:
+    """A sentence that names the nodes left without a result, those that most rests on first."""
+    beliefs = store.beliefs.of({evidence.node_id for evidence in lost}).values()
+    bare = [b.node_id for b in beliefs if not b.verdict and b.status not in DEAD]
+    dependants = Counter(edge.src for edge in store.graph.edges_out_of(bare))
+    had_passed = {evidence.node_id for evidence in lost if evidence.success != 0}
+    bare.sort(key=lambda node_id: (-dependants[node_id], node_id not in had_passed))
+    return f" Most worth measuring again: {quoted(bare)}." if bare else ""
 
 
 def _notice(lease: Lease, text: str) -> Message:

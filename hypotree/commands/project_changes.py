@@ -5,12 +5,15 @@ The rules read only the log, so this comes before every request.
 
 from collections.abc import Callable, Iterator
 
+from hypotree.asp.ruleset import RuleSet
 from hypotree.commands.transaction import Transaction
 from hypotree.engine import adoption
 from hypotree.engine.replay import names_at_the_time
 from hypotree.engine.workspace import Workspace
+from hypotree.model import times
 from hypotree.model.callers import Caller
-from hypotree.model.events import CheckoutMoved, Payload
+from hypotree.model.events import CheckoutMoved, DateMoved, Payload
+from hypotree.project.project import Project
 from hypotree.store.store import Store
 
 _SERVER = Caller("hypotree serve", "hypotree serve")
@@ -36,8 +39,23 @@ def _news(workspace: Workspace, store: Store, caller: Caller) -> Iterator[Callab
     """Each makes an event only when it is called, as judging rules takes long."""
     if upgrade := adoption.builtin_upgrade(store, workspace.shipped_rules):
         yield lambda: upgrade
-    if not (project := workspace.project):
-        return
+    if project := workspace.project:
+        yield from _news_of_project(project, store, caller)
+    if moved := new_date(store, adoption.rules_in_force(store)):
+        yield lambda: moved
+
+
+def new_date(store: Store, rules: RuleSet) -> DateMoved | None:
+    """Today, if a rule reads `age_days` and has not been told."""
+    if rules.project and "age_days" in rules.optional_inputs:
+        today = times.day_of(store.db.now())
+        return DateMoved(today) if today > (store.log.day() or "") else None
+    return None
+
+
+def _news_of_project(
+    project: Project, store: Store, caller: Caller
+) -> Iterator[Callable[[], Payload]]:
     # Servers of one store may differ, and would then take turns on every request.
     has_told = caller.is_remote and project.has_told(store.log)
     if (commit := project.commit) and not has_told and commit != store.log.checkout():

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from hypotree.asp.terms import LARGEST_INTEGER
 from hypotree.commands.lab import caveats
 from hypotree.commands.leasing import check_claim, use_claim
+from hypotree.commands.notices import worth_measuring
 from hypotree.commands.ownership import check_may_supersede
 from hypotree.commands.transaction import Transaction
 from hypotree.engine.inputs import Surroundings, searches_for
@@ -27,7 +27,7 @@ from hypotree.model.events import (
 )
 from hypotree.model.evidence import Evidence, EvidenceKind, LiveRecord, LoggedEvidence, time_of
 from hypotree.model.nodes import Edge, Node
-from hypotree.model.text import quoted
+from hypotree.model.text import count_of, quoted
 from hypotree.store.store import Store
 
 _LONGEST_READABLE_ID = 80
@@ -60,6 +60,7 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
         return _resent(earlier.evidence, evidence)
     check_may_supersede(transaction, node.id, evidence)
     check_provenance(store, node.id, evidence)
+    check_assumptions(store, node.id, evidence.assumes)
     evidence = _with_metric_name(store, node, members, evidence)
     if evidence.observed_at > transaction.time:
         transaction.warnings.append("observed_at lies in the future, so the present time was used.")
@@ -79,7 +80,6 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
     )
     transaction.append(EvidenceRecorded(evidence))
     use_claim(transaction, node.id, lease)
-    _warn_of_clamping(transaction, evidence)
     warn_of_provenance(transaction, evidence)
     if report.evidence.observed_at:
         _warn_if_outdated(transaction, evidence)
@@ -90,6 +90,31 @@ def _subject(store: Store, report: ReportedResult) -> tuple[Node, list[str]]:
     if report.parent_ids:
         return combination_of(store, report.parent_ids)
     return testable(store.graph.node(report.evidence.node_id)), []
+
+
+def check_assumptions(store: Store, node_id: str | None, assumed: Sequence[str]) -> None:
+    """Assumptions go one level deep, so that whether a result counts never depends on itself."""
+    if not assumed:
+        return
+    for assumption in assumed:
+        if store.graph.node(assumption).is_goal or assumption == node_id:
+            raise Refusal(
+                f"This result cannot assume {assumption!r}. Name another "
+                "hypothesis, such as one that says that the instrument is sound."
+            )
+    for assumption, record in store.records.live(assumed).items():
+        if any(isinstance(entry, LoggedEvidence) and entry.evidence.assumes for entry in record):
+            raise Refusal(
+                f"The results on {assumption!r} assume something themselves, and assumptions go "
+                "only one level deep. Assume that directly instead."
+            )
+    if reliant := [
+        str(a.args[0]) for a in store.beliefs.findings("relies_on") if a.args[1] == node_id
+    ]:
+        raise Refusal(
+            f"Results on {quoted(reliant)} assume {node_id!r}, and assumptions go only one "
+            "level deep. Record this one without assumes."
+        )
 
 
 def _with_metric_name(
@@ -169,17 +194,6 @@ def _resent(earlier: Evidence, evidence: Evidence) -> Recorded:
     return Recorded(earlier.node_id, earlier.id, resent=True)
 
 
-def _warn_of_clamping(transaction: Transaction, evidence: Evidence) -> None:
-    limit = LARGEST_INTEGER // 1000
-    for name, value in (evidence.metrics or {}).items():
-        too_large = isinstance(value, int | float) and abs(value) > limit
-        if too_large and "metric" in transaction.rules.optional_inputs:
-            transaction.warnings.append(
-                f"The metric {name!r} is stored whole, but the rules see it clamped to "
-                f"±{limit:,}. Record it in a larger unit."
-            )
-
-
 def retract(
     transaction: Transaction, evidence_ids: Sequence[int], reason: str, move_to: str | None
 ) -> None:
@@ -196,6 +210,25 @@ def retract(
         if destination:
             _move(transaction, logged, destination.id)
         _drop_if_unused(transaction, logged.evidence.node_id)
+
+
+def retract_where(
+    transaction: Transaction, query: str, reason: str, move_to: str | None
+) -> list[int]:
+    """Take back the results that a query selects. Returns their ids."""
+    from hypotree.engine.selection import results_where  # The query checker is slow to import.
+
+    store = transaction.store
+    if not (ids := results_where(store, query)):
+        transaction.warnings.append("No result matches that query, so none was retracted.")
+        return []
+    retract(transaction, ids, reason, move_to)
+    transaction.settle()
+    again = (
+        "" if move_to else worth_measuring(store, [e.evidence for e in store.records.by_ids(ids)])
+    )
+    transaction.warnings.append(f"{count_of(len(ids), 'result')} retracted ({quoted(ids)}).{again}")
+    return ids
 
 
 def check_may_retract(transaction: Transaction, logged: LoggedEvidence) -> None:

@@ -53,6 +53,7 @@ class Transaction:
         self._last, self._touched = None, {}
         self.changes += settlement.changes
         self.warnings += word_warnings(self.store, settlement.new_warnings)
+        self.warnings += [*settlement.remarks, *notices.of_discounts(self.store, settlement)]
         for notice in notices.of_moot_experiments(self.store, self.caller, settlement.changes):
             self.store.messages.post(notice, self.time)
         if settlement.naming:

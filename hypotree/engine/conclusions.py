@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from hypotree.asp import sandbox
 from hypotree.asp.ruleset import RuleSet
-from hypotree.asp.solver import applicable, solve
+from hypotree.asp.solver import applicable, solve_with_warnings
 from hypotree.asp.terms import quote
 from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Conclusion
@@ -16,20 +16,32 @@ from hypotree.model.nodes import Status
 _STATUSES = {status.lower(): status for status in Status}
 
 
-def conclude(rules: RuleSet, facts: str, extra: str = "") -> Mapping[str, Conclusion]:
-    """The conclusion about each node. A node that is left out has the default conclusion."""
-    return sandbox.limited(_conclude, rules.without_verdicts, facts, extra)
+def conclude(
+    rules: RuleSet, facts: str, extra: str = "", *, remarks: list[str] | None = None
+) -> Mapping[str, Conclusion]:
+    """The conclusion about each node. A node that is left out has the default conclusion.
+
+    Warnings about the rules' arithmetic are added to `remarks`.
+    """
+    conclusions, warnings = sandbox.limited(_conclude, rules.without_early_stages, facts, extra)
+    if remarks is not None:
+        remarks += warnings
+    return conclusions
 
 
-def _conclude(rules: RuleSet, facts: str, extra: str) -> Mapping[str, Conclusion]:
+def _conclude(rules: RuleSet, facts: str, extra: str) -> tuple[Mapping[str, Conclusion], list[str]]:
+    facts += rules.table_facts
+    shown, warnings = solve_with_warnings(
+        applicable(rules.program + rules.outputs + extra, facts), facts
+    )
     by_node: dict[str, list[Atom]] = defaultdict(list)
     precedence: dict[str, float] = defaultdict(lambda: math.inf)
-    for atom in solve(applicable(rules.program + rules.outputs + extra, facts), facts):
+    for atom in shown:
         if atom.predicate == "precedence":
             precedence[str(atom.args[0])] = int(atom.args[1])
         elif isinstance(node_id := atom.args[0], str):
             by_node[node_id].append(atom)
-    return {node_id: _conclusion(atoms, precedence) for node_id, atoms in by_node.items()}
+    return {node_id: _conclusion(atoms, precedence) for node_id, atoms in by_node.items()}, warnings
 
 
 def conclude_goals(

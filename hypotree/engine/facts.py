@@ -1,19 +1,23 @@
 """Writes one node as the facts of `rules/inputs.lp`. Statements and notes never get here."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from statistics import fmean
+from fractions import Fraction
+from statistics import fmean, mean
 from typing import Any, TypeAlias
 
-from hypotree.asp.terms import LARGEST_INTEGER, quote
+from hypotree.asp.ruleset import RuleSet
+from hypotree.asp.terms import LARGEST_INTEGER, number_term, quote
 from hypotree.engine.inputs import NodeInputs
-from hypotree.model.evidence import LoggedEvidence
+from hypotree.model.evidence import Evidence, LoggedEvidence
 from hypotree.model.lab import Provenance
 from hypotree.model.nodes import EdgeType, Node
 from hypotree.model.predicates import BY_NAME, Kind
-from hypotree.model.readings import Reading, RecordSummary, Verdict
+from hypotree.model.readings import RecordSummary, Verdict
+from hypotree.model.times import days_between
 
 Rows: TypeAlias = Iterable[tuple[Any, ...]]
 """The arguments of each fact of one predicate, as Python values."""
@@ -23,19 +27,34 @@ _EDGE_PREDICATES = {
     EdgeType.ALTERNATIVE: "alternative",
     EdgeType.REFINEMENT: "refines",
 }
+_CONSTANT = re.compile(r"(?!not$)[a-z]\w*", re.ASCII)
+_LABELLED = {
+    "source_ref": "source_ref",
+    "commit": "git_commit",
+    "branch": "git_branch",
+    "error_type": "error_type",
+}
+_UNNAMED = "value"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def facts_of(inputs: NodeInputs, optional: Collection[str]) -> str:
+def facts_of(inputs: NodeInputs, optional: Collection[str], rules: RuleSet) -> str:
     """All facts about a node, with those of the `optional` predicates."""
     node, me = inputs.node, quote(inputs.node.id)
     facts = [f"node({me})", *_declared(node, me), *_wiring(inputs, me)]
     if inputs.steering:
         facts.append(f"{inputs.steering}({me})")
     facts += _recorded(inputs.standing, me)
+    for number, reasons in inputs.discounts.items():
+        facts += (f"discounted({me},{number},{quote(why)})" for why in reasons)
+        facts += (f"discount({number},{reason_term(why)})" for why in reasons)
+    if inputs.record:
+        facts += (f"relies_on({me},{quote(assumption)})" for assumption in inputs.assumptions)
     for name in sorted(optional):
         kinds = BY_NAME[name].kinds
-        facts += (f"{name}({','.join(map(_term, kinds, row))})" for row in _WRITERS[name](inputs))
+        facts += (
+            f"{name}({','.join(map(_term, kinds, row))})" for row in _rows(name, inputs, rules)
+        )
     return ".".join(facts) + "."
 
 
@@ -78,9 +97,10 @@ def _of_goal(goal: Node) -> Iterator[str]:
 
 def _recorded(summary: RecordSummary, me: str) -> Iterator[str]:
     if reading := summary.reading:
+        newest = reading.newest.evidence
         unsettled = reading.verdict is Verdict.SAMPLING
         yield f"sampling({me})" if unsettled else f"{reading.verdict}({me},{reading.depth})"
-        yield f"observed({me},{_time(reading)})"
+        yield f"observed({me},{time_term(newest.observed_at, newest.id)})"
     for predicate, arguments in summary.findings:
         yield f"{predicate}({','.join([me, *(quote(str(each)) for each in arguments)])})"
     if summary.stale:
@@ -91,14 +111,35 @@ def _recorded(summary: RecordSummary, me: str) -> Iterator[str]:
         yield f"errors_in_a_row({me},{len(summary.errors_in_a_row)})"
 
 
-def _time(reading: Reading) -> str:
-    """A tuple that orders readings, as no single 32-bit integer could."""
-    evidence = reading.newest.evidence
-    since = datetime.fromisoformat(evidence.observed_at) - _EPOCH
-    return f"({since.days},{since.seconds * 1000 + since.microseconds // 1000},{evidence.id})"
+def reason_term(why: str) -> str:
+    """A stored reason as a rule wrote it: a word, or else a string."""
+    return why if _CONSTANT.fullmatch(why) else quote(why)
+
+
+def time_term(time: str, tie_break: int) -> str:
+    """A tuple that orders moments, as no single 32-bit integer could."""
+    since = datetime.fromisoformat(time) - _EPOCH
+    return f"({since.days},{since.seconds * 1000 + since.microseconds // 1000},{tie_break})"
+
+
+def _rows(name: str, inputs: NodeInputs, rules: RuleSet) -> Rows:
+    """The two predicates that depend on the rules are written here, and the rest by `_WRITERS`."""
+    if name == "mentions":
+        texts = sorted(rules.texts_mentioned)
+        return _each_attempt(
+            lambda e: ((t,) for t in texts if t in f"{e.notes or ''}\n{e.message or ''}")
+        )(inputs)
+    if name == "metric" and rules.thresholds.exact_numbers:
+        return (
+            (node, key, Fraction(round(number * 1000)))
+            for node, key, number in _values(inputs, unnamed=None)
+        )
+    return _WRITERS[name](inputs)
 
 
 def _term(kind: Kind, value: Any) -> str:
+    if isinstance(value, Fraction):
+        return number_term(value)
     if kind in (Kind.READING, Kind.NUMBER, Kind.VERDICT):
         return str(value)
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
@@ -122,7 +163,7 @@ def _readings(inputs: NodeInputs) -> Rows:
 
 
 def _metrics(inputs: NodeInputs) -> Rows:
-    """In thousandths. A raw value goes by the name that its goal gives it."""
+    """In thousandths, clamped to clingo's integers, for the rules of release 1.0."""
     if not (reading := inputs.standing.reading):
         return
     goals = (*inputs.fed_goals, *inputs.measured.searches)
@@ -137,6 +178,64 @@ def _metrics(inputs: NodeInputs) -> Rows:
     for name, samples in values.items():
         milli = max(-LARGEST_INTEGER, min(LARGEST_INTEGER, fmean(samples) * 1000))
         yield inputs.node.id, name, round(milli)
+
+
+def _values(
+    inputs: NodeInputs, unnamed: str | None = _UNNAMED
+) -> Iterator[tuple[str, str, Fraction]]:
+    """What the standing reading measured. For a noisy node, that is the mean of its results."""
+    if not (reading := inputs.standing.reading):
+        return
+    is_noisy = inputs.node.is_noisy_in(inputs.measured.searches)
+    samples: dict[str, list[Fraction]] = defaultdict(list)
+    for logged in reading.basis if is_noisy else [reading.newest]:
+        for name, numbers in _numbers(inputs, logged.evidence, unnamed).items():
+            samples[name] += numbers
+    yield from ((inputs.node.id, name, mean(numbers)) for name, numbers in samples.items())
+
+
+def _measured(inputs: NodeInputs) -> Rows:
+    for live in inputs.standing.live:
+        evidence = live.newest.evidence
+        for name, numbers in _numbers(inputs, evidence, _UNNAMED).items():
+            yield evidence.id, name, mean(numbers)
+
+
+def _numbers(
+    inputs: NodeInputs, evidence: Evidence, unnamed: str | None
+) -> dict[str, list[Fraction]]:
+    """A result's numbers by name, each as the decimal that was written."""
+    found = {k: [v] for k, v in (evidence.metrics or {}).items() if isinstance(v, int | float)}
+    name, names = evidence.metric_name, inputs.measured.metric_names
+    if name is None and len(names) < 2:
+        name = names[0] if names else unnamed
+    if name and evidence.raw_values:
+        found[name] = list(evidence.raw_values)
+    return {k: [Fraction(repr(v) if isinstance(v, float) else v) for v in found[k]] for k in found}
+
+
+def _labels(evidence: Evidence) -> Rows:
+    fields = {key: getattr(evidence, name) for key, name in _LABELLED.items()}
+    for key, text in (*(evidence.metrics or {}).items(), *fields.items()):
+        if isinstance(text, str | bool):
+            yield key, text
+
+
+def _ages(inputs: NodeInputs) -> Rows:
+    day = inputs.day
+    return _each_attempt(lambda e: [(days_between(e.observed_at, day),)])(inputs) if day else ()
+
+
+def _each_attempt(rest: Callable[[Evidence], Rows]) -> Callable[[NodeInputs], Rows]:
+    """As `_each_result`, but also for the infrastructure errors since the last result."""
+    return lambda inputs: (
+        (logged.evidence.id, *row)
+        for logged in (
+            *(live.newest for live in inputs.standing.live),
+            *inputs.standing.errors_in_a_row,
+        )
+        for row in rest(logged.evidence)
+    )
 
 
 def _each_result(rest: Callable[[LoggedEvidence], Rows]) -> Callable[[NodeInputs], Rows]:
@@ -166,6 +265,10 @@ _WRITERS: Mapping[str, Callable[[NodeInputs], Rows]] = {
     "tag": lambda inputs: ((inputs.node.id, tag) for tag in inputs.node.tags),
     "param": _params,
     "metric": _metrics,
+    "value": _values,
+    "measured": _measured,
+    "label": _each_attempt(_labels),
+    "age_days": _ages,
     "basis": _basis,
     "reading": _readings,
     "context": _each_result(lambda result: [(result.evidence.context,)]),

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from hypotree.asp import sandbox, vetting
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import quote, split, value
 from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.discounts import discount_facts, facts_for_proof
 from hypotree.engine.facts import facts_of
-from hypotree.engine.inputs import NodeInputs, load_inputs, load_measured
+from hypotree.engine.inputs import NodeInputs, load_inputs, stored_discounts
 from hypotree.engine.slices import facts_in, surroundings
 from hypotree.engine.verdict_facts import verdict_facts
 from hypotree.model.atoms import Atom
@@ -59,28 +61,66 @@ def word_warnings(store: Store, warnings: Sequence[Atom]) -> list[str]:
     return worded
 
 
-def all_facts(store: Store) -> str:
-    """Also those that no rule in force reads."""
-    loaded = load_inputs(store, store.graph.ids(), rules_in_force(store))
-    return "".join(facts_of(inputs, OPTIONAL_INPUTS) for inputs in loaded)
+def all_facts(store: Store, rules: RuleSet | None = None, time: str | None = None) -> str:
+    """The facts of every node, also of predicates that no rule reads. Results are aged by `time`.
+
+    `rules` are those that will read them, if not the rules in force.
+    """
+    in_force, day = rules_in_force(store), time or store.db.now()
+    loaded = (replace(each, day=day) for each in load_inputs(store, store.graph.ids(), in_force))
+    return "".join(facts_of(inputs, OPTIONAL_INPUTS, rules or in_force) for inputs in loaded)
 
 
-def all_verdict_facts(store: Store) -> str:
-    thresholds = rules_in_force(store).thresholds
-    measured = load_measured(store, store.graph.ids())
-    return "".join(verdict_facts(each, thresholds) for each in measured if each.record.results)
+def early_facts(store: Store) -> tuple[str, str]:
+    """The facts of every node for the solve of verdicts, and for that of discounts."""
+    rules = rules_in_force(store)
+    loaded = load_inputs(store, store.graph.ids(), rules)
+    assumed = {assumption for each in loaded for assumption in each.assumptions}
+    judged = (each.measured for each in loaded if each.measured.record.results)
+    return "".join(verdict_facts(each, rules.thresholds) for each in judged), "".join(
+        discount_facts(loaded, rules, assumed).values()
+    )
+
+
+def word_discount(store: Store, node_id: str, evidence_id: int) -> str:
+    """Why a result is discounted, in its rule's own words if it has any."""
+    why = stored_discounts(store, [node_id])[node_id][evidence_id][0]
+    with suppress(sandbox.RuleFailure):
+        proof = prove_discount(store, node_id, evidence_id, why)
+        if proof and (step := proof.steps[proof.root]).rule:
+            return f"{step.sentence} ({step.location})"
+    return in_words(why)
+
+
+def prove_discount(store: Store, node_id: str, evidence_id: int, why: str) -> Proof | None:
+    rules = rules_in_force(store)
+    facts = facts_for_proof(store, rules, node_id)
+    return sandbox.limited(_prove_discount, rules.discounts, facts, evidence_id, why)
+
+
+def _prove_discount(rules: RuleSet, facts: str, evidence_id: int, why: str) -> Proof | None:
+    """A stored reason is text, so the atom is looked up among those that hold."""
+    from hypotree.asp.model import SolvedModel
+    from hypotree.asp.proving.proofs import proof_steps
+
+    model = SolvedModel(rules, facts)
+    for (reason,) in model.rows(["Why"], [f"discount({evidence_id},Why)"]):
+        if str(value(reason)) == why:
+            root = f"discount({evidence_id},{reason})"
+            return Proof(root, proof_steps(model, [root]))
+    return None
 
 
 def prove_about(store: Store, node_id: str, goal: str) -> Proof | None:
     from hypotree.asp.proving import prove
 
-    rules = rules_in_force(store).without_verdicts
+    rules = rules_in_force(store).without_early_stages
     return sandbox.limited(prove, rules, facts_around(store, node_id), goal)
 
 
 def prove_status(store: Store, belief: Belief) -> Proof | None:
     """The proof of a node's status. Of several reasons for it, this is the one that lists name."""
-    rules = rules_in_force(store).without_verdicts
+    rules = rules_in_force(store).without_early_stages
     return sandbox.limited(_prove_status, rules, facts_around(store, belief.node_id), belief)
 
 
@@ -104,7 +144,7 @@ def _prove_status(rules: RuleSet, facts: str, belief: Belief) -> Proof | None:
 
 def prove_candidacy(store: Store, node_id: str, *, is_unmade: bool) -> Proof | None:
     """The proof that searches leave a combination out, or do not. Older rules have none."""
-    rules, node = rules_in_force(store).without_verdicts, quote(node_id)
+    rules, node = rules_in_force(store).without_early_stages, quote(node_id)
     asked = f"asked_about({node})." + (f"unmade({node})." if is_unmade else "")
     return sandbox.limited(_prove_candidacy, rules, facts_around(store, node_id) + asked, node)
 

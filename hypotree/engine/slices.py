@@ -41,7 +41,7 @@ def surroundings(store: Store, ids: Collection[str], reach: SliceWidth) -> list[
 
 
 def facts_in(nodes: Iterable[StoredNode]) -> str:
-    return "".join([node.facts for node in nodes])
+    return "".join([node.slice_facts for node in nodes])
 
 
 def merged_components(links: Iterable[tuple[int | str, int]]) -> dict[int, int]:

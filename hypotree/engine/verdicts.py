@@ -38,9 +38,8 @@ def summarise(nodes: Sequence[Measured], rules: RuleSet) -> list[RecordSummary]:
         found = sandbox.limited(_solve_each, rules.verdicts, facts)
     else:
         found = _solve_anonymously(judged, rules)
-    by_node = {each.node.id: atoms for each, atoms in zip(judged, found, strict=True)}
-    by_id = bool(rules.verdicts.project)
-    return [_summary(each, by_node.get(each.node.id, ()), by_id=by_id) for each in nodes]
+    atoms, by_id = iter(found), bool(rules.verdicts.project)
+    return [_summary(n, next(atoms) if n.record.results else (), by_id=by_id) for n in nodes]
 
 
 def _solve_anonymously(nodes: Sequence[Measured], rules: RuleSet) -> list[list[Atom]]:

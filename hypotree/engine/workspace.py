@@ -45,6 +45,8 @@ class Workspace:
         self._seed = seed
         self._config = Config()
         self._store: Store | None = None
+        self.frozen_at: str | None = None
+        """For a copy of the past, its time."""
 
     @cached_property
     def project(self) -> Project | None:
@@ -90,7 +92,7 @@ class Workspace:
         past = Workspace()
         with self.transaction(write=False) as store, past._opened().db.transaction(write=True):
             rebuild_past(store, time, into=past._opened())
-        past.read_only = True
+        past.read_only, past.frozen_at = True, time
         past._config = self.project.config if self.project else self._config
         return past
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from hypotree.model.evidence import Evidence
 from hypotree.model.handover import Checkpoint
 from hypotree.model.lab import Attestation, Protocol, Review, Source
-from hypotree.model.limits import Count, PositiveCount, Seconds
+from hypotree.model.limits import Count, PositiveCount, Seconds, Timestamp
 from hypotree.model.nodes import Edge, Node, Status, Steering
 from hypotree.model.readings import Thresholds
 
@@ -124,6 +124,14 @@ class CheckoutMoved:
 
 
 @dataclass(frozen=True, slots=True)
+class DateMoved:
+    """The date in UTC. It is logged only while a rule reads `age_days`."""
+
+    day: Timestamp
+    """Its midnight."""
+
+
+@dataclass(frozen=True, slots=True)
 class RulesAdopted:
     """The whole rule set from here on. `folder` names the project that it came from."""
 
@@ -166,6 +174,7 @@ Payload: TypeAlias = (
     | SourceAttached
     | CheckpointSaved
     | CheckoutMoved
+    | DateMoved
     | RulesAdopted
     | RulesRejected
 )
@@ -187,6 +196,7 @@ PAYLOAD_TYPES: dict[str, type[Payload]] = {
     "source_attached": SourceAttached,
     "checkpoint_saved": CheckpointSaved,
     "checkout_moved": CheckoutMoved,
+    "date_moved": DateMoved,
     "rules_adopted": RulesAdopted,
     "rules_rejected": RulesRejected,
 }

@@ -58,6 +58,8 @@ class Evidence:
     protocol_id: str | None = None
     metric_name: str | None = None
     """The metric that `value` or `samples` measured. None until a goal names it; "" for none."""
+    assumes: tuple[Id, ...] = ()
+    """The nodes that the measurement relies on, such as "the timer is sound"."""
 
     @property
     def raw_values(self) -> tuple[float, ...]:

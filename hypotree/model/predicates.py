@@ -22,6 +22,8 @@ class Kind(Enum):
     READING = auto()
     TEXT = auto()
     NUMBER = auto()
+    DECIMAL = auto()
+    """An exact number of any size."""
     TEXT_OR_NUMBER = auto()
     STATUS = auto()
     VERDICT = auto()
@@ -41,6 +43,8 @@ class Layer(IntEnum):
     """The order in which things are decided. No rule reads a later layer than it concludes."""
 
     INPUTS = auto()
+    DISCOUNT = auto()
+    STANDING = auto()
     DEAD = auto()
     CONFIRMED = auto()
     REVIEW = auto()
@@ -67,6 +71,8 @@ class Predicate:
     origin: Origin | None = None
     is_optional: bool = False
     """Its facts can be many, so they are stated only when some rule reads them."""
+    is_new: bool = False
+    """It came after release 1.0, so an older project may have a helper of its name."""
     effect: str = ""
     """For a hook, what concluding it does to the node."""
     hooks_instead: tuple[str, ...] = ()
@@ -92,7 +98,9 @@ def _graph(name: str, **parameters: Kind) -> Predicate:
 
 def _standing(name: str, *hooks_instead: str, **parameters: Kind) -> Predicate:
     entry = _graph(name, Node=Kind.HYPOTHESIS, **parameters)
-    return replace(entry, origin=Origin.STANDING_READING, hooks_instead=hooks_instead)
+    return replace(
+        entry, layer=Layer.STANDING, origin=Origin.STANDING_READING, hooks_instead=hooks_instead
+    )
 
 
 def _result(name: str, **parameters: Kind) -> Predicate:
@@ -101,6 +109,10 @@ def _result(name: str, **parameters: Kind) -> Predicate:
 
 def _optional(entry: Predicate) -> Predicate:
     return replace(entry, is_optional=True)
+
+
+def _new(entry: Predicate) -> Predicate:
+    return replace(entry, is_new=True)
 
 
 def _derived(name: str, layer: Layer, *hooks_instead: str, **parameters: Kind) -> Predicate:
@@ -117,6 +129,14 @@ _EDGES = [
     _graph(name, Child=Kind.NODE, Parent=Kind.NODE)
     for name in ("depends", "alternative", "refines")
 ]
+_DISCOUNT = Predicate(
+    "discount",
+    Role.HOOK,
+    Layer.DISCOUNT,
+    {"Id": Kind.READING, "Why": Kind.ANYTHING},
+    is_new=True,
+    effect="The result stays in the log and counts for nothing, until the rule stops firing",
+)
 _STATUS_HOOKS = ("refute", "prune", "confirm", "doubt", "retire")
 
 # Slicing takes the nodes, questions and readings of one atom to lie in one component.
@@ -142,7 +162,7 @@ _TABLE = [
     ),
     _result("context", Id=Kind.READING, Context=Kind.TEXT),
     _result("author", Id=Kind.READING, Author=Kind.TEXT),
-    _result("basis", Node=Kind.HYPOTHESIS, Id=Kind.READING),
+    replace(_result("basis", Node=Kind.HYPOTHESIS, Id=Kind.READING), layer=Layer.STANDING),
     _result("protocol", Id=Kind.READING, Protocol=Kind.TEXT),
     _result("protocol_changed", Id=Kind.READING),
     _result("protocol_late", Id=Kind.READING),
@@ -150,6 +170,18 @@ _TABLE = [
     _result("isolated", Id=Kind.READING),
     _result("review", Id=Kind.READING, Reviewer=Kind.TEXT, Judgement=Kind.TEXT),
     _result("source", Id=Kind.READING, Location=Kind.TEXT, Hash=Kind.TEXT),
+    _new(_optional(_standing("value", Name=Kind.TEXT, Number=Kind.DECIMAL))),
+    _new(_result("measured", Id=Kind.READING, Name=Kind.TEXT, Number=Kind.DECIMAL)),
+    _new(_result("label", Id=Kind.READING, Key=Kind.TEXT, Text=Kind.TEXT)),
+    _new(_result("mentions", Id=Kind.READING, Text=Kind.TEXT)),
+    _new(_result("age_days", Id=Kind.READING, Days=Kind.NUMBER)),
+    _DISCOUNT,
+    _new(
+        replace(
+            _derived("cause", Layer.STANDING),
+            parameters={"Failure": Kind.NODE, "Member": Kind.NODE},
+        )
+    ),
     _derived("dead", Layer.DEAD, "refute", "prune"),
     _derived("confirmed", Layer.CONFIRMED, "confirm"),
     _derived("status", Layer.STATUS, *_STATUS_HOOKS, Status=Kind.STATUS),
@@ -181,3 +213,5 @@ DERIVED = frozenset(entry.signature for entry in _TABLE if entry.role is Role.DE
 HOOKS = frozenset(entry.signature for entry in _TABLE if entry.role is Role.HOOK)
 EDGES = frozenset(entry.signature for entry in _EDGES)
 OPTIONAL_INPUTS = frozenset(entry.name for entry in _TABLE if entry.is_optional)
+DISCOUNT = _DISCOUNT.signature
+NEW = frozenset(entry.signature for entry in _TABLE if entry.is_new)

@@ -27,6 +27,8 @@ class ProofStep:
     nodes: tuple[str, ...] = ()
     """The ids of the nodes that the sentence mentions."""
     from_project: bool = False
+    comparisons: tuple[str, ...] = ()
+    """The comparisons that held, with their numbers, such as `0.5 < 3 * 1.02`."""
 
     @property
     def is_fact(self) -> bool:

@@ -23,6 +23,8 @@ class Thresholds:
     least_values: PositiveCount
     noise_confidence: Success = 0.5
     """How sure it must be that a noisy mean reaches its target. At 0.5 there is no margin."""
+    exact_numbers: bool = False
+    """Whether a project's rules compute exactly, and not in clingo's 32-bit integers."""
 
 
 SHIPPED_THRESHOLDS = Thresholds(
@@ -32,6 +34,7 @@ SHIPPED_THRESHOLDS = Thresholds(
     max_samples=50,
     least_values=3,
     noise_confidence=0.99,
+    exact_numbers=True,
 )
 
 

@@ -36,3 +36,13 @@ def parse_time(text: str) -> str:
             f"{text[:40]!r} is not an unambiguous time. Write 2026-03-01, "
             "2026-03-01T14:30:00Z or an age such as 90m, 6h or 2d"
         ) from None
+
+
+def day_of(time: str) -> str:
+    """The midnight at which that day began, in UTC."""
+    return stamp(datetime.fromisoformat(time[:10]).replace(tzinfo=UTC))
+
+
+def days_between(earlier: str, later: str) -> int:
+    """By the calendar, in UTC. Never negative."""
+    return max(0, (datetime.fromisoformat(later[:10]) - datetime.fromisoformat(earlier[:10])).days)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import Surroundings
+from hypotree.engine.inputs import Surroundings, counted_records
 from hypotree.engine.verdicts import summarise
 from hypotree.evidence import best
 from hypotree.model.evidence import EvidenceKind, LoggedEvidence
@@ -38,7 +38,7 @@ def _fruitless_streak(store: Store, goal: Node) -> int:
     ids = scope_of(store, goal.id).ids or frozenset()
     claims = ids.difference(store.beliefs.marked("combination", ids))
     learnt_at = {held.from_time for held in store.history.of(claims) if held.status in _LESSONS}
-    records, rules = store.records.live(ids), rules_in_force(store)
+    records, rules = counted_records(store, ids), rules_in_force(store)
     feeding = store.beliefs.of(store.beliefs.goal_inputs(goal.id))
     around = Surroundings(store, [i for i in feeding if best.may_be_best(feeding[i])])
     contenders = around.nodes

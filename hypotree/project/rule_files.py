@@ -3,15 +3,18 @@
 import hashlib
 import json
 import socket
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hypotree.asp.ruleset import apart_from_new_files, builtin_folder
+from hypotree.asp.lexer import concluded, mentioned
+from hypotree.asp.ruleset import apart_from_new_files, builtin_folder, is_table
 from hypotree.model.errors import Refusal
+from hypotree.model.predicates import PUBLIC
 from hypotree.project.config import CONFIG_NAME, Config
 from hypotree.project.files import read_text
 from hypotree.project.identity import PROJECT_FOLDER
+from hypotree.project.rule_tables import predicate_of, table_as_facts
 
 RULES_FOLDER = Path(PROJECT_FOLDER, "rules")
 LARGEST_RULE_FILE = 1024 * 1024
@@ -56,24 +59,49 @@ def read_source(project: Path, config: Config) -> RuleSource | None:
     return RuleSource(_digest([socket.gethostname(), str(project)]), digest, files)
 
 
-def read_rule_files(paths: Iterable[Path]) -> dict[str, str]:
-    """Read rules by file name. A folder gives its `*.lp`, without editors' locks and backups."""
-    files: dict[str, str] = {}
+def read_rule_files(paths: Sequence[Path]) -> dict[str, str]:
+    """Read rules by file name, with the tables beside them that they read."""
+    return {
+        name: table_as_facts(file, text, LARGEST_RULE_FILE) if is_table(name) else text
+        for name, (file, text) in find_rule_files(paths).items()
+    }
+
+
+def find_rule_files(paths: Sequence[Path]) -> dict[str, tuple[Path, str]]:
+    """Each file's path and text. A folder gives its `*.lp`, without editors' locks and backups."""
+    found: dict[str, tuple[Path, str]] = {}
+
+    def add(file: Path) -> None:
+        if file.name in found:
+            raise Refusal(f"Two rule files are called {file.name}. Rename {file}.")
+        found[file.name] = file, read_text(file, LARGEST_RULE_FILE)
+
     for path in paths:
-        found = sorted(_rule_files_in(path)) if path.is_dir() else [path]
-        for file in found:
-            if file.name in files:
-                raise Refusal(f"Two rule files are called {file.name}. Rename {file}.")
-            files[file.name] = read_text(file, LARGEST_RULE_FILE)
-    return apart_from_new_files(files)
+        for file in _files_in(path, ".lp") if path.is_dir() else [path]:
+            add(file)
+    texts = {name: text for name, (_, text) in found.items()}
+    folders = dict.fromkeys(file.parent for file, _ in found.values())
+    if tables := [file for folder in folders for file in _files_in(folder, ".csv")]:
+        wanted = _read_but_not_concluded(texts.values())
+        for file in tables:
+            if predicate_of(file) in wanted:
+                add(file)
+    names = [*apart_from_new_files(texts), *list(found)[len(texts) :]]
+    return dict(zip(names, found.values(), strict=True))
 
 
-def _rule_files_in(folder: Path) -> list[Path]:
+def _read_but_not_concluded(texts: Collection[str]) -> set[str]:
+    """Any other CSV file may be someone's data, and stays out of the log."""
+    heads = {predicate for text in texts for predicate in concluded(text)}
+    return {name for name, _ in mentioned(*texts) - heads - PUBLIC.keys()}
+
+
+def _files_in(folder: Path, suffix: str) -> list[Path]:
     try:
-        entries = list(folder.iterdir())
+        entries = sorted(folder.iterdir())
     except OSError as error:
         raise Refusal(f"Cannot read {folder}: {error.strerror}.") from None
-    return [file for file in entries if file.suffix.lower() == ".lp" and file.name[0] not in ".#~"]
+    return [file for file in entries if file.suffix.lower() == suffix and file.name[0] not in ".#~"]
 
 
 def _digest(value: object) -> str:

@@ -9,21 +9,22 @@ from hypotree.asp import sandbox
 from hypotree.asp.checking.project import Complaint, RuleFile
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.vetting import likely_cause, vet
+from hypotree.commands.project_changes import new_date
 from hypotree.commands.transaction import Transaction
 from hypotree.engine import adoption, replay
 from hypotree.engine.conclusions import conclude
-from hypotree.engine.settling import settle
+from hypotree.engine.settling import Settlement, settle
 from hypotree.engine.workspace import Workspace
 from hypotree.model import times
 from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Change
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal
-from hypotree.model.events import CheckoutMoved, Event
+from hypotree.model.events import CheckoutMoved, Event, Payload
 from hypotree.model.predicates import PUBLIC, Layer
 from hypotree.model.rule_problems import CheckReport, RuleProblem
 from hypotree.project.project import Project
-from hypotree.project.rule_files import paths_in_use, read_rule_files
+from hypotree.project.rule_files import find_rule_files, paths_in_use, read_rule_files
 from hypotree.store.store import Store
 
 _NOBODY = Caller("draft", "draft")
@@ -104,13 +105,8 @@ def try_out(workspace: Workspace, draft: Draft) -> Trial:
 
 
 def _read(paths: Sequence[Path]) -> Draft:
-    files = read_rule_files(paths)
-    found = {
-        name: path / name if path.is_dir() else path
-        for path in paths
-        for name in read_rule_files([path])
-    }
-    return Draft(files, found)
+    places = {name: file for name, (file, _) in find_rule_files(paths).items()}
+    return Draft(read_rule_files(paths), places)
 
 
 def _catch_up_but_for_project_rules(workspace: Workspace, copy: Store) -> None:
@@ -123,17 +119,23 @@ def _catch_up_but_for_project_rules(workspace: Workspace, copy: Store) -> None:
     transaction.settle()
 
 
+def put_in_force(copy: Store, rules: RuleSet) -> Settlement:
+    """Not through a `Transaction`, which would hide a failure behind the last good rules."""
+    seq, last_time = copy.log.end()
+    time = times.after(last_time, times.now())
+    payloads: list[Payload] = [adoption.adoption_of(rules), *filter(None, [new_date(copy, rules)])]
+    events = [Event(at, seq + 1, time, "draft", each) for at, each in enumerate(payloads, seq + 1)]
+    copy.log.append(*events)
+    copy.project(*events)
+    return settle(copy, rules, copy.graph.ids(), events[-1])
+
+
 def _effects(copy: Store, rules: RuleSet) -> Effects:
-    if not (ids := copy.graph.ids()):
+    if not copy.graph.count():
         conclude(rules, "")  # Some rules run away with no node at all.
         return Effects()
     offered, steering = _offered(copy), set(copy.beliefs.findings(*_STEERING))
-    # Not a `Command`, which would hide a failure by falling back on the last good rules.
-    seq, last_time = copy.log.end()
-    event = Event(
-        seq + 1, seq + 1, times.after(last_time, times.now()), "draft", adoption.adoption_of(rules)
-    )
-    changes = settle(copy, rules, ids, event).changes
+    changes = put_in_force(copy, rules).changes
     offered_now, steering_now = _offered(copy), set(copy.beliefs.findings(*_STEERING))
     moved = {change.node_id for change in changes}
     return Effects(

@@ -8,18 +8,20 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from hypotree.asp import sandbox, terms
 from hypotree.asp.inventory import RuleEntry, inventory
-from hypotree.asp.parsing import parse_rules
+from hypotree.asp.lexer import concluded
+from hypotree.asp.lowering import solved_rules
+from hypotree.asp.parsing import Rule
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.sandbox import RuleFailure
 from hypotree.asp.solver import solve
 from hypotree.asp.terms import ANONYMOUS
 from hypotree.asp.vetting import likely_cause
 from hypotree.engine.conclusions import conclude
-from hypotree.engine.proofs import all_facts, all_verdict_facts
+from hypotree.engine.proofs import all_facts, early_facts
 from hypotree.engine.workspace import Workspace
 from hypotree.model.atoms import Atom, Signature
 from hypotree.model.beliefs import Conclusion
@@ -27,10 +29,11 @@ from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, did_you_mean, refusals_at
 from hypotree.model.text import quoted
 from hypotree.ruletest.cases import Expected, Pattern, RuleCase, atom_text, within_case
+from hypotree.ruletest.drafts import put_in_force
 from hypotree.tools import dispatch
 from hypotree.tools.graph import AddEdges, CreateHypotheses
 
-T = TypeVar("T")
+T = TypeVar("T", Rule, RuleEntry)
 
 _FIRED = "_rule_fired"
 
@@ -39,65 +42,87 @@ _CALLER = Caller("rule-case", "rule-case")
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\b_*[a-z]\w*\b(?!\()')
 
 
+class CaseFacts(NamedTuple):
+    """The facts of a case for each of the three solves."""
+
+    for_slices: str
+    for_verdicts: str
+    for_discounts: str
+
+
 @dataclass(frozen=True)
 class CaseModel:
     rules: RuleSet
-    facts: str
+    facts: CaseFacts
 
     @cached_property
     def conclusions(self) -> Mapping[str, Conclusion]:
-        return conclude(self.rules, self.facts)
+        return conclude(self.rules, self.facts.for_slices)
 
     def atoms(self, signatures: Collection[Signature]) -> list[Atom]:
-        shows = [f"#show {predicate}/{arity}." for predicate, arity in sorted(signatures)]
-        return sandbox.limited(_solve_showing, self.rules, shows, self.facts) if shows else []
+        """Each predicate is read from the first solve whose rules conclude it."""
+        found, left = [], set(signatures)
+        for rules, facts in self._solves:
+            is_last = rules is self.rules.without_early_stages
+            wanted = {p for text in rules.files.values() for p in concluded(text)} & left
+            if shows := [f"#show {name}/{arity}." for name, arity in (left if is_last else wanted)]:
+                found += sandbox.limited(_solve_showing, rules, shows, facts)
+            left -= wanted
+        return found
 
     def fired(self, every_rule: Sequence[T]) -> list[T]:
-        """Those whose conditions hold for some values, even if another rule concludes the same.
+        """Those whose conditions hold for some values, even if another rule concludes the same."""
+        places = {p for rules, facts in self._solves for p in sandbox.limited(_fired, rules, facts)}
+        return [rule for rule in every_rule if (rule.file, rule.line, rule.source) in places]
 
-        `every_rule` has an item for each rule, in the order of `parse_rules`.
-        """
-        indexes = sandbox.limited(_fired, self.rules, self.facts)
-        return [rule for index, rule in enumerate(every_rule) if index in indexes]
+    @property
+    def _solves(self) -> list[tuple[RuleSet, str]]:
+        rules, facts = self.rules, self.facts
+        return [
+            (rules.discounts, facts.for_discounts),
+            (rules.verdicts, facts.for_verdicts),
+            (rules.without_early_stages, facts.for_slices),
+        ]
 
 
-def _fired(rules: RuleSet, facts: str) -> set[str | int]:
+def _fired(rules: RuleSet, facts: str) -> set[tuple[str, int, str]]:
+    every = solved_rules(rules).rules
     shows = [
         f"#show {_FIRED}({index}) : {'; '.join(p.text for p in clause.body) or '#true'}."
-        for index, rule in enumerate(parse_rules(rules).rules)
+        for index, rule in enumerate(every)
         for clause in rule.clauses
     ]
     shown = _solve_showing(rules, shows, facts)
-    return {atom.args[0] for atom in shown if atom.predicate == _FIRED}
+    fired = (every[int(atom.args[0])] for atom in shown if atom.predicate == _FIRED)
+    return {(rule.file, rule.line, rule.source) for rule in fired}
 
 
 def _solve_showing(rules: RuleSet, shows: Sequence[str], facts: str) -> list[Atom]:
-    return solve("\n".join([rules.program, "#show.", *shows]), facts)
+    return solve("\n".join([rules.program, "#show.", *shows]), facts + rules.table_facts)
 
 
-def stage(rules: RuleSet, case: RuleCase) -> str:
+def stage(rules: RuleSet, case: RuleCase) -> CaseFacts:
     """Refuses a case that names something unknown, as a typo must not pass for an absence."""
     with within_case(case.file, case.name):
         facts, node_ids = _play(rules, case)
         with refusals_at("assume"):
             _check_predicates(rules, case.assume)
             _check_subjects(rules, case.assume, node_ids)
-            facts += "".join(pattern.as_fact(node_ids) for pattern in case.assume)
+            assumed = "".join(pattern.as_fact(node_ids) for pattern in case.assume)
+            facts = CaseFacts(*(each + assumed for each in facts))
         for section, named in ("expect", case.expect), ("offered", case.offered or {}):
             with refusals_at(section):
                 _check_nodes(named, node_ids)
         for section, patterns in ("holds", case.holds), ("lacks", case.lacks):
             with refusals_at(section):
                 _check_predicates(rules, patterns)
-                _check_words(rules, facts, patterns)
+                _check_words(rules, "".join(facts), patterns)
     return facts
 
 
-def _play(rules: RuleSet, case: RuleCase) -> tuple[str, list[str]]:
-    """Facts do not depend on a project's rules, so those need not run at every step."""
-    with closing(
-        Workspace(None, shipped_rules=replace(rules, project=rules.verdicts.project))
-    ) as workspace:
+def _play(rules: RuleSet, case: RuleCase) -> tuple[CaseFacts, list[str]]:
+    """Only a project's rules for verdicts and discounts bear on the facts. They run last."""
+    with closing(Workspace(None, shipped_rules=replace(rules, project={}))) as workspace:
         with refusals_at("given"):
             dispatch.run(workspace, _CALLER, CreateHypotheses.parse({"hypotheses": case.given}))
         if case.edges:
@@ -107,8 +132,13 @@ def _play(rules: RuleSet, case: RuleCase) -> tuple[str, list[str]]:
             with refusals_at(f"result on {step.subject!r}"):
                 caller = Caller(step.author, step.author) if step.author else _CALLER
                 dispatch.run(workspace, caller, step.request)
-        with workspace.transaction(write=False) as store:
-            return all_facts(store) + all_verdict_facts(store), store.graph.ids()
+        with workspace.transaction(write=True) as store:
+            if rules.discounts.project or rules.verdicts.project:
+                try:
+                    put_in_force(store, rules)
+                except RuleFailure as failure:
+                    raise Refusal(f"{failure} Look first at {likely_cause(rules)}.") from None
+            return CaseFacts(all_facts(store, rules), *early_facts(store)), store.graph.ids()
 
 
 def _check_nodes(named: Iterable[str], node_ids: Collection[str]) -> None:

@@ -52,6 +52,8 @@ class UserCommand:
     attested_files: Sequence[Path] = ()
     kill_fails: bool = False
     """A kill from outside is a failure, as when the bug is that memory runs out."""
+    assumes: Sequence[str] = ()
+    """The nodes that every result relies on."""
 
 
 class Fault(StrEnum):

@@ -76,7 +76,7 @@ def run_diagnosis(
     A question left out of `bad` takes its last answer, and one left out of `good` its first.
     Only results of this command count, and those with too few repeats are topped up.
     """
-    session = RunSession(workspace, as_this_process(caller), observer)
+    session = RunSession(workspace, as_this_process(caller), observer, command.assumes)
     planned = search_goal(plan, goal_id)
     runner = ToppingUpRunner(
         **vars(replace(runner_for(session, command, planned), needs_number=False))

@@ -7,6 +7,7 @@ another test, so a diagnosis rests on these counts alone.
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from hypotree.engine.inputs import counted_records
 from hypotree.model.callers import GitContext
 from hypotree.model.evidence import LiveRecord
 from hypotree.model.readings import Verdict
@@ -36,7 +37,7 @@ class CommandHistory:
         """Take in the command's earlier results, and return how many there are."""
         members = dict(self._table.configurations(store))
         own = []
-        for node_id, record in store.records.live(members).items():
+        for node_id, record in counted_records(store, members).items():
             command = self._runner.command_line(self._table.answers(members[node_id]))
             own += [
                 logged

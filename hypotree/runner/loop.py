@@ -8,7 +8,7 @@ import secrets
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
@@ -18,10 +18,15 @@ from typing import Protocol
 from pydantic import SkipValidation
 
 from hypotree.commands import lab, recording
+from hypotree.commands.recording import check_assumptions
 from hypotree.engine.workspace import Workspace
+from hypotree.model.beliefs import OVERRIDE_REASON
 from hypotree.model.callers import Caller, GitContext
 from hypotree.model.errors import HypotreeError, Refusal, StoreError
 from hypotree.model.lab import Attestation
+from hypotree.model.nodes import Status
+from hypotree.model.readings import Verdict
+from hypotree.model.text import quoted
 from hypotree.planning.steps import DoneReason
 from hypotree.runner.command import CommandResult, CommandRunner, Fault
 from hypotree.runner.processes import Cancelled, Launcher
@@ -91,8 +96,15 @@ class RecordRun(Tool):
 class RunSession:
     """The runner's only way to the workspace, so that every warning reaches the observer."""
 
-    def __init__(self, workspace: Workspace, caller: Caller, observer: RunObserver | None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        caller: Caller,
+        observer: RunObserver | None,
+        assumes: Sequence[str] = (),
+    ) -> None:
         self.observer = observer or RunObserver()
+        self._assumes = list(assumes)
         self._workspace, self._caller = workspace, caller
         self._warned_of: set[str] = set()
         self._metric_names: set[str] = set()
@@ -126,6 +138,7 @@ class RunSession:
         user may kill the run meanwhile. Its request id makes it count once.
         """
         fields = result_fields(result) | subject | {"request_id": f"run-{secrets.token_hex(8)}"}
+        fields |= {"assumes": self._assumes} if self._assumes else {}
         request = {
             "result": fields,
             "attestation": result.attestation,
@@ -142,6 +155,21 @@ class RunSession:
             if by_hand:
                 self.observer.not_stored(by_hand)
             raise
+
+    def check_assumptions(self, store: Store) -> None:
+        """Refuse before anything runs, as every result would be refused."""
+        check_assumptions(store, None, self._assumes)
+        beliefs = store.beliefs.of(self._assumes).values()
+        if broken := [
+            b.node_id
+            for b in beliefs
+            if b.verdict in (Verdict.FAILED, Verdict.CONTESTED)
+            or (b.status is Status.INVALIDATED and b.reason == OVERRIDE_REASON)
+        ]:
+            raise Refusal(
+                f"{quoted(broken)} has failed, so no run that assumes it would count. "
+                "Mend it, and record that it passes."
+            )
 
     def note_metrics(self, store: Store) -> None:
         """Remember the goals' metrics, which `record` needs when the store is out of reach."""
@@ -212,6 +240,7 @@ class ExperimentLoop:
         started = time.monotonic()
         with self._session.read() as store:
             self._session.note_metrics(store)
+            self._session.check_assumptions(store)
         with _on_stop_signal(self._interrupt):
             try:
                 with ThreadPoolExecutor(self._jobs) as pool, closing(Launcher()) as launcher:

@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from hypotree.commands.leasing import process_caller
 from hypotree.commands.recording import combination_of
-from hypotree.engine.inputs import load_measured
+from hypotree.engine.inputs import counted_records, load_measured
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, did_you_mean
@@ -55,7 +55,7 @@ def run_search(
 
     Results of earlier runs count, unless `fresh` takes them back.
     """
-    session = RunSession(workspace, as_this_process(caller), observer)
+    session = RunSession(workspace, as_this_process(caller), observer, command.assumes)
     planned = search_goal(plan, goal_id)
     runner = runner_for(session, command, planned)
     if planned not in plan.entries:
@@ -82,7 +82,7 @@ def run_node(
     observer: RunObserver | None = None,
 ) -> NodeReport:
     """Test one node once, under its protocol if it has one, and record the result."""
-    session = RunSession(workspace, caller, observer)
+    session = RunSession(workspace, caller, observer, command.assumes)
     template = CommandTemplate(command.words, ())
     template.check(reads_environment=False)
     caller.check_may_write()
@@ -94,6 +94,7 @@ def run_node(
         metric = _metric_of(store, node_id, registration)
         depth = store.beliefs.get(node_id).offered_depth
         session.note_metrics(store)
+        session.check_assumptions(store)
     if command.pattern is not None and not metric:
         raise Refusal(f"--pattern has nothing to read: {node_id!r} has no protocol or metric.")
     reader = MetricReader(metric, command.pattern) if metric else None
@@ -220,7 +221,7 @@ def review_earlier_runs(
 
 
 def _metrics_measured(store: Store, table: AnswerTable) -> list[str]:
-    records = store.records.live(dict(table.configurations(store))).values()
+    records = counted_records(store, dict(table.configurations(store))).values()
     results = (e.evidence for record in records for e in record if isinstance(e, LoggedEvidence))
     return sorted({result.metric_name for result in results if result.metric_name})
 

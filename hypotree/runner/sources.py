@@ -6,6 +6,7 @@ The planner does the choosing. `SearchSource` turns its steps into runs for the 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from hypotree.engine.inputs import counted_records
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.evidence import Evidence, LiveRecord
 from hypotree.model.nodes import EdgeType, Node
@@ -132,7 +133,7 @@ class SearchSource:
         found = SearchFindings(goal.id, status, other_command=self._other_command)
         with self._session.read() as store:
             if not status.get("best"):
-                records = store.records.live(dict(table.configurations(store))).values()
+                records = counted_records(store, dict(table.configurations(store))).values()
                 results = [r.evidence for record in records for r in LiveRecord.of(record).results]
                 worked = sum(result.success != 0 for result in results)
                 return replace(found, worked=worked, failed=len(results) - worked)

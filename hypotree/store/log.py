@@ -11,6 +11,7 @@ from hypotree.model.events import (
     PAYLOAD_TYPES,
     PAYLOAD_VERSION,
     CheckoutMoved,
+    DateMoved,
     Event,
     RulesAdopted,
     RulesRejected,
@@ -126,6 +127,11 @@ class Log:
 
     def note_checkout(self, event: Event, moved: CheckoutMoved) -> None:
         self.db.run("INSERT INTO checkouts VALUES (?, ?)", event.seq, moved.git_commit)
+
+    def day(self) -> str | None:
+        """The date that the rules were last told."""
+        sql = "SELECT payload FROM events WHERE type = 'date_moved' ORDER BY seq DESC LIMIT 1"
+        return codec.decode(DateMoved, payload).day if (payload := self.db.value(sql)) else None
 
     def checkout(self) -> str | None:
         commit: str | None = self.db.value(

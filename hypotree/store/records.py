@@ -34,9 +34,7 @@ class Records:
 
     def name_values(self, ids: Collection[int], metric_name: str) -> list[str]:
         """Say what these results measured. Returns their nodes."""
-        found = [
-            _logged(row).evidence for row in self.db.rows(f"{_EVIDENCE} WHERE id IN ?", [*ids])
-        ]
+        found = [logged.evidence for logged in self.by_ids(ids)]
         self.db.run_many(
             "UPDATE evidence SET body = ? WHERE id = ?",
             ((codec.encode(replace(each, metric_name=metric_name)), each.id) for each in found),
@@ -57,6 +55,11 @@ class Records:
         if rows := self.db.rows(f"{_EVIDENCE} WHERE id = ?", evidence_id):
             return _logged(rows[0])
         raise Refusal(f"There is no result {evidence_id}. A node's evidence history has the ids.")
+
+    def by_ids(self, ids: Collection[int]) -> list[LoggedEvidence]:
+        """Those that exist, newest first."""
+        rows = self.db.rows(f"{_EVIDENCE} WHERE id IN ? ORDER BY id DESC", list(ids)) if ids else []
+        return [_logged(row) for row in rows]
 
     def origins(self, logged: LoggedEvidence) -> list[LoggedEvidence]:
         """What a result was before each of its moves, oldest first."""
@@ -127,12 +130,12 @@ class Records:
             found[node_id].append(Override(node_id, Status(status), *rest))
         return found
 
-    def probes(self, as_of: str) -> list[tuple[str, str]]:
+    def probes(self, as_of: str, without: Collection[int] = ()) -> list[tuple[str, str]]:
         """The node and time of every experiment whose result stood at that time."""
         rows = self.db.rows(
             "SELECT node_id, recorded_at FROM evidence WHERE kind = 'logical' "
-            "AND recorded_at <= ? AND (retracted_at IS NULL OR retracted_at > ?)",
-            *(as_of, as_of),
+            "AND recorded_at <= ? AND (retracted_at IS NULL OR retracted_at > ?) AND NOT id IN ?",
+            *(as_of, as_of, list(without)),
         )
         return [(node_id, recorded_at) for node_id, recorded_at in rows]
 

@@ -31,6 +31,15 @@ class StoredNode(NamedTuple):
     offered_depth: int | None
     findings: str
 
+    @property
+    def slice_facts(self) -> str:
+        return self.facts.partition("\n")[0]
+
+    @property
+    def discount_facts(self) -> str:
+        """The second line has the node as a project's rules for `discount` see it."""
+        return self.facts.partition("\n")[2]
+
     def had(self, finding: Atom) -> bool:
         return json.dumps(finding) in self.findings
 

@@ -58,7 +58,7 @@ class Store:
     def _project_one(self, event: Event) -> list[str]:
         match payload := event.payload:
             case events.NodeArchived(node_id):
-                touched = self._searched(self.graph.node(node_id).questions)
+                touched = [node_id, *self._searched(self.graph.node(node_id).questions)]
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
                 self.graph.remove(node_id)
                 self.steering.remove(node_id)
@@ -88,14 +88,16 @@ class Store:
                 is_new = payload.digest != self.log.rules_digest()
                 self.log.note_rules(event, payload)
                 return self.graph.ids() if is_new else []
+            case events.DateMoved():
+                return self.graph.ids()
+            case _:
+                return self._project_side_work(event)
+
+    def _project_side_work(self, event: Event) -> list[str]:
+        match payload := event.payload:
             case events.RulesRejected():
                 self.log.note_rejection(payload)
                 return []
-            case _:
-                return self._project_lab_work(event)
-
-    def _project_lab_work(self, event: Event) -> list[str]:
-        match payload := event.payload:
             case events.ProtocolRegistered(_, protocol):
                 self.lab.register(event, payload)
                 return [protocol.node_id]

@@ -8,6 +8,7 @@ from pydantic import Field, SkipValidation, model_validator
 from hypotree.commands import recording
 from hypotree.commands.recording import Recorded
 from hypotree.commands.transaction import Transaction
+from hypotree.engine.inputs import stored_discounts
 from hypotree.model.beliefs import Belief
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal
@@ -29,6 +30,7 @@ from hypotree.tools.fields import (
     Notes,
     Object,
     ObservedAt,
+    Statement,
     Text,
     from_json,
 )
@@ -37,6 +39,7 @@ from hypotree.views import nodes
 from hypotree.views.bounds import Json, first_that_fit
 from hypotree.views.conflicts import unproven_convictions
 from hypotree.views.results import evidence_view, limit_of_perfect_record
+from hypotree.views.uncounted import why_discounted
 
 _ROUTING_FIELDS = frozenset({"node_id", "parent_ids", "claim_id", "evidence_kind", "observed_at"})
 
@@ -71,6 +74,9 @@ class Result(Arguments):
     supersedes: bool = Field(
         default=False, description="The subject changed; earlier results lapse"
     )
+    assumes: Many[Id] = Field(
+        default_factory=list, description="Nodes that it relies on; it stops counting if one fails"
+    )
     request_id: Id | None = Field(default=None, description="Makes a resend count once")
 
     def report(self) -> recording.ReportedResult:
@@ -83,6 +89,7 @@ class Result(Arguments):
             n: getattr(self, n) for n in Result.__pydantic_fields__ if n not in _ROUTING_FIELDS
         }
         fields.update(artifacts=tuple(self.artifacts), samples=tuple(self.samples))
+        fields.update(assumes=tuple(dict.fromkeys(self.assumes)))
         if infra:
             fields.update(success=None, value=None, samples=())
         evidence = Evidence(
@@ -193,13 +200,26 @@ class RetractEvidence(Tool):
     name = "retract_evidence"
     writes = True
 
-    evidence_ids: AtLeastOne[Limit]
+    evidence_ids: AtLeastOne[Limit] | None = None
+    where: Statement | None = Field(
+        default=None, description='Or a query on Id, such as label(Id, "source_ref", "run-7")'
+    )
     reason: Text = ""
     move_to: Id | None = Field(default=None, description="The node that they belonged to")
 
-    def run(self, context: RequestContext) -> None:
+    @model_validator(mode="after")
+    def _selects_one_way(self) -> "RetractEvidence":
+        if bool(self.evidence_ids) == bool(self.where):
+            raise ValueError("Give either evidence_ids or where")
+        return self
+
+    def run(self, context: RequestContext) -> Json | None:
         with context.write() as transaction:
-            recording.retract(transaction, self.evidence_ids, self.reason, self.move_to)
+            if self.where:
+                ids = recording.retract_where(transaction, self.where, self.reason, self.move_to)
+                return {"retracted": len(ids), "evidence_ids": first_that_fit(ids, 8000)}
+            recording.retract(transaction, self.evidence_ids or (), self.reason, self.move_to)
+        return None
 
 
 class GetEvidenceHistory(Tool):
@@ -221,10 +241,16 @@ class GetEvidenceHistory(Tool):
             found = store.records.history(self.node_id, limit + 10, self.offset)
             counts_from = store.records.counts_from(self.node_id)
             provenances = store.lab.provenances(found[:limit])
+            discounts = stored_discounts(store, [self.node_id]).get(self.node_id, {})
         whole = self.limit == 1
         shown = first_that_fit(
             evidence_view(
                 each, provenances[each.evidence.id], found[i + 1 :], counts_from, whole=whole
+            )
+            | (
+                {"discounted": why_discounted(each.evidence, why)}
+                if (why := discounts.get(each.evidence.id))
+                else {}
             )
             for i, each in enumerate(found[:limit])
         )

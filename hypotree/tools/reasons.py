@@ -144,17 +144,20 @@ class WhatIf(Tool):
         default_factory=list, description="As for record_evidence"
     )
     retract: Many[Limit] = Field(default_factory=list, description="Evidence ids")
+    where: Statement | None = Field(default=None, description="As for retract_evidence")
 
     @model_validator(mode="after")
     def _has_a_supposition(self) -> "WhatIf":
-        if not (self.results or self.retract):
-            raise ValueError("Give results, retract or both")
+        if not (self.results or self.retract or self.where):
+            raise ValueError("Give results, retract or where")
         return self
 
     def run(self, context: RequestContext) -> None:
         git = context.git_context()
         with context.what_if() as command:
             recording.retract(command, self.retract, "what if", move_to=None)
+            if self.where:
+                recording.retract_where(command, self.where, "what if", move_to=None)
             for result in self.results:
                 recording.record(command, replace(result.report(), claim_id=None), git)
         if context.changes:
@@ -177,10 +180,11 @@ class QueryBeliefs(Tool):
     offset: Count = 0
 
     def run(self, context: RequestContext) -> Page:
-        from hypotree.asp.query import query
+        from hypotree.asp.query import query, with_query
 
         with context.read() as store:
-            rules, facts = rules_in_force(store), all_facts(store)
+            rules = rules_in_force(store)
+            facts = all_facts(store, with_query(rules, self.query), context.workspace.frozen_at)
             table = sandbox.always_limited(
                 query, rules, facts, self.query, self.offset + self.limit
             )

@@ -10,8 +10,14 @@ from dataclasses import replace
 from hypotree.asp import sandbox
 from hypotree.asp.terms import quote
 from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import load_inputs
-from hypotree.engine.proofs import facts_around, prove_about, prove_candidacy, prove_status
+from hypotree.engine.inputs import load_inputs, stored_discounts
+from hypotree.engine.proofs import (
+    facts_around,
+    prove_about,
+    prove_candidacy,
+    prove_discount,
+    prove_status,
+)
 from hypotree.model.beliefs import CONVICTED
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import LoggedEvidence
@@ -29,6 +35,7 @@ from hypotree.views.results import evidence_line
 from hypotree.views.uncounted import uncounted_on
 
 _DEEPEST_OBSTACLE = 4
+_DEEPEST_DISCOUNT = 6
 _MOST_CAUSES = 1
 _MOST_UNCOUNTED = 3
 _LONGEST_REMARK = 400
@@ -56,7 +63,9 @@ def explain_why_not(store: Store, node_id: str, status: Status | None, max_depth
         return _with_remarks(store, node_id, proved)
     node = quote(node_id)
     goal = f"status({node},{status.lower()})" if status else f"offered({node},_)"
-    missing = sandbox.limited(why_not, rules.without_verdicts, facts_around(store, node_id), goal)
+    missing = sandbox.limited(
+        why_not, rules.without_early_stages, facts_around(store, node_id), goal
+    )
     assert missing, f"the rules in force derive {goal}, which the store does not hold"
     cite = Citations(store)
     missing = replace(missing, steps=_reworded(missing.steps, cite))
@@ -99,6 +108,11 @@ def _reworded(steps: Mapping[str, ProofStep], cite: Citations) -> dict[str, Proo
 
 
 def _with_remarks(store: Store, node_id: str, found: Outline, *others: str) -> Outline:
+    # Why the newest of its discounted results does not count, with the proof.
+    if discounts := stored_discounts(store, [node_id]).get(node_id):
+        number = max(discounts)
+        proof = prove_discount(store, node_id, number, discounts[number][0])
+        found += _outline(store, proof, f"the discount of result {number}", _DEEPEST_DISCOUNT)
     remarks = [*others, *_rank(store, node_id), *_uncounted(store, node_id, found)]
     lines = (Line(0, "remark", one_line(remark, _LONGEST_REMARK)) for remark in remarks)
     return replace(found, lines=(*found.lines, *lines))

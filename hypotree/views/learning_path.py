@@ -13,7 +13,7 @@ from hypotree.store.store import Store
 from hypotree.views import markdown
 from hypotree.views.bounds import BUDGET, Json, first_that_fit
 from hypotree.views.ranking import Ranking
-from hypotree.views.uncounted import TITLE, Uncounted, uncounted_in
+from hypotree.views.uncounted import TITLE, Uncounted, discounted_ids, uncounted_in
 
 _UNCOUNTED_BYTES = 4000
 
@@ -33,7 +33,11 @@ def learning_path(
     moves = [m for m in store.history.moves() if m.from_time <= until and m.node_id in scope]
     standing = {move.node_id: move for move in moves}
     conclusions = [move for move in standing.values() if move.status in SETTLED]
-    probes = [time for node_id, time in store.records.probes(until) if node_id in scope]
+    probes = [
+        time
+        for node_id, time in store.records.probes(until, discounted_ids(then))
+        if node_id in scope
+    ]
 
     window = [m for m in moves if m.from_time >= (since or "") and {m.status, m.previous} & SETTLED]
     window.sort(key=lambda move: (move.from_seq, move.reason not in OBSERVED_REASONS))
@@ -50,7 +54,11 @@ def learning_path(
     # Each step appears twice, as data and as Markdown.
     room = BUDGET - _UNCOUNTED_BYTES
     steps = [step for step, _ in first_that_fit(((s, _line(s)) for s in candidates), room)][::-1]
-    uncounted = [each for each in uncounted_in(then, scope) if each.since >= (since or "")]
+    uncounted = [
+        each
+        for each in uncounted_in(then, scope)
+        if not (since and each.since and each.since < since)
+    ]
     shown = first_that_fit(((each.view(), each.sentence) for each in uncounted), _UNCOUNTED_BYTES)
     goals = [goal.node_id for goal in store.beliefs.goals() if goal.node_id in scope]
     goal_statuses = {i.node_id: i.status for i in store.history.of(goals) if i.from_time <= until}

@@ -20,7 +20,7 @@ from hypotree.views.bounds import Json, without_empty
 # These only describe the graph, and the wording of a built-in rule conveys them.
 _STRUCTURE = frozenset(
     {"node", "goal", "depends", "alternative", "refines", "answer", "composed", "observed"}
-    | {"combination", "uses_answer", "feeds", "asked_about", "in_question"}
+    | {"combination", "uses_answer", "feeds", "asked_about", "in_question", "recorded"}
     | {"ran_with", "near", "taken_out", "put_in", "only_lacks", "repeats"}
 )
 
@@ -295,6 +295,8 @@ class OutlineWriter:
 
     def _close(self, parent: _OpenStep) -> None:
         self._elide([*parent.waiting, *parent.left_out], parent.indent)
+        for comparison in self._proof.steps[parent.key].comparisons[:_MAX_ALIKE]:
+            self.add(Line(parent.indent, "fact", one_line(comparison, MAX_SENTENCE)))
         absent = [text for text in self._proof.steps[parent.key].absent if text not in self._denied]
         if absent and not self.is_full:
             self._denied.update(absent[:_MAX_ALIKE])

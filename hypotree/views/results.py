@@ -63,6 +63,7 @@ def evidence_view(
     } | without_empty(
         {
             "value": evidence.value,
+            "assumes": first_that_fit(evidence.assumes, 2000),
             "metric_name": evidence.metric_name,
             "samples": evidence.samples if whole else first_that_fit(evidence.samples, 2000),
             "author": logged.author,

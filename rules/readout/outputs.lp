@@ -33,6 +33,8 @@
 #show unanswerable/1.
 #show unreachable/1.
 #show reopened(Answer) : reopened(Question), answer(Answer, Question).
+#show discounted/3.
+#show relies_on/2.
 #show missed/2.
 #show unmeasured/2.
 #show usable/1.

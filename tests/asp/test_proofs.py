@@ -16,7 +16,9 @@ from hypotree.model.atoms import Atom
 
 
 def only(text):
-    return RuleSet({}, {"local.lp": text})
+    """The check refuses `#const` and classical negation, so only clingo's own rules have them."""
+    is_checked = "#const" not in text and ":- -" not in text
+    return RuleSet({}, {"local.lp": text}) if is_checked else RuleSet({"local.lp": text})
 
 
 def root_step(text, facts, goal):

@@ -57,7 +57,7 @@ def test_a_route_cites_its_rule():
         ("p(X, X)", "p(1,2).", "no p(X,X)"),
         ("p(X), q(f(X, _))", "p(1). q(2).", "no q(f(1,_))"),
         ("p(X), q(X * X + 1)", "p(-2).", "no q(5)"),
-        ("q(Y), Y = X + 1, p(X)", "p(1). q(5).", "no p(4)"),
+        ("q(Y), Y = X + 1, p(X)", "p(1). q(5).", "false Y = X + 1"),
         ("not q(X, _), p(X)", "p(1). q(1,7).", "q(1,7)"),
         ("p(X), not q(X + 1)", 'p("a").', "false not q((X+1))"),
         ("p(1; 2, 3)", "", "no p(1) | no p(2,3)"),
@@ -69,7 +69,7 @@ def test_a_route_cites_its_rule():
         ("a : b(X)", "b(1..9).", "no a; +3"),
         ("2 <= #count { X : p(X), not q(X) }", "p(1..2). q(2).", "1 is not at least 2 q(2)"),
         ("#count { X : p(X), q(X) } = 1", "p(1..3). q(1..2).", "2 is not exactly 1"),
-        ("#sum { X : p(X) } > L, l(L)", "l(5).", "0 is not more than 5 no p(_)"),
+        ("#sum { X : p(X) } > L, l(L)", "l(5).", "false Sum_2 > L"),
         ("#min { X : p(X) } < 2", "", "None is not less than 2 no p(_)"),
         ("not 1 <= #count { X : p(X) }", "p(1).", "1 is not anything but at least 1"),
         ("2 { p(X) : q(X) }", "p(1..2). q(1).", "1 is not at least 2 no q(2)"),
@@ -93,7 +93,7 @@ def test_only_rules_that_could_conclude_the_atom_are_routes():
     found = {r.location: brief(r.obstacles[0]) for r in routes(text, "q(3).", "h(2)")}
     assert found == {
         "local.lp:2": "no b",
-        "local.lp:3": "no p(1)",
+        "local.lp:3": "no p(_)",
         "local.lp:4": "false (X*X) = 2",
     }
 

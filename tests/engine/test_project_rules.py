@@ -173,10 +173,9 @@ def test_hooks_steer_the_navigator_and_change_no_status(lab, tmp_path):
     lab.expect(a="UNTESTED", x0="VERIFIED")
 
 
-def test_a_metric_too_large_for_the_rules_is_clamped_with_a_warning(lab, tmp_path):
-    save(tmp_path, 'refute(N, huge) :- metric(N, "bytes", Milli), Milli > 1000.')
-    reply = lab.full("record_evidence", node_id="b", success=1, metrics={"bytes": 5e12})
-    assert "clamped" in reply["warnings"][0]
+def test_a_metric_beyond_32_bits_reaches_the_rules_whole(lab, tmp_path):
+    save(tmp_path, 'refute(N, huge) :- metric(N, "bytes", Milli), Milli = 5000000000000000.')
+    lab.call("record_evidence", node_id="b", success=1, metrics={"bytes": 5e12})
     lab.expect(b="INVALIDATED")
 
 
@@ -201,11 +200,11 @@ def test_the_memory_limit_is_for_one_component_at_a_time(open_lab, tmp_path):
     lab.expect(a="PRUNED")
 
 
-def test_the_check_notes_a_comparison_that_text_would_pass():
+def test_the_check_notes_a_division_that_truncates():
     def notes(rule):
         return [
             note.message for note in check(replace(builtin_rules(), project={"x.lp": rule})).notes
         ]
 
-    assert "may be text" in notes('prune(N, big) :- param(N, "lr", V), V > 100.')[0]
-    assert notes('prune(N, big) :- param(N, "lr", V), V > 100, V / 1 = V.') == []
+    assert "drops the remainder" in notes('prune(N, big) :- param(N, "lr", V), V / 2 > 100.')[0]
+    assert notes('prune(N, big) :- param(N, "lr", V), V / 2.0 > 100.') == []

@@ -261,7 +261,7 @@ def test_a_value_that_two_goals_meet_at_once_counts_for_neither(lab):
 
 
 def test_values_in_a_log_of_1_0_take_the_metric_of_their_time(store_file, tmp_path):
-    old = RuleSet(builtin_rules().without_verdicts.builtin)
+    old = RuleSet(builtin_rules().without_early_stages.builtin)
     workspace = Workspace(identify(tmp_path, store_file))
     with closing(workspace), workspace.transaction(write=True) as store:
         transaction = Transaction(store, Caller("ada", "ada"))

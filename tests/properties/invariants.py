@@ -47,7 +47,10 @@ def beliefs(store, rename=str):
 def fresh_facts(store):
     rules = rules_in_force(store)
     loaded = load_inputs(store, store.graph.ids(), rules)
-    return {each.node.id: facts_of(each, rules.optional_inputs) for each in loaded}
+    return {
+        each.node.id: facts_of(each, rules.without_early_stages.optional_inputs, rules)
+        for each in loaded
+    }
 
 
 def check_against_whole_solve(store):
@@ -55,7 +58,7 @@ def check_against_whole_solve(store):
     whole = conclude(rules_in_force(store), "".join(facts.values()))
     for stored in store.slices.everything():
         expected = whole.get(stored.node_id, Conclusion())
-        assert stored.facts == facts[stored.node_id]
+        assert stored.slice_facts == facts[stored.node_id]
         assert stored.agrees_with(expected), (stored, expected)
 
 

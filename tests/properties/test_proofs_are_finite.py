@@ -40,7 +40,9 @@ def logged_facts(generator):
             lab.record(**{name: result | {"metrics": {"ms": generator.randint(0, 300)}}})
         with lab.store() as store:
             situations = load_inputs(store, store.graph.ids(), builtin_rules())
-            return "".join(facts_of(situation, OPTIONAL_INPUTS) for situation in situations)
+            return "".join(
+                facts_of(situation, OPTIONAL_INPUTS, builtin_rules()) for situation in situations
+            )
 
 
 @pytest.fixture(params=[{}, {"local.lp": PROJECT_RULES}], ids=["built-in", "project"])

@@ -24,7 +24,7 @@ CASES = {f"{path.name}: {case.name}": case for path in CASE_FILES for case in re
 
 FINDINGS = {
     (name, int(arity)) for name, arity in re.findall(r"#show (\w+)/(\d+)\.", BUILTIN.outputs)
-} | mentioned(BUILTIN.verdict_outputs)
+} | mentioned(BUILTIN.verdict_outputs, BUILTIN.discount_outputs)
 # `explain` shows these.
 FINDINGS |= {("left_out", 1), ("unsought", 1), ("may_be_tried", 1)}
 

@@ -10,7 +10,9 @@ Errors are looked for in three stages. Each stage assumes that the earlier ones 
 Rules with no errors may still get notes, and `slice_width` says how much must be solved together.
 """
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from hypotree.asp.checking.forms import form_errors, safety_errors
 from hypotree.asp.checking.names import name_errors, name_notes
@@ -19,9 +21,12 @@ from hypotree.asp.checking.screening import screen
 from hypotree.asp.checking.slice_width import Widening, widenings
 from hypotree.asp.checking.stratification import stratification_errors
 from hypotree.asp.checking.syntax import syntax_errors
-from hypotree.asp.checking.values import ordering_notes, value_errors, value_notes
-from hypotree.asp.ruleset import RuleSet
+from hypotree.asp.checking.values import arithmetic_notes, value_errors, value_notes
+from hypotree.asp.ruleset import RuleSet, is_table
 from hypotree.model.rule_problems import CheckReport, RuleProblem, SliceWidth
+
+_CELL = r'(?:-?\d{1,10}|"(?:[^"\\\0]|\\["\\n])*+")'
+_FACT = re.compile(rf"[a-z]\w*\({_CELL}(?:,{_CELL})*+\)\.", re.ASCII)
 
 
 def check(rules: RuleSet) -> CheckReport:
@@ -30,23 +35,32 @@ def check(rules: RuleSet) -> CheckReport:
     for stage in (_text_errors, form_errors, _meaning_errors):
         if errors := _in_order(stage(project)):
             return CheckReport(errors, (), SliceWidth.WORKSPACE)
-    found = list(widenings(project))
+    found = list(widenings(CheckedRules(rules.without_early_stages)))
+    early = widenings(CheckedRules(rules.discounts))
     notes = [
         *name_notes(project),
         *value_notes(project),
-        *ordering_notes(project),
-        *(each.note for each in found),
+        *arithmetic_notes(project),
+        *(each.note for each in (*found, *early)),
     ]
     return CheckReport((), _in_order(notes), _widest(found))
 
 
-def slice_width_of(rules: RuleSet) -> SliceWidth:
+def slice_width_of(rules: RuleSet, *, of_discounts: bool = False) -> SliceWidth:
     """The slice width alone. It skips screening, so `check` must have accepted the rules."""
-    return _widest(widenings(CheckedRules(rules)))
+    return _widest(
+        widenings(CheckedRules(rules.discounts if of_discounts else rules.without_early_stages))
+    )
 
 
 def _text_errors(project: CheckedRules) -> Iterator[RuleProblem]:
-    for file, text in project.rules.project.items():
+    for file, whole in project.rules.project.items():
+        text = whole
+        if is_table(file):  # Only an imported log can hold one that we did not write.
+            text, *rows = whole.split("\n")
+            wrong = (line for line, row in enumerate(rows, 2) if row and not _FACT.fullmatch(row))
+            for line in islice(wrong, 1):
+                yield RuleProblem(file, line, "This is not a row of a table.", "", "")
         yield from screen(file, text) or syntax_errors(RuleFile(file, text))
 
 

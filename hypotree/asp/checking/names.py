@@ -34,6 +34,7 @@ def name_errors(project: CheckedRules) -> Iterator[RuleProblem]:
                 complaint = _unknown_predicate(predicate, known, project)
                 yield project.problem(rule, complaint, near=predicate.predicate)
     yield from _stage_errors(project)
+    yield from _internals_in_discounts(project)
 
 
 def _stage_errors(project: CheckedRules) -> Iterator[RuleProblem]:
@@ -57,6 +58,22 @@ def _stage_errors(project: CheckedRules) -> Iterator[RuleProblem]:
         for predicate in sorted(strangers):
             complaint = Complaint(f"`{name_of(predicate)}` {message}", fix)
             yield project.problem(rule, complaint, near=predicate.predicate)
+
+
+def _internals_in_discounts(project: CheckedRules) -> Iterator[RuleProblem]:
+    """The rules for `discount` are solved before the built-in rules conclude anything."""
+    early = CheckedRules(project.rules.discounts)
+    known = mentioned(early.rules.builtin.get("assuming.lp", ""))
+    of_discounts = known - mentioned(*project.rules.without_early_stages.ejectable.values())
+    sources = {rule.source for rule in early.own_rules}
+    for rule in project.own_rules:
+        is_early = rule.source in sources
+        for predicate in sorted(
+            set(rule.predicates_read) & (project.internal - known if is_early else of_discounts)
+        ):
+            when = "before" if is_early else "after"
+            message = f"`{name_of(predicate)}` is built in, and is not known {when} `discount` is."
+            yield project.problem(rule, Complaint(message, "Read a public predicate instead."))
 
 
 def name_notes(project: CheckedRules) -> Iterator[RuleProblem]:
@@ -124,7 +141,9 @@ def _unknown_predicate(
     nearest = _nearest(predicate, PUBLIC.keys() | project.helpers)
     return Complaint(
         f"`{name_of(predicate)}` is unknown: it is not built in, and no rule concludes it.",
-        f"Did you mean {_usage(nearest)}?" if nearest else "Add a rule or a fact that defines it.",
+        f"Did you mean {_usage(nearest)}?"
+        if nearest
+        else f"Add a rule or a fact that defines it, or a table {name_of(predicate)}.csv.",
     )
 
 

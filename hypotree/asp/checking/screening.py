@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from hypotree.asp.checking.project import Complaint, RuleFile
-from hypotree.asp.lexer import ARITHMETIC, Token, TokenType, statements
-from hypotree.asp.terms import LARGEST_INTEGER
+from hypotree.asp.lexer import ARITHMETIC, Token, TokenType, is_beyond_clingo, statements
+from hypotree.asp.terms import number_in
 from hypotree.model.rule_problems import RuleProblem
 
 _MOST_PROBLEMS = 50
@@ -31,7 +31,7 @@ _NO_OPTIMISING = "To have a node tried first, conclude prefer(Node, Why)."
 _INSTEAD_OF = {
     "#include": "Put the other file in the rules folder: every file there is read.",
     "#script": _NO_CODE,
-    "@": _NO_CODE,
+    "@": f"The only function is @version(Text). {_NO_CODE}",
     "#program": "Remove it: all rules belong to one program.",
     "#show": "Remove it. To have something reported, conclude warn(Node, Why).",
     "#const": "State a fact, such as limit(200), and read it in a rule with limit(Limit).",
@@ -56,7 +56,9 @@ def _complaints(text: str) -> Iterator[tuple[int, Complaint]]:
         yield line, Complaint("This is not plain text.", "Save the file as UTF-8.")
         return
     for statement in statements(text):
-        for token in statement:
+        for token, after in zip(statement, [*statement[1:], statement[-1]], strict=True):
+            if (token.text, after.text) == ("@", "version"):
+                continue
             if complaint := _about_token(token):
                 yield token.line, complaint
             if token.text == "#script":
@@ -83,15 +85,12 @@ def _about_token(token: Token) -> Complaint | None:
             )
         case TokenType.NAME | TokenType.VARIABLE | TokenType.STRAY if text.startswith("'"):
             return Complaint("Single quotes do not make a string.", 'Use double quotes: "gpu".')
-        case TokenType.NUMBER if _is_too_large(text):
+        case TokenType.NUMBER | TokenType.DECIMAL if (
+            is_beyond_clingo(token) and number_in(text) is None
+        ):
             return Complaint(
-                f"This number is too large: the largest is {LARGEST_INTEGER}.",
-                "Measure in a larger unit, such as megabytes instead of bytes.",
-            )
-        case TokenType.DECIMAL:
-            return Complaint(
-                f"Rules know only whole numbers, and {text} is not one.",
-                "Metrics are given in thousandths, so write 0.25 as 250.",
+                f"The number {text[:30]} is too large, or cannot be read.",
+                "Write it in decimal digits, with an exponent of at most three digits.",
             )
         case TokenType.BROKEN_STRING:
             return _about_broken_string(text)
@@ -103,11 +102,6 @@ def _about_token(token: Token) -> Complaint | None:
         case TokenType.STRAY:
             return _about_stray(text[0])
     return None
-
-
-def _is_too_large(number: str) -> bool:
-    # Python refuses to convert thousands of digits.
-    return len(number) > 40 or int(number, 10 if number.isdigit() else 0) > LARGEST_INTEGER
 
 
 def _about_broken_string(text: str) -> Complaint:

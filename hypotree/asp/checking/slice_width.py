@@ -46,7 +46,6 @@ class Widening(NamedTuple):
 
 def widenings(project: CheckedRules) -> Iterator[Widening]:
     """Finds each rule that needs more than one component. The rules must have no errors."""
-    project = CheckedRules(project.rules.without_verdicts)  # Those see one node at a time.
     # The built-in rules are known to slice, and need a look only when a project builds on them.
     if project.dropped_rules or any(_internals(project, rule) for rule in project.own_rules):
         rules, inputs = project.all_rules, _internal_inputs(project)

@@ -9,10 +9,12 @@ from functools import partial
 
 from hypotree.asp.checking.project import CheckedRules, Complaint, name_of
 from hypotree.asp.predicate_graph import Dependency, DependencyPath, PredicateGraph, has_negation
-from hypotree.model.predicates import PUBLIC, Layer
+from hypotree.model.predicates import INPUTS, PUBLIC, Layer
 from hypotree.model.rule_problems import RuleProblem
 
 _READ_INSTEAD = {
+    Layer.DISCOUNT: "Those depend on which results count. Read single results instead: "
+    "reading(Node, Id, failed, _) for failed(Node, _), and measured(Id, Name, V) for value.",
     Layer.DEAD: "Read results instead, such as passed(N, _) or failed(N, _), with or without "
     "`not`. dead(N) may be read too, but never under `not`, and counted only as 'at least'.",
     Layer.CONFIRMED: "Read dead(N) or results such as passed(N, _) instead, with or without "
@@ -22,7 +24,7 @@ _READ_INSTEAD = {
     Layer.STATUS: "Read dead(N), confirmed(N), doubt(N, _) or retire(N, _) instead.",
 }
 # The predicates of these layers all feed each other, so none can wait for another to be complete.
-_RECURSIVE_LAYERS = {Layer.DEAD, Layer.CONFIRMED}
+_RECURSIVE_LAYERS = {Layer.DISCOUNT, Layer.DEAD, Layer.CONFIRMED}
 _BREAK_THE_CYCLE = (
     "Within a cycle, use only plain conditions and counts of 'at least'. "
     "Test for absence on something that is settled earlier, such as a result or a tag."
@@ -45,7 +47,7 @@ def stratification_errors(project: CheckedRules) -> Iterator[RuleProblem]:
 
 
 def _read_of_later_layer(graph: PredicateGraph, first: Dependency) -> _Fault | None:
-    if first.head not in PUBLIC:
+    if first.head not in PUBLIC or first.head in INPUTS:
         return None
     layer = PUBLIC[first.head].layer
     for path in graph.paths(first, stop_at=PUBLIC.__contains__):

@@ -7,14 +7,14 @@ from contextlib import suppress
 from clingo import ast
 
 from hypotree.asp.checking.project import Complaint, RuleFile
-from hypotree.asp.lexer import Token, TokenType, statements
+from hypotree.asp.lexer import Token, TokenType, is_beyond_clingo, statements, tokenize
 from hypotree.model.rule_problems import RuleProblem
 
 RULE_SHAPE = "A rule reads: conclusion :- condition, condition."
 
 _PLACE = re.compile(r"<string>:(\d+):(\d+)")
 _CLOSING = {"(": ")", "{": "}"}
-_WORDS = {TokenType.NAME, TokenType.VARIABLE, TokenType.NUMBER, TokenType.STRING}
+_WORDS = {TokenType.NAME, TokenType.VARIABLE, TokenType.NUMBER, TokenType.DECIMAL, TokenType.STRING}
 
 _NO_FULL_STOP = Complaint("This rule does not end with a full stop.", "Add a . at its end.")
 
@@ -51,8 +51,11 @@ def syntax_errors(source: RuleFile) -> list[RuleProblem]:
 def _first_error(source: RuleFile) -> int | None:
     """The offset in the text at which clingo's parser first fails."""
     messages: list[str] = []
+    text = source.text
+    for token in filter(is_beyond_clingo, tokenize(text)):  # A stand-in keeps every column.
+        text = f"{text[: token.start]}{'0':<{len(token.text)}}{text[token.end :]}"
     with suppress(RuntimeError):
-        ast.parse_string(source.text, lambda _: None, logger=lambda _, text: messages.append(text))
+        ast.parse_string(text, lambda _: None, logger=lambda _, text: messages.append(text))
         return None
     place = _PLACE.search("".join(messages))
     line, column = map(int, place.groups()) if place else (1, 1)

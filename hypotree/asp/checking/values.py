@@ -9,12 +9,15 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 
+from clingo.ast import Sign
+
 from hypotree.asp.checking.project import CheckedRules, Complaint
-from hypotree.asp.lexer import ARITHMETIC, COMPARISONS, Token, TokenType, tokenize
-from hypotree.asp.parsing import Clause, Literal, Rule
-from hypotree.asp.terms import signature, split
+from hypotree.asp.lexer import COMPARISONS, DECIMAL_CALL, Token, TokenType, tokenize
+from hypotree.asp.lowering import divides_exactly
+from hypotree.asp.parsing import Clause, Literal, Rule, literals_in
+from hypotree.asp.terms import number_in, signature, split
 from hypotree.model.nodes import Status
-from hypotree.model.predicates import PUBLIC, Kind
+from hypotree.model.predicates import BY_NAME, PUBLIC, Kind
 from hypotree.model.readings import Verdict
 from hypotree.model.rule_problems import RuleProblem
 
@@ -34,6 +37,26 @@ def value_errors(project: CheckedRules) -> Iterator[RuleProblem]:
         for term, kind in _typed_terms(rule):
             if complaint := _wrong_value(term, kind):
                 yield project.problem(rule, complaint, near=term)
+        for clause in rule.clauses:
+            yield from (project.problem(rule, each) for each in _unsupported(clause))
+
+
+def _unsupported(clause: Clause) -> Iterator[Complaint]:
+    for atom in clause.atoms_read:
+        if signature(atom) == BY_NAME["mentions"].signature and split(atom)[1][1][0] != '"':
+            yield Complaint(
+                "`mentions` looks for one fixed text, so that cannot be a variable.",
+                'Write it in double quotes: mentions(Id, "ENOSPC").',
+            )
+    for part in clause.body:
+        inner = () if isinstance(part, Literal) else literals_in(part)
+        if any(
+            each.atom and each.sign != Sign.NoSign and DECIMAL_CALL in each.atom for each in inner
+        ):
+            yield Complaint(
+                "Inside a count or a `:`, a decimal under `not` cannot be matched by its value.",
+                "Move that condition into a helper, and put `not` before the helper.",
+            )
 
 
 def value_notes(project: CheckedRules) -> Iterator[RuleProblem]:
@@ -50,21 +73,20 @@ def value_notes(project: CheckedRules) -> Iterator[RuleProblem]:
                 yield project.problem(rule, Complaint(message, fix), near=term)
 
 
-def ordering_notes(project: CheckedRules) -> Iterator[RuleProblem]:
-    """Notes comparisons that may not be between numbers, as clingo orders any two terms."""
+def arithmetic_notes(project: CheckedRules) -> Iterator[RuleProblem]:
+    """Notes arithmetic that may not do what it seems to."""
+    exact = divides_exactly(project.rules)
     for rule in project.own_rules:
         tokens = [token.text for token in tokenize(rule.source)]
-        orderings = [index for index, text in enumerate(tokens) if text in _ORDERINGS]
-        ordered = {tokens[index + side] for index in orderings for side in (-1, 1)}
-        guarded = {tokens[i - 1] for i, text in enumerate(tokens) if text in ARITHMETIC}
-        for term, kind in _typed_terms(rule):
-            if kind is Kind.TEXT_OR_NUMBER and term[:1].isupper() and term in ordered - guarded:
-                message = (
-                    f"`{term}` may be text, as a decimal such as 0.001 is, and text counts as "
-                    "greater than every number."
-                )
-                fix = f"To compare whole numbers only, add the condition `{term} / 1 = {term}`."
-                yield project.problem(rule, Complaint(message, fix), near=term)
+        orderings = _ORDERINGS.intersection(tokens)
+        if "/" in tokens and not any(rule.source == each.source for each in exact):
+            message = "Here `/` drops the remainder, so 7 / 2 is 3, as it was in release 1.0."
+            fix = "To divide exactly, write one of the numbers with a point, as in 7 / 2.0."
+            yield project.problem(rule, Complaint(message, fix), near="/")
+        if "metric" in tokens and any(t.type is TokenType.DECIMAL for t in tokenize(rule.source)):
+            message = "`metric` gives thousandths, so a measurement of 0.5 is 500 there."
+            fix = "For the number as it was measured, read value(Node, Name, Number)."
+            yield project.problem(rule, Complaint(message, fix), near="metric")
         for extreme in {"#min", "#max"}.intersection(tokens) if orderings else ():
             message = f"With nothing to choose from, {extreme} is infinite, and is still compared."
             fix = "Make sure that another condition says that there is such a value."
@@ -116,6 +138,9 @@ def _wrong_value(term: str, kind: Kind) -> Complaint | None:
             f'Put it in double quotes: "{term}".'
             + (f" Or, for a variable, write {term.capitalize()}." if is_name else ""),
         )
+    is_text = token.type is TokenType.STRING and number_in(term[1:-1]) is None
+    if kind is Kind.DECIMAL and (is_name or is_text):
+        return Complaint(f"`{term}` stands where a number is needed.", "Write one, such as 1.5.")
     if kind in _NUMBERS and (is_name or token.type is TokenType.STRING):
         return Complaint(
             f"`{term}` stands where a whole number is needed.",

@@ -7,6 +7,7 @@ from clingo import Infimum, Number, Supremum, Symbol, SymbolType, parse_term
 from clingo.ast import AggregateFunction, ComparisonOperator, Sign
 
 from hypotree.asp.model import SolvedModel
+from hypotree.asp.numbers import without_key
 from hypotree.asp.parsing import Aggregate, Element
 from hypotree.asp.terms import value
 
@@ -85,7 +86,7 @@ def needs_more(aggregate: Aggregate, total: Symbol, limits: Sequence[Symbol | No
 def requirement(aggregate: Aggregate, limits: Sequence[Symbol | None]) -> str:
     """An aggregate's bounds in words, such as `at least 2`."""
     bounds = " and ".join(
-        f"{_BOUNDS[guard.comparison]} {guard.term if limit is None else limit}"
+        f"{_BOUNDS[guard.comparison]} {guard.term if limit is None else _plain(limit)}"
         for guard, limit in zip(aggregate.guards, limits, strict=True)
     )
     return f"anything but {bounds}" if aggregate.sign == Sign.Negation else bounds
@@ -133,5 +134,9 @@ def _text(element: Element) -> str:
 
 
 def _member(terms: Sequence[str]) -> str:
-    first, *others = [str(value(term)) or '""' for term in terms] or ["()"]
+    first, *others = [_plain(parse_term(term)) or '""' for term in terms] or ["()"]
     return f"{first} ({', '.join(others)})" if others else first
+
+
+def _plain(term: Symbol) -> str:
+    return str(value(str(without_key(term))))

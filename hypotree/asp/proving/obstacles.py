@@ -6,7 +6,7 @@ comparison that is false, or an aggregate that is out of bounds.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import islice
 
@@ -14,7 +14,9 @@ import clingo
 from clingo import Infimum, Supremum
 from clingo.ast import Sign
 
+from hypotree.asp.lowering import comparison_as_written, summed_by
 from hypotree.asp.model import SolvedModel
+from hypotree.asp.numbers import without_key
 from hypotree.asp.parsing import Aggregate, BodyPart, Conditional, Literal, atoms
 from hypotree.asp.predicate_graph import PredicateGraph
 from hypotree.asp.proving import aggregates
@@ -27,6 +29,7 @@ from hypotree.asp.terms import (
     split,
     value,
     variables,
+    with_values,
 )
 from hypotree.model.proofs import FailedTest, Holding, Missing, Obstacle, Omitted, Total
 
@@ -154,11 +157,21 @@ class ObstacleFinder:
     def _failed_test(self, test: Literal, binding: Binding, met: Sequence[BodyPart]) -> FailedTest:
         names = [name for name in variables(test.text) if name in binding]
         binders = (next((part for part in met if _binds(part, name)), None) for name in names)
-        sources = [self._source(part, binding) for part in dict.fromkeys(binders) if part]
-        values = tuple((name, binding[name]) for name in names)
-        return FailedTest(test.text, values, tuple(filter(None, sources)))
+        sources = [self._source(part, binding, met) for part in dict.fromkeys(binders) if part]
+        values = tuple((n, with_values(n, binding)) for n in names if not n.startswith("_"))
+        return FailedTest(comparison_as_written(test.text), values, tuple(filter(None, sources)))
 
-    def _source(self, part: BodyPart, binding: Binding) -> Holding | Total | None:
+    def _source(
+        self, part: BodyPart, binding: Binding, met: Sequence[BodyPart]
+    ) -> Holding | Total | None:
+        if exact := summed_by(part.text):
+            name, function, helper = exact
+            aggregate = next(p for p in met if isinstance(p, Aggregate) and _binds(p, helper))
+            total = self._total(aggregate, binding, has_failed=False)
+            is_empty = binding[name].startswith("#")
+            return replace(
+                total, function=function, value=None if is_empty else value(binding[name])
+            )
         if isinstance(part, Aggregate):
             return self._total(part, binding, has_failed=False)
         return self._witness(part.text, binding)
@@ -178,7 +191,7 @@ class ObstacleFinder:
         near_misses = list(self._near_misses(part, binding)) if needs_more else []
         return Total(
             function=aggregates.function_name(part),
-            value=None if total in {Infimum, Supremum} else value(str(total)),
+            value=None if total in {Infimum, Supremum} else value(str(without_key(total))),
             needed=aggregates.requirement(part, limits) if has_failed else "",
             members=tuple(members[:_MAX_CASES]),
             size=len(members),
@@ -220,7 +233,7 @@ def _binds(part: BodyPart, name: str) -> bool:
             return any(guard.term == name for guard in part.guards)
         case Literal(atom=str(atom), sign=Sign.NoSign):
             return name in variables(atom)
-    return False
+    return (summed_by(part.text) or [None])[0] == name
 
 
 def _equations(binding: Binding) -> list[str]:

@@ -7,14 +7,15 @@ from heapq import heappop, heappush
 
 import clingo
 
+from hypotree.asp.lowering import solved_rules
 from hypotree.asp.model import SolvedModel
-from hypotree.asp.parsing import Aggregate, parse_rules
+from hypotree.asp.parsing import Aggregate
 from hypotree.asp.predicate_graph import PredicateGraph
 from hypotree.asp.proving.aggregates import RunningTotal
 from hypotree.asp.proving.phrasing import Phrasing
 from hypotree.asp.proving.tracing import Instance, Trace, is_group, trace
 from hypotree.asp.ruleset import RuleSet
-from hypotree.asp.terms import split, value
+from hypotree.asp.terms import split, value, with_values
 from hypotree.model.atoms import Atom
 from hypotree.model.proofs import Proof, ProofStep
 
@@ -37,7 +38,7 @@ def proof_steps(
 
     A goal that cannot be proved without one of the atoms in `avoiding` is left out.
     """
-    parsed = parse_rules(solution.rules)
+    parsed = solved_rules(solution.rules)
     traced = trace(PredicateGraph(parsed.rules), goals)
     shown = solution.shown_by("\n".join(traced.statements))
     # A fact needs no proof, even where a rule could conclude it too.
@@ -176,10 +177,12 @@ class _StepWriter:
         atom = Atom(predicate, tuple(map(value, arguments)))
         if not self.support[text]:
             phrase = self.phrasing.of_atom(text)
-            return ProofStep(atom, phrase.sentence, nodes=phrase.nodes)
+            row = self.rules.row_of(text)
+            sentence = f"{phrase.sentence} ({row})" if row else phrase.sentence
+            return ProofStep(atom, sentence, nodes=phrase.nodes)
 
         (instance,) = self.support[text]
-        rule, variables = self.traced.origins[instance.origin]
+        rule, variables, comparisons = self.traced.origins[instance.origin]
         terms = dict(zip(variables, instance.values, strict=True))
         phrase = self.phrasing.of_conclusion(text, rule.wording, terms)
         premises, absent = self._ungrouped([instance])
@@ -192,6 +195,7 @@ class _StepWriter:
             premises=tuple(dict.fromkeys(premises)),
             absent=tuple(dict.fromkeys(self.phrasing.of_atom(atom).sentence for atom in absent)),
             nodes=phrase.nodes,
+            comparisons=tuple(with_values(text, terms) for text in comparisons),
             from_project=rule.file in self.rules.project,
         )
 

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 
 from clingo import ast
 
+from hypotree.asp.lowering import solved_rules
 from hypotree.asp.model import SolvedModel
-from hypotree.asp.parsing import Clause, Literal, Rule, global_variables, parse_rules
+from hypotree.asp.parsing import Clause, Literal, Rule, global_variables
 from hypotree.asp.predicate_graph import PredicateGraph
 from hypotree.asp.proving.obstacles import Binding, ObstacleFinder, PartialMatch
 from hypotree.asp.proving.phrasing import Phrasing
@@ -30,7 +31,7 @@ def why_not(rules: RuleSet, facts: str, goal: str) -> WhyNot | None:
     solution = SolvedModel(rules, facts)
     if solution.holds([goal]):
         return None
-    parsed = parse_rules(rules)
+    parsed = solved_rules(rules)
     phrasing = Phrasing(parsed.meanings, solution.node_terms)
     finder = ObstacleFinder(solution, PredicateGraph(parsed.rules), phrasing)
 

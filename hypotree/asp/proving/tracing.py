@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from clingo.ast import Sign
 
+from hypotree.asp.lowering import comparisons_of
 from hypotree.asp.parsing import (
     Aggregate,
     BodyPart,
@@ -57,6 +58,7 @@ class TracedRule(NamedTuple):
     rule: Rule
     variables: tuple[str, ...]
     """The names of an instance's `values`."""
+    comparisons: tuple[str, ...]
 
 
 @dataclass
@@ -121,9 +123,10 @@ class _Rewriter:
 
     def _rule(self, rule: Rule, clause: Clause) -> None:
         bound = global_variables(clause.head, clause.body)
-        worded = tuple(name for name in placeholders(rule.wording or "") if name in bound)
+        named = [*placeholders(rule.wording or ""), *variables(*comparisons_of(clause.body))]
+        worded = tuple(name for name in named if name in bound)
         number = self._record(clause.head, worded, clause.body, signature(clause.head))
-        self._trace.origins[number] = TracedRule(rule, worded)
+        self._trace.origins[number] = TracedRule(rule, worded, tuple(comparisons_of(clause.body)))
 
     def _record(
         self, conclusion: str, values: Sequence[str], body: Sequence[BodyPart], head: Signature

@@ -18,6 +18,7 @@ from hypotree.cli.results import (
     Metrics,
     Samples,
     Value,
+    Where,
     has_no_result,
     is_result,
     raw_fields,
@@ -48,6 +49,7 @@ def what_if(
         list[int] | None,
         Option(min=1, metavar="ID", help="Take back the result with this number. Repeatable."),
     ] = None,
+    where: Where = None,
     value: Value = None,
     samples: Samples = None,
     depth: Depth = 0,
@@ -63,7 +65,7 @@ def what_if(
       hypotree what-if dns disk 0.5           # one, on their combination
       hypotree what-if --retract 3
     """
-    if not words and not retract:
+    if not (words or retract or where):
         raise BadParameter("give a result, as in `what-if NODE fail`, or --retract ID.")
     if words and has_no_result(words, value, samples, metrics):
         results = [result_fields(words, None, depth, metrics) | raw_fields(value, samples)]
@@ -72,7 +74,7 @@ def what_if(
             result_fields(ids, word, depth, metrics) for ids, word in _split_at_results(words or [])
         ]
     client.catch_up()  # So that real changes are not mistaken for supposed ones.
-    reply = client.call("what_if", results=results, retract=retract)
+    reply = client.call("what_if", results=results, retract=retract, where=where)
     if as_json:
         show_as_json(reply)
         return

@@ -86,6 +86,8 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
             return "named", f"the values of result {quoted(ids)}", name or "no metric"
         case events.CheckoutMoved(commit):
             return "checked out", commit[:7], ""
+        case events.DateMoved(day):
+            return "noted the date", day[:10], ""
         case events.RulesAdopted():
             return "adopted rules", payload.digest[:7], ", ".join(payload.project) or "built-in"
         case events.RulesRejected(digest, problems):

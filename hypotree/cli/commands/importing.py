@@ -15,11 +15,11 @@ from hypotree.cli.steps import show_causes, show_search
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint, text, warn
 from hypotree.model.errors import Refusal
 from hypotree.model.text import count_of
+from hypotree.project.tables import read_table
 from hypotree.tools.reply import Reply
 from hypotree.transfer import whole_logs
 from hypotree.transfer.file_kinds import FileKind, kind_of
 from hypotree.transfer.past_runs.importing import ImportRuns
-from hypotree.transfer.past_runs.table import read_table
 from hypotree.transfer.peer_import import Disagreement, Moved
 
 _STANDARD_INPUT = Path("-")

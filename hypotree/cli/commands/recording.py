@@ -12,10 +12,12 @@ from hypotree.cli.options import AsJson
 from hypotree.cli.replies import show_as_json, show_changes, show_effects
 from hypotree.cli.results import (
     RESULTS_IN_WORDS,
+    Assumes,
     Depth,
     Metrics,
     Samples,
     Value,
+    Where,
     has_no_result,
     is_result,
     raw_fields,
@@ -57,6 +59,7 @@ def record(
     supersedes: Annotated[
         bool, Option("--supersedes", help="The subject has changed, so earlier results lapse.")
     ] = False,
+    assumes: Assumes = None,
     as_json: AsJson = False,
 ) -> None:
     """Record a result, and show what follows from it.
@@ -67,7 +70,7 @@ def record(
     only_nodes = has_no_result(words, value, samples, metrics)
     node_ids, result = (words, None) if only_nodes else _nodes_and_result(words)
     measured = result_fields(node_ids, result, depth, metrics)
-    measured |= raw_fields(value, samples) | {"protocol_id": protocol}
+    measured |= raw_fields(value, samples) | {"protocol_id": protocol, "assumes": assumes}
     reply = client.call(
         "record_evidence", **measured, notes=notes, source_ref=source_ref, supersedes=supersedes
     )
@@ -107,12 +110,18 @@ def undo(
     move_to: Annotated[
         str | None, Option(metavar="NODE", help="The node that the result belonged to.")
     ] = None,
+    where: Where = None,
     as_json: AsJson = False,
 ) -> None:
     """Take back a result, with all that followed from it.
 
     The log keeps both the result and its retraction.
     """
+    if where is not None:
+        request = {"evidence_ids": evidence_ids, "where": where, "reason": reason}
+        reply = client.call("retract_evidence", **request, move_to=move_to)
+        (show_as_json if as_json else show_effects)(reply)
+        return
     results = _results_to_undo(client, evidence_ids or [])
     ids = [evidence.id for evidence in results]
     reply = client.call("retract_evidence", evidence_ids=ids, reason=reason, move_to=move_to)

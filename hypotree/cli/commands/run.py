@@ -10,6 +10,7 @@ from typer import Argument, BadParameter, Exit, Option
 
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, ExitCode
+from hypotree.cli.results import Assumes
 from hypotree.cli.run_output import (
     ProgressPrinter,
     show_node_report,
@@ -67,6 +68,7 @@ def run(
         str | None, Option("--goal", metavar="ID", help="Which of the plan's searches.")
     ] = None,
     fresh: Annotated[bool, Option("--fresh", help="Take back the earlier runs first.")] = False,
+    assumes: Assumes = None,
     diagnose: Annotated[
         bool,
         Option("--diagnose", help="Find the fewest answers that fail.", rich_help_panel=_DIAGNOSIS),
@@ -139,6 +141,7 @@ def run(
         isolation=Isolation.checked(memory or DEFAULT_MEGABYTES) if isolate else None,
         attested_files=attest or (),
         kill_fails=kill_fails,
+        assumes=assumes or (),
     )
     if node_id is not None:
         if diagnose or goal_id or fresh or env or jobs > 1:

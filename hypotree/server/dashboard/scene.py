@@ -6,6 +6,7 @@ from dataclasses import asdict
 from hypotree.asp.inventory import inventory
 from hypotree.commands.leasing import leased_ids
 from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.inputs import counted_records
 from hypotree.engine.workspace import Workspace
 from hypotree.evidence.best import beats_all, shown_value
 from hypotree.model.beliefs import shown_status
@@ -142,7 +143,7 @@ def progress_of(store: Store, goal: Node) -> Json:
 def _experiments(store: Store, ids: set[str]) -> list[LoggedEvidence]:
     found = (
         entry
-        for entries in store.records.live(ids).values()
+        for entries in counted_records(store, ids).values()
         for entry in entries
         if isinstance(entry, LoggedEvidence) and entry.evidence.kind is EvidenceKind.LOGICAL
     )

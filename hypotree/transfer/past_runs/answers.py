@@ -8,8 +8,8 @@ from unicodedata import normalize
 
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.nodes import Node
+from hypotree.project.tables import Cell, NumberReader, Table, has_decimal_commas
 from hypotree.tools.graph import Hypothesis
-from hypotree.transfer.past_runs.table import Cell, NumberReader, Table, has_decimal_commas
 from hypotree.transfer.plans import answer_fields, answer_text
 
 # `010` is a code rather than ten.

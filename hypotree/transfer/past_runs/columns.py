@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.text import clip, quoted
-from hypotree.transfer.past_runs.table import Cell, NumberReader, Table
+from hypotree.project.tables import Cell, NumberReader, Table
 from hypotree.views.bounds import Json
 
 SUCCESS_NAMES = ("success", "result", "outcome", "verdict", "passed", "pass", "ok", "score")

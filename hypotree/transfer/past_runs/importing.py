@@ -13,13 +13,13 @@ from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.nodes import Node
 from hypotree.model.text import clip, quoted
+from hypotree.project.tables import NumberReader, Table
 from hypotree.store.store import Store
 from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.evidence import Result
 from hypotree.transfer.past_runs.answers import ColumnAnswers
 from hypotree.transfer.past_runs.columns import ColumnRoles, assign_roles, read_outcomes
-from hypotree.transfer.past_runs.table import NumberReader, Table
 from hypotree.views.bounds import Json, compact
 
 # The runs were not made at the commit that is checked out now.

@@ -30,7 +30,7 @@ from hypotree.views.fragility import weaknesses
 from hypotree.views.ranking import Ranking
 from hypotree.views.results import evidence_line, is_only_measured
 from hypotree.views.steps import percent
-from hypotree.views.uncounted import TITLE, uncounted_in
+from hypotree.views.uncounted import TITLE, discounted_ids, uncounted_in
 
 _MOST_ANSWERS = 8
 
@@ -150,7 +150,7 @@ def _side(result: Reading, summary: RecordSummary) -> str:
 def changes(store: Store, scope: Scope, since: str) -> Section:
     """It compares two moments, so a change that was undone is left out. The newest come first."""
     before, after = store.history.held_at(since), store.history.held_at(times.END_OF_TIME)
-    probes = store.records.probes(times.END_OF_TIME)
+    probes = store.records.probes(times.END_OF_TIME, without=discounted_ids(store))
     results = sum(time > since and node_id in scope for node_id, time in probes)
     lines = [f"{count_of(results, 'result')} recorded"] if results else []
     for verb, ids in ("Added", after.keys() - before), ("Removed", before.keys() - after):

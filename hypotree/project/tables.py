@@ -13,11 +13,12 @@ from typing import NamedTuple
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.text import clip
 from hypotree.project.files import read_text
-from hypotree.tools.fields import MOST_ITEMS
 
 # Of two that fit equally well, the first is less likely to be part of a cell.
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
+
+MOST_ROWS = 10_000
 
 _GAPS = " '’\xa0\u202f"
 
@@ -47,21 +48,29 @@ class _Row(NamedTuple):
 
 
 def read_table(path: Path) -> Table:
-    text = read_text(path)
+    return parse_table(path, read_text(path))
+
+
+def parse_table(path: Path, text: str, *, is_for_rules: bool = False) -> Table:
+    """A table for rules may have one column, or no rows yet."""
     with refusals_at(clip(str(path))):
         if hint := _EXCEL_HINT.match(text):
             delimiter, text = hint[1], text[hint.end() :]
         else:
             delimiter = max(_DELIMITERS, key=lambda each: _rows_of_equal_width(text, each))
         rows = _rows(text, delimiter)
-        start = _header_position(rows)
+        is_list = is_for_rules and rows and all(row.filled == 1 for row in rows)
+        start = 0 if is_list else _header_position(rows)
         header = rows[start]
         # Files that were joined end to end repeat their header.
         body = [row for row in rows[start + 1 :] if row.cells != header.cells]
-        if not body:
+        if not (body or is_for_rules):
             raise Refusal("It has a header, but no runs.")
-        if len(body) > MOST_ITEMS:
-            raise Refusal(f"It has more than {MOST_ITEMS:,} rows. Split it into smaller files.")
+        if len(body) > MOST_ROWS:
+            raise Refusal(
+                f"From line {body[MOST_ROWS].line} on, it has more than {MOST_ROWS:,} rows. "
+                "Split it into smaller files."
+            )
         return Table(path, delimiter, _columns(header, body), [row.line for row in rows[:start]])
 
 
@@ -95,8 +104,7 @@ def _header_position(rows: list[_Row]) -> int:
         if row.filled > max(1, usual[0][0] // 2) and not is_remark:
             return position
     raise Refusal(
-        "It holds no table. Give it a header, and then one run a line, with commas between its "
-        "answers and its result."
+        "It holds no table. Give it a header, and then one row a line, with commas between cells."
     )
 
 

@@ -1,0 +1,78 @@
+"""A CSV file beside the rules gives facts."""
+
+import pytest
+
+RULE = """
+%! boils_off: {Solvent} boils at {Point}
+prune(N, boils_off) :- param(N, "solvent", Solvent), boils(Solvent, Point), Point < 60.
+"""
+CLEAN = "solvent,celsius\nDCM,39.6\ntoluene,110.6\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / ".hypotree" / "rules"
+    folder.mkdir(parents=True)
+    (folder / "local.lp").write_text(RULE)
+    (folder / "boils.csv").write_text(CLEAN)
+    return folder
+
+
+@pytest.fixture
+def lab(folder, open_lab):
+    lab = open_lab()
+    lab.create(**{name: {"param_config": {"solvent": name}} for name in ("DCM", "toluene")})
+    return lab
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (CLEAN.encode(), 2),
+        ("\ufeffsolvent;celsius\r\nDCM;39,6\r\n\r\ntoluene;110,6\r\n".encode(), 2),
+        ("Boiling points\n\nsolvent\tcelsius\ntoluene\t110.6\nDCM\t39.6\n".encode("utf-16"), 5),
+    ],
+    ids=["clean", "semicolons", "title"],
+)
+def test_a_proof_cites_the_row(lab, folder, content, line):
+    (folder / "boils.csv").write_bytes(content)
+    lab.expect(DCM="PRUNED", toluene="UNTESTED")
+    text = lab.call("explain", node_id="DCM")["text"]
+    assert f"solvent DCM, celsius 39.6 (boils.csv:{line})" in text
+    assert "39.6 < 60" in text
+
+
+def test_an_edit_is_adopted_and_the_past_keeps_its_table(lab, folder):
+    with lab.store() as store:
+        then = store.log.end()[1]
+    (folder / "boils.csv").write_text("solvent,celsius\n")
+    lab.expect(DCM="UNTESTED")
+    assert "boils.csv:2" in lab.call("explain", node_id="DCM", as_of=then)["text"]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (CLEAN + "water,100,hot\n", "Line 4 has 3 cells"),
+        (CLEAN + "x,1\n" * 10_000, "From line 10002 on"),
+    ],
+    ids=["malformed", "too large"],
+)
+def test_a_bad_table_is_refused_by_line_and_the_last_good_one_stays(lab, folder, content, words):
+    (folder / "boils.csv").write_text(content)
+    assert words in lab.full("list_nodes")["warnings"][0]
+    lab.expect(DCM="PRUNED")
+
+
+def test_cells_stay_text_and_versions_stay_as_typed(lab, folder):
+    (folder / "local.lp").write_text("warn(N, x) :- node(N), bar(N).")
+    (folder / "bar.csv").write_text('name\n3.10\n007\n12\n"a""). #include <x>. %"\n')
+    rows = lab.call("query_beliefs", query="bar(X)")["rows"]
+    assert rows == [[12], ["007"], ["3.10"], ['a"). #include <x>. %']]
+
+
+def test_a_file_that_no_rule_reads_stays_out_of_the_log(lab, folder):
+    (folder / "salaries.csv").write_text('a,b\n"unclosed\n')
+    assert lab.full("list_nodes")["warnings"] == []
+    with lab.store() as store:
+        assert set(store.log.rules().project) == {"local.lp", "boils.csv"}
