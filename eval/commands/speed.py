@@ -15,8 +15,8 @@ from eval.speed.figures import Effort, Row
 from eval.speed.workloads import WrongOutcome
 from eval.stdio import ServerDidNotStart
 
-_MEMORY = "memory"
-_NAMES = (*side_by_side.SCRIPTS, *growth.SETTINGS, _MEMORY)
+_RULES, _MEMORY = "rules", "memory"
+_NAMES = (*side_by_side.SCRIPTS, *growth.SETTINGS, _RULES, _MEMORY)
 _CALLS, _QUICK_CALLS = 50_000, 100
 _VERDICTS = {True: "yes", False: "NO", None: "unknown"}
 
@@ -49,6 +49,8 @@ def run(
             compared += _measure(name, partial(side_by_side.compare, script, ours, theirs, effort))
         elif setting := growth.SETTINGS.get(name):
             alone += _measure(name, partial(growth.scale, ours, setting, effort))
+        elif name == _RULES:
+            alone += _measure(name, partial(_rules, ours, effort))
         else:
             count = calls or (_QUICK_CALLS if quick else _CALLS)
             alone += _measure(name, partial(_memory, ours, count))
@@ -83,6 +85,13 @@ def _measure(name: str, benchmark: Callable[[], list[Row]]) -> list[Row]:
         raise typer.BadParameter(str(error)) from error
     except (ServerStopped, ToolRefused, WrongOutcome) as error:
         return [Row(f"{name} failed: {error}", 0, None)]
+
+
+def _rules(engine: Engine, effort: Effort) -> list[Row]:
+    """These figures have no limit to keep to, so there are no rows to judge."""
+    costs = growth.cost_of_rules(engine, effort)
+    show_table("A step under project rules", ("Rules", "CPU"), costs.items())
+    return []
 
 
 def _memory(engine: Engine, calls: int) -> list[Row]:

@@ -63,6 +63,15 @@ class Session:
                 resident += process.memory_info().rss
         return resident / 1e6
 
+    def cpu_seconds(self) -> float:
+        """Used so far, by the server and its workers together, also those that have ended."""
+        seconds = 0.0
+        for process in (self.process, *self.process.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                used = process.cpu_times()
+                seconds += used.user + used.system + used.children_user + used.children_system
+        return seconds
+
 
 @dataclass(frozen=True)
 class Engine:

@@ -6,7 +6,7 @@ from statistics import median
 from time import perf_counter
 from typing import Literal
 
-from eval.speed.engines import TimedOut
+from eval.speed.engines import Session, TimedOut
 
 _QUICK_SHRINKAGE = 50
 _FEWEST_NODES = 25
@@ -39,7 +39,7 @@ class Row:
 
     @property
     def ratio(self) -> float | None:
-        if not (self.figure and self.reference) or self.figure.cut_short:
+        if not (self.figure and self.reference and self.reference.value) or self.figure.cut_short:
             return None
         return self.figure.value / self.reference.value
 
@@ -85,3 +85,12 @@ def time_median(action: Callable[[], object], repetitions: int) -> Figure:
             return figure
         seconds.append(figure.value)
     return Figure(median(seconds[1:]))
+
+
+def cpu_mean(server: Session, action: Callable[[], object], repetitions: int) -> Figure:
+    """The server's processor time, after one more run. Other work disturbs it little."""
+    action()
+    before = server.cpu_seconds()
+    for _ in range(repetitions):
+        action()
+    return Figure((server.cpu_seconds() - before) / repetitions)

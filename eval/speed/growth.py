@@ -1,4 +1,4 @@
-"""hypotree against itself: in a far larger workspace, and after very many calls."""
+"""hypotree against itself: in a far larger workspace, under project rules, and after very many calls."""
 
 import threading
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from math import ceil
 
 from eval.speed import workloads
 from eval.speed.engines import Engine, Session
-from eval.speed.figures import Effort, Figure, Row, time_median
+from eval.speed.figures import Effort, Figure, Row, cpu_mean, time_median
 from hypotree.project.rule_files import RULES_FOLDER
 
 _SMALL, _HUGE = 1000, 100_000
@@ -19,6 +19,10 @@ _MOST_SLOWDOWN = 2
 _MEMORY_BUDGET = Figure(500, "MB")
 _WEIGHING_INTERVAL_S = 0.05
 _LOCAL_RULE = 'prune(Node, banned) :- tag(Node, "banned").\n'
+
+_TABLE_ROWS = 10_000
+_TABLE_RULE = 'prune(N, banned) :- param(N, "part", Part), prices(Part, Price), Price > 99.5.\n'
+_DISCOUNT_RULE = "discount(Id, expired) :- age_days(Id, Days), Days > 30.\n"
 
 _CALLS_A_ROUND = 10
 _MEMORY_SAMPLES = 10
@@ -57,6 +61,32 @@ def scale(engine: Engine, setting: Setting, effort: Effort) -> list[Row]:
     ]
 
 
+def cost_of_rules(engine: Engine, effort: Effort) -> dict[str, Figure]:
+    """The processor time of a step, by what the project's rules read. Each node names a row."""
+    size = effort.nodes(_TABLE_ROWS)
+    graph = [
+        node | {"param_config": {"part": f"p{row}"}}
+        for row, node in enumerate(workloads.questions(size))
+    ]
+    prices = "part,price\nbanned,99.75\n" + "".join(f"p{n},{n % 99}.25\n" for n in range(1, size))
+    projects = {
+        "No project rules": {},
+        "A rule on tags": {"local.lp": _LOCAL_RULE},
+        "That, and results expire": {"local.lp": _LOCAL_RULE + _DISCOUNT_RULE},
+        f"A rule on a table of {size:,} rows": {"local.lp": _TABLE_RULE, "prices.csv": prices},
+    }
+    costs = {}
+    for name, files in projects.items():
+        with engine.serve() as call:
+            _write_rules(call, files)
+            workloads.create(call, graph)
+            step = partial(workloads.take_step, call)
+            costs[name] = cpu_mean(call, step, effort.repetitions(_STEPS))
+            if files:
+                _check_rule_is_in_force(call)
+    return costs
+
+
 def memory_over_calls(engine: Engine, calls: int) -> dict[int, Figure]:
     """By the calls made so far, at even intervals."""
     rounds = ceil(calls / _CALLS_A_ROUND)
@@ -85,8 +115,7 @@ def _step_and_peak(
     graph = workloads.questions(size)
     with engine.serve() as call, _weighing(call) as megabytes:
         if setting.rule:
-            (call.project / RULES_FOLDER).mkdir(parents=True)
-            (call.project / RULES_FOLDER / "banned.lp").write_text(_LOCAL_RULE)
+            _write_rules(call, {"banned.lp": _LOCAL_RULE})
         workloads.create(call, graph)
         if setting.goal:
             workloads.add_goal(call, graph)
@@ -96,9 +125,16 @@ def _step_and_peak(
     return step, Figure(max(megabytes), "MB")
 
 
+def _write_rules(call: Session, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (call.project / RULES_FOLDER).mkdir(parents=True, exist_ok=True)
+        (call.project / RULES_FOLDER / name).write_text(text)
+
+
 def _check_rule_is_in_force(call: Session) -> None:
     """A rule that passes a limit is dropped, which would flatter the figures."""
-    [entry] = call("create_hypotheses", hypotheses=[{"statement": "Banned", "tags": ["banned"]}])
+    banned = {"statement": "Banned", "tags": ["banned"], "param_config": {"part": "banned"}}
+    [entry] = call("create_hypotheses", hypotheses=[banned])
     if entry["node"]["status"] != "PRUNED":
         raise workloads.WrongOutcome("The project rule is not in force.")
 

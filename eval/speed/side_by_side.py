@@ -13,7 +13,7 @@ from eval.problems import standard_problem
 from eval.selfplay import play
 from eval.speed import workloads
 from eval.speed.engines import Engine, ServerStopped, Session
-from eval.speed.figures import Effort, Figure, Row, time_median, time_once
+from eval.speed.figures import Effort, Figure, Row, cpu_mean, time_median, time_once
 from eval.speed.workloads import Graph, chain, questions, tree
 
 Shape = Callable[[int], Graph]
@@ -21,6 +21,8 @@ Script = Callable[[Engine, Effort], Iterator[Row]]
 
 # A graph of 100 nodes has 20 questions, and each step settles one.
 _STEPS = 15
+# Processor time is counted in ticks of about 10 ms.
+_CPU_STEPS = 150
 # For work that takes the peer seconds.
 _FEW = 3
 _LARGE = 10_000
@@ -47,6 +49,15 @@ def _steps(shape: Shape, size: int, limit: float, engine: Engine, effort: Effort
         workloads.create(call, graph)
         step = time_median(partial(workloads.take_step, call), effort.repetitions(_STEPS))
         yield Row(f"Next + record, {_name(shape, graph)}", limit, step)
+
+
+def _cpu(shape: Shape, size: int, engine: Engine, effort: Effort) -> Iterator[Row]:
+    """Steady enough to compare two builds of hypotree, with the earlier one as the peer."""
+    graph = shape(effort.nodes(size))
+    with engine.serve() as call:
+        workloads.create(call, graph)
+        step = cpu_mean(call, partial(workloads.take_step, call), effort.repetitions(_CPU_STEPS))
+        yield Row(f"CPU for next + record, {_name(shape, graph)}", 1.1, step)
 
 
 def _large(shape: Shape, step_limit: float, engine: Engine, effort: Effort) -> Iterator[Row]:
@@ -135,6 +146,8 @@ SCRIPTS: dict[str, Script] = {
     "tree-10k": partial(_large, tree, 0.5),
     "chain-1k": partial(_steps, chain, 1000, 0.5),
     "chain-10k": partial(_large, chain, 0.5),
+    "cpu-questions": partial(_cpu, questions, 1000),
+    "cpu-tree": partial(_cpu, tree, 1000),
     "start": _start,
     "bytes": _reply_bytes,
 }

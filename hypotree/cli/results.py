@@ -36,9 +36,8 @@ Samples = Annotated[
     list[str] | None, Option(metavar="X,Y,…", help="In place of RESULT: repeated values.")
 ]
 
-_NUMBER_LIKE = re.compile(
-    r"\s*|[-+]?nan|[-+]?\.?\d[\d ]*[.,]?\d*\s*(%|[a-zµ]{1,3})?", re.IGNORECASE
-)
+# Such as `1,5`, `12ms` or `nan`: as a label, it would silently be no measurement. `3.10.1` is one.
+_NUMBER_LIKE = re.compile(r"([-+]?(nan|\.?\d[\d ,]*\.?[\d,]*\s*(%|[a-zµ/]{1,5})?))?", re.IGNORECASE)
 _NAMED: dict[str, Json] = {
     "pass": {"success": 1},
     "fail": {"success": 0},
@@ -87,16 +86,20 @@ def _parse_samples(lists: Sequence[str]) -> list[float]:
 
 
 def _metric(given: str) -> tuple[str, float | str]:
+    """A number follows the last `=`, and a label the first."""
+    key, _, label = given.partition("=")
     name, _, value = given.rpartition("=")
     number = _number(value)
-    # Text is a label, but `1,5`, `12ms` or `nan` was meant as a number.
-    is_label = math.isnan(number) and not _NUMBER_LIKE.fullmatch(value)
-    if not name or not (is_label or math.isfinite(number)):
+    if key and (in_quotes := re.fullmatch(r'"(.*)"', label)):
+        return key, in_quotes[1]
+    if key and math.isnan(number) and not _NUMBER_LIKE.fullmatch(label.strip()):
+        return key, label
+    if not name or not math.isfinite(number):
         raise BadParameter(
-            f"{given!r} is not like seconds=1.5 or instrument=hplc2.", param_hint="--metric"
+            f"{given!r} is not like seconds=1.5 or instrument=hplc2. "
+            """A label that looks like a number needs quotes: 'gpu="4090ti"'.""",
+            param_hint="--metric",
         )
-    if is_label:
-        return name, value
     return name, int(number) if number.is_integer() else number
 
 

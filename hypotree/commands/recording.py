@@ -16,7 +16,7 @@ from hypotree.commands.transaction import Transaction
 from hypotree.engine.inputs import Surroundings, searches_for
 from hypotree.engine.verdict_facts import Measured
 from hypotree.model.callers import GitContext
-from hypotree.model.errors import Refusal
+from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.events import (
     EdgeAdded,
     EvidenceRecorded,
@@ -219,15 +219,17 @@ def retract_where(
     from hypotree.engine.selection import results_where  # The query checker is slow to import.
 
     store = transaction.store
-    if not (ids := results_where(store, query)):
+    with refusals_at("where"):
+        ids = results_where(store, query)
+    if not ids:
         transaction.warnings.append("No result matches that query, so none was retracted.")
         return []
     retract(transaction, ids, reason, move_to)
     transaction.settle()
-    again = (
-        "" if move_to else worth_measuring(store, [e.evidence for e in store.records.by_ids(ids)])
-    )
-    transaction.warnings.append(f"{count_of(len(ids), 'result')} retracted ({quoted(ids)}).{again}")
+    lost = [logged.evidence for logged in store.records.by_ids(ids)]
+    fate = f"moved to {move_to!r}" if move_to else "retracted"
+    again = "" if move_to else worth_measuring(store, lost)
+    transaction.warnings.append(f"{count_of(len(ids), 'result')} {fate} ({quoted(ids)}).{again}")
     return ids
 
 

@@ -33,13 +33,13 @@ def results_where(store: Store, text: str) -> list[int]:
         facts = "".join(discount_facts(loaded, as_discount, assumed).values())
         atoms, warnings = sandbox.limited(solve_discounts, as_discount.discounts, facts)
         if warnings:
-            raise Refusal(f"where: {warnings[0]} Narrow the query.")
+            raise Refusal(f"{warnings[0]} Narrow the query.")
         return sorted({int(number) for _, (_, number, why) in atoms if why == _SELECTED})
 
     facts = all_facts(store, with_query(rules, text))
     found = sandbox.always_limited(query, rules, facts, text, 2**31)
     if "Id" not in found.columns:
-        raise Refusal('where must have the variable Id, as in: label(Id, "source_ref", "run-7")')
+        raise Refusal('It needs the variable Id, as in: label(Id, "source_ref", "run-7")')
     known = {e.evidence.id for each in loaded for e in each.record if isinstance(e, LoggedEvidence)}
     matched = {row[found.columns.index("Id")] for row in found.rows}
     return sorted(known & matched)

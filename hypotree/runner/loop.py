@@ -156,9 +156,9 @@ class RunSession:
                 self.observer.not_stored(by_hand)
             raise
 
-    def check_assumptions(self, store: Store) -> None:
+    def check_assumptions(self, store: Store, node_id: str | None = None) -> None:
         """Refuse before anything runs, as every result would be refused."""
-        check_assumptions(store, None, self._assumes)
+        check_assumptions(store, node_id, self._assumes)
         beliefs = store.beliefs.of(self._assumes).values()
         if broken := [
             b.node_id

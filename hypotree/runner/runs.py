@@ -94,7 +94,7 @@ def run_node(
         metric = _metric_of(store, node_id, registration)
         depth = store.beliefs.get(node_id).offered_depth
         session.note_metrics(store)
-        session.check_assumptions(store)
+        session.check_assumptions(store, node_id)
     if command.pattern is not None and not metric:
         raise Refusal(f"--pattern has nothing to read: {node_id!r} has no protocol or metric.")
     reader = MetricReader(metric, command.pattern) if metric else None

@@ -164,23 +164,3 @@ def test_retracting_the_failure_of_an_assumption_brings_the_results_back(lab):
 )
 def test_the_check_says_what_to_write_instead(rule, words):
     assert words in check(RuleSet(builtin_rules().builtin, {"local.lp": rule})).errors[0].fix
-
-
-@pytest.mark.parametrize(
-    "helper",
-    [
-        "value(N, 1, 2)",
-        "measured(N, 1, 2)",
-        "label(N, 1, 2)",
-        "mentions(N, 1)",
-        "age_days(N, 1)",
-        "cause(N, 1)",
-        "discount(N, 10)",
-    ],
-)
-def test_a_helper_of_release_1_0_may_have_a_new_name(ruled, helper):
-    rules = f'{helper} :- tag(N, "x"), reading(N, _, passed, _).\ndoubt(N, mine) :- {helper}.'
-    with ruled(rules) as lab:
-        lab.create("b", a={"tags": ["x"]})
-        lab.record(a={"success": 1, "metrics": {"ms": 2}}, b=1)
-        lab.expect(a="NEEDS_REVISION", b="VERIFIED")

@@ -93,3 +93,10 @@ def test_growth_is_measured_with_a_goal_and_a_rule_and_over_calls():
 def test_an_unknown_benchmark_is_refused_with_the_names():
     result = speed("--only", "forest")
     assert (result.exit_code, "questions-100" in result.stderr) == (2, True)
+
+
+def test_processor_time_is_measured_with_and_without_project_rules():
+    result = speed("--only", "cpu-questions", "--only", "rules")
+    assert result.exit_code == 0, result.output
+    assert "CPU for next + record, questions 25" in result.stdout
+    assert "A rule on a table of 200 rows" in result.stdout

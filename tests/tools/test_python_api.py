@@ -32,7 +32,8 @@ def test_with_no_path_the_store_is_the_projects_and_only_a_write_makes_it(tmp_pa
 
 def test_call_gives_compact_json_and_a_refusal_as_an_error(lab):
     assert lab.toolset.call("release_claims") == '{"released_node_ids":[]}'
-    assert json.loads(lab.toolset.call("explain", {})) == {"error": "node_id: Field required."}
+    refusal = json.loads(lab.toolset.call("get_evidence_history", {}))
+    assert refusal == {"error": "node_id: Field required."}
 
 
 def test_call_full_carries_what_a_list_reply_has_no_room_for(lab):

@@ -88,3 +88,70 @@ def test_refusals(lab, arguments, named):
     lab.record(a=1)
     assert named in lab.refusal("retract_evidence", **arguments)
     assert lab.status("a") == "VERIFIED"
+
+
+OLD_TIMER = 'label(Id, "source_ref", "timer-v1")'
+
+
+@pytest.fixture
+def timed(lab):
+    lab.create("a", "b", "c")
+    lab.record(
+        a={"success": 1, "source_ref": "timer-v1"}, b={"success": 0, "source_ref": "timer-v1"}, c=1
+    )
+    return lab
+
+
+def test_a_class_of_results_is_retracted_in_one_call(timed):
+    reply = timed.full("retract_evidence", where=OLD_TIMER, reason="broken timer")
+    assert (reply["result"]["retracted"], reply["result"]["evidence_ids"]) == (2, [1, 2])
+    assert reply["warnings"] == [
+        "2 results retracted (1, 2). Most worth measuring again: 'a', 'b'."
+    ]
+    timed.expect(a="UNTESTED", b="UNTESTED", c="VERIFIED")
+    assert "No result matches" in timed.full("retract_evidence", where=OLD_TIMER)["warnings"][0]
+
+
+def test_a_class_of_results_can_be_supposed_away(timed):
+    changes = timed.full("what_if", where=OLD_TIMER, retract=[1, 3])["changes"]
+    assert {c["node_id"]: c["to"] for c in changes} == dict.fromkeys("abc", "UNTESTED")
+    timed.expect(a="VERIFIED", b="INVALIDATED", c="VERIFIED")
+
+
+def test_a_query_takes_superseded_results_too(timed):
+    timed.record(b={"success": 1, "supersedes": True, "source_ref": "timer-v1"})
+    assert timed.call("retract_evidence", where=OLD_TIMER)["evidence_ids"] == [1, 2, 4]
+    timed.expect(b="UNTESTED")
+
+
+@pytest.mark.parametrize(
+    ("where", "ids"),
+    [
+        ("reading(N, Id, _, _), status(N, verified)", [1, 3]),
+        ('assumes(Id, "b")', [4]),
+        ("discount(Id, _)", [4]),
+        ("reading(_, Id, _, _), not discount(Id, _)", [1, 2, 3]),
+        ("Id = 3..9", [3, 4]),
+    ],
+)
+def test_what_a_query_may_select_by(timed, where, ids):
+    timed.record(c={"success": 1, "assumes": ["b"]})
+    assert timed.call("retract_evidence", where=where)["evidence_ids"] == ids
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({}, "either evidence_ids or where"),
+        ({"where": OLD_TIMER, "evidence_ids": [1]}, "either evidence_ids or where"),
+        ({"where": " "}, "blank"),
+        ({"where": "reading(_, Number, _, _)"}, "the variable Id"),
+        ({"where": 'lable(Id, "a", "b")'}, "Did you mean label"),
+        ({"where": 'label(Id, "a"'}, "never closed"),
+        ({"where": f'{OLD_TIMER}. prune("c", x)'}, "no full stop"),
+        ({"where": 'label(Id, "source_ref", Text), Text > 1.5'}, "cannot be ordered"),
+        ({"where": OLD_TIMER, "move_to": "d"}, "no node 'd'"),
+    ],
+)
+def test_a_bad_query_retracts_nothing(timed, arguments, words):
+    assert words in timed.refusal("retract_evidence", **arguments)

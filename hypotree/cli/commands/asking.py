@@ -66,7 +66,7 @@ def what_if(
       hypotree what-if --retract 3
     """
     if not (words or retract or where):
-        raise BadParameter("give a result, as in `what-if NODE fail`, or --retract ID.")
+        raise BadParameter("give a result, as in `what-if NODE fail`, --retract or --where.")
     if words and has_no_result(words, value, samples, metrics):
         results = [result_fields(words, None, depth, metrics) | raw_fields(value, samples)]
     else:
