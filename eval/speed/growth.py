@@ -1,4 +1,4 @@
-"""hypotree against itself: in a far larger workspace, under project rules, and after very many calls."""
+"""hypotree against itself: in a far larger workspace, under rules, and after very many calls."""
 
 import threading
 from collections.abc import Iterator

@@ -24,6 +24,7 @@ from hypotree.model.atoms import Signature
 from hypotree.model.predicates import DISCOUNT, NEW, PUBLIC, Kind
 
 _PRIME = "'"
+_NEW_NAMES = frozenset(name for name, _ in NEW)
 
 
 def with_helpers_apart(builtin: Mapping[str, str], project: Mapping[str, str]) -> dict[str, str]:
@@ -38,9 +39,12 @@ def with_helpers_apart(builtin: Mapping[str, str], project: Mapping[str, str]) -
         for helper in (concluded(text) | declared(text)) - inherited[file]
     }
     helpers -= PUBLIC.keys() - NEW
-    if DISCOUNT in helpers and _is_discount_the_hook(project, helpers):
-        helpers.remove(DISCOUNT)
-    clashing = helpers & (mentioned(*builtin.values()) | NEW) if helpers else set()
+    named_discount = {helper for helper in helpers if helper.predicate == DISCOUNT.predicate}
+    if named_discount and _is_discount_the_hook(project, helpers):
+        # With the wrong number of arguments, it is left for the check to point out.
+        helpers -= named_discount
+    clashing = helpers & mentioned(*builtin.values()) if helpers else set()
+    clashing |= {helper for helper in helpers if helper.predicate in _NEW_NAMES}
     if not clashing:
         return dict(project)
 
@@ -56,20 +60,24 @@ def _is_discount_the_hook(project: Mapping[str, str], helpers: set[Signature]) -
     """A helper of that name is read by some rule, is not about results, and uses nothing new."""
     read = {m.predicate for text in project.values() for m in mentions(text) if not m.is_head}
     every = (tokens for text in project.values() for tokens in statements(text))
-    return (
-        DISCOUNT not in read or bool(read & NEW - helpers) or any(map(_discounts_a_result, every))
-    )
+    is_unread = DISCOUNT in helpers - read
+    return is_unread or bool(read & NEW - helpers) or any(map(_discounts_a_result, every))
 
 
 def _discounts_a_result(statement: Sequence[Token]) -> bool:
     """Whether it concludes `discount` of a variable that its body knows as a result's id."""
+    if statement[0].text != DISCOUNT.predicate:
+        return False
+
+    def arguments_of(name: Token) -> Sequence[str]:
+        return split("".join(token.text for token in statement if token.start >= name.start))[1]
+
     ids: list[str] = []
     for mention in mentions_in(statement):
         entry = PUBLIC.get(mention.predicate)
-        if entry and Kind.READING in entry.kinds and (ids or mention.is_head):
-            text = "".join(token.text for token in statement if token.start >= mention.name.start)
-            ids += split(text)[1][entry.kinds.index(Kind.READING) :][:1]
-    return statement[0].text == DISCOUNT.predicate and bool(ids) and ids[0] in ids[1:]
+        if entry and Kind.READING in entry.kinds and not mention.is_head:
+            ids += arguments_of(mention.name)[entry.kinds.index(Kind.READING) :][:1]
+    return any(first in ids for first in arguments_of(statement[0])[:1])
 
 
 def as_written(name: str) -> str:

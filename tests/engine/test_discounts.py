@@ -159,6 +159,10 @@ def test_retracting_the_failure_of_an_assumption_brings_the_results_back(lab):
         ("discount(Id, x) :- reading(N, Id, _, _), failed(N, _).", "reading(Node, Id, failed, _)"),
         ("bad(N) :- dead(N). discount(Id, x) :- reading(N, Id, _, _), bad(N).", "single results"),
         ("discount(Id, x) :- reading(N, Id, _, _), combination(N).", "public predicate"),
+        ("discout(Id, x) :- reading(_, Id, failed, _).", "discount(Id, Why)"),
+        ("discount(Id) :- reading(_, Id, failed, _).", "discount(Id, Why)"),
+        ('discount(Id) :- label(Id, "rig", "old").', "discount(Id, Why)"),
+        ("warn(N, x) :- value(N, Number), Number > 1.", "value(Node, Name, Number)"),
         ("warn(N, x) :- reading(N, Id, _, _), tag(N, T), mentions(Id, T).", "double quotes"),
     ],
 )

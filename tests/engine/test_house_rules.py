@@ -51,6 +51,13 @@ def last_moment(lab):
         return store.log.end()[1]
 
 
+@pytest.fixture
+def rows_at(cli, store_file):
+    """Queries the past, as only the command line can."""
+    command = ["query", "--db-path", str(store_file), "--as-of"]
+    return lambda moment, query: cli.json(*command, moment, query)["rows"]
+
+
 def supposed(lab, **arguments):
     length = lab.log_length()
     changes = lab.full("what_if", **arguments)["changes"]
@@ -136,7 +143,7 @@ def test_a_table_rules_out_a_combination(ruled):
     assert "boils.csv:2" in text
 
 
-def test_a_table_in_a_supposition_and_in_the_past(ruled, folder):
+def test_a_table_in_a_supposition_and_in_the_past(ruled, folder, rows_at):
     lab = ruled(
         'refute(N, slow) :- value(N, "ms", Ms), limits("ms", Most), Ms > Most.',
         limits="metric,most\nms,1.5\n",
@@ -148,7 +155,7 @@ def test_a_table_in_a_supposition_and_in_the_past(ruled, folder):
     (folder / "limits.csv").write_text("metric,most\nms,2.5\n")
     lab.expect(a="VERIFIED")
     assert lab.nodes(as_of=then)["a"]["status"] == "INVALIDATED"
-    assert lab.call("query_beliefs", query="limits(_, Most)", as_of=then)["rows"] == [["1.5"]]
+    assert rows_at(then, "limits(_, Most)") == [["1.5"]]
 
 
 @pytest.fixture
@@ -187,7 +194,7 @@ def test_a_discount_can_be_supposed_and_supposed_away(bench):
     bench.expect(a="UNTESTED", b="UNTESTED")
 
 
-def test_the_past_has_the_discounts_of_its_time(bench):
+def test_the_past_has_the_discounts_of_its_time(bench, rows_at):
     before = last_moment(bench)
     failure = bench.record(**{"hplc2-ok": 0})
     during = last_moment(bench)
@@ -198,7 +205,7 @@ def test_the_past_has_the_discounts_of_its_time(bench):
         (last_moment(bench), "INVALIDATED", []),
     ]:
         assert bench.nodes(as_of=moment)["a"]["status"] == status
-        assert bench.call("query_beliefs", query="discount(Id, Why)", as_of=moment)["rows"] == rows
+        assert rows_at(moment, "discount(Id, Why)") == rows
         for tool, subject in ("explain", {"node_id": "a"}), ("generate_learning_path", {}):
             assert ("discounted" in str(bench.call(tool, **subject, as_of=moment))) == bool(rows)
 
@@ -233,15 +240,14 @@ def test_a_supposition_is_not_credited_with_what_time_did(ruled, days_later):
     assert supposed(lab, results=[{"node_id": "b", "success": 1}]) == {"b": "VERIFIED"}
 
 
-def test_a_result_has_its_age_of_the_time_in_the_past(ruled, days_later):
+def test_a_result_has_its_age_of_the_time_in_the_past(ruled, days_later, rows_at):
     lab = ruled(EXPIRED)
     lab.create("a")
     lab.record(a=0)
     then = times.now()
     days_later(10)
-    ages = {"query": "age_days(_, Days)"}
-    assert lab.call("query_beliefs", **ages)["rows"] == [[10]]
-    assert lab.call("query_beliefs", **ages, as_of=then)["rows"] == [[0]]
+    assert lab.call("query_beliefs", query="age_days(_, Days)")["rows"] == [[10]]
+    assert rows_at(then, "age_days(_, Days)") == [[0]]
     days_later(32)
     assert "32 days old" in lab.call("explain", node_id="a")["text"]
     assert "days old" not in lab.call("explain", node_id="a", as_of=then)["text"]

@@ -32,7 +32,9 @@ def lab_with(project, files):
     return lab
 
 
-@pytest.mark.parametrize("names", [*([name] for name in EJECTED), list(EJECTED)], ids="+".join)
+@pytest.mark.parametrize(
+    "names", [*([name] for name in EJECTED), list(EJECTED)], ids=[*EJECTED, "all"]
+)
 def test_an_ejected_file_is_adopted_and_concludes_as_before(tmp_path, names):
     with lab_with(tmp_path, {name: EJECTED[name] for name in names}) as lab:
         lab.create(
@@ -68,6 +70,8 @@ def test_an_ejected_file_is_adopted_and_concludes_as_before(tmp_path, names):
         "discount(N, 10)",
         "value(N)",
         "discount(N)",
+        "cause(N, 1, 2)",
+        "assumes(N)",
     ],
 )
 def test_a_helper_may_have_a_name_that_is_now_built_in(tmp_path, helper, files):
@@ -85,3 +89,10 @@ def test_a_helper_may_have_a_name_that_is_now_built_in(tmp_path, helper, files):
         assert lab.call("query_beliefs", query=helper)["rows"] == [["a"]]
         lab.record(timer=0)
         lab.expect(a="UNTESTED", b="UNTESTED")
+
+
+@pytest.mark.parametrize("helper", ["count(N, 1)", "value(N, 1, 2)", "label(N, 1)", "cause(N, N)"])
+def test_a_helper_that_only_queries_read_is_still_accepted(tmp_path, helper):
+    with lab_with(tmp_path, {"own.lp": f'{helper} :- tag(N, "x").'}) as lab:
+        lab.create(a={"tags": ["x"]})
+        assert lab.call("query_beliefs", query=helper)["rows"] == [["a"]]

@@ -41,7 +41,7 @@ def large():
         ("render_dag_map", {"max_depth": 100, "max_children": 10**6}),
         ("render_dag_map", {"node_id": "hub", "max_children": 10**6}),
         ("get_goal_status", {}),
-        ("get_conflicts", {}),
+        ("get_conflicts", {"open_only": False}),
         ("what_would_change_my_mind", {"limit": 10**6}),
         ("generate_learning_path", {}),
         ("get_evidence_history", {"node_id": "hub"}),
@@ -72,7 +72,8 @@ def test_paging_reaches_every_item_once(large):
     listed = pages(large, "list_nodes", format="json", limit=1000)
     ids = [node["id"] for page in listed for node in page["nodes"]]
     assert len(ids) == len(set(ids)) == 2000
-    found = [c["source_node_id"] for p in pages(large, "get_conflicts") for c in p["conflicts"]]
+    listed = pages(large, "get_conflicts", open_only=False)
+    found = [conflict["source_node_id"] for page in listed for conflict in page["conflicts"]]
     assert found == [f"pair{i}" for i in range(299)]
     results = [e["id"] for p in pages(large, "get_evidence_history", node_id="hub") for e in p]
     assert len(results) == len(set(results)) == 31

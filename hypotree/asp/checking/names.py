@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from hypotree.asp.checking.project import CheckedRules, Complaint, name_of
 from hypotree.asp.lexer import concluded, declared, mentioned
 from hypotree.model.atoms import Signature
-from hypotree.model.predicates import BY_NAME, DERIVED, HOOKS, INPUTS, PUBLIC
+from hypotree.model.predicates import BY_NAME, DERIVED, DISCOUNT, HOOKS, INPUTS, NEW, PUBLIC
 from hypotree.model.rule_problems import RuleProblem
 from hypotree.model.text import count_of
 
@@ -122,11 +122,14 @@ def _forbidden_head(project: CheckedRules, file: str, head: Signature) -> Compla
             f"`{name}` is built in, and is not one that {file} concludes.",
             "Give yours another name, or eject the file that concludes it and edit that.",
         )
-    return _wrong_arity(head, PUBLIC)
+    # A helper that was renamed may be older than the public predicate of its name.
+    is_renamed = head.predicate != name
+    return _wrong_arity(head, (each for each in PUBLIC if not (is_renamed and each in NEW)))
 
 
 def _misspelt_hook(helper: Signature) -> Complaint | None:
-    same_arity = [hook for hook in HOOKS if hook.arity == helper.arity]
+    # Release 1.0 accepted `count` and `account`, which are only somewhat like `discount`.
+    same_arity = [hook for hook in HOOKS - {DISCOUNT} if hook.arity == helper.arity]
     if hook := _nearest(helper, HOOKS, _VERY_ALIKE) or _nearest(helper, same_arity, _ALIKE):
         message = f"Concluding `{name_of(helper)}` has no effect, as nothing reads it."
         return Complaint(message, f"Did you mean {_usage(hook)}?")
