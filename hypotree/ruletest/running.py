@@ -27,6 +27,7 @@ from hypotree.model.atoms import Atom, Signature
 from hypotree.model.beliefs import Conclusion
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, did_you_mean, refusals_at
+from hypotree.model.predicates import DISCOUNT
 from hypotree.model.text import quoted
 from hypotree.ruletest.cases import Expected, Pattern, RuleCase, atom_text, within_case
 from hypotree.ruletest.drafts import put_in_force
@@ -60,11 +61,11 @@ class CaseModel:
         return conclude(self.rules, self.facts.for_slices)
 
     def atoms(self, signatures: Collection[Signature]) -> list[Atom]:
-        """Each predicate is read from the first solve whose rules conclude it."""
+        """Each predicate is read from the first solve whose rules conclude it, or are for it."""
         found, left = [], set(signatures)
         for rules, facts in self._solves:
             is_last = rules is self.rules.without_early_stages
-            wanted = {p for text in rules.files.values() for p in concluded(text)} & left
+            wanted = {DISCOUNT}.union(*map(concluded, rules.files.values())) & left
             if shows := [f"#show {name}/{arity}." for name, arity in (left if is_last else wanted)]:
                 found += sandbox.limited(_solve_showing, rules, shows, facts)
             left -= wanted

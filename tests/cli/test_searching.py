@@ -24,14 +24,14 @@ def test_which_goals_search(cli, goal, searched):
 def test_a_search_by_hand(cli):
     cli.load(QUESTIONS)
     cli("add", "fast", "--search", "a", "--search", "b", "--min", "ms", "--budget", "5")
-    assert "mean 1234567 of 2 samples" in cli(
+    assert "mean ms 1234567 of 2 samples" in cli(
         "record", "a=1", "b=1", "--samples", "1234566,1234568"
     )
     advice = cli("next")
     assert "together" in advice
     _, *command = shlex.split(advice.splitlines()[-1].replace("NUMBER", "-2.5"))
-    assert "value -2.5" in cli(*command)
-    assert "value -2.5" in cli("log")
+    assert "ms -2.5" in cli(*command)
+    assert "ms -2.5" in cli("log")
     status = cli("status")
     assert "2 of 5 experiments" in status
     assert "ms -2.5" in status

@@ -168,3 +168,11 @@ def test_retracting_the_failure_of_an_assumption_brings_the_results_back(lab):
 )
 def test_the_check_says_what_to_write_instead(rule, words):
     assert words in check(RuleSet(builtin_rules().builtin, {"local.lp": rule})).errors[0].fix
+
+
+def test_the_check_notes_that_a_node_cannot_be_discounted():
+    def notes(rule):
+        return [n.message for n in check(RuleSet(builtin_rules().builtin, {"a.lp": rule})).notes]
+
+    assert any("This is a node" in note for note in notes('discount(N, old) :- tag(N, "x").'))
+    assert notes('discount(Id, old) :- tag(N, "x"), reading(N, Id, _, _).') == []
