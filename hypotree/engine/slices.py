@@ -41,7 +41,9 @@ def surroundings(store: Store, ids: Collection[str], reach: SliceWidth) -> list[
 
 
 def facts_in(nodes: Iterable[StoredNode]) -> str:
-    return "".join([node.slice_facts for node in nodes])
+    whole = "".join([node.facts for node in nodes])
+    # Most workspaces have no second lines, and cutting each node's text would slow every step.
+    return "".join([node.slice_facts for node in nodes]) if "\n" in whole else whole
 
 
 def merged_components(links: Iterable[tuple[int | str, int]]) -> dict[int, int]:
