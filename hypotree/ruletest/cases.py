@@ -7,22 +7,26 @@ then the checks `expect`, `offered`, `holds` and `lacks`. `ruletest/running.py` 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from hypotree.asp import terms
-from hypotree.asp.terms import ANONYMOUS, quote
+from hypotree.asp.terms import ANONYMOUS, LARGEST_INTEGER, number_in, number_term, quote
 from hypotree.model.atoms import Atom, Signature
 from hypotree.model.errors import Refusal, did_you_mean, refusals_at
+from hypotree.model.lab import Judgement
 from hypotree.model.nodes import Status
+from hypotree.model.predicates import PUBLIC, Kind
 from hypotree.project.files import read_yaml
 from hypotree.tools.base import Arguments
 from hypotree.tools.evidence import RecordEvidence
 from hypotree.tools.fields import Count, Text
 from hypotree.tools.graph import Hypothesis, NewEdge
+from hypotree.tools.lab import ReviewEvidence
 from hypotree.tools.overrides import UpdateStatus
 
 T = TypeVar("T")
@@ -30,7 +34,10 @@ T = TypeVar("T")
 _NAME = r"_*[a-z][A-Za-z0-9_']*"
 _ARGUMENT = r'"(?:[^"\\]|\\.)*"|[^\s",()]+'
 _ATOM = re.compile(rf"({_NAME})\s*(?:\(\s*((?:{_ARGUMENT})(?:\s*,\s*(?:{_ARGUMENT}))*)\s*\))?")
-_NUMBER_OR_CONSTANT = re.compile(rf"0|-?[1-9][0-9]{{0,9}}|(?!not$){_NAME}")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,9}")
+_CONSTANT = re.compile(rf"(?!not$){_NAME}")
+_TEXTS = (Kind.NODE, Kind.HYPOTHESIS, Kind.QUESTION, Kind.TEXT)
+_NUMBERS = (Kind.READING, Kind.NUMBER, Kind.DECIMAL)
 
 _FREE_FORM_FIELDS = ("param_config", "metrics")
 _SUCCESSES = {"pass": 1, "fail": 0}
@@ -48,10 +55,10 @@ class Expected(NamedTuple):
 
 
 class CaseStep(NamedTuple):
-    """A result or an override on `subject`, which is a node or a combination such as `a+b`."""
+    """A result, override or review on `subject`: a node, or a combination such as `a+b`."""
 
     subject: str
-    request: RecordEvidence | UpdateStatus
+    request: RecordEvidence | UpdateStatus | ReviewEvidence
     author: str | None = None
 
 
@@ -125,6 +132,8 @@ class Pattern:
 
     predicate: str
     arguments: tuple[str, ...]
+    given: frozenset[str] = frozenset()
+    """The ids of the case's nodes. One that looks like a number, such as 3.10, is still text."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -150,19 +159,35 @@ class Pattern:
     @property
     def words(self) -> list[str]:
         """The arguments that are neither numbers nor `_`."""
-        values = (terms.value(a) for a in self.arguments if a != ANONYMOUS)
-        return [value for value in values if isinstance(value, str)]
+        texts = (a for a, kind in self._typed if a != ANONYMOUS and self._number(a, kind) is None)
+        return [value for value in map(terms.value, texts) if isinstance(value, str)]
 
     def matches(self, atom: Atom) -> bool:
         return self.signature == (atom.predicate, len(atom.args)) and all(
-            written == ANONYMOUS or str(terms.value(written)) == str(actual)
-            for written, actual in zip(self.arguments, atom.args, strict=True)
+            self._argument_matches(written, kind, str(actual))
+            for (written, kind), actual in zip(self._typed, atom.args, strict=True)
         )
 
     def as_fact(self, node_ids: Collection[str]) -> str:
         if ANONYMOUS in self.arguments:
             raise Refusal(f"{self} cannot be taken as a fact. Put a value in place of _.")
-        return _written(self.predicate, [_term(a, node_ids) for a in self.arguments]) + "."
+        return _written(self.predicate, [_term(*each, node_ids) for each in self._typed]) + "."
+
+    @property
+    def _typed(self) -> list[tuple[str, Kind]]:
+        public = PUBLIC.get(self.signature)
+        kinds = public.kinds if public else [Kind.ANYTHING] * len(self.arguments)
+        return list(zip(self.arguments, kinds, strict=True))
+
+    def _number(self, written: str, kind: Kind) -> Fraction | None:
+        is_text = kind in _TEXTS or (kind not in _NUMBERS and written in self.given)
+        return None if is_text else number_in(written)
+
+    def _argument_matches(self, written: str, kind: Kind, actual: str) -> bool:
+        """A bare number matches by value, and anything else as it was typed."""
+        if (number := self._number(written, kind)) is not None:
+            return number == number_in(actual)
+        return written == ANONYMOUS or _unquoted(written) == actual
 
 
 def atom_text(atom: Atom) -> str:
@@ -173,11 +198,18 @@ def _written(predicate: str, arguments: Collection[str]) -> str:
     return f"{predicate}({', '.join(arguments)})" if arguments else predicate
 
 
-def _term(written: str, node_ids: Collection[str]) -> str:
-    if written.startswith('"'):
-        return quote(str(terms.value(written)))
-    is_text = written in node_ids or not _NUMBER_OR_CONSTANT.fullmatch(written)
-    return quote(written) if is_text else written
+def _unquoted(written: str) -> str:
+    return str(terms.value(written)) if written.startswith('"') else written
+
+
+def _term(written: str, kind: Kind, node_ids: Collection[str]) -> str:
+    """Where text may stand, a decimal keeps its digits, as it does in a parameter or a table."""
+    if kind in _NUMBERS and (number := number_in(written)) is not None:
+        return number_term(number)
+    is_small = _INTEGER.fullmatch(written) and abs(int(written)) <= LARGEST_INTEGER
+    is_text = kind in _TEXTS or written in node_ids
+    is_bare = not is_text and (is_small or _CONSTANT.fullmatch(written))
+    return written if is_bare else quote(_unquoted(written))
 
 
 def _listed(content: object) -> object:
@@ -267,7 +299,24 @@ class _WrittenOverride(Arguments):
             return CaseStep(subject, UpdateStatus.parse(fields), self.author)
 
 
-def _result_or_override(written: object) -> _WrittenResult | _WrittenOverride:
+class _WrittenReview(Arguments):
+    review: Judgement
+    author: str = "reviewer"
+
+    def step(self, subject: str, earlier: Iterable[CaseStep]) -> CaseStep:
+        """The review is of the subject's latest result. Results are numbered from 1."""
+        results = (step for step in earlier if isinstance(step.request, RecordEvidence))
+        ids = [number for number, step in enumerate(results, 1) if step.subject == subject]
+        if not ids:
+            raise Refusal(f"The review on {subject!r} has no result before it.")
+        fields = {"evidence_id": ids[-1], "judgement": self.review}
+        return CaseStep(subject, ReviewEvidence.parse(fields), self.author)
+
+
+_WrittenStep: TypeAlias = _WrittenResult | _WrittenOverride | _WrittenReview
+
+
+def _written_step(written: object) -> _WrittenStep:
     if isinstance(written, str) and written.upper() in Status.__members__:
         raise ValueError(
             f"Give a success from 0 to 1. To set a status, write {{override: {written}}}"
@@ -275,6 +324,8 @@ def _result_or_override(written: object) -> _WrittenResult | _WrittenOverride:
     fields = dict(written) if isinstance(written, dict) else {"success": written}
     if "override" in fields:
         return _WrittenOverride.model_validate(fields)
+    if "review" in fields:
+        return _WrittenReview.model_validate(fields)
     _forbid(fields, "node_id", "parent_ids", "results")
     if isinstance(success := fields.get("success"), str):
         fields["success"] = _SUCCESSES.get(success.lower(), success)
@@ -285,7 +336,7 @@ _OneOrMore: TypeAlias = Annotated[list[T], BeforeValidator(_listed)]
 _Nodes: TypeAlias = Annotated[
     dict[str, Annotated[Hypothesis, BeforeValidator(_node_fields)]], BeforeValidator(_with_ids)
 ]
-_Step: TypeAlias = Annotated[_WrittenResult | _WrittenOverride, PlainValidator(_result_or_override)]
+_Step: TypeAlias = Annotated[_WrittenStep, PlainValidator(_written_step)]
 _Results: TypeAlias = Annotated[
     dict[str, _OneOrMore[_Step]], _a_mapping("It maps ids to results, as in {a: 1, b: 0}")
 ]
@@ -330,12 +381,15 @@ class _WrittenCase(Arguments):
         return self
 
     def named(self, file: Path, name: str) -> RuleCase:
-        steps = [
-            written.step(subject, self.given)
-            for group in self.results
-            for subject, results in group.items()
-            for written in results
-        ]
+        steps: list[CaseStep] = []
+        for subject, results in (entry for group in self.results for entry in group.items()):
+            for written in results:
+                if isinstance(written, _WrittenReview):
+                    steps.append(written.step(subject, steps))
+                else:
+                    steps.append(written.step(subject, self.given))
         sections: dict[str, Any] = dict(self)
+        for check in ("holds", "lacks"):
+            sections[check] = [replace(p, given=frozenset(self.given)) for p in sections[check]]
         sections.update(given=list(self.given.values()), results=steps)
         return RuleCase(file, name, **sections)

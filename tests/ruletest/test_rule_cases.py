@@ -92,6 +92,73 @@ def test_assumed_atoms_reach_the_rules(run):
     assert run(text, rules).failed == []
 
 
+@pytest.mark.parametrize(
+    ("typed", "same", "other"),
+    [
+        ("0.0001", "1e-4", "0.001"),
+        ("2.0", "2", "2.01"),
+        ("-1.50", "-1.5", "1.5"),
+        ("3000000000", "3e9", "-1294967296"),
+    ],
+)
+def test_numbers_match_by_value(run, typed, same, other):
+    rules = f"""\
+%= limit(Number): the limit is {{Number}}
+#defined limit/1.
+refute(N, at_limit) :- value(N, "bar", Bar), limit(Limit), Bar >= Limit, Bar <= Limit.
+warn(N, found) :- value(N, "bar", {same}).
+"""
+    text = case(
+        "assume:",
+        f"- value(seal, bar, {typed})",
+        f"- limit({typed})",
+        "expect: {seal: INVALIDATED because at_limit}",
+        "holds:",
+        f"- value(seal, bar, {same})",
+        f"- limit({same})",
+        "- warn(seal, found)",
+        f"lacks: limit({other})",
+    )
+    assert run(text, rules).failed == []
+
+
+def test_ids_and_quoted_numbers_match_as_typed(run):
+    text = case(
+        "results: {3.1: 0}",
+        "holds:",
+        "- gone(3.1)",
+        '- param(3.1, python, "3.20")',
+        "- param(3.1, python, 3.2)",
+        "lacks:",
+        "- dead(3.10)",
+        "- gone(3.10)",
+        '- param(3.1, python, "3.2")',
+        given="{3.1: {param_config: {python: '3.20'}}, 3.10: {param_config: {python: '3.2'}}}",
+    )
+    assert run(text, 'gone(N) :- dead(N), param(N, "python", _).').failed == []
+
+
+def test_a_result_can_have_an_age(run):
+    text = case(
+        "results: {seal: {success: 0, observed_at: 40d}}",
+        "expect: {seal: UNTESTED, pump: UNTESTED}",
+        "holds: discount(1, expired)",
+    )
+    assert run(text, "discount(Id, expired) :- age_days(Id, Days), Days > 30.").failed == []
+
+
+def test_a_review_is_of_the_latest_result_on_its_node(run):
+    text = case(
+        "results:",
+        "- seal: [1, 1]",
+        "- pump: [{override: PRUNED}, 1]",
+        "- seal: {review: rejected, author: ada}",
+        "holds: review(2, ada, rejected)",
+        "lacks: review(1, _, _)",
+    )
+    assert run(text, "warn(N, seen) :- reading(N, Id, _, _), review(Id, _, _).").failed == []
+
+
 CHECK = "offered: []"
 
 
@@ -128,6 +195,8 @@ CHECK = "offered: []"
         (case(CHECK, "results: {seal: {success: 1, autor: ada}}"), "Did you mean 'author'?"),
         (case("lacks: daed(seal)"), "Did you mean 'dead'?"),
         (case("lacks: dead(seel)"), "Did you mean 'seal'?"),
+        (case("lacks: dead(3.1)"), "Write _ to match anything"),
+        (case(CHECK, "results: {seal: {review: approved}}"), "no result before it"),
         (case("lacks: dead(X)"), "Write _ to match anything"),
         (case("lacks: failed(seal)"), "It takes 2"),
         (case("holds: [depends(pump, seal)]"), "on a line of its own"),
