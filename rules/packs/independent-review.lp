@@ -1,10 +1,21 @@
 % Nothing is VERIFIED until somebody other than its author has approved the result.
 %
+% A rejected result does not count, so a rejected failure prunes nothing. The exception is a pass
+% that another reviewer approved: its node is shown as disputed, and is tested again.
+%
 % An author's own review is refused when it is sent, so every review here is independent.
 
+%= approved_pass(Result): result {Result} is a pass that a reviewer approved
 %= approved(Node): a reviewer approved a pass that {Node} stands on
 %= objected(Node): a reviewer rejected a result that {Node} stands on
 %= awaits_review(Node): {Node} passed, and waits for a review
+
+%! approved_pass: result {Result} is a pass that {Reviewer} approved
+approved_pass(Result) :- reading(_, Result, passed, _), review(Result, Reviewer, "approved").
+
+%! rejected: {Reviewer} rejected result {Result}
+discount(Result, review_rejected) :-
+    review(Result, Reviewer, "rejected"), not approved_pass(Result).
 
 %! approved: {Reviewer} approved result {Result} on {Node}
 approved(Node) :-
@@ -21,7 +32,7 @@ objected(Node) :- basis(Node, Result), review(Result, Reviewer, "rejected").
 %! not_reviewed: {Node} has no pass that a reviewer approved
 doubt(Node, not_reviewed) :- confirmed(Node), not approved(Node).
 
-%! review_rejected: a reviewer rejected what {Node} stands on
+%! review_rejected: one reviewer approved the pass of {Node}, but another rejected it
 doubt(Node, review_rejected) :- confirmed(Node), objected(Node).
 
 %! awaits_review: {Node} passed, and nobody has reviewed that

@@ -1,4 +1,4 @@
-# Results are numbered from 1, and `assume` stands in for their reviews.
+# A review is of the latest result on its node.
 
 a pass waits for its review, and so do its rivals:
   given: &catalysts
@@ -12,25 +12,44 @@ a pass waits for its review, and so do its rivals:
 
 an approval verifies it:
   given: *catalysts
-  results: {iron: pass}
-  assume:
-    - review(1, "second", "approved")
+  results:
+    iron: [pass, {review: approved}]
   expect: {iron: VERIFIED, zinc: EXHAUSTED}
 
-one rejection outweighs an approval, and it is tested again:
+a rejected pass does not count:
   given: *catalysts
-  results: {iron: pass}
-  assume:
-    - review(1, "second", "approved")
-    - review(1, "third", "rejected")
+  results:
+    iron: [pass, {review: rejected}]
+  expect: {iron: UNTESTED}
+  offered: [iron, zinc]
+
+a rejected failure prunes nothing, even with an approval:
+  given:
+    kiln:
+    glaze: {parent_ids: [kiln]}
+  results:
+    kiln: [fail, {review: approved}, {review: rejected, author: third}]
+  expect: {kiln: UNTESTED, glaze: UNTESTED}
+  holds:
+    - discount(1, review_rejected)
+
+the result before a rejected one stands again:
+  given: *catalysts
+  results:
+    iron: [pass, {review: approved}, {success: 0, supersedes: true}, {review: rejected}]
+  expect: {iron: VERIFIED}
+
+a pass on which reviewers disagree is tested again:
+  given: *catalysts
+  results:
+    iron: [pass, {review: approved}, {review: rejected, author: third}]
   expect: {iron: NEEDS_REVISION because review_rejected}
   offered: [iron, zinc]
 
 an approval does not carry over to a newer result:
   given: *catalysts
-  results: {iron: [pass, pass]}
-  assume:
-    - review(1, "second", "approved")
+  results:
+    iron: [pass, {review: approved}, pass]
   expect: {iron: NEEDS_REVISION}
 
 a deduced answer must be tested:
@@ -44,17 +63,14 @@ an approved combination speaks for its members:
     <<: *catalysts
     water: {exclusion_group: solvent}
     oil: {exclusion_group: solvent}
-  results: {iron+water: pass}
-  assume:
-    - review(1, "second", "approved")
+  results:
+    iron+water: [pass, {review: approved}]
   expect: {iron: VERIFIED, water: VERIFIED}
 
 a rejected combination does not, even with an approval:
   given: *mixtures
-  results: {iron+water: pass}
-  assume:
-    - review(1, "second", "approved")
-    - review(1, "third", "rejected")
+  results:
+    iron+water: [pass, {review: approved}, {review: rejected, author: third}]
   expect: {iron: NEEDS_REVISION, water: NEEDS_REVISION}
 
 the members of a combination wait for its review, and so do their rivals:

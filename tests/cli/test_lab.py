@@ -173,7 +173,18 @@ def test_a_search_stops_at_a_pass_that_a_pack_holds_back(cli, pack):
     assert "'x=1+y=1' passed" in done["rationale"]
 
 
-def test_a_search_hands_out_a_rejected_pass_again(cli, monkeypatch):
+def test_a_rejected_failure_prunes_nothing_until_it_is_approved(cli, monkeypatch):
+    switch_on("independent-review")
+    cli.load("hypotheses: {b: {statement: B, parent_ids: [a]}}")
+    cli("record", "a", "fail")
+    monkeypatch.setenv("HYPOTREE_AGENT", "second")
+    cli("review", "1", "rejected")
+    assert (cli.statuses()["a"], cli.statuses()["b"]) == ("UNTESTED", "UNTESTED")
+    cli("review", "1", "approved")
+    assert (cli.statuses()["a"], cli.statuses()["b"]) == ("INVALIDATED", "PRUNED")
+
+
+def test_a_search_hands_out_a_disputed_pass_again(cli, monkeypatch):
     switch_on("independent-review")
     cli.load("questions: {x: [1, 2]}")
     search = {"node_id": "G", "statement": "G", "is_goal": True, "questions": ["x"]}
@@ -181,6 +192,8 @@ def test_a_search_hands_out_a_rejected_pass_again(cli, monkeypatch):
     cli("record", "x=1", "pass")
     monkeypatch.setenv("HYPOTREE_AGENT", "second")
     cli("review", "1", "rejected")
+    monkeypatch.setenv("HYPOTREE_AGENT", "third")
+    cli("review", "1", "approved")
     assert call(cli, "get_next_targets", goal_id="G")[0]["node_id"] == "x=1"
 
 
