@@ -7,11 +7,11 @@
 
 %! out_of_memory: {Node} ran out of memory at batch size {Size}
 out_of_memory(Node, Size) :-
-    failed(Node, _), metric(Node, "oom", Flag), Flag > 0, param(Node, "batch_size", Size).
+    failed(Node, _), value(Node, "oom", Flag), Flag > 0, param(Node, "batch_size", Size).
 
-% Subtracting skips a size such as "auto", which Size > Limit would count as larger.
+% A size such as "auto" is not a number, so it is left alone, with a warning.
 % A size that was seen to pass is spared: a measurement beats this rule of thumb.
 %! too_large: {Node} cannot fit, as batch size {Limit} already runs out of memory
 prune(Node, too_large) :-
     out_of_memory(Smaller, Limit), answer(Smaller, Question), answer(Node, Question),
-    param(Node, "batch_size", Size), Size - Limit > 0, not passed(Node, _).
+    param(Node, "batch_size", Size), Size > Limit, not passed(Node, _).

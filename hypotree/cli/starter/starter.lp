@@ -10,13 +10,16 @@ withhold(Node, parked) :- tag(Node, "parked").
 
 % Conditions can read these, among others. Put `not` before one to ask for its absence.
 %   tag(Node, "gpu")    param(Node, "batch_size", Size)    depends(Child, Parent)
-%   passed(Node, _)     failed(Node, _)                    metric(Node, "ms", Thousandths)
+%   passed(Node, _)     failed(Node, _)                    value(Node, "ms", Time)
 %   dead(Node)          confirmed(Node)                    answer(Node, Question)
+% Numbers are exact, and are written as they are: Time > 1.5, or Rate < 1e-4.
 %
 % Conclusions take a node, and a reason of your choice in lower case:
 %   refute, prune, confirm, doubt, retire     set its status
 %   withhold, prefer                          steer what is tested next
 %   warn                                      only says so
+% One takes a result instead, and stops it from counting:
+%   discount(Id, expired) :- age_days(Id, Days), Days > 30.
 %
 % After an edit:
 %   hypotree rules check      finds mistakes, and says how to mend them
