@@ -8,7 +8,7 @@ from dev.reference.markdown import in_code, table
 from hypotree.asp.inventory import inventory
 from hypotree.asp.ruleset import builtin_rules
 from hypotree.model.nodes import Status
-from hypotree.model.predicates import PUBLIC, Kind, Predicate, Role
+from hypotree.model.predicates import PUBLIC, Kind, Layer, Predicate, Role
 from hypotree.model.readings import Verdict
 
 _KINDS = {
@@ -59,13 +59,15 @@ def _conditions() -> Iterator[str]:
     )
     yield (
         '- Ids and text go in double quotes: `tag(Node, "gpu")`.\n'
-        "- Numbers are whole, and have 32 bits. A metric is multiplied by 1,000, and a parameter "
-        "that is not a whole number is text.\n"
+        "- [Numbers](rules.md#numbers) are exact, and are written as they are: `1.02`, `1e-4`. "
+        "`value` gives a measurement as it was recorded. `metric` gives it in thousandths, "
+        "rounded, for rules that were written for release 1.0.\n"
         f"- A status is one of {_words(Status)}.\n"
         f"- A verdict is one of {_words([Verdict.PASSED, Verdict.FAILED, Verdict.SHORT])}.\n"
-        "- `passed`, `failed`, `short`, `stale` and `metric` describe the "
+        f"- {_standing()} describe the "
         "[standing reading](concepts.md#from-results-to-a-reading). `reading` has every result "
-        "that has not lapsed or been retracted."
+        "that has not lapsed, been retracted or been discounted. In a rule for `discount`, it "
+        "has every result that is not retracted, each with the verdict that it has alone."
     )
 
 
@@ -73,17 +75,23 @@ def _conclusions() -> Iterator[str]:
     yield "## What a rule can conclude"
     yield (
         "These are the hooks. `Why` is a reason of your choice, such as `over_budget`. Every rule "
-        "may read all that comes from the log, with or without `not`. The last column says what "
-        "else it may read, directly or through a helper."
+        "may read all that comes from the log, with or without `not`, except as noted for "
+        "`discount`. The last column says what else it may read, directly or through a helper."
     )
     hooks = [entry for entry in PUBLIC.values() if entry.role is Role.HOOK]
     yield table(
-        ("Hook", "Effect on the node", "May also read"),
+        ("Hook", "Effect", "May also read"),
         ((f"`{hook.usage}`", hook.effect, _readable_by(hook)) for hook in hooks),
     )
 
 
+def _standing() -> str:
+    return in_code(entry.name for entry in PUBLIC.values() if entry.layer is Layer.STANDING)
+
+
 def _readable_by(hook: Predicate) -> str:
+    if hook.layer < Layer.STANDING:
+        return f"Nothing. Nor may it read {_standing()}, which depend on what counts"
     return "; ".join(
         f"`{entry.name}`" + (", but not under `not`" if entry.layer == hook.layer else "")
         for entry in PUBLIC.values()

@@ -13,7 +13,10 @@ from hypotree.cli.app import app
 from hypotree.cli.registry import RULES_COMMANDS
 
 PAGE = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
-BLOCKS = re.findall(r"^```(\w*)\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL)
+BLOCKS, LATER_BLOCKS = (
+    re.findall(r"^```(\w*)\n(.*?)^```$", part, re.MULTILINE | re.DOTALL)
+    for part in PAGE.split("\n## Packs to copy\n")
+)
 BUILTIN_LINE = re.compile(rf"(?<=\[)({'|'.join(map(re.escape, builtin_rules().builtin))}):\d+")
 
 
@@ -52,3 +55,11 @@ def test_every_command_prints_what_the_page_shows(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", RULES_COMMANDS)
 def test_it_uses_every_rules_command(name):
     assert any(f"$ hypotree rules {name}" in content for _, content in BLOCKS)
+
+
+@pytest.mark.parametrize("rules", [text for language, text in LATER_BLOCKS if language == "prolog"])
+def test_each_example_after_the_tutorial_passes_the_check(tmp_path, monkeypatch, rules):
+    monkeypatch.chdir(tmp_path)
+    Path("boils.csv").write_text(dict(LATER_BLOCKS)["csv"], encoding="utf-8")
+    Path("example.lp").write_text(rules, encoding="utf-8")
+    assert "✓ No errors" in run("hypotree rules check example.lp")
