@@ -213,7 +213,8 @@ class _Lowering:
             assigns = sign == "=" and not self._matched.issuperset(
                 [*_matched_in(left), *_matched_in(right)]
             )
-            is_native = "@" not in native or (assigns and may_assign)
+            has_integer = self._is_exact and any(str(side).isdigit() for side in (left, right))
+            is_native = not ("@" in native or has_integer) or (assigns and may_assign)
         else:
             is_native = not self._names.isdisjoint((str(left), str(right)))
         return native if is_native else self._test(left, sign, right)
@@ -226,7 +227,7 @@ class _Lowering:
         match term.ast_type:
             case ASTType.BinaryOperation:
                 sign = _OPERATORS[BinaryOperator(term.operator_type)]
-                if sign in ("/", "**") and not self._is_exact:
+                if sign == "/" and not self._is_exact:
                     sign = f"whole {sign}"
                 return f"@calc({quote(sign)},{self._term(term.left)},{self._term(term.right)})"
             case ASTType.UnaryOperation if (

@@ -19,6 +19,7 @@ class SolvedModel:
 
     def __init__(self, rules: RuleSet, facts: str) -> None:
         self.rules = rules
+        self.functions = Functions()
         self._questions = count()
         self._control = control = clingo.Control(["--warn=none"])
         control.add("_facts", [], facts + rules.table_facts)
@@ -31,7 +32,7 @@ class SolvedModel:
         """The facts that a rule could conclude too."""
 
         # Solving turns the model into facts, so that grounding alone answers a question.
-        control.ground([("base", [])], context=Functions())
+        control.ground([("base", [])], context=self.functions)
         control.solve()
 
     def holds(self, body: Sequence[str]) -> bool:
@@ -59,7 +60,7 @@ class SolvedModel:
     def _ground(self, program: str) -> None:
         part = f"_question{next(self._questions)}"
         self._control.add(part, [], program)
-        self._control.ground([(part, [])], context=Functions())
+        self._control.ground([(part, [])], context=self.functions)
 
     def _atoms(self, predicate: str, arity: int) -> list[clingo.Symbol]:
         name = predicate.removeprefix("-")

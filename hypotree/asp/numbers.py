@@ -62,7 +62,6 @@ _OPERATIONS: dict[str, Callable[[Fraction, Fraction], Fraction | int]] = {
     "**": _power,
     "\\": lambda a, b: a - b * math.trunc(a / b),
     "whole /": lambda a, b: math.trunc(a / b),
-    "whole **": lambda a, b: math.trunc(_power(a, b)),
     "&": lambda a, b: _whole(a) & _whole(b),
     "?": lambda a, b: _whole(a) | _whole(b),
     "^": lambda a, b: _whole(a) ^ _whole(b),

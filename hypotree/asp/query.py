@@ -6,6 +6,7 @@ from heapq import nsmallest
 from hypotree.asp.checking import check
 from hypotree.asp.lexer import TokenType, tokenize
 from hypotree.asp.model import SolvedModel
+from hypotree.asp.numbers import warnings_of
 from hypotree.asp.parsing import global_variables, parse_file
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import split, value
@@ -26,7 +27,8 @@ def query(rules: RuleSet, facts: str, text: str, limit: int) -> QueryResult:
     model = SolvedModel(with_query(rules, as_rule(head, text)).without_early_stages, facts)
     matches = model.matches(columns, [head])
     rows = (split(str(match))[1] for match in nsmallest(limit, matches))
-    return QueryResult(columns, tuple(tuple(map(value, row)) for row in rows), len(matches))
+    values = tuple(tuple(map(value, row)) for row in rows)
+    return QueryResult(columns, values, len(matches), tuple(warnings_of(model.functions)))
 
 
 def as_rule(head: str, text: str) -> str:
@@ -40,6 +42,8 @@ def with_query(rules: RuleSet, text: str) -> RuleSet:
 def _body(text: str) -> str:
     text = text.strip().removeprefix("?-")
     tokens = [token for token in tokenize(text) if token.type is not TokenType.COMMENT]
+    if any(token.text[-1].isdigit() and text.startswith("%", token.end) for token in tokens):
+        raise Refusal("In a query, % starts a comment. For 10%, write 0.1 or 10.")
     if tokens and tokens[-1].text == ".":
         tokens.pop()
     if not tokens:

@@ -38,6 +38,8 @@ def results_where(store: Store, text: str) -> list[int]:
 
     facts = all_facts(store, with_query(rules, text))
     found = sandbox.always_limited(query, rules, facts, text, 2**31)
+    if found.warnings:
+        raise Refusal(f"{found.warnings[0]} Narrow the query.")
     if "Id" not in found.columns:
         raise Refusal('It needs the variable Id, as in: label(Id, "source_ref", "run-7")')
     known = {e.evidence.id for each in loaded for e in each.record if isinstance(e, LoggedEvidence)}

@@ -20,6 +20,8 @@ class QueryResult:
     """Strings and numbers are themselves; any other term is its text."""
     total: int
     """How many rows there are, those beyond the limit included."""
+    warnings: tuple[str, ...] = ()
+    """About values that could not be compared or computed, and so match nothing."""
 
 
 class Signature(NamedTuple):

@@ -13,7 +13,7 @@ from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.text import clip, one_line
 from hypotree.project.tables import Cell, NumberReader, Table, has_decimal_commas, parse_table
 
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,9}")
+_INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,9})(?:\.0+)?")
 
 
 def predicate_of(path: Path) -> str:
@@ -41,7 +41,7 @@ def table_as_facts(path: Path, text: str, max_bytes: int) -> str:
 
 
 def _terms(table: Table, cells: list[Cell]) -> list[str]:
-    """A number keeps its digits as typed, so that the version 3.10 does not become 3.1."""
+    """A decimal keeps its digits as typed, so that the version 3.10 does not become 3.1."""
     reader = NumberReader(table, cells)
     # Between commas, a quoted `0,1` may as well be a list, unless it is how numbers are written.
     trusts_commas = (
@@ -50,7 +50,9 @@ def _terms(table: Table, cells: list[Cell]) -> list[str]:
     texts = (
         (reader.plain(c) if trusts_commas or "," not in c.text else None) or c.text for c in cells
     )
-    return [
-        text if _INTEGER.fullmatch(text) and abs(int(text)) <= LARGEST_INTEGER else quote(text)
-        for text in texts
-    ]
+    return list(map(_term, texts))
+
+
+def _term(text: str) -> str:
+    whole = _INTEGER.fullmatch(text)
+    return whole[1] if whole and abs(int(whole[1])) <= LARGEST_INTEGER else quote(text)

@@ -66,12 +66,28 @@ def parse_table(path: Path, text: str, *, is_for_rules: bool = False) -> Table:
         body = [row for row in rows[start + 1 :] if row.cells != header.cells]
         if not (body or is_for_rules):
             raise Refusal("It has a header, but no runs.")
+        if is_for_rules:
+            _refuse_shifted_facts(header, body)
         if len(body) > MOST_ROWS:
             raise Refusal(
                 f"From line {body[MOST_ROWS].line} on, it has more than {MOST_ROWS:,} rows. "
                 "Split it into smaller files."
             )
         return Table(path, delimiter, _columns(header, body), [row.line for row in rows[:start]])
+
+
+def _refuse_shifted_facts(header: _Row, body: list[_Row]) -> None:
+    """Rules read cells by position, so a lost row or cell would go unnoticed."""
+    if number := next(filter(_readings, header.cells), None):
+        raise Refusal(
+            f"Line {header.line} must be a header, but holds the number {clip(number)}. "
+            "Name the columns in a line above the first row."
+        )
+    if short := next((row for row in body if len(row.cells) < header.filled), None):
+        raise Refusal(
+            f"Line {short.line} has {len(short.cells)} of the header's {header.filled} cells. "
+            "Write a separator for each empty one, and close any quote."
+        )
 
 
 def _rows(text: str, delimiter: str) -> list[_Row]:

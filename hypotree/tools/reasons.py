@@ -188,6 +188,7 @@ class QueryBeliefs(Tool):
             table = sandbox.always_limited(
                 query, rules, facts, self.query, self.offset + self.limit
             )
+        context.warnings += table.warnings
         rows = first_that_fit(table.rows[self.offset :])
         result = {"columns": table.columns, "rows": rows, "total": table.total}
         return Page(result, rest_from(self.offset, len(rows), table.total))

@@ -11,6 +11,7 @@ from hypotree.asp.proving import prove, why_not
 from hypotree.asp.ruleset import RuleSet, builtin_rules
 from hypotree.asp.solver import solve_with_warnings
 from hypotree.asp.terms import number_in, number_term, spell
+from hypotree.model.errors import Refusal
 from hypotree.model.readings import Thresholds
 
 
@@ -75,6 +76,8 @@ def test_aggregates_agree_with_fractions():
         ("r(1.0 / 3).", ["1/3"]),
         ("h(1.0). r(7 / 2) :- h(_).", ["3.5"]),
         ("r(3000000 * 1000).", ["3000000000"]),
+        ("r(10 ** -3).", ["0.001"]),
+        ('p("100.0"). r(1) :- p(X), X = 100, X > 0.5. r(2) :- p(X), X != 100, X > 0.5.', [1]),
         ("r(2.0 ** -2). r(|1 - 2.5|).", ["0.25", "1.5"]),
         ('p("1e-4"; "0.0001"; "0.1"). r(X) :- p(X), X = 1e-4.', ["0.0001", "1e-4"]),
         ('p(a, "1e-4"). p(b, 2). r(X) :- p(X, 0.0001).', ["a"]),
@@ -151,3 +154,30 @@ def test_proofs_show_comparisons_as_they_were_written():
 def test_a_rule_can_call_no_other_function(call):
     rules = RuleSet(builtin_rules().builtin, {"local.lp": f"warn(N, x) :- node(N), {call} = 1."})
     assert "only function" in check(rules).errors[0].fix
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        'discount(N, m) :- tag(N, "x").',
+        'refute(N, m) :- mentions(N, "x").',
+        "refute(N, m) :- node(N), age_days(N, D), D > 3.",
+    ],
+)
+def test_a_node_in_the_place_of_a_result_is_pointed_out(rule):
+    notes = check(RuleSet(builtin_rules().builtin, {"local.lp": rule})).notes
+    assert any("both a node and a result's id" in note.message for note in notes)
+
+
+def test_a_query_says_what_it_could_not_compare(lab):
+    lab.create(a={"param_config": {"size": "auto"}})
+    reply = lab.full("query_beliefs", query='param(N, "size", S), S > 64')
+    assert "cannot be ordered against" in reply["warnings"][0]
+    with pytest.raises(Refusal, match="starts a comment"):
+        lab.call("query_beliefs", query='param(N, "size", S), S > 10%')
+
+
+def test_a_helper_that_hides_a_public_predicate_is_pointed_out():
+    text = "label(N, a, b) :- node(N). warn(N, x) :- label(N, a, b)."
+    notes = check(RuleSet(builtin_rules().builtin, {"local.lp": text})).notes
+    assert "Your helper `label` hides the built-in one" in notes[0].message

@@ -55,8 +55,10 @@ def test_an_edit_is_adopted_and_the_past_keeps_its_table(lab, folder):
     [
         (CLEAN + "water,100,hot\n", "Line 4 has 3 cells"),
         (CLEAN + "x,1\n" * 10_000, "From line 10002 on"),
+        (CLEAN + "water\n", "Line 4 has 1 of the header's 2 cells"),
+        ("DCM,39.6\ntoluene,110.6\n", "Line 1 must be a header"),
     ],
-    ids=["malformed", "too large"],
+    ids=["malformed", "too large", "short row", "no header"],
 )
 def test_a_bad_table_is_refused_by_line_and_the_last_good_one_stays(lab, folder, content, words):
     (folder / "boils.csv").write_text(content)
@@ -66,7 +68,7 @@ def test_a_bad_table_is_refused_by_line_and_the_last_good_one_stays(lab, folder,
 
 def test_cells_stay_text_and_versions_stay_as_typed(lab, folder):
     (folder / "local.lp").write_text("warn(N, x) :- node(N), bar(N).")
-    (folder / "bar.csv").write_text('name\n3.10\n007\n12\n"a""). #include <x>. %"\n')
+    (folder / "bar.csv").write_text('name\n3.10\n007\n12.0\n"a""). #include <x>. %"\n')
     rows = lab.call("query_beliefs", query="bar(X)")["rows"]
     assert rows == [[12], ["007"], ["3.10"], ['a"). #include <x>. %']]
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 from hypotree.asp.checking.project import CheckedRules, Complaint, name_of
+from hypotree.asp.helper_names import as_written
 from hypotree.asp.lexer import concluded, declared, mentioned
 from hypotree.model.atoms import Signature
 from hypotree.model.predicates import BY_NAME, DERIVED, DISCOUNT, HOOKS, INPUTS, NEW, PUBLIC
@@ -84,6 +85,12 @@ def name_notes(project: CheckedRules) -> Iterator[RuleProblem]:
             message = f"No rule reads your helper `{name_of(helper)}`, so it changes nothing."
             fix = f"Read it in a rule that concludes one of: {_HOOK_NAMES}."
             yield project.problem(rule, Complaint(message, fix))
+        for helper in sorted(rule.heads):
+            name = as_written(helper.predicate)
+            if name != helper.predicate and (name, helper.arity) in NEW:
+                message = f"Your helper `{name}` hides the built-in one from all of your rules."
+                fix = "To read the built-in one, rename the helper."
+                yield project.problem(rule, Complaint(message, fix))
         if rule.file in project.rules.builtin:
             continue  # An ejected file is expected to use its own internals.
         for predicate in filter(project.internal.__contains__, rule.predicates_read):

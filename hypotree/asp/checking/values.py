@@ -17,7 +17,7 @@ from hypotree.asp.lowering import divides_exactly
 from hypotree.asp.parsing import Clause, Literal, Rule, literals_in
 from hypotree.asp.terms import number_in, signature, split
 from hypotree.model.nodes import Status
-from hypotree.model.predicates import BY_NAME, DISCOUNT, PUBLIC, Kind
+from hypotree.model.predicates import BY_NAME, PUBLIC, Kind
 from hypotree.model.readings import Verdict
 from hypotree.model.rule_problems import RuleProblem
 
@@ -62,11 +62,11 @@ def _unsupported(clause: Clause) -> Iterator[Complaint]:
 def value_notes(project: CheckedRules) -> Iterator[RuleProblem]:
     """Notes a variable that is not what it seems: `tag(N, GPU)` matches any tag, not just GPU."""
     for rule in project.own_rules:
-        # No error, as release 1.0 accepted this as a helper that nothing reads.
-        if any(map(_discounts_a_node, rule.clauses)):
-            message = "`discount` takes the id of a result. This is a node, so it has no effect."
-            fix = "Add reading(Node, Id, _, _) to the conditions, and conclude discount(Id, Why)."
-            yield project.problem(rule, Complaint(message, fix))
+        # No error, as release 1.0 accepted such rules.
+        for term in _both_node_and_result(rule):
+            message = f"`{term}` stands for both a node and a result's id, so this has no effect."
+            fix = "Use two variables, and link them with reading(Node, Id, _, _)."
+            yield project.problem(rule, Complaint(message, fix), near=term)
         uses = Counter(token.text for token in tokenize(rule.source))
         for term, kind in _typed_terms(rule):
             is_acronym = term.isalpha() and term.isupper() and len(term) > 2
@@ -78,9 +78,10 @@ def value_notes(project: CheckedRules) -> Iterator[RuleProblem]:
                 yield project.problem(rule, Complaint(message, fix), near=term)
 
 
-def _discounts_a_node(clause: Clause) -> bool:
-    nodes = {term for term, kind in _terms_in(clause) if kind in (Kind.NODE, Kind.HYPOTHESIS)}
-    return signature(clause.head) == DISCOUNT and split(clause.head)[1][0] in nodes
+def _both_node_and_result(rule: Rule) -> list[str]:
+    terms = _typed_terms(rule)
+    nodes = {term for term, kind in terms if kind in (Kind.NODE, Kind.HYPOTHESIS)}
+    return [term for term, kind in terms if kind is Kind.READING and term in nodes - {"_"}]
 
 
 def arithmetic_notes(project: CheckedRules) -> Iterator[RuleProblem]:
