@@ -6,7 +6,7 @@ The checker reads a rule as it is written. The solver and the prover get what co
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
@@ -43,6 +43,7 @@ _OPERATORS = {
     BinaryOperator.XOr: "^",
 }
 _NAMES = (Kind.NODE, Kind.HYPOTHESIS, Kind.QUESTION)
+_TEXTS = (*_NAMES, Kind.TEXT, Kind.TEXT_OR_NUMBER)
 _HOLDS = "@holds("
 _INNERMOST_CALL = re.compile(r'@calc\(((?:[^()]|@decimal\("[^"]*"\))*)\)')
 _AGGREGATED = re.compile(r"([\w']+) = @(?:total|extreme)\(((_Size|_Least|_Greatest)\d+)")
@@ -53,21 +54,17 @@ def solved_rules(rules: RuleSet) -> ParsedRules:
     parsed = parse_rules(rules)
     if not (rules.project and rules.thresholds.exact_numbers):
         return parsed
-    exact = divides_exactly(rules)
-    lowered = (
-        _lowered(rule, rule in exact) if _is_own(rule, rules) else rule for rule in parsed.rules
-    )
-    return replace(parsed, rules=tuple(lowered))
+    return replace(parsed, rules=tuple(map(_lowerer(rules), parsed.rules)))
 
 
 def lowered_files(rules: RuleSet) -> dict[str, str]:
     """The text to solve for each of the project's files."""
-    exact = divides_exactly(rules)
+    lower = _lowerer(rules)
     return {
         file: "\n".join(
             str(tree)
             for rule in parse_file(file, rules.files[file]).rules
-            for tree in (_lowered(rule, rule in exact) if _is_own(rule, rules) else rule).variants
+            for tree in lower(rule).variants
         )
         for file in rules.project
     }
@@ -112,14 +109,19 @@ def comparisons_of(body: Iterable[object]) -> list[str]:
     return [text for text in dict.fromkeys(map(comparison_as_written, tests)) if text]
 
 
+def _lowerer(rules: RuleSet) -> Callable[[Rule], Rule]:
+    exact, tables = divides_exactly(rules), frozenset(rules.table_predicates)
+    return lambda rule: _lowered(rule, rule in exact, tables) if _is_own(rule, rules) else rule
+
+
 def _is_own(rule: Rule, rules: RuleSet) -> bool:
     """An ejected file's unchanged rules compare only small integers."""
     return rule.file in rules.project and rule.source not in rules.builtin.get(rule.file, "")
 
 
 @lru_cache(maxsize=4096)
-def _lowered(rule: Rule, is_exact: bool) -> Rule:
-    texts = [_Lowering(tree, is_exact).rule() for tree in rule.variants]
+def _lowered(rule: Rule, is_exact: bool, tables: frozenset[Signature]) -> Rule:
+    texts = [_Lowering(tree, is_exact, tables).rule() for tree in rule.variants]
     trees: list[AST] = []
     ast.parse_string("\n".join(texts), trees.append)
     return replace(rule, rewritten=tuple(t for t in trees if t.ast_type == ASTType.Rule))
@@ -128,14 +130,16 @@ def _lowered(rule: Rule, is_exact: bool) -> Rule:
 class _Lowering:
     """Rewrites one rule that has no pools."""
 
-    def __init__(self, tree: AST, is_exact: bool) -> None:
-        self._tree, self._is_exact = tree, is_exact
+    def __init__(self, tree: AST, is_exact: bool, tables: frozenset[Signature]) -> None:
+        self._tree, self._is_exact, self._tables = tree, is_exact, tables
         self._numbers = count(1)
         self._matched: set[str] = set()
         """The variables that get their value from an atom."""
         self._bound: set[str] = set()
         self._names: set[str] = set()
         """The variables that stand for ids, which are never numbers."""
+        self._texts: set[str] = set()
+        """The variables that may hold digits as text, as a tag or a label does."""
 
     def rule(self) -> str:
         head, body = self._tree.head, self._tree.body
@@ -153,7 +157,8 @@ class _Lowering:
             if atom.ast_type == ASTType.SymbolicAtom:
                 self._matched.update(_matched_in(atom.symbol))
                 if public := PUBLIC.get(signature(str(atom))):
-                    pairs = zip(split(str(atom))[1], public.kinds, strict=True)
+                    pairs = list(zip(split(str(atom))[1], public.kinds, strict=True))
+                    self._texts.update(t for t, kind in pairs if kind in _TEXTS and t != "_")
                     self._names.update(term for term, kind in pairs if kind in _NAMES)
             elif atom.ast_type == ASTType.Comparison:
                 for left, sign, right in _links(atom):
@@ -189,23 +194,31 @@ class _Lowering:
             return [f"{sign}{' * '.join(forced)} = 1"]
         if atom.ast_type != ASTType.SymbolicAtom or atom.symbol.ast_type != ASTType.Function:
             return [str(literal)]
-        if DECIMAL_CALL not in str(atom) or (is_nested and sign):
+        is_table = signature(str(atom)) in self._tables
+        if not is_table and DECIMAL_CALL not in str(atom):
             return [sign + self._term(atom.symbol)]
         # A bare decimal matches by value, so 1e-4 finds "0.0001" and "1e-4" alike.
         arguments, tests = [], []
         for argument in atom.symbol.arguments:
-            text = self._term(argument)
-            if DECIMAL_CALL in text and not text[:1].isalpha():
+            text = self._as_cell(argument) if is_table else self._term(argument)
+            if DECIMAL_CALL in text and not (text[:1].isalpha() or (is_nested and sign)):
                 arguments.append(variable := f"_Value{next(self._numbers)}")
                 tests.append(f'{_HOLDS}"","=",{variable},{text}) = 1')
             else:
                 arguments.append(text)
         matched = f"{atom.symbol.name}({','.join(arguments)})"
+        if not tests:
+            return [sign + matched]
         return (
             [f"{sign}{matched} : {', '.join([matched, *tests])}"]
             if sign == "not "
             else [matched, *tests]
         )
+
+    def _as_cell(self, term: AST) -> str:
+        """The tag "4711" must find the table's cell 4711, which is a number."""
+        text = self._term(term)
+        return f"@cell({text})" if text in self._texts or text.startswith('"') else text
 
     def _comparison(self, left: AST, sign: str, right: AST, *, may_assign: bool) -> str:
         native = f"{self._term(left)} {sign} {self._term(right)}"

@@ -16,7 +16,7 @@ from typing import Any
 
 from clingo import Function, Infimum, Number, String, Supremum, Symbol, SymbolType, Tuple_
 
-from hypotree.asp.terms import LARGEST_INTEGER, number_in, spell
+from hypotree.asp.terms import LARGEST_INTEGER, integer_in, number_in, spell
 
 LIMBS = 12
 """A sum is taken in this many parts of four digits, each of which fits in clingo's integers."""
@@ -107,6 +107,11 @@ class Functions:
         number = _number(text)
         assert number is not None
         return _term(number)
+
+    def cell(self, term: Symbol) -> Symbol:
+        """A text as a table would hold it."""
+        whole = integer_in(term.string) if term.type is SymbolType.String else None
+        return term if whole is None else Number(whole)
 
     def version(self, term: Symbol) -> Symbol | list[Symbol]:
         found = _VERSION.fullmatch(term.string if term.type is SymbolType.String else str(term))

@@ -128,3 +128,9 @@ def with_values(text: str, terms: Mapping[str, str]) -> str:
         )
 
     return _WORD.sub(shown, text)
+
+
+def integer_in(text: str) -> int | None:
+    """The integer that a text spells, if clingo can hold it. `007` is a name, and no number."""
+    whole = re.fullmatch(r"(0|-?[1-9][0-9]{0,9})(?:\.0+)?", text)
+    return int(whole[1]) if whole and abs(int(whole[1])) <= LARGEST_INTEGER else None

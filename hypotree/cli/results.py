@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Annotated
 
 from typer import BadParameter, Option
@@ -100,7 +101,8 @@ def _metric(given: str) -> tuple[str, float | str]:
             """A label that looks like a number needs quotes: 'gpu="4090ti"'.""",
             param_hint="--metric",
         )
-    return name, int(number) if number.is_integer() else number
+    # Through a float, a long seed or id would lose its last digits.
+    return name, int(Decimal(value)) if number.is_integer() else number
 
 
 def _number(text: str) -> float:

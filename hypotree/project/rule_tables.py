@@ -8,12 +8,10 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from hypotree.asp.terms import LARGEST_INTEGER, quote
+from hypotree.asp.terms import integer_in, quote
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.text import clip, one_line
 from hypotree.project.tables import Cell, NumberReader, Table, has_decimal_commas, parse_table
-
-_INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,9})(?:\.0+)?")
 
 
 def predicate_of(path: Path) -> str:
@@ -45,14 +43,11 @@ def _terms(table: Table, cells: list[Cell]) -> list[str]:
     reader = NumberReader(table, cells)
     # Between commas, a quoted `0,1` may as well be a list, unless it is how numbers are written.
     trusts_commas = (
-        table.delimiter != "," or has_decimal_commas(cells) or all(map(reader.plain, cells))
+        table.delimiter != ","
+        or has_decimal_commas(cells)
+        or all(reader.plain(cell) for cell in cells if cell.text)
     )
     texts = (
         (reader.plain(c) if trusts_commas or "," not in c.text else None) or c.text for c in cells
     )
-    return list(map(_term, texts))
-
-
-def _term(text: str) -> str:
-    whole = _INTEGER.fullmatch(text)
-    return whole[1] if whole and abs(int(whole[1])) <= LARGEST_INTEGER else quote(text)
+    return [quote(text) if (whole := integer_in(text)) is None else str(whole) for text in texts]

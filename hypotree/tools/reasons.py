@@ -22,7 +22,7 @@ from hypotree.tools.evidence import Result
 from hypotree.tools.fields import Count, Id, Limit, Many, Statement, Time
 from hypotree.views import explaining
 from hypotree.views.bounds import first_that_fit
-from hypotree.views.conflicts import parts_in_causes
+from hypotree.views.conflicts import cause_atoms, parts_in_causes
 from hypotree.views.proof import Outline
 
 _OFFERED = "offered"
@@ -117,7 +117,8 @@ class Explain(Tool):
             transaction = Transaction(copy, replace(context.caller, scope=None))
             recording.compose(transaction, node, members)
             transaction.settle()
-            if self.why_not in Status.__members__:
+            holds_a_cause = not self.why_not and cause_atoms(copy, node.id)
+            if holds_a_cause or self.why_not in Status.__members__:
                 outline = self._explain_status(copy, node.id)
             else:
                 outline = explaining.explain_candidacy(

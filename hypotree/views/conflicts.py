@@ -87,7 +87,8 @@ def _advice(conflict: Conflict, culprit: str | None, minimal: list[str]) -> str:
     if minimal and not culprit:
         return f"{minimal[0]!r} failed even with the other members changed. {CAUSE_ASSUMES}"
     if culprit:
-        return f"Resolved: {culprit!r} is dead, which is taken to account for the failure."
+        resolved = f"Resolved: {culprit!r} is dead, which is taken to account for the failure."
+        return f"{resolved} {CAUSE_ASSUMES}" if minimal else resolved
     if conflict.is_interaction:
         return "Each member works elsewhere, so some of them clash. Combine other answers."
     if not conflict.suspects:

@@ -78,3 +78,16 @@ def test_a_file_that_no_rule_reads_stays_out_of_the_log(lab, folder):
     assert lab.full("list_nodes")["warnings"] == []
     with lab.store() as store:
         assert set(store.log.rules().project) == {"local.lp", "boils.csv"}
+
+
+def test_a_tag_of_digits_finds_its_row(lab, folder):
+    (folder / "costs.csv").write_text('sku,cost\n4711,"1,250.00"\n00123,2\n9,\n')
+    (folder / "local.lp").write_text(
+        "refute(N, dear) :- tag(N, Sku), costs(Sku, Cost), Cost > 1.5.\n"
+        "doubt(N, unlisted) :- tag(N, Sku), not costs(Sku, _)."
+    )
+    lab.create(cup={"tags": ["4711"]}, mug={"tags": ["00123"]}, pot={"tags": ["123"]})
+    lab.expect(cup="INVALIDATED", mug="INVALIDATED", pot="NEEDS_REVISION")
+    assert "sku 4711, cost 1250 (costs.csv:2)" in lab.call("explain", node_id="cup")["text"]
+    assert "@cell" not in lab.call("explain", node_id="pot", why_not="INVALIDATED")["text"]
+    assert "@cell" not in lab.call("explain", node_id="pot")["text"]

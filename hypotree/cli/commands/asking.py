@@ -32,7 +32,6 @@ from hypotree.model.text import count_of
 from hypotree.tools import dispatch
 from hypotree.tools.dispatch import PRESETS, choose_tools
 from hypotree.tools.reasons import ExplainAsData
-from hypotree.views.bounds import Json
 
 _WISHES = ("offered", *(status.lower() for status in Status))
 _NodeId = Annotated[str, Argument(metavar="NODE", help="Its id. Several are a combination.")]
@@ -172,25 +171,10 @@ def why(
     """
     client.rewind(as_of)
     request = subject_fields([node_id, *(others or ())]) | {"max_depth": max_depth}
-    if others:
-        request |= _asking_for_a_cause(client, request)
     if as_json:
         show_as_json(client.ask("explain", **request))
     else:
         show_proof(client.ask(ExplainAsData, **request).result)
-
-
-def _asking_for_a_cause(client: Client, request: Json) -> Json:
-    """Return the arguments that get the proof of a cause that an unmade combination holds.
-
-    By default, `explain` says only whether such a combination may be tried. Asked about the
-    status that it would have, it proves the cause too.
-    """
-    status, _, node_id = client.ask(ExplainAsData, **request).result
-    if node_id:
-        return {}
-    proof = client.ask(ExplainAsData, **request, why_not=status).result.outline
-    return {"why_not": status} if any(line.rule == "predicts" for line in proof.lines) else {}
 
 
 def _checked_wish(given: str) -> str:
