@@ -11,7 +11,6 @@ from hypotree.asp.proving import prove, why_not
 from hypotree.asp.ruleset import RuleSet, builtin_rules
 from hypotree.asp.solver import solve_with_warnings
 from hypotree.asp.terms import number_in, number_term, spell
-from hypotree.model.errors import Refusal
 from hypotree.model.readings import Thresholds
 
 
@@ -173,8 +172,7 @@ def test_a_query_says_what_it_could_not_compare(lab):
     lab.create(a={"param_config": {"size": "auto"}})
     reply = lab.full("query_beliefs", query='param(N, "size", S), S > 64')
     assert "cannot be ordered against" in reply["warnings"][0]
-    with pytest.raises(Refusal, match="starts a comment"):
-        lab.call("query_beliefs", query='param(N, "size", S), S > 10%')
+    assert "starts a comment" in lab.refusal("query_beliefs", query='param(N, "size", S), S > 10%')
 
 
 def test_a_helper_that_hides_a_public_predicate_is_pointed_out():
