@@ -50,10 +50,11 @@ near(Failure, Run) :-
     failed(Failure, _), rest_hash(Failure, Question, Rest), rest_hash(Run, Question, Rest),
     worked(Run, _).
 
+% The shared member keeps the rule within one part of the graph.
 %! near_by_drop: {Run} may be {Failure} without {Member}
 near(Failure, Run) :-
     failed(Failure, _), run_hash(Failure, Sum), ran_with(Failure, Member), member_hash(Member, Hash),
-    run_hash(Run, Sum - Hash), worked(Run, _).
+    run_hash(Run, Sum - Hash), worked(Run, _), ran_with(Run, Shared), ran_with(Failure, Shared).
 
 %= taken_out(Failure, Run, Member): {Failure} has {Member}, and {Run} does not
 %= put_in(Failure, Run, Rival): {Run} has {Rival} in place of a member of {Failure}

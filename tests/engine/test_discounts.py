@@ -174,5 +174,5 @@ def test_the_check_notes_that_a_node_cannot_be_discounted():
     def notes(rule):
         return [n.message for n in check(RuleSet(builtin_rules().builtin, {"a.lp": rule})).notes]
 
-    assert any("This is a node" in note for note in notes('discount(N, old) :- tag(N, "x").'))
+    assert any("both a node and" in note for note in notes('discount(N, old) :- tag(N, "x").'))
     assert notes('discount(Id, old) :- tag(N, "x"), reading(N, Id, _, _).') == []
