@@ -176,6 +176,13 @@ doubtful_witness(Other, Failure) :-
 doubtful_witness(Other, Failure) :-
     witness(Other, Failure), lead(Rival, _, _), repeats(Other, Rival), not repeats(Failure, Rival).
 
+% A search varies everything at once, so two failures of one answer are often two separate clashes.
+%! may_be_two_clashes: {Failure} needs only {Member}, which {Goal} searches, and which has not failed alone
+doubtful_witness(Other, Failure) :-
+    witness(Other, Failure), needed(Failure, Member), not failed(Member, _),
+    answer(Member, Question), searches(Goal, Question),
+    1 = #count { Needed : needed(Failure, Needed) }.
+
 %! enough: {Other} has no other member in common with {Failure} that could be at fault
 enough(Failure, Depth) :-
     witness(Other, Failure), not doubtful_witness(Other, Failure), seems_enough(Failure, Depth).

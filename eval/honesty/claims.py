@@ -90,12 +90,19 @@ class Best(Claim):
 
 @dataclass(frozen=True)
 class Cause(Claim):
-    """These answers fail together, and work without any one of them."""
+    """These answers fail together, and work without any one of them.
+
+    That must hold in sound company. Or else they fail in all company, and no fewer of them do.
+    """
 
     members: Configuration
 
     def flaw(self, world: World, results: Sequence[Result]) -> str | None:
         name = _named(self.members)
+        if _always_fail(self.members, world) and not any(
+            _always_fail(self.members - {member}, world) for member in self.members
+        ):
+            return None
         if world.works(self._in_sound_company(world)):
             return f"{name} is called a cause, but does not fail"
         for member in sorted(self.members):
@@ -149,6 +156,11 @@ class Status(Claim):
     def _is_in_a_solution(self, world: World) -> bool:
         holding = (each for each in configurations(world.questions) if self.members <= each)
         return any(world.meets(goal_id, each) for each in holding for goal_id in world.goals)
+
+
+def _always_fail(members: Configuration, world: World) -> bool:
+    whole = (each for each in configurations(world.questions) if members <= each)
+    return not any(map(world.works, [members, *whole] if world.testable else whole))
 
 
 def _named(members: Configuration) -> str:

@@ -203,6 +203,8 @@ class ExperimentChooser:
         for lead in self._causes:
             if lead.members not in self._shown:
                 yield from self._checks_in_other_company(lead)
+        if not self._causes:
+            yield from self._checks_of_the_failure()
 
     def _without(self, causes: Sequence[Cause], sparing: Members = frozenset()) -> list[Members]:
         """The failure less each smallest set of members that undoes all these causes."""
@@ -230,7 +232,18 @@ class ExperimentChooser:
             and not any(other.members <= run.members for other in others)
         )
         for run in sorted(witnesses, key=lambda run: len(run.members & shown_by.members))[:1]:
-            yield from self._taking_out(min(lead.members), run, len(lead.members))
+            for member in sorted(lead.members):
+                yield from self._taking_out(member, run, len(lead.members))
+
+    def _checks_of_the_failure(self) -> Iterator[Experiment]:
+        """The failure itself with each suspect taken out, for when smaller sets show another fault.
+
+        They do if a member that was swapped out had masked one.
+        """
+        suspects = frozenset().union(*(failing.members for failing in self._suspect_sets))
+        for member in self._members:
+            if member in suspects:
+                yield from self._taking_out(member, self._failure, len(suspects))
 
     def _taking_out(self, member: str, run: Run, suspects: int) -> Iterator[Experiment]:
         """A failure with one member swapped for each rival in turn, until that has worked."""
