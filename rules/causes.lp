@@ -146,7 +146,8 @@ seems_enough(Failure, Depth) :-
 %! repeated_lead: {Other} gives the same lead as {Failure}, or a part of it
 repeated_lead(Failure) :-
     seems_enough(Failure, Depth), repeats(Failure, Other), seems_enough(Other, OtherDepth),
-    (OtherDepth, Other) < (Depth, Failure), Other != Failure.
+    observed(Failure, Time), observed(Other, OtherTime), (OtherDepth, OtherTime) < (Depth, Time),
+    Other != Failure.
 
 %! lead: {Member} is part of the lead that {Failure} gives
 lead(Failure, Member, Depth) :-
@@ -195,7 +196,8 @@ enough(Failure, Depth) :-
 %! repeated_cause: {Other} shows the same cause as {Failure}, or a part of it
 repeated_cause(Failure) :-
     enough(Failure, Depth), repeats(Failure, Other), enough(Other, OtherDepth),
-    (OtherDepth, Other) < (Depth, Failure), Other != Failure.
+    observed(Failure, Time), observed(Other, OtherTime), (OtherDepth, OtherTime) < (Depth, Time),
+    Other != Failure.
 
 %! shows_cause: the members that {Failure} needs are a minimal cause, assuming that they fail in any company
 shows_cause(Failure, Depth) :-

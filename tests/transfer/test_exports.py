@@ -151,7 +151,7 @@ def test_an_event_that_no_command_could_log_is_refused_by_line(cli, event, messa
 def test_rules_of_an_earlier_release_are_replayed_in_the_worker_and_upgraded(cli, monkeypatch):
     export = export_of(rules(builtin={"old.lp": NO_KILNS}), node("kiln"))
     with monkeypatch.context() as patch:
-        patch.delattr(conclusions, "solve")
+        patch.delattr(conclusions, "solve_with_warnings")
         cli("import", "-", stdin=export)
         assert cli.json("doctor", "--full")["ok"]
     assert cli.json("list", "--read-only")["nodes"][0]["status"] == "PRUNED"
