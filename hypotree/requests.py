@@ -31,6 +31,7 @@ from hypotree.tools.progress import (
 )
 from hypotree.tools.reasons import Explain, QueryBeliefs, WhatIf
 from hypotree.tools.targets import GetActiveClaims, GetNextTargets, ReleaseClaims, RenewClaim
+from hypotree.tools.weighing import Observation, Observe, Weigh
 
 __all__ = [
     "AcknowledgeMessages",
@@ -55,6 +56,8 @@ __all__ = [
     "InvalidateUpstream",
     "ListNodes",
     "NewEdge",
+    "Observation",
+    "Observe",
     "QueryBeliefs",
     "ReadInbox",
     "RecordEvidence",
@@ -73,6 +76,7 @@ __all__ = [
     "SuggestDiscriminatingExperiment",
     "UpdateStatus",
     "VerifyUpstream",
+    "Weigh",
     "WhatIf",
     "WhatWouldChangeMyMind",
 ]

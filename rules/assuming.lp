@@ -8,6 +8,8 @@
 #defined recorded/3.
 %= invalidated_by_hand(Node, Time): {Node} was set to INVALIDATED by hand
 #defined invalidated_by_hand/2.
+%= ruled_out_at(Node, Time): a clue rules out {Node}
+#defined ruled_out_at/2.
 %= left_verified(Id): the node of result {Id} stood as passed after it
 #defined left_verified/1.
 
@@ -21,6 +23,9 @@ broke(Assumption, Time, Depth) :-
 
 %! assumption_invalidated: {Assumption} was set to INVALIDATED by hand
 broke(Assumption, Time, 0) :- invalidated_by_hand(Assumption, Time).
+
+%! assumption_ruled_out: a clue rules out {Assumption}
+broke(Assumption, Time, 0) :- ruled_out_at(Assumption, Time).
 
 %! assumption_held: {Assumption} passed at depth {Depth}, in result {Id}
 held(Assumption, Id, Time, Depth) :-

@@ -37,3 +37,10 @@ an assumption that is invalidated by hand has failed:
     - timer: {override: INVALIDATED}
   expect: {fork: UNTESTED}
   holds: ["discount(1, _)"]
+
+a clue that rules out an assumption counts as its failure:
+  given: {timer: , fast: }
+  results:
+    - fast: {success: 0, assumes: [timer]}
+    - the clock runs backwards: {rules_out: [timer]}
+  expect: {fast: UNTESTED}

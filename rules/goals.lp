@@ -34,12 +34,12 @@ delivers(Node, Goal) :-
 
 %! met: {Goal} is met by everything that it depends on
 met(Goal) :-
-    goal(Goal), depends(Goal, _), not alternative(Goal, _), not searches(Goal, _),
+    goal(Goal), depends(Goal, _), not alternative(Goal, _), not searches(Goal, _), not weighed(Goal),
     delivers(Premise, Goal) : depends(Goal, Premise).
 
 %! met_by_alternative: {Parent} reaches {Goal}, and everything else that it depends on delivers
 met(Goal) :-
-    goal(Goal), alternative(Goal, Parent), delivers(Parent, Goal),
+    goal(Goal), alternative(Goal, Parent), delivers(Parent, Goal), not weighed(Goal),
     delivers(Premise, Goal) : depends(Goal, Premise).
 
 %= lost_to(Node, Goal): {Node} cannot give {Goal} what it needs

@@ -10,7 +10,7 @@
 % read best in this order, and each has its examples in the .test.yaml beside it:
 %   judging, standing, pooling,
 %   readings, conflicts, dead, blame, reopening, confirmed, retired, goals, status, frontier,
-%   candidates, search, causes
+%   candidates, search, causes, checks, explanations
 
 % --- The graph
 
@@ -40,6 +40,10 @@
 #defined answer/2.
 %= open(Question): {Question} may have answers that nobody has listed
 #defined open/1.
+%= together(Question): several answers to {Question} can be true at once
+#defined together/1.
+%= weighed(Goal): {Goal} is met by a likely enough explanation
+#defined weighed/1.
 %= composed(Node): {Node} was made from a list of members
 #defined composed/1.
 %= own_claim(Node): {Node} was declared to make a claim of its own

@@ -10,7 +10,8 @@ shaken(Node) :- doubt(Node, Why), Why != suspected.
 
 %! answered: {Answer} is the confirmed answer to {Question}
 answered(Question) :-
-    answer(Answer, Question), confirmed(Answer), not shaken(Answer), not reopened(Question).
+    answer(Answer, Question), confirmed(Answer), not shaken(Answer), not reopened(Question),
+    not together(Question).
 
 %! rival_confirmed: {Rival} is not needed, as {Question} has its answer
 retire(Rival, rival_confirmed) :-

@@ -5,15 +5,16 @@ A refusal rolls back the whole transaction.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import compress, count
 from typing import Any, Literal
 
-from hypotree.commands import ownership
+from hypotree.commands import observing, ownership
 from hypotree.commands.leasing import release_nodes
 from hypotree.commands.recording import check_may_retract
 from hypotree.commands.transaction import Transaction
+from hypotree.model.checks import Forecast
 from hypotree.model.errors import Refusal
 from hypotree.model.events import EdgeAdded, EdgeRemoved, NodeAmended, NodeArchived, NodeDeclared
 from hypotree.model.evidence import LoggedEvidence
@@ -30,6 +31,7 @@ class Declaration:
     parent_ids: Sequence[str] = ()
     edge_type: EdgeType = EdgeType.DEPENDENCY
     if_exists: Literal["error", "skip", "overwrite"] = "error"
+    expects: Mapping[str, Forecast] = field(default_factory=dict)
 
 
 def declare(
@@ -72,6 +74,18 @@ def declare(
     _warn_of_changed_members(transaction, _dependents(transaction.store, replaced))
     check_children(transaction.store, [existing[node_id] for node_id in replaced])
     link(transaction, [edge for edges in wiring.values() for edge in edges])
+    written = [
+        (node, d) for (node, is_new), d in zip(outcomes, declarations, strict=True) if is_new
+    ]
+    observing.add_forecasts(transaction, {node.id: d.expects for node, d in written if d.expects})
+    expecting = graph.nodes({check_id for _, d in written for check_id in d.expects})
+    nodes = {node.id: node for node, _ in written} | expecting
+    observing.check_in_graph(transaction.store, list(nodes.values()), before=expecting)
+    if replaced and (naming := transaction.store.checks.naming(replaced)):
+        transaction.warnings.append(
+            f"What {quoted(naming)} says about an overwritten node now counts for the new one. If "
+            "that is wrong, retract the clue or amend the forecast."
+        )
     _warn_of_odd_searches(transaction, (node for node, _ in outcomes))
     return outcomes
 
@@ -122,11 +136,25 @@ def amend(transaction: Transaction, node_id: str, fields: Mapping[str, Any], rea
     ownership.check_may_amend(transaction, before, node)
     if node.is_goal and _measured(store, [node_id]):
         raise Refusal(f"{node_id!r} has evidence, so it cannot become a goal. Create a new goal.")
+    if node.is_check != before.is_check and _measured(store, [node_id]):
+        raise Refusal(f"{node_id!r} has results, so it must stay what it is. Create a new node.")
+    _check_outcomes_stay(store, node, before)
     if node.is_goal:
         release_nodes(transaction, [node_id])
     if node != before:
         transaction.append(NodeAmended(node, reason))
+        observing.check_in_graph(store, [node], before={node_id: before})
         _warn_of_odd_searches(transaction, [node])
+
+
+def _check_outcomes_stay(store: Store, node: Node, before: Node) -> None:
+    dropped = set(before.outcomes).difference(node.outcomes)
+    for entry in store.records.live([node.id]).get(node.id, ()) if dropped else ():
+        if isinstance(entry, LoggedEvidence) and entry.evidence.outcome in dropped:
+            raise Refusal(
+                f"Result {entry.evidence.id} on {node.id!r} is {entry.evidence.outcome!r}. Keep "
+                "that among its outcomes, or retract the result."
+            )
 
 
 def archive(transaction: Transaction, node_ids: Sequence[str], reason: str) -> None:
@@ -184,8 +212,9 @@ def _measured(store: Store, ids: Collection[str]) -> list[str]:
 
 
 def _warn_of_odd_searches(transaction: Transaction, nodes: Iterable[Node]) -> None:
-    searches = [node for node in nodes if node.questions]
-    asked = [question for goal in searches for question in goal.questions]
+    goals = [node for node in nodes if node.is_goal]
+    searches = [goal for goal in goals if goal.questions]
+    asked = [question for goal in goals for question in goal.questions + goal.weighed_questions]
     if unknown := [
         q for q, answers in transaction.store.beliefs.answers(asked).items() if not answers
     ]:
@@ -199,6 +228,7 @@ def _warn_of_odd_searches(transaction: Transaction, nodes: Iterable[Node]) -> No
 
 
 def check_node(node: Node) -> None:
+    observing.check_alone(node)
     if not node.is_goal and (node.questions or node.metric):
         raise Refusal(f"Only a goal has questions or a metric. Set is_goal on {node.id!r}.")
     if not node.is_goal and node.patience:
@@ -212,6 +242,7 @@ def check_node(node: Node) -> None:
 
 
 def check_parent(parent: Node, edge: Edge) -> None:
+    observing.check_is_no_premise(parent)
     if parent.is_goal and edge.type is EdgeType.DEPENDENCY:
         raise Refusal(
             f"{edge.dst!r} cannot depend on the goal {parent.id!r}. A goal comes last: "

@@ -16,6 +16,7 @@ from hypotree.commands.transaction import Transaction
 from hypotree.engine.inputs import Surroundings, searches_for
 from hypotree.engine.verdict_facts import Measured
 from hypotree.model.callers import GitContext
+from hypotree.model.checks import outcome_named
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.events import (
     EdgeAdded,
@@ -40,6 +41,7 @@ class ReportedResult:
     evidence: Evidence
     parent_ids: Sequence[str] = ()
     claim_id: str | None = None
+    is_clue: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
     """Log a result. Every check comes before the first write, so a batch survives a refusal."""
     store, evidence = transaction.store, report.evidence
     node, members = _subject(store, report)
+    evidence = evidence if report.is_clue else with_outcome(node, evidence)
     if earlier := _sent_before(transaction, node.id, evidence.request_id):
         return _resent(earlier.evidence, evidence)
     check_may_supersede(transaction, node.id, evidence)
@@ -92,12 +95,31 @@ def _subject(store: Store, report: ReportedResult) -> tuple[Node, list[str]]:
     return testable(store.graph.node(report.evidence.node_id)), []
 
 
+def with_outcome(node: Node, evidence: Evidence) -> Evidence:
+    """A check takes one of its outcomes, spelt as it spells it. No other node takes one."""
+    if not node.is_check:
+        if evidence.outcome:
+            raise Refusal(f"{node.id!r} is not a check, so it has no outcome. Give its success.")
+        return evidence
+    if node.clue:
+        raise Refusal(f"{node.id!r} is a clue, which has one result. Observe another instead.")
+    if evidence.kind is EvidenceKind.INFRA:
+        return evidence
+    if not evidence.outcome or evidence.success is not None or evidence.raw_values:
+        raise Refusal(
+            f"{node.id!r} is a check, so give its outcome, and no success or value: one of "
+            f"{quoted(node.outcomes, limit=20)}."
+        )
+    return replace(evidence, outcome=outcome_named(evidence.outcome, node.outcomes))
+
+
 def check_assumptions(store: Store, node_id: str | None, assumed: Sequence[str]) -> None:
     """Assumptions go one level deep, so that whether a result counts never depends on itself."""
     if not assumed:
         return
     for assumption in assumed:
-        if store.graph.node(assumption).is_goal or assumption == node_id:
+        node = store.graph.node(assumption)
+        if node.is_goal or node.is_check or assumption == node_id:
             raise Refusal(
                 f"This result cannot assume {assumption!r}. Name another "
                 "hypothesis, such as one that says that the instrument is sound."
@@ -122,7 +144,7 @@ def _with_metric_name(
 ) -> Evidence:
     """Name the metric that a raw value measured, and refuse a result that measured nothing."""
     is_scored = evidence.success is not None or evidence.kind is EvidenceKind.INFRA
-    if evidence.metric_name or (is_scored and not evidence.raw_values):
+    if evidence.outcome or evidence.metric_name or (is_scored and not evidence.raw_values):
         return evidence
     names = _metric_names(store, node, new_members)
     if not evidence.raw_values:
@@ -183,7 +205,7 @@ def _sent_before(
 
 
 def _resent(earlier: Evidence, evidence: Evidence) -> Recorded:
-    outcome = attrgetter("kind", "success", "value", "samples", "depth")
+    outcome = attrgetter("kind", "success", "value", "samples", "depth", "outcome")
     is_in_metrics = evidence.success is None and not evidence.raw_values
     differs = is_in_metrics and earlier.metrics != evidence.metrics
     if differs or outcome(earlier) != outcome(evidence):
@@ -252,6 +274,7 @@ def _move(transaction: Transaction, logged: LoggedEvidence, node_id: str) -> Non
         first_author=logged.measured_by,
         protocol_id=None,
     )
+    moved = with_outcome(store.graph.node(node_id), moved)
     check_may_supersede(transaction, node_id, moved)
     sources = store.lab.provenances([logged])[old.id].sources
     transaction.append(
@@ -281,6 +304,8 @@ def combination_of(store: Store, member_ids: Sequence[str]) -> tuple[Node, list[
     members = [testable(known.get(i) or store.graph.node(i)) for i in dict.fromkeys(member_ids)]
     if len(members) == 1:
         return members[0], []
+    if checks := [member.id for member in members if member.is_check]:
+        raise Refusal(f"{quoted(checks)} is a check, and no part of a combination. Leave it out.")
     ids = [member.id for member in members]
     candidates = store.graph.depending_on_exactly(ids)
     # One that was made earlier in this batch has no findings yet.

@@ -11,14 +11,9 @@ from hypotree.asp import sandbox, vetting
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.solver import applicable, solve_with_warnings
 from hypotree.asp.terms import quote
+from hypotree.engine.counted import Discounts, discounts_in, stored_discounts
 from hypotree.engine.facts import facts_of, time_term
-from hypotree.engine.inputs import (
-    Discounts,
-    NodeInputs,
-    discounts_in,
-    load_inputs,
-    stored_discounts,
-)
+from hypotree.engine.inputs import NodeInputs, load_inputs
 from hypotree.engine.verdict_facts import Measured
 from hypotree.engine.verdicts import summarise
 from hypotree.model.atoms import Atom
@@ -45,6 +40,7 @@ class DiscountUpdate:
         self.warnings: list[str] = []
 
         reliance = _reliance(store, touched)
+        ids = {*ids, *(i for each in touched if each.node.clue for i in each.node.clue.rules_out)}
         affected = {node for node, assumption in reliance if node in ids or assumption in ids}
         scope = affected | {assumption for node, assumption in reliance if node in affected}
         if not (scope or rules.discounts.project):
@@ -56,10 +52,10 @@ class DiscountUpdate:
             kept = _kept_facts(store, rules, scope.union(ids))
             scope |= {assumption for node, assumption in reliance if node in kept}
             affected = set(kept)
-        affected.update(ids)
+        affected.update(each.node.id for each in touched)
         texts = kept | self.facts | discount_facts(load_inputs(store, scope, rules), rules, scope)
         atoms, self.warnings = sandbox.limited(
-            solve_discounts, rules.discounts, "".join(texts.values())
+            solve_discounts, rules.discounts, "".join(texts.values()) + clue_facts(store, scope)
         )
         before = stored_discounts(store, None)
         self._compare(
@@ -81,7 +77,9 @@ def discount_facts(
     optional = rules.discounts.optional_inputs
     found = {}
     for inputs, every_result in zip(nodes, _judged_alone(nodes, rules), strict=True):
-        facts = facts_of(replace(inputs, standing=every_result, discounts={}), optional, rules)
+        facts = facts_of(
+            replace(inputs, standing=every_result, discounts={}, lead=None), optional, rules
+        )
         more = _of_record(inputs, rules, is_assumed=inputs.node.id in assumed)
         found[inputs.node.id] = facts + "".join(f"{fact}." for fact in more)
     return found
@@ -92,7 +90,21 @@ def facts_for_proof(store: Store, rules: RuleSet, node_id: str) -> str:
     assumed = {assumption for node, assumption in _reliance(store, ()) if node == node_id}
     kept = _kept_facts(store, rules, [node_id]) if rules.discounts.project else {}
     fresh = discount_facts(load_inputs(store, {node_id, *assumed}, rules), rules, assumed)
-    return "".join((kept | fresh).values())
+    return "".join((kept | fresh).values()) + clue_facts(store, assumed)
+
+
+def clue_facts(store: Store, assumed: Collection[str]) -> str:
+    """When clues ruled out these nodes. As for their own failures, a discounted one counts."""
+    checks = store.graph.nodes(store.checks.naming(assumed)) if assumed else {}
+    records = store.records.live(checks) if checks else {}
+    return "".join(
+        f"ruled_out_at({quote(node_id)},{time_term(time_of(entry), entry.seq)})."
+        for check_id, record in records.items()
+        if (clue := checks[check_id].clue)
+        for node_id in clue.rules_out
+        for entry in record
+        if node_id in assumed and isinstance(entry, LoggedEvidence)
+    )
 
 
 def _reliance(store: Store, touched: Sequence[NodeInputs]) -> set[tuple[str, str]]:

@@ -12,7 +12,10 @@ from typing import Any, TypeAlias
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import LARGEST_INTEGER, number_term, quote
 from hypotree.engine.inputs import NodeInputs
-from hypotree.model.evidence import Evidence, LoggedEvidence
+from hypotree.engine.weighing import Lead, standing_outcomes
+from hypotree.evidence.odds import forecasts_of
+from hypotree.model.checks import YES, is_yes_or_no
+from hypotree.model.evidence import Evidence, LoggedEvidence, time_of
 from hypotree.model.lab import Provenance
 from hypotree.model.nodes import EdgeType, Node
 from hypotree.model.predicates import BY_NAME, Kind
@@ -33,6 +36,7 @@ _LABELLED = {
     "commit": "git_commit",
     "branch": "git_branch",
     "error_type": "error_type",
+    "outcome": "outcome",
 }
 _UNNAMED = "value"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -45,6 +49,12 @@ def facts_of(inputs: NodeInputs, optional: Collection[str], rules: RuleSet) -> s
     if inputs.steering:
         facts.append(f"{inputs.steering}({me})")
     facts += _recorded(inputs.standing, me)
+    if restart := inputs.measured.record.restart:
+        facts.append(f"restarted({me},{time_term(time_of(restart), restart.seq)})")
+    if node.is_check:
+        facts += _of_check(inputs, me)
+    if inputs.lead:
+        facts += _of_lead(inputs.lead, node, me)
     for number, reasons in inputs.discounts.items():
         facts += (f"discounted({me},{number},{quote(why)})" for why in reasons)
         facts += (f"discount({number},{reason_term(why)})" for why in reasons)
@@ -63,6 +73,8 @@ def _declared(node: Node, me: str) -> Iterator[str]:
         yield f"answer({me},{quote(node.exclusion_group)})"
         if not node.exclusion_closed:
             yield f"open({quote(node.exclusion_group)})"
+        if not node.exclusive:
+            yield f"together({quote(node.exclusion_group)})"
     if node.composed:
         yield f"composed({me})"
     if node.own_claim:
@@ -93,6 +105,53 @@ def _of_goal(goal: Node) -> Iterator[str]:
         yield f"has_target({name})"
     if goal.questions:
         yield f"min_depth({name},{goal.min_depth})"
+    if goal.weighed_questions:
+        yield f"weighed({name})"
+
+
+def _of_check(inputs: NodeInputs, me: str) -> Iterator[str]:
+    check = inputs.node
+    yield f"check({me})"
+    if check.repeatable:
+        yield f"repeatable({me})"
+    if check.clue:
+        yield f"clue({me})"
+        yield from (f"excludes({me},{quote(node_id)})" for node_id in check.clue.rules_out)
+    for outcome, results in standing_outcomes(check, inputs.measured.record).items():
+        newest = results[-1]
+        time = time_term(time_of(newest), newest.seq)
+        yield f"outcome({me},{newest.evidence.id},{quote(outcome)},{time})"
+        if not check.clue:
+            yield from _of_forecasts(check, outcome, f"{me},{quote(outcome)}")
+
+
+def _of_forecasts(check: Node, outcome: str, subject: str) -> Iterator[str]:
+    """Only a chance of 0 makes anything certain, so with none the rules are told nothing."""
+    chances, otherwise = forecasts_of(check, outcome)
+    if otherwise and all(chances.values()):
+        return
+    for node_id, chance in chances.items():
+        yield f"{'allows' if chance else 'forbids'}({subject},{quote(node_id)})"
+    if not otherwise:
+        yield f"forbids_otherwise({subject})"
+    if outcome == YES and is_yes_or_no(check.outcomes):
+        yield f"any_suffices({subject})"
+
+
+def _of_lead(lead: Lead, goal: Node, me: str) -> Iterator[str]:
+    yield f"asks_for({me},{_chance_terms(goal.confidence)})"
+    yield f"results_weighed({me},{len(lead.result_ids)})"
+    if lead.node_ids:
+        names = quote(" + ".join(lead.node_ids))
+        yield f"likeliest({me},{names},{_chance_terms(lead.chance)})"
+    if lead.is_contradictory:
+        yield f"contradictory({me})"
+
+
+def _chance_terms(chance: float) -> str:
+    """The text is rounded down, so that a chance is never shown as more than it is."""
+    billionths = round(chance * 1e9)
+    return f'"{billionths // 10**5 / 10**4:g}",{billionths}'
 
 
 def _recorded(summary: RecordSummary, me: str) -> Iterator[str]:

@@ -1,23 +1,20 @@
 """Loads the edges, goals and results needed to write a node's facts for the solver."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
 
 from hypotree.asp.ruleset import RuleSet
 from hypotree.engine import verdicts
+from hypotree.engine.counted import Discounts, counted_records, stored_discounts, without_discounted
 from hypotree.engine.verdict_facts import Measured
-from hypotree.model.atoms import Atom
+from hypotree.engine.weighing import Lead, lead_of
 from hypotree.model.evidence import LiveRecord, LoggedEvidence, Override, time_of
 from hypotree.model.lab import Provenance
 from hypotree.model.nodes import Edge, EdgeType, Node, Steering
 from hypotree.model.readings import RecordSummary
 from hypotree.store.store import Store
-
-Discounts: TypeAlias = Mapping[str, Mapping[int, tuple[str, ...]]]
-"""For each node, the ids of its results that do not count, each with the rules' reasons."""
 
 
 class ProvenanceLoader:
@@ -53,6 +50,8 @@ class NodeInputs:
     discounts: Mapping[int, tuple[str, ...]]
     day: str | None
     """The date that results are aged by."""
+    lead: Lead | None = None
+    """For a goal that odds meet, its likeliest explanation."""
 
     @property
     def assumptions(self) -> list[str]:
@@ -133,40 +132,18 @@ def load_measured(store: Store, ids: Collection[str]) -> list[Measured]:
     return [around.measured(node, records.get(node.id, ())) for node in around.nodes.values()]
 
 
-def stored_discounts(store: Store, ids: Collection[str] | None) -> Discounts:
-    """What the rules last discounted, on these nodes or on all."""
-    return discounts_in(store.beliefs.findings("discounted", about=ids))
-
-
-def discounts_in(atoms: Iterable[Atom]) -> Discounts:
-    found: dict[str, dict[int, tuple[str, ...]]] = defaultdict(dict)
-    for _, (node_id, number, why) in sorted(atoms, key=repr):
-        reasons = found[str(node_id)]
-        reasons[int(number)] = (*reasons.get(int(number), ()), str(why))
-    return dict(found)
-
-
-def counted_records(
-    store: Store, ids: Collection[str]
-) -> dict[str, Sequence[LoggedEvidence | Override]]:
-    """Each node's overrides, and its results that are neither retracted nor discounted."""
-    records = store.records.live(ids)
-    discounts = stored_discounts(store, records) if records else {}
-    return {i: without_discounted(record, discounts.get(i, ())) for i, record in records.items()}
-
-
-def without_discounted(
-    record: Sequence[LoggedEvidence | Override], discounted: Collection[int]
-) -> Sequence[LoggedEvidence | Override]:
-    if not discounted:
-        return record
-    return [e for e in record if isinstance(e, Override) or e.evidence.id not in discounted]
-
-
 def load_inputs(
-    store: Store, ids: Collection[str], rules: RuleSet, discounts: Discounts | None = None
+    store: Store,
+    ids: Collection[str],
+    rules: RuleSet,
+    discounts: Discounts | None = None,
+    *,
+    with_odds: bool = True,
 ) -> list[NodeInputs]:
-    """`discounts` replaces the stored ones, while those are being brought up to date."""
+    """`discounts` replaces the stored ones, while those are being brought up to date.
+
+    The odds are read from stored beliefs, so leave them out until those are settled.
+    """
     if not ids:
         return []
     around = Surroundings(store, ids)
@@ -197,6 +174,7 @@ def load_inputs(
             sorted(records.get(node.id, ()), key=lambda entry: (time_of(entry), entry.seq)),
             discounts.get(node.id, {}),
             day,
+            lead_of(store, node) if with_odds and node.weighed_questions else None,
         )
         loaded.append(inputs)
     return loaded

@@ -8,9 +8,10 @@ from hypotree.asp import sandbox, vetting
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import quote, split, value
 from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.discounts import discount_facts, facts_for_proof
+from hypotree.engine.counted import stored_discounts
+from hypotree.engine.discounts import clue_facts, discount_facts, facts_for_proof
 from hypotree.engine.facts import facts_of
-from hypotree.engine.inputs import NodeInputs, load_inputs, stored_discounts
+from hypotree.engine.inputs import NodeInputs, load_inputs
 from hypotree.engine.slices import facts_in, surroundings
 from hypotree.engine.verdict_facts import verdict_facts
 from hypotree.model.atoms import Atom
@@ -77,9 +78,11 @@ def early_facts(store: Store) -> tuple[str, str]:
     loaded = load_inputs(store, store.graph.ids(), rules)
     assumed = {assumption for each in loaded for assumption in each.assumptions}
     judged = (each.measured for each in loaded if each.measured.record.results)
-    return "".join(verdict_facts(each, rules.thresholds) for each in judged), "".join(
-        discount_facts(loaded, rules, assumed).values()
+    for_verdicts = (
+        verdict_facts(each, rules.thresholds) for each in judged if not each.node.is_check
     )
+    for_discounts = (*discount_facts(loaded, rules, assumed).values(), clue_facts(store, assumed))
+    return "".join(for_verdicts), "".join(for_discounts)
 
 
 def word_discount(store: Store, node_id: str, evidence_id: int) -> str:

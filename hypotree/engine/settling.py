@@ -11,7 +11,7 @@ from hypotree.engine.conclusions import conclude, conclude_goals
 from hypotree.engine.discounts import DiscountUpdate, discount_facts
 from hypotree.engine.facts import facts_of
 from hypotree.engine.inputs import NodeInputs, load_inputs
-from hypotree.engine.slices import facts_in, merged_components, slices_of
+from hypotree.engine.slices import facts_in, merged_components, slices_of, surroundings
 from hypotree.engine.value_names import name_values
 from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Change, Conclusion
@@ -43,26 +43,64 @@ def settle(store: Store, rules: RuleSet, touched: Collection[str], last: Event) 
     settlement = Settlement()
     ids += _describe_all(store, rules, ids, settlement)
 
-    keeper, reach = (
-        _ConclusionWriter(store, rules, last, settlement),
-        vetting.slice_width(rules),
-    )
-    for nodes in filter(None, slices_of(store, ids, reach)):
+    keeper = _ConclusionWriter(store, rules, last, settlement)
+    if (reach := vetting.slice_width(rules)) is SliceWidth.COMPONENT:
+        _settle_by_component(store, rules, ids, keeper)
+    else:
+        _settle_together(store, rules, ids, keeper, reach)
+    return settlement
+
+
+def _settle_by_component(
+    store: Store, rules: RuleSet, ids: list[str], keeper: "_ConclusionWriter"
+) -> None:
+    """Hypotheses first, and then the goals, from what their parents and their odds now are."""
+    slices = store.slices
+    for nodes in filter(None, slices_of(store, ids)):
         try:
-            keeper.keep(nodes, conclude(rules, facts_in(nodes), remarks=settlement.remarks))
+            keeper.keep(nodes, keeper.solve(nodes))
         except RuleFailure:
             # The limits are for one component, however many happen to be solved together.
             components = slices.components([node.node_id for node in nodes])
-            if reach is not SliceWidth.COMPONENT or len(components) == 1:
+            if len(components) == 1:
                 raise
             for one in map(slices.hypotheses_in, ([component] for component in components)):
-                keeper.keep(one, conclude(rules, facts_in(one), remarks=settlement.remarks))
-    if reach is SliceWidth.COMPONENT and (goals := slices.goals_among(keeper.fed_goals.union(ids))):
+                keeper.keep(one, keeper.solve(one))
+    weighed = _goals_to_weigh(store, ids)
+    _describe_odds(store, rules, weighed)
+    if goals := slices.goals_among(keeper.fed_goals.union(ids, weighed)):
         # A parent of one goal may itself have just become a goal, and then feeds nothing.
         slices.stop_feeding([goal.node_id for goal in goals])
         kinds = {goal.node_id: slices.kinds_of_parent(goal.node_id) for goal in goals}
         keeper.keep(goals, conclude_goals(rules, facts_in(goals), kinds))
-    return settlement
+
+
+def _settle_together(
+    store: Store, rules: RuleSet, ids: list[str], keeper: "_ConclusionWriter", reach: SliceWidth
+) -> None:
+    """One solve, or two if there are odds to weigh, as those follow from which answers are dead."""
+    nodes = surroundings(store, ids, reach)
+    if weighed := _goals_to_weigh(store, [node.node_id for node in nodes]):
+        goal_ids = {goal.node_id for goal in store.beliefs.goals()}
+        keeper.keep([node for node in nodes if node.node_id not in goal_ids], keeper.solve(nodes))
+        _describe_odds(store, rules, weighed)
+        nodes = surroundings(store, [*ids, *weighed], reach)
+    if nodes:
+        keeper.keep(nodes, keeper.solve(nodes))
+
+
+def _goals_to_weigh(store: Store, ids: Collection[str]) -> set[str]:
+    """The goals whose odds a change to these nodes may move."""
+    if not (by_question := store.checks.weighed_goals()):
+        return set()
+    moved = (by_question[q] for q in store.checks.questions_beside(ids, by_question))
+    return set().union(*by_question.values()).intersection(ids).union(*moved)
+
+
+def _describe_odds(store: Store, rules: RuleSet, goal_ids: Collection[str]) -> None:
+    if loaded := load_inputs(store, sorted(goal_ids), rules):
+        early = discount_facts(loaded, rules) if rules.discounts.project else {}
+        store.slices.describe(_describe(each, rules, early.get(each.node.id)) for each in loaded)
 
 
 def _describe_all(
@@ -72,7 +110,7 @@ def _describe_all(
 
     Returns those others.
     """
-    loaded = {inputs.node.id: inputs for inputs in load_inputs(store, ids, rules)}
+    loaded = {inputs.node.id: inputs for inputs in load_inputs(store, ids, rules, with_odds=False)}
     early: dict[str, str] = {}
     others: list[str] = []
     if rules.discounts.builtin:
@@ -106,6 +144,9 @@ class _ConclusionWriter:
         self._store, self._rules, self._last = store, rules, last
         self.settlement = settlement
         self.fed_goals: set[str] = set()
+
+    def solve(self, nodes: Sequence[StoredNode]) -> Mapping[str, Conclusion]:
+        return conclude(self._rules, facts_in(nodes), remarks=self.settlement.remarks)
 
     def keep(self, nodes: Sequence[StoredNode], conclusions: Mapping[str, Conclusion]) -> None:
         pairs = ((old, conclusions.get(old.node_id, _NOTHING_DERIVED)) for old in nodes)

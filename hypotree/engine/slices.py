@@ -10,11 +10,8 @@ from hypotree.store.store import Store
 _COMPONENTS_A_SOLVE = 2000
 
 
-def slices_of(store: Store, ids: Collection[str], reach: SliceWidth) -> Iterator[list[StoredNode]]:
-    """All that a change to `ids` can move. With the narrowest reach, goals are left out."""
-    if reach is not SliceWidth.COMPONENT:
-        yield surroundings(store, ids, reach)
-        return
+def slices_of(store: Store, ids: Collection[str]) -> Iterator[list[StoredNode]]:
+    """The hypotheses that a change to `ids` can move, under rules of the narrowest reach."""
     components = store.slices.components(ids)
     for start in range(0, len(components), _COMPONENTS_A_SOLVE):
         yield store.slices.hypotheses_in(components[start : start + _COMPONENTS_A_SOLVE])

@@ -20,6 +20,7 @@ from hypotree.engine.verdict_facts import (
 )
 from hypotree.evidence import samples
 from hypotree.model.atoms import Atom
+from hypotree.model.evidence import LiveRecord
 from hypotree.model.readings import Reading, RecordSummary, Verdict
 
 _MOST_REMEMBERED = 4096
@@ -29,6 +30,9 @@ _remembered: dict[tuple[str, str], list[Atom]] = {}
 
 def summarise(nodes: Sequence[Measured], rules: RuleSet) -> list[RecordSummary]:
     """What the record of each node adds up to."""
+    if any(each.node.is_check for each in nodes):
+        others = iter(summarise([each for each in nodes if not each.node.is_check], rules))
+        return [_of_check(each.record) if each.node.is_check else next(others) for each in nodes]
     if not rules.verdicts.builtin:
         return [verdicts_1_0.summarise_record(each, rules.thresholds) for each in nodes]
     judged = [each for each in nodes if each.record.results]
@@ -40,6 +44,12 @@ def summarise(nodes: Sequence[Measured], rules: RuleSet) -> list[RecordSummary]:
         found = _solve_anonymously(judged, rules)
     atoms, by_id = iter(found), bool(rules.verdicts.project)
     return [_summary(n, next(atoms) if n.record.results else (), by_id=by_id) for n in nodes]
+
+
+def _of_check(record: LiveRecord) -> RecordSummary:
+    """An outcome neither passes nor fails. `rules/checks.lp` says what follows from it."""
+    live = (Reading(Verdict.SEEN, logged.evidence.depth, (logged,)) for logged in record.results)
+    return RecordSummary(None, record.override, tuple(live), record.errors)
 
 
 def _solve_anonymously(nodes: Sequence[Measured], rules: RuleSet) -> list[list[Atom]]:

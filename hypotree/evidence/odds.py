@@ -1,54 +1,114 @@
-"""Says how likely each hypothesis is, for the briefing and for the choice of what to test.
+"""Says how likely each hypothesis is before any clue, and what clues and outcomes there are.
 
-The odds follow from statuses, stated priors and a node's own results. They never feed back into
-a status.
+A dead hypothesis is false, and one with a pass of its own is true. No other status moves the odds,
+and the odds never set a hypothesis's status. `weighing.py` adds the observations.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hypotree.model.beliefs import Belief
-from hypotree.model.nodes import SETTLED, UNSETTLED, Status
+from hypotree.model.checks import chances_of
+from hypotree.model.nodes import DEAD, UNSETTLED, Node
+from hypotree.model.readings import Verdict
 
 _LEAST_SHARE = 0.05
-_STILL_POSSIBLE = ("rival_confirmed", "measured")
+_PRIOR_ALONE = 0.5
+_PRIOR_OF_ONE_AMONG_SEVERAL = 0.2
 
 
 class Odds(NamedTuple):
-    """The chance of each listed answer to a question, and that the right one is none of them."""
+    """The chance of each listed answer to a question, and that none of them is true."""
 
     chances: dict[str, float]
     unlisted: float
-    is_open: bool
+    is_exact: bool = True
 
 
-def alone(belief: Belief) -> float:
-    """The chance of a hypothesis that answers no question."""
-    if belief.status in SETTLED:
-        return float(belief.status is Status.VERIFIED)
-    return _by_own_results(belief)
+@dataclass(frozen=True)
+class Question:
+    """A question with all its answers. A hypothesis that answers none is one with no name."""
+
+    name: str | None
+    answers: Sequence[Belief]
+    is_open: bool = True
+    is_exclusive: bool = True
+
+    @property
+    def ids(self) -> list[str]:
+        return [answer.node_id for answer in self.answers]
 
 
-def among(answers: Sequence[Belief], *, is_open: bool) -> Odds:
-    """The odds of all the answers to one question. An open question may lack the right answer."""
-    if verified := {a.node_id: 1.0 for a in answers if a.status is Status.VERIFIED}:
-        return _scaled(answers, verified, 0.0, is_open)
-    # With no answer verified, one that was retired for a rival is back in the running. A value
-    # with no target to miss never took its answer out.
-    running = [a for a in answers if a.status in UNSETTLED or a.reason in _STILL_POSSIBLE]
-    return _between(running, answers, is_open=is_open)
+class Explanation(NamedTuple):
+    """Just these answers are true. With none, the truth is not listed."""
+
+    node_ids: tuple[str, ...]
+    chance: float
 
 
-def despite_statuses(belief: Belief, answers: Sequence[Belief]) -> float:
-    """The chance of a node that is to be tested, although the statuses make it 0 or 1.
+class Observation(NamedTuple):
+    """A clue, or one outcome of a check, with the results that gave it."""
+
+    check: Node
+    outcome: str
+    result_ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Case:
+    """Questions that observations or conflicts tie together, and all that bears on their odds."""
+
+    questions: Sequence[Question]
+    observations: Sequence[Observation] = ()
+    conflicts: Sequence[Sequence[str]] = ()
+    """Sets of hypotheses that failed together, and so cannot all be true."""
+    ruled_out_by: Mapping[str, Sequence[int]] | None = None
+    """The results from which the rules concluded that a hypothesis is false."""
+
+
+def truth_of(belief: Belief) -> bool | None:
+    """Whether a hypothesis is known to be true or false."""
+    if belief.status in DEAD:
+        return False
+    return True if belief.verdict is Verdict.PASSED else None
+
+
+def alone(belief: Belief, truth: bool | None, *, has_question: bool = False) -> float:
+    """The chance of a hypothesis that excludes no other."""
+    if truth is not None:
+        return float(truth)
+    prior = belief.prior or (_PRIOR_OF_ONE_AMONG_SEVERAL if has_question else _PRIOR_ALONE)
+    weight = prior * _support(belief)
+    return weight / (weight + (1 - prior))
+
+
+def among(question: Question, truths: Sequence[bool | None]) -> Odds:
+    """The odds of exclusive answers. If several are taken to be true, they share them."""
+    share, has_true = shares(question.answers), True in truths
+    weights = {
+        answer.node_id: share[answer.node_id] * _support(answer) * bool(truth or not has_true)
+        if truth is not False
+        else 0.0
+        for answer, truth in zip(question.answers, truths, strict=True)
+    }
+    may_be_unlisted = not has_true and (question.is_open or not any(weights.values()))
+    unlisted = _unlisted_share(question.answers) if may_be_unlisted else 0.0
+    total = sum(weights.values()) + unlisted
+    return Odds({node_id: weight / total for node_id, weight in weights.items()}, unlisted / total)
+
+
+def despite_certainty(belief: Belief, answers: Sequence[Belief]) -> float:
+    """The chance that a test will pass, for a node that is offered although its odds are 0 or 1.
 
     That happens to a deduced answer, and to the rivals of a verified one when their question is
     reopened. `answers` are all those of the node's question, if it has one.
     """
-    unsettled = [answer for answer in answers if answer.status in UNSETTLED]
-    if len(unsettled) > 1 and belief.status in UNSETTLED:
-        return _between(unsettled, answers, is_open=False).chances[belief.node_id]
-    return _by_own_results(belief)
+    truths = [None if answer.status in UNSETTLED else False for answer in answers]
+    if truths.count(None) > 1 and belief.status in UNSETTLED:
+        return among(Question(None, answers, is_open=False), truths).chances[belief.node_id]
+    prior = belief.prior or _PRIOR_ALONE
+    return prior * belief.alpha / (prior * belief.alpha + (1 - prior) * belief.beta)
 
 
 def shares(answers: Sequence[Belief]) -> dict[str, float]:
@@ -57,6 +117,15 @@ def shares(answers: Sequence[Belief]) -> dict[str, float]:
     unstated = max(1 - sum(stated), _LEAST_SHARE) / max(len(answers) - len(stated), 1)
     total = sum(answer.prior or unstated for answer in answers)
     return {answer.node_id: (answer.prior or unstated) / total for answer in answers}
+
+
+def forecasts_of(check: Node, outcome: str) -> tuple[dict[str, float], float]:
+    """The chance of an outcome if each named hypothesis alone is true, and if none of them is."""
+    at, outcomes = check.outcomes.index(outcome), check.outcomes
+    named = {
+        i: chances_of(forecast, outcomes)[at] for i, forecast in (check.predicts or {}).items()
+    }
+    return named, chances_of(check.otherwise, outcomes)[at]
 
 
 def as_beta(chance: float, weight: float = 0.0) -> tuple[float, float]:
@@ -70,27 +139,6 @@ def as_beta(chance: float, weight: float = 0.0) -> tuple[float, float]:
     return alpha * scale, beta * scale
 
 
-def _by_own_results(belief: Belief) -> float:
-    prior = belief.prior or 0.5
-    weight = prior * _support(belief)
-    return weight / (weight + 1 - prior)
-
-
-def _between(running: Sequence[Belief], answers: Sequence[Belief], *, is_open: bool) -> Odds:
-    share = shares(answers)
-    weights = {answer.node_id: share[answer.node_id] * _support(answer) for answer in running}
-    unlisted = _unlisted_share(answers) if is_open or not running else 0.0
-    return _scaled(answers, weights, unlisted, is_open)
-
-
-def _scaled(
-    answers: Sequence[Belief], weights: dict[str, float], unlisted: float, is_open: bool
-) -> Odds:
-    total = sum(weights.values()) + unlisted
-    chances = {answer.node_id: weights.get(answer.node_id, 0.0) / total for answer in answers}
-    return Odds(chances, unlisted / total, is_open)
-
-
 def _unlisted_share(answers: Sequence[Belief]) -> float:
     """On the scale on which the listed answers share 1: what priors leave, or one answer more."""
     stated = sum(answer.prior or 0 for answer in answers)
@@ -100,5 +148,5 @@ def _unlisted_share(answers: Sequence[Belief]) -> float:
 
 
 def _support(belief: Belief) -> float:
-    """The factor by which a node's own results change its odds. It is 1 when there are none."""
-    return belief.alpha / belief.beta
+    """The factor by which samples that do not settle a noisy node yet change its odds."""
+    return belief.alpha / belief.beta if belief.verdict is Verdict.SAMPLING else 1.0

@@ -13,6 +13,7 @@ OBSERVED_REASONS = frozenset(
 )
 OVERRIDE_REASON = "override"
 CONVICTED = "convicted"
+RULED_OUT = "ruled_out"
 
 
 class Conclusion(NamedTuple):
@@ -44,6 +45,7 @@ class Belief(NamedTuple):
     errors_in_a_row: int
     stale: bool
     at_ceiling: bool
+    is_check: bool
 
     @property
     def posterior_mean(self) -> float:

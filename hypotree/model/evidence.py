@@ -60,6 +60,8 @@ class Evidence:
     """The metric that `value` or `samples` measured. None until a goal names it; "" for none."""
     assumes: tuple[Id, ...] = ()
     """The nodes that the measurement relies on, such as "the timer is sound"."""
+    outcome: Id | None = None
+    """What a check gave."""
 
     @property
     def raw_values(self) -> tuple[float, ...]:
@@ -137,23 +139,26 @@ class LiveRecord:
     """The last override, if no result came after it."""
     errors: tuple[LoggedEvidence, ...] = ()
     """The infrastructure errors since the last result or override."""
+    restart: LoggedEvidence | Override | None = None
+    """The last entry that set aside all that came before it."""
 
     @classmethod
     def of(cls, record: Iterable[LoggedEvidence | Override]) -> "LiveRecord":
         """Results lapse when a later one supersedes them, or the node is set to UNTESTED."""
         results: list[LoggedEvidence] = []
         errors: list[LoggedEvidence] = []
+        restart: LoggedEvidence | Override | None = None
         override = None
         for entry in sorted(record, key=lambda entry: (time_of(entry), entry.seq)):
             if isinstance(entry, Override):
                 override, errors = entry, []
                 if entry.status is Status.UNTESTED:
-                    results = []
+                    results, restart = [], entry
             elif entry.evidence.kind is EvidenceKind.INFRA:
                 errors.append(entry)
             else:
                 override, errors = None, []
                 if entry.evidence.supersedes:
-                    results = []
+                    results, restart = [], entry
                 results.append(entry)
-        return cls(tuple(results), override, tuple(errors))
+        return cls(tuple(results), override, tuple(errors), override or restart)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from hypotree.model.checks import YES_OR_NO, Clue, Forecast
 from hypotree.model.limits import Depth, Fraction, Id, Positive, PositiveCount, Value
 
 
@@ -93,6 +94,29 @@ class Node:
     metric: Metric | None = None
     budget: PositiveCount | None = None
     patience: PositiveCount | None = None
+    exclusive: bool = True
+    predicts: dict[Id, Forecast] | None = None
+    otherwise: Forecast | None = None
+    outcomes: tuple[Id, ...] = YES_OR_NO
+    repeatable: bool = False
+    clue: Clue | None = None
+    explains: Id | None = None
+    confidence: Fraction = 0.95
+
+    @property
+    def is_check(self) -> bool:
+        """Whether its results are observations about other nodes. A clue counts as a check."""
+        return self.predicts is not None or self.clue is not None
+
+    @property
+    def bears_on(self) -> tuple[str, ...]:
+        """The hypotheses that a check or clue names."""
+        return tuple(dict.fromkeys(self.clue.named if self.clue else self.predicts or ()))
+
+    @property
+    def weighed_questions(self) -> tuple[str, ...]:
+        """The questions whose odds decide whether this goal is met."""
+        return (self.explains,) if self.explains else ()
 
     @property
     def is_noisy_search(self) -> bool:

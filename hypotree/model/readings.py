@@ -46,6 +46,8 @@ class Verdict(StrEnum):
     SHORT = "short"
     CONTESTED = "contested"
     SAMPLING = "sampling"
+    SEEN = "seen"
+    """Of a clue or a check's outcome, which is no verdict on its own node."""
 
 
 @dataclass(frozen=True, slots=True)

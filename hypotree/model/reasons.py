@@ -14,7 +14,9 @@ WORDINGS = {
     "grounds_withdrawn": "nothing settles it any more",
     ELIMINATION: "last answer standing, if the list is complete",
     "maybe_short": "short so far, but it may be noise",
+    "only_source": "nothing else accounts for an outcome, by the forecasts",
     NOT_NEEDED: "rival confirmed, so not needed",
+    "ruled_out": "ruled out by an observation",
 }
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import Surroundings, counted_records
+from hypotree.engine.counted import counted_records
+from hypotree.engine.inputs import Surroundings
 from hypotree.engine.verdicts import summarise
 from hypotree.evidence import best
 from hypotree.model.evidence import EvidenceKind, LoggedEvidence

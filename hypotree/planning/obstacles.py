@@ -32,7 +32,7 @@ def why_nothing_is_offered(snapshot: Snapshot) -> Done:
         _remaining_suspects,
         _unanswered_open_question,
         _unoffered_nodes,
-        _unreachable_goal,
+        unreachable_goal,
         _measured_without_target,
         _premise_that_fell_short,
         unwired,
@@ -46,7 +46,7 @@ def why_search_cannot_go_on(snapshot: Snapshot, *, may_appeal: bool) -> Done | N
     With an appeal to come, a question whose answers are all out is not yet the end.
     """
     may_revive = snapshot.store.beliefs.get(snapshot.goal.id).reason in ("", _STARVED)
-    dead_ends = () if may_appeal and may_revive else (_dead_question, _unreachable_goal)
+    dead_ends = () if may_appeal and may_revive else (_dead_question, unreachable_goal)
     return _first(
         snapshot, _empty_question, *dead_ends, _pass_held_back, _no_usable_answer, _passed_but_unmet
     )
@@ -211,7 +211,7 @@ def _unoffered_nodes(snapshot: Snapshot) -> Done | None:
     return _about(DoneKind.NODES_PAUSED, paused) or _about(DoneKind.NODES_NOT_OFFERED, stuck)
 
 
-def _unreachable_goal(snapshot: Snapshot) -> Done | None:
+def unreachable_goal(snapshot: Snapshot) -> Done | None:
     found = snapshot.store.beliefs.marked("unreachable", _ids(snapshot))
     return _about(DoneKind.GOAL_UNREACHABLE, found)
 

@@ -5,10 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from hypotree.engine.weighing import lead_of
+from hypotree.evidence.odds import Explanation
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node, Status
 from hypotree.planning import obstacles
 from hypotree.planning.appeals import appeal_before
+from hypotree.planning.checking import Checking, Explaining
 from hypotree.planning.combining import Composition, Diagnosis
 from hypotree.planning.halts import halts_among
 from hypotree.planning.sampling import FrontierSampling
@@ -23,9 +26,14 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 # Each takes charge of one kind of goal.
-GOAL_STRATEGIES: tuple[GoalStrategy, ...] = (Search(),)
+GOAL_STRATEGIES: tuple[GoalStrategy, ...] = (Search(), Explaining())
 # For all other work. The first that has something to say is followed.
-GENERAL_STRATEGIES: tuple[Strategy, ...] = (FrontierSampling(), Diagnosis(), Composition())
+GENERAL_STRATEGIES: tuple[Strategy, ...] = (
+    Checking(),
+    FrontierSampling(),
+    Diagnosis(),
+    Composition(),
+)
 
 _NEWEST_OFFERED = 20
 
@@ -47,11 +55,12 @@ def next_step(
     unmet_ids = [goal.node_id for goal in goals if not is_met_within(store, goal, answer_ids)]
     if goals and not unmet_ids:
         deduced = deduced_under(store, [goal.node_id for goal in goals])
+        leads = _leads(store, [goal.node_id for goal in goals])
         if goal_id:
-            return Done(DoneKind.GOAL_MET, (goal_id,), deduced=deduced)
+            return Done(DoneKind.GOAL_MET, (goal_id,), deduced=deduced, leads=leads)
         aside = _needed_by_no_goal(store, goals)
         kind = DoneKind.GOALS_MET_WITH_WORK_ASIDE if aside else DoneKind.GOALS_MET
-        return Done(kind, aside, deduced=deduced)
+        return Done(kind, aside, deduced=deduced, leads=leads)
 
     nodes = store.graph.nodes(unmet_ids)
     unmet = [nodes[each] for each in unmet_ids]
@@ -77,12 +86,19 @@ def next_step(
     return replace(step, halted=halt)
 
 
+def _leads(store: Store, goal_ids: list[str]) -> tuple[Explanation, ...]:
+    goals = store.graph.nodes(goal_ids).values()
+    leads = (lead_of(store, goal) for goal in goals if goal.weighed_questions)
+    return tuple(Explanation(lead.node_ids, lead.chance) for lead in leads)
+
+
 def _snapshot(
     store: Store, answer_ids: frozenset[str] | None, scope: Scope, goals: list[Node]
 ) -> Snapshot:
     leased = store.beliefs.of([lease.node_id for lease in store.leases.active()])
     searches = store.graph.nodes(store.graph.search_goals()).values()
     reserved = frozenset(q for goal in searches if goal.id in scope for q in goal.questions)
+    reserved = reserved.union(*(goal.weighed_questions for goal in goals))
     return Snapshot(
         store, scope, tuple(goals), leased, reserved_questions=reserved, answer_ids=answer_ids
     )

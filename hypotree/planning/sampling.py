@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from statistics import median
 from typing import TYPE_CHECKING
 
+from hypotree.engine.weighing import odds_of
 from hypotree.evidence import odds
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Status
 from hypotree.planning.measurements import missing_metrics
-from hypotree.planning.obstacles import open_questions
 from hypotree.planning.steps import Purpose, Target
 from hypotree.planning.strategy import Snapshot
 from hypotree.store.store import Store
@@ -65,22 +65,6 @@ class FrontierSampling:
         ]
 
 
-def odds_of_questions(store: Store, answers: dict[str, list[Belief]]) -> dict[str, odds.Odds]:
-    """The odds of each question, given all of its answers."""
-    if not answers:
-        return {}
-    is_open = _known_openness(store, store.log.last_restructuring())
-    unknown = {question: found for question, found in answers.items() if question not in is_open}
-    is_open |= dict.fromkeys(unknown, False) | dict.fromkeys(open_questions(store, unknown), True)
-    return {q: odds.among(found, is_open=is_open[q]) for q, found in answers.items()}
-
-
-# Whether a question is open changes only with the graph, and decoding its answers is slow.
-@lru_cache(maxsize=4)
-def _known_openness(_store: Store, _shape: object) -> dict[str, bool]:
-    return {}
-
-
 def _ranked(
     store: Store, rng: "Generator", pool: Sequence[Belief]
 ) -> Iterator[tuple[Belief, Target]]:
@@ -88,13 +72,10 @@ def _ranked(
     # Not a set, whose order differs between processes, and with it who gets which draw.
     answers = store.beliefs.answers([belief.question for belief in pool if belief.question])
     offered = {q: [a for a in found if a.offered_depth is not None] for q, found in answers.items()}
-    by_question = odds_of_questions(store, answers)
     # A question competes with all its answers, also those that the pool cut off.
     candidates = [b for b in pool if not b.question] + [a for q in offered.values() for a in q]
-    chances = [
-        by_question[b.question].chances[b.node_id] if b.question else odds.alone(b)
-        for b in candidates
-    ]
+    found = odds_of(store, candidates, answers)
+    chances = [found[belief.node_id].chances[belief.node_id] for belief in candidates]
     posteriors = [_posterior(b, p, answers) for b, p in zip(candidates, chances, strict=True)]
     draws = rng.beta(*zip(*posteriors, strict=True)).tolist()
     usual_cost = median([b.cost for b in candidates if b.cost] or [1.0])
@@ -139,5 +120,5 @@ def _posterior(
 ) -> tuple[float, float]:
     """The Beta distribution to draw a node's promise from. More results make it narrower."""
     if chance in (0, 1):
-        chance = odds.despite_statuses(belief, answers[belief.question] if belief.question else ())
+        chance = odds.despite_certainty(belief, answers[belief.question] if belief.question else ())
     return odds.as_beta(chance, weight=belief.alpha + belief.beta)

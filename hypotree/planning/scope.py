@@ -21,7 +21,7 @@ class Scope:
 
 
 def scope_of(store: Store, goal_id: str | None) -> Scope:
-    """The goal, all that it rests on, their rivals, and the combinations of those."""
+    """The goal, all that it rests on, their rivals, and the checks and combinations of those."""
     if goal_id is None:
         return Scope()
     return _scope(store, goal_id, store.log.last_restructuring())
@@ -64,13 +64,14 @@ def is_met_within(store: Store, goal: Belief, answer_ids: Collection[str] | None
 # A goal's scope changes only with the graph's shape, and may hold 100,000 nodes.
 @lru_cache(maxsize=4)
 def _scope(store: Store, goal_id: str, _shape: object) -> Scope:
-    searched = store.beliefs.answers(store.graph.goal(goal_id).questions).values()
+    goal = store.graph.goal(goal_id)
+    searched = store.beliefs.answers(goal.questions + goal.weighed_questions).values()
     found = {goal_id} | {answer.node_id for answers in searched for answer in answers}
     fresh = set(found)
     while fresh:
         above = store.graph.ancestors(fresh) - found
         found |= above
-        fresh = set(store.beliefs.rivals(above)) - found
+        fresh = {*store.beliefs.rivals(above), *store.checks.naming(fresh | above)} - found
         found |= fresh
     members = store.graph.parents(store.beliefs.marked("combination"))
     found |= {node_id for node_id, parents in members.items() if found.issuperset(parents)}

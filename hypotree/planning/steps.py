@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import TypeAlias
 
+from hypotree.evidence.odds import Explanation
 from hypotree.planning.diagnosis.planner import Experiment
 
 
@@ -20,6 +21,7 @@ class Purpose(Enum):
     MAY_BE_LUCK = auto()
     INFORMATIVE_ANSWER = auto()
     INFORMATIVE_COMBINATION = auto()
+    INFORMATIVE_CHECK = auto()
     PROMISING_COMBINATION = auto()
     UNTRIED_TOGETHER = auto()
     APPEAL = auto()
@@ -45,6 +47,8 @@ class Target:
     cost: float | None = None
     preferred: bool = False
     missing_metrics: tuple[str, ...] = ()
+    bits: float | None = None
+    """How much it is expected to tell."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,7 @@ class DoneKind(Enum):
     COMPOSITION_WANTED = auto(), DoneReason.AWAITING_COMPOSITION
     QUESTION_DEAD = auto(), DoneReason.DEAD_QUESTION
     ANSWERS_WANTED = auto(), DoneReason.AWAITING_HYPOTHESES
+    NOTHING_LISTED_FITS = auto(), DoneReason.AWAITING_HYPOTHESES
     RESULTS_AWAITED = auto(), DoneReason.AWAITING_EVIDENCE
     GOAL_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
     NODES_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
@@ -108,6 +113,8 @@ class DoneKind(Enum):
     PASSED_BUT_UNMET = auto(), DoneReason.BLOCKED_FRONTIER
     ONLY_BROKEN_LEFT = auto(), DoneReason.BLOCKED_FRONTIER
     TESTED_BUT_UNMET = auto(), DoneReason.BLOCKED_FRONTIER
+    NO_CHECK_HELPS = auto(), DoneReason.BLOCKED_FRONTIER
+    RESULTS_CONTRADICT = auto(), DoneReason.BLOCKED_FRONTIER
     GOAL_UNREACHABLE = auto(), DoneReason.UNREACHABLE_GOAL
     ALL_TRIED_SHORT_OF_TARGET = auto(), DoneReason.UNREACHABLE_GOAL
     ALL_TRIED = auto(), DoneReason.EMPTY_FRONTIER
@@ -159,6 +166,8 @@ class Done:
     """Answers that a search has not tried in every company, and that may only clash."""
     deduced: tuple[str, ...] = ()
     """Nodes under a met goal that are verified by elimination alone."""
+    leads: tuple[Explanation, ...] = ()
+    """The likeliest explanations, of the goals that are met by odds or of the one that is stuck."""
     coverage: Coverage | None = None
     halted: "Done | None" = None
     """Why another goal gets no work either."""

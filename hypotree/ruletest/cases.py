@@ -28,6 +28,7 @@ from hypotree.tools.fields import Count, Text
 from hypotree.tools.graph import Hypothesis, NewEdge
 from hypotree.tools.lab import ReviewEvidence
 from hypotree.tools.overrides import UpdateStatus
+from hypotree.tools.weighing import Observe
 
 T = TypeVar("T")
 
@@ -55,10 +56,10 @@ class Expected(NamedTuple):
 
 
 class CaseStep(NamedTuple):
-    """A result, override or review on `subject`: a node, or a combination such as `a+b`."""
+    """A result, override or review on a node or a combination such as `a+b`, or a clue."""
 
     subject: str
-    request: RecordEvidence | UpdateStatus | ReviewEvidence
+    request: RecordEvidence | Observe | UpdateStatus | ReviewEvidence
     author: str | None = None
 
 
@@ -288,6 +289,13 @@ class _WrittenResult(RecordEvidence):
             return CaseStep(subject, RecordEvidence.parse(fields), self.author)
 
 
+class _WrittenClue(Observe):
+    """Its key is its statement."""
+
+    def step(self, subject: str, node_ids: Collection[str]) -> CaseStep:
+        return CaseStep(subject, self.model_copy(update={"statement": subject}))
+
+
 class _WrittenOverride(Arguments):
     override: Annotated[Status, BeforeValidator(_status)]
     reason: Text = ""
@@ -305,7 +313,7 @@ class _WrittenReview(Arguments):
 
     def step(self, subject: str, earlier: Iterable[CaseStep]) -> CaseStep:
         """The review is of the subject's latest result. Results are numbered from 1."""
-        results = (step for step in earlier if isinstance(step.request, RecordEvidence))
+        results = (step for step in earlier if isinstance(step.request, RecordEvidence | Observe))
         ids = [number for number, step in enumerate(results, 1) if step.subject == subject]
         if not ids:
             raise Refusal(f"The review on {subject!r} has no result before it.")
@@ -313,7 +321,7 @@ class _WrittenReview(Arguments):
         return CaseStep(subject, ReviewEvidence.parse(fields), self.author)
 
 
-_WrittenStep: TypeAlias = _WrittenResult | _WrittenOverride | _WrittenReview
+_WrittenStep: TypeAlias = _WrittenResult | _WrittenClue | _WrittenOverride | _WrittenReview
 
 
 def _written_step(written: object) -> _WrittenStep:
@@ -326,6 +334,8 @@ def _written_step(written: object) -> _WrittenStep:
         return _WrittenOverride.model_validate(fields)
     if "review" in fields:
         return _WrittenReview.model_validate(fields)
+    if fields.keys() & {"supports", "against", "rules_out"}:
+        return _WrittenClue.model_validate(fields | {"statement": "a clue"})
     _forbid(fields, "node_id", "parent_ids", "results")
     if isinstance(success := fields.get("success"), str):
         fields["success"] = _SUCCESSES.get(success.lower(), success)

@@ -7,7 +7,7 @@ another test, so a diagnosis rests on these counts alone.
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from hypotree.engine.inputs import counted_records
+from hypotree.engine.counted import counted_records
 from hypotree.model.callers import GitContext
 from hypotree.model.evidence import LiveRecord
 from hypotree.model.readings import Verdict

@@ -14,7 +14,8 @@ from dataclasses import replace
 
 from hypotree.commands.leasing import process_caller
 from hypotree.commands.recording import combination_of
-from hypotree.engine.inputs import counted_records, load_measured
+from hypotree.engine.counted import counted_records
+from hypotree.engine.inputs import load_measured
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, did_you_mean

@@ -6,7 +6,7 @@ The planner does the choosing. `SearchSource` turns its steps into runs for the 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from hypotree.engine.inputs import counted_records
+from hypotree.engine.counted import counted_records
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.evidence import Evidence, LiveRecord
 from hypotree.model.nodes import EdgeType, Node

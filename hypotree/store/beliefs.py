@@ -52,6 +52,8 @@ class Selection:
     pattern: str | None = None
     order: Order = "created_at"
     ascending: bool = False
+    checks: bool | None = False
+    """Whether to list checks and clues in place of hypotheses and goals. None lists all."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,9 @@ class Beliefs:
         )
 
     def hypotheses_with(self, statuses: Collection[Status]) -> list[Belief]:
-        return self._where("is_goal = 0 AND status IN ? ORDER BY position", list(statuses))
+        return self._where(
+            "is_goal + is_check = 0 AND status IN ? ORDER BY position", list(statuses)
+        )
 
     def frontier(
         self,
@@ -98,8 +102,11 @@ class Beliefs:
         skip_nodes: Collection[str],
         skip_questions: Collection[str],
     ) -> list[Belief]:
-        """Offered nodes: all when few, else a run from the fraction `start` on, and the best."""
-        where = "offered_depth IS NOT NULL AND NOT node_id IN ? AND NOT coalesce(question, '') IN ?"
+        """Offered hypotheses: all when few, else a run from the fraction `start`, and the best."""
+        where = (
+            "offered_depth IS NOT NULL AND is_check = 0 AND NOT node_id IN ? "
+            "AND NOT coalesce(question, '') IN ?"
+        )
         parameters = [list(skip_nodes), list(skip_questions)]
         if within is not None:
             where += " AND node_id IN ?"
@@ -158,7 +165,8 @@ class Beliefs:
         """The VERIFIED hypotheses that feed no goal directly."""
         return self.db.column(
             "SELECT node_id FROM beliefs AS b WHERE status = 'VERIFIED' AND is_goal = 0 AND "
-            "NOT EXISTS (SELECT 1 FROM goal_inputs AS g WHERE g.node_id = b.node_id) "
+            "NOT EXISTS (SELECT 1 FROM goal_inputs AS g WHERE g.node_id = b.node_id) AND "
+            "NOT EXISTS (SELECT 1 FROM weighed_goals AS w WHERE w.question = b.question) "
             "ORDER BY position"
         )
 
@@ -166,11 +174,11 @@ class Beliefs:
         """For each status: how many nodes have it, and are offered, stale or at the ceiling."""
         sql = (
             "SELECT status, count(*), count(offered_depth), sum(stale), sum(at_ceiling) "
-            "FROM beliefs {} GROUP BY status ORDER BY status"
+            "FROM beliefs WHERE is_check = 0 {} GROUP BY status ORDER BY status"
         )
         if within is None:
             return self.db.rows(sql.format(""))
-        return self.db.rows(sql.format("WHERE node_id IN ?"), list(within))
+        return self.db.rows(sql.format("AND node_id IN ?"), list(within))
 
     def select(self, selection: Selection, limit: int, offset: int) -> tuple[list[Belief], int]:
         """One page, and the size of the whole selection."""
@@ -193,7 +201,7 @@ class Beliefs:
 
 
 def _conditions(selection: Selection) -> tuple[str, list[object]]:
-    conditions = ["1 = 1"]
+    conditions = ["1 = 1" if selection.checks is None else f"is_check = {int(selection.checks)}"]
     parameters: list[object] = []
     if selection.statuses is not None:
         conditions.append(
@@ -213,10 +221,11 @@ def _conditions(selection: Selection) -> tuple[str, list[object]]:
 
 def _belief(row: Row) -> Belief:
     node_id, status, reason, is_goal, question, offered, preferred, prior, cost, verdict = row[:10]
-    depth, alpha, beta, readings, errors, stale, at_ceiling = row[10:]
+    depth, alpha, beta, readings, errors, stale, at_ceiling, is_check = row[10:]
     # A node has no status between its declaration and the end of that batch.
     status = _STATUSES.get(status, Status.UNTESTED)
     return Belief(
         node_id, status, reason, bool(is_goal), question, offered, bool(preferred), prior, cost,
         _VERDICTS.get(verdict), depth, alpha, beta, readings, errors, bool(stale), bool(at_ceiling),
+        bool(is_check),
     )  # fmt: skip

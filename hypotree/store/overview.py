@@ -28,7 +28,7 @@ class Overview:
     def independent(self, within: Collection[str] | None) -> list[str]:
         """The hypotheses that answer no question and combine no answers."""
         return self._column(
-            """SELECT node_id FROM beliefs AS b WHERE is_goal = 0 AND question IS NULL {}
+            """SELECT node_id FROM beliefs AS b WHERE is_goal + is_check = 0 AND question IS NULL {}
             AND NOT EXISTS (
                 SELECT 1 FROM findings AS f
                 WHERE f.predicate = 'combination' AND f.node_id = b.node_id

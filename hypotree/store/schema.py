@@ -118,7 +118,17 @@ _VERSION_1 = (
     "CREATE UNIQUE INDEX tokens_by_digest ON tokens (digest)",
 )
 
-# The tables are the same, but an older release could not read this format's events and rules.
-_VERSION_2 = ()
+_VERSION_2 = (
+    "ALTER TABLE beliefs ADD COLUMN is_check INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX checks ON beliefs (position) WHERE is_check = 1",
+    # The hypotheses that each check or clue names. They need not exist any more.
+    """CREATE TABLE bearings (
+        check_id TEXT NOT NULL, node_id TEXT NOT NULL, PRIMARY KEY (check_id, node_id)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX bearings_by_node ON bearings (node_id)",
+    """CREATE TABLE weighed_goals (
+        goal_id TEXT NOT NULL, question TEXT NOT NULL, PRIMARY KEY (goal_id, question)
+    ) WITHOUT ROWID""",
+)
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)

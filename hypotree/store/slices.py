@@ -1,6 +1,6 @@
 """The write side of beliefs: what the rules are told, and what they conclude.
 
-Nodes joined by edges or by a question share a component, and are solved together.
+Nodes joined by edges, by a question or by a check share a component, and are solved together.
 Components only ever merge: solving too much at once is slower, but never wrong.
 """
 
@@ -62,12 +62,14 @@ class Slices:
 
     def place(self, stated: Iterable[tuple[Event, Node]]) -> None:
         self.db.run_many(
-            """INSERT INTO beliefs (node_id, position, component, is_goal, question, prior)
-            VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (node_id) DO UPDATE SET
-                is_goal = excluded.is_goal, question = excluded.question, prior = excluded.prior""",
+            """INSERT INTO beliefs
+            (node_id, position, component, is_goal, is_check, question, prior)
+            VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (node_id) DO UPDATE SET
+                is_goal = excluded.is_goal, is_check = excluded.is_check,
+                question = excluded.question, prior = excluded.prior""",
             (
-                (node.id, event.seq, event.seq, int(node.is_goal), node.exclusion_group, node.prior)
-                for event, node in stated
+                (n.id, e.seq, e.seq, int(n.is_goal), int(n.is_check), n.exclusion_group, n.prior)
+                for e, n in stated
             ),
         )
 
@@ -113,8 +115,14 @@ class Slices:
             """SELECT child.component, parent.component FROM beliefs AS child
             JOIN edges ON dst = child.node_id JOIN beliefs AS parent ON parent.node_id = src
             WHERE child.node_id IN ? AND child.is_goal = 0 AND parent.is_goal = 0
-            AND child.component != parent.component""",
-            list(ids),
+            AND child.component != parent.component
+            UNION SELECT one.component, other.component FROM (
+                SELECT * FROM bearings WHERE check_id IN ?
+                UNION ALL SELECT * FROM bearings WHERE node_id IN ?
+            ) AS named CROSS JOIN beliefs AS one CROSS JOIN beliefs AS other
+            WHERE one.node_id = check_id AND other.node_id = named.node_id AND other.is_goal = 0
+            AND one.component != other.component""",
+            *[list(ids)] * 3,
         )
         by_question = self.db.rows(
             "SELECT DISTINCT question, component FROM beliefs WHERE question IN "

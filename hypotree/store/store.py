@@ -8,6 +8,7 @@ from hypotree.model import events
 from hypotree.model.events import Event
 from hypotree.model.nodes import Node
 from hypotree.store.beliefs import Beliefs
+from hypotree.store.checks import Checks
 from hypotree.store.database import Database
 from hypotree.store.graph import Graph, Steerings
 from hypotree.store.handover import Checkpoints, Messages
@@ -26,6 +27,7 @@ class Store:
         self.db = db
         self.log = Log(db)
         self.graph = Graph(db)
+        self.checks = Checks(db)
         self.records = Records(db)
         self.lab = Lab(db)
         self.checkpoints = Checkpoints(db)
@@ -58,9 +60,11 @@ class Store:
     def _project_one(self, event: Event) -> list[str]:
         match payload := event.payload:
             case events.NodeArchived(node_id):
-                touched = [node_id, *self._searched(self.graph.node(node_id).questions)]
+                node = self.graph.node(node_id)
+                touched = [node_id, *self._searched(node.questions), *self._weighed_with(node)]
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
                 self.graph.remove(node_id)
+                self.checks.remove([node_id])
                 self.steering.remove(node_id)
                 self.history.end(event, [node_id])
                 return touched
@@ -120,11 +124,15 @@ class Store:
         earlier = self.graph.nodes([node.id for _, node in stated])
         self.graph.put(stated, afresh=afresh)
         self.slices.place(stated)
+        weighing = [old.id for old in earlier.values() if old.is_check or old.weighed_questions]
+        self.checks.put(list({node.id: node for _, node in stated}.values()), replaced=weighing)
         touched = []
         for _, node in stated:
             before = earlier.get(node.id)
             earlier[node.id] = node
             touched.append(node.id)
+            if before and (before.exclusion_group != node.exclusion_group or before.clue):
+                touched += self._weighed_with(before)
             if node.questions or (before and before.questions):
                 self.graph.mark_search(node)
                 touched += self._searched({*node.questions, *(before.questions if before else ())})
@@ -134,6 +142,11 @@ class Store:
             ):
                 touched += self._neighbours(node.id)
         return touched
+
+    def _weighed_with(self, node: Node) -> list[str]:
+        """The goals that weigh a node's question, and what it rules out as a clue."""
+        goals = self.checks.weighed_goals().get(node.exclusion_group or "", [])
+        return [*goals, *(node.clue.rules_out if node.clue else ())]
 
     def _searched(self, questions: Collection[str]) -> list[str]:
         """The answers to these questions, and what is built on them."""

@@ -112,7 +112,9 @@ class ListNodes(Tool):
     name = "list_nodes"
 
     view: (
-        Annotated[Literal["frontier", "settled", "verified", "revision", "stale"], LOWER_CASE]
+        Annotated[
+            Literal["frontier", "settled", "verified", "revision", "stale", "checks"], LOWER_CASE
+        ]
         | None
     ) = None
     stale_only: bool = False
@@ -157,6 +159,7 @@ class ListNodes(Tool):
             pattern=self.query_filter,
             order=self.order_by,
             ascending=self.ascending,
+            checks=True if self.view == "checks" else None if self.search else False,
         )
 
 

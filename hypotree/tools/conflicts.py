@@ -10,6 +10,7 @@ from hypotree.tools.fields import Count
 from hypotree.views.bounds import Json, first_that_fit, without_empty
 from hypotree.views.conflicts import conflict_view, contradictions, explanations
 from hypotree.views.diagnosis import suggestion_view
+from hypotree.views.weighing import impossible
 
 
 class GetConflicts(Tool):
@@ -29,6 +30,7 @@ class GetConflicts(Tool):
             views = (conflict_view(store, narrowing, each) for each in found[self.offset :])
             shown = first_that_fit(views, 24_000)
             others = without_empty({"contradictions": first_that_fit(contradictions(store), 5000)})
+            others |= without_empty({"impossible": first_that_fit(impossible(store), 5000)})
         others |= explanations(narrowing, every_conflict)
         return Page({"conflicts": shown} | others, rest_from(self.offset, len(shown), len(found)))
 

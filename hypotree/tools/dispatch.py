@@ -17,6 +17,7 @@ from hypotree.tools import (
     progress,
     reasons,
     targets,
+    weighing,
 )
 from hypotree.tools.base import Page, Tool
 from hypotree.tools.context import RequestContext
@@ -32,6 +33,8 @@ _ESSENTIAL: tuple[type[Tool], ...] = (
 )
 _FULL: tuple[type[Tool], ...] = (
     *_ESSENTIAL,
+    weighing.Observe,
+    weighing.Weigh,
     progress.Resume,
     reasons.Explain,
     reasons.WhatIf,

@@ -1,6 +1,6 @@
 """Tools that record, retract and list results."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation, model_validator
@@ -8,7 +8,7 @@ from pydantic import Field, SkipValidation, model_validator
 from hypotree.commands import recording
 from hypotree.commands.recording import Recorded
 from hypotree.commands.transaction import Transaction
-from hypotree.engine.inputs import stored_discounts
+from hypotree.engine.counted import stored_discounts
 from hypotree.model.beliefs import Belief
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal
@@ -30,6 +30,7 @@ from hypotree.tools.fields import (
     Notes,
     Object,
     ObservedAt,
+    Outcome,
     Statement,
     Text,
     from_json,
@@ -40,6 +41,7 @@ from hypotree.views.bounds import Json, first_that_fit
 from hypotree.views.conflicts import unproven_convictions
 from hypotree.views.results import evidence_view, limit_of_perfect_record
 from hypotree.views.uncounted import why_discounted
+from hypotree.views.weighing import odds_after
 
 _ROUTING_FIELDS = frozenset({"node_id", "parent_ids", "claim_id", "evidence_kind", "observed_at"})
 
@@ -56,6 +58,7 @@ class Result(Arguments):
         default=None, description="In place of success: the goal's one metric"
     )
     samples: Many[Value] = Field(default_factory=list, description="Repeated measurements")
+    outcome: Outcome | None = Field(default=None, description="In place of success, for a check")
     depth: Depth = Field(default=0, description="How demanding the test was")
     claim_id: Id | None = None
     evidence_kind: KindName = EvidenceKind.LOGICAL
@@ -91,7 +94,7 @@ class Result(Arguments):
         fields.update(artifacts=tuple(self.artifacts), samples=tuple(self.samples))
         fields.update(assumes=tuple(dict.fromkeys(self.assumes)))
         if infra:
-            fields.update(success=None, value=None, samples=())
+            fields.update(success=None, value=None, samples=(), outcome=None)
         evidence = Evidence(
             0, self.node_id or "", self.observed_at or "", self.evidence_kind, **fields
         )
@@ -143,7 +146,8 @@ class RecordEvidence(Result, Tool):
         before = store.beliefs.get(recorded.node_id)
         transaction.settle()
         _warn_of_perfect_records(transaction, [recorded.node_id])
-        return _entry(store, recorded, before, nodes.detail(store, recorded.node_id))
+        entry = _entry(store, recorded, before, nodes.detail(store, recorded.node_id))
+        return entry | _new_odds(transaction, [before])
 
     def _record_many(self, transaction: Transaction, git: GitContext) -> Json:
         shared = self.model_dump(include=self.model_fields_set & Result.__pydantic_fields__.keys())
@@ -165,7 +169,16 @@ class RecordEvidence(Result, Tool):
         _warn_of_perfect_records(transaction, ids)
         views = nodes.summaries(store, ids)
         entries = [_entry(store, r, before[r.node_id], views[r.node_id]) for r in accepted]
-        return {"recorded": [entry | {"next_targets": []} for entry in entries], "failed": failed}
+        reply = {"recorded": [entry | {"next_targets": []} for entry in entries], "failed": failed}
+        return reply | _new_odds(transaction, before.values())
+
+
+def _new_odds(transaction: Transaction, recorded_on: Iterable[Belief]) -> Json:
+    if not (checks := [belief.node_id for belief in recorded_on if belief.is_check]):
+        return {}
+    odds, warnings = odds_after(transaction.store, checks)
+    transaction.warnings += warnings
+    return {"odds": odds}
 
 
 def _warn_of_perfect_records(transaction: Transaction, node_ids: Collection[str]) -> None:

@@ -7,11 +7,12 @@ send, such as a number for an id or JSON text for a list, and they keep a reques
 import json
 from collections.abc import Callable
 from datetime import date
+from numbers import Real
 from typing import Annotated, Any, TypeAlias, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
-from hypotree.model import limits, times
+from hypotree.model import checks, limits, times
 from hypotree.model.evidence import EvidenceKind
 from hypotree.model.nodes import EdgeType, Regime, Status
 
@@ -70,6 +71,21 @@ def _today_as_now(value: object) -> object:
     return "0s" if _time_as_text(value) == times.now()[:10] else value
 
 
+def _yes_or_no(value: object) -> object:
+    """YAML and models turn yes and no into booleans."""
+    return (checks.YES if value else checks.NO) if isinstance(value, bool) else value
+
+
+def _as_forecast(value: object) -> object:
+    value = _yes_or_no(from_json(value, "{"))
+    if isinstance(value, dict):
+        return {_text(_yes_or_no(outcome)): chance for outcome, chance in value.items()}
+    if not isinstance(value, str | Real):
+        raise ValueError("a forecast is a probability, a word, or the chance of each outcome")
+    limits.check_storable(value)
+    return value
+
+
 _AS_TEXT = BeforeValidator(_text)
 LOWER_CASE = _recased(str.lower)
 
@@ -84,6 +100,16 @@ Object: TypeAlias = Annotated[
     dict[str, Any],
     BeforeValidator(lambda value: from_json(value, "{")),
     AfterValidator(_bounded_object),
+]
+
+Outcome: TypeAlias = Annotated[Id, BeforeValidator(_yes_or_no)]
+Forecast: TypeAlias = Annotated[
+    checks.Forecast, BeforeValidator(_as_forecast), WithJsonSchema({"type": "string"})
+]
+Forecasts: TypeAlias = Annotated[
+    dict[Id, Forecast],
+    Field(max_length=MOST_ITEMS),
+    BeforeValidator(lambda value: from_json(value, "{")),
 ]
 
 Count: TypeAlias = limits.Count

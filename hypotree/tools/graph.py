@@ -1,10 +1,16 @@
 """Tools that build and revise the graph."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field, WithJsonSchema, model_validator
 
-from hypotree.commands import editing
+from hypotree.commands import editing, recording
+from hypotree.commands.transaction import Transaction
+from hypotree.model.callers import GitContext
+from hypotree.model.checks import YES_OR_NO
+from hypotree.model.errors import refusals_at
+from hypotree.model.evidence import Evidence
 from hypotree.model.limits import Depth, Fraction, Positive, PositiveCount, Value
 from hypotree.model.nodes import Direction, Edge, EdgeType, Metric, Node, Regime
 from hypotree.tools.base import Arguments, Tool
@@ -13,9 +19,12 @@ from hypotree.tools.fields import (
     LOWER_CASE,
     AtLeastOne,
     EdgeTypeName,
+    Forecast,
+    Forecasts,
     Id,
     Many,
     Object,
+    Outcome,
     RegimeName,
     Statement,
     Text,
@@ -23,6 +32,7 @@ from hypotree.tools.fields import (
 )
 from hypotree.views import nodes
 from hypotree.views.bounds import Json
+from hypotree.views.weighing import odds_after
 
 
 class GoalMetric(Arguments):
@@ -65,6 +75,21 @@ class NodeFields(Arguments):
     patience: PositiveCount | None = Field(
         default=None, description="Most in a row that teach nothing"
     )
+    exclusive: bool = Field(
+        default=True, description="false if several answers can be true, as for causes of a bug"
+    )
+    predicts: Forecasts | None = Field(
+        default=None,
+        description="Makes it a check. Hypothesis id to the chance of yes if that is true: 0 to 1, "
+        "always, usually, sometimes, rarely or never",
+    )
+    otherwise: Forecast | None = Field(default=None, description="The forecast if none is true")
+    outcomes: Annotated[Many[Outcome], Field(max_length=100)] = Field(
+        default_factory=lambda: list(YES_OR_NO), description="If not yes and no"
+    )
+    repeatable: bool = Field(default=False, description="Each run of the check is a new draw")
+    explains: Id | None = Field(default=None, description="A goal: find what is true in this group")
+    confidence: Fraction = Node("", "").confidence
 
     def node_fields(self, *, only_given: bool = False) -> Json:
         """The fields by name, with their values as a `Node` holds them."""
@@ -88,10 +113,27 @@ class Hypothesis(NodeFields):
         description="Needs all parents, any one, or just builds on them",
     )
     if_exists: Annotated[Literal["error", "skip", "overwrite"], LOWER_CASE] = "error"
+    expects: Forecasts = Field(default_factory=dict, description="Check id to forecast")
+    observed: Outcome | None = Field(default=None, description="A check's outcome, if seen")
 
     def declaration(self) -> editing.Declaration:
         node = Node(self.node_id or "", self.statement, **self.node_fields(only_given=True))
-        return editing.Declaration(node, self.parent_ids, self.edge_type, self.if_exists)
+        return editing.Declaration(
+            node, self.parent_ids, self.edge_type, self.if_exists, self.expects
+        )
+
+
+def create(
+    transaction: Transaction, hypotheses: Sequence[Hypothesis], git: GitContext
+) -> list[tuple[Node, bool]]:
+    """Declare nodes, and record the outcomes that new checks come with."""
+    outcomes = editing.declare(transaction, [each.declaration() for each in hypotheses])
+    for (node, is_written), given in zip(outcomes, hypotheses, strict=True):
+        if is_written and given.observed:
+            with refusals_at(f"observed of {node.id!r}"):
+                seen = Evidence(0, node.id, "", outcome=given.observed)
+                recording.record(transaction, recording.ReportedResult(seen), git)
+    return outcomes
 
 
 class CreateHypotheses(Tool):
@@ -106,11 +148,14 @@ class CreateHypotheses(Tool):
     hypotheses: AtLeastOne[Hypothesis]
 
     def run(self, context: RequestContext) -> list[Json]:
+        git = context.git_context() if any(h.observed for h in self.hypotheses) else GitContext()
         with context.write() as transaction:
-            outcomes = editing.declare(
-                transaction, [each.declaration() for each in self.hypotheses]
-            )
+            outcomes = create(transaction, self.hypotheses, git)
             transaction.settle()
+            if seen := [
+                n.id for (n, _), h in zip(outcomes, self.hypotheses, strict=True) if h.observed
+            ]:
+                transaction.warnings += odds_after(transaction.store, seen)[1]
             views = nodes.summaries(transaction.store, {node.id for node, _ in outcomes})
         return [
             {"node": views[node.id], "created": created, "reason": "" if created else "id_exists"}

@@ -20,10 +20,13 @@ from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
 from hypotree.tools.evidence import Result
 from hypotree.tools.fields import Count, Id, Limit, Many, Statement, Time
+from hypotree.tools.reply import net_changes
+from hypotree.tools.weighing import Observation
 from hypotree.views import explaining
-from hypotree.views.bounds import first_that_fit
+from hypotree.views.bounds import Json, first_that_fit
 from hypotree.views.conflicts import cause_atoms, parts_in_causes
 from hypotree.views.proof import Outline
+from hypotree.views.weighing import odds_after
 
 _OFFERED = "offered"
 
@@ -144,29 +147,40 @@ class WhatIf(Tool):
     results: Many[Annotated[Result, WithJsonSchema({"type": "object"})]] = Field(
         default_factory=list, description="As for record_evidence"
     )
+    clues: Many[Annotated[Observation, WithJsonSchema({"type": "object"})]] = Field(
+        default_factory=list, description="As for observe"
+    )
     retract: Many[Limit] = Field(default_factory=list, description="Evidence ids")
     where: Statement | None = Field(default=None, description="As for retract_evidence")
 
     @model_validator(mode="after")
     def _has_a_supposition(self) -> "WhatIf":
-        if not (self.results or self.retract or self.where):
-            raise ValueError("Give results, retract or where")
+        if not (self.results or self.clues or self.retract or self.where):
+            raise ValueError("Give results, clues, retract or where")
         return self
 
-    def run(self, context: RequestContext) -> None:
+    def run(self, context: RequestContext) -> Json | None:
         git = context.git_context()
         with context.what_if() as command:
-            recording.retract(command, self.retract, "what if", move_to=None)
+            ids = list(self.retract)
+            recording.retract(command, ids, "what if", move_to=None)
             if self.where:
-                recording.retract_where(command, self.where, "what if", move_to=None)
+                ids += recording.retract_where(command, self.where, "what if", move_to=None)
             for result in self.results:
-                recording.record(command, replace(result.report(), claim_id=None), git)
+                report = replace(result.report(), claim_id=None)
+                ids.append(recording.record(command, report, git).evidence_id)
+            ids += (clue.record(command, git).evidence_id for clue in self.clues)
+            command.settle()
+            node_ids = {logged.evidence.node_id for logged in command.store.records.by_ids(ids)}
+            odds, warnings = odds_after(command.store, node_ids)
+            command.warnings += warnings
         if context.changes:
             moved = count_of(len(context.changes), "belief")
             context.warnings.append(f"Before this, new rules or a new commit really moved {moved}.")
             context.changes.clear()
         context.changes += command.changes
         context.warnings += (f"In that case: {warning}" for warning in command.warnings)
+        return {"changes": net_changes(context.changes), "odds": odds} if odds else None
 
 
 class QueryBeliefs(Tool):

@@ -126,7 +126,11 @@ def _selected(store: Store, target: Target, node: Node, claim_id: str | None) ->
         "reason": "",
         "min_depth": target.min_depth or None,
         "same_question_withheld": target.rivals_withheld,
-    } | (combination_view(store, target.assignment) if target.assignment else {})
+    } | (combination_view(store, target.assignment) if target.assignment else _outcomes(node))
+
+
+def _outcomes(node: Node) -> Json:
+    return {"outcomes": node.outcomes} if node.is_check else {}
 
 
 def _done(done: Done) -> Json:

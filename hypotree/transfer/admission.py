@@ -152,11 +152,12 @@ def _check_edge(edge: Edge, store: Store, *, is_new: bool) -> None:
 
 
 def _check_evidence(evidence: Evidence, store: Store) -> None:
-    recording.testable(_known(evidence.node_id, store))
+    if not (node := recording.testable(_known(evidence.node_id, store))).clue:
+        recording.with_outcome(node, evidence)
     if evidence.id != (expected := store.records.last_id() + 1):
         raise Refusal(f"The id of this result should be {expected}.")
     is_measured = evidence.raw_values or evidence.success is not None or evidence.metrics
-    if evidence.kind is EvidenceKind.LOGICAL and not is_measured:
+    if evidence.kind is EvidenceKind.LOGICAL and not (is_measured or evidence.outcome):
         raise Refusal("This result has no success, value or samples.")
     if evidence.protocol_id:
         registered = store.lab.registrations([evidence.node_id])[evidence.node_id]

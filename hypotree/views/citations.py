@@ -19,6 +19,8 @@ from hypotree.views.results import evidence_line, is_only_measured, provenance_l
 from hypotree.views.why_not import Instead
 
 _MOST_JUDGED = 8
+_MOST_WEIGHED = 200
+_OUTCOME_ARGUMENTS = 4
 # Inputs that are not public, and so have no origin in the table of predicates.
 _FROM_THE_RECORD = frozenset(
     {"override", "errors_in_a_row", "missed", "may_reach", "unmeasured", "ranked", "only_measured"}
@@ -45,6 +47,12 @@ class Citations:
         if entry and entry.origin is Origin.RESULT:
             evidence_id = int(fact.args[entry.kinds.index(Kind.READING)])
             return self._cite([self._store.records.get(evidence_id)])
+        if fact.predicate == "outcome" and len(fact.args) == _OUTCOME_ARGUMENTS:
+            return self._cite([self._store.records.get(int(fact.args[1]))])
+        if fact.predicate == "results_weighed":
+            leads = (inputs.lead for inputs in self._inputs(fact.args[0]))
+            ids = [number for lead in leads if lead for number in lead.result_ids]
+            return self._cite(self._store.records.by_ids(ids[-_MOST_WEIGHED:])[::-1])
         is_standing = entry and entry.origin is Origin.STANDING_READING
         if not (is_standing or fact.predicate in _FROM_THE_RECORD):
             return []

@@ -10,7 +10,8 @@ from dataclasses import replace
 from hypotree.asp import sandbox
 from hypotree.asp.terms import quote
 from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import load_inputs, stored_discounts
+from hypotree.engine.counted import stored_discounts
+from hypotree.engine.inputs import load_inputs
 from hypotree.engine.proofs import (
     facts_around,
     prove_about,

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import asdict
 
 from hypotree.commands.leasing import leased_ids
+from hypotree.engine.weighing import question_named, weigh
 from hypotree.evidence.best import only_ranks
 from hypotree.model.beliefs import Belief, shown_status
 from hypotree.model.nodes import Node, Status
@@ -12,6 +13,7 @@ from hypotree.planning.measurements import best_parent
 from hypotree.planning.scope import is_met_within, scope_of
 from hypotree.store.store import Store
 from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
+from hypotree.views.weighing import APPROXIMATE, contradiction_views, explanation_view
 
 _ID_LIST_BUDGET = 1500
 _MOST_IDS = 100
@@ -63,7 +65,7 @@ def _goal(
     if not met:
         unreachable = store.beliefs.marked("unreachable", [node.id])
         waiting = "pending_dependencies" if inputs else "no_parents"
-        waiting = "searching" if node.questions else waiting
+        waiting = "searching" if node.questions or node.weighed_questions else waiting
         blocked_reason = "unreachable" if unreachable else waiting
     return {
         "node_id": node.id,
@@ -76,7 +78,29 @@ def _goal(
         "parents_verified": sum(inputs.values()) - sum(pending.values()),
         "pending_parent_ids": first_that_fit(pending_ids, _ID_LIST_BUDGET),
         "blocked_reason": blocked_reason,
-    } | (_search(store, node, answer_ids) if node.questions else _ranking(store, node))
+    } | _found(store, node, answer_ids)
+
+
+def _found(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Json:
+    """What a goal of this kind has found so far."""
+    if goal.explains:
+        return _explanation(store, goal)
+    return _search(store, goal, answer_ids) if goal.questions else _ranking(store, goal)
+
+
+def _explanation(store: Store, goal: Node) -> Json:
+    view = {"explains": goal.explains, "confidence": goal.confidence}
+    if not (question := question_named(store, str(goal.explains))):
+        return view
+    weighing = weigh(store, question.ids)
+    odds = weighing.odds(question)
+    return view | without_empty(
+        {
+            "explanation": explanation_view(weighing.likeliest(question)[0]),
+            "contradictions": contradiction_views(store, weighing)[:1],
+            "note": None if odds.is_exact else APPROXIMATE,
+        }
+    )
 
 
 def _ranking(store: Store, goal: Node) -> Json:

@@ -57,6 +57,7 @@ def listed(store: Store, beliefs: Collection[Belief]) -> list[Json]:
                 "statement": clip(nodes[belief.node_id].statement, 200),
                 "exclusion_group": belief.question,
                 "is_goal": belief.is_goal,
+                "is_check": belief.is_check,
                 "posterior_mean": round(belief.posterior_mean, 3),
                 "evidence_count": belief.readings,
                 "stale": belief.stale,
@@ -110,6 +111,10 @@ def _fields(node: Node, belief: Belief, parent_ids: list[str], leased: Container
         "metric": node.metric and asdict(node.metric),
         "budget": node.budget,
         "patience": node.patience,
+        "explains": node.explains,
+        "confidence": node.weighed_questions and node.confidence,
+        "outcomes": node.predicts is not None and node.outcomes,
+        "repeatable": node.repeatable,
         "own_claim": node.own_claim,
         "stale": belief.stale,
         "ceiling_settled": belief.at_ceiling,
@@ -117,4 +122,6 @@ def _fields(node: Node, belief: Belief, parent_ids: list[str], leased: Container
     fields.update((key, value) for key, value in when_set.items() if value)
     if not node.testable:
         fields["testable"] = False
+    if not node.exclusive:
+        fields["exclusive"] = False
     return fields

@@ -63,6 +63,7 @@ def evidence_view(
     } | without_empty(
         {
             "value": evidence.value,
+            "outcome": evidence.outcome,
             "assumes": first_that_fit(evidence.assumes, 2000),
             "metric_name": evidence.metric_name,
             "samples": evidence.samples if whole else first_that_fit(evidence.samples, 2000),
@@ -96,6 +97,8 @@ def evidence_line(logged: LoggedEvidence) -> str:
 
 def measurement(evidence: Evidence) -> str:
     """What a result measured. A value goes by the name of its metric, as in `ms 50`."""
+    if evidence.outcome:
+        return clip(evidence.outcome, _LONGEST_NAME)
     name = clip(evidence.metric_name or "", _LONGEST_NAME)
     if evidence.samples:
         mean = " ".join(filter(None, ("mean", name, number(fmean(evidence.samples)))))

@@ -6,6 +6,7 @@ call. People get the same advice without tool names, and `commands_for` lists th
 
 from typing import NamedTuple
 
+from hypotree.evidence.odds import Explanation
 from hypotree.model.text import count_of, quoted
 from hypotree.planning.diagnosis.planner import Experiment
 from hypotree.planning.steps import CombinationRequest, Coverage, Done, DoneKind, Purpose, Target
@@ -41,6 +42,7 @@ _PURPOSES = {
     Purpose.INFORMATIVE_COMBINATION: (
         "the most informative combination; {chance} likely to meet the goal"
     ),
+    Purpose.INFORMATIVE_CHECK: "a check: record its outcome",
     Purpose.PROMISING_COMBINATION: "the most promising combination for its cost",
     Purpose.UNTRIED_TOGETHER: "These answers have not been tried together",
     Purpose.APPEAL: "A swap convicted one of these, but it may work in this other company",
@@ -56,6 +58,7 @@ _ADD_ANSWER = CommandHint("To add an answer", ("add", "ANSWER", "--question", "Q
 _UNDO = CommandHint("To take back a result", ("undo", "RESULT"))
 _RECORD = CommandHint("To record a result", ("record", "NODE", "pass"))
 _RELEASE = CommandHint("To give back all that you hold", ("call", "release_claims"))
+_WEIGH = CommandHint("To see the odds", ("weigh", "QUESTION"))
 _WHY = CommandHint("To see why a node has its status", ("why", "NODE"))
 _WHY_NOT = CommandHint("To see what holds a node up", ("why-not", "NODE", "offered"))
 
@@ -101,6 +104,23 @@ _ENDINGS = {
         "Add an answer to it, or stop if you can think of none.",
         "Add an answer to it with create_hypotheses, or stop if you can think of none.",
         (_ADD_ANSWER,),
+    ),
+    DoneKind.NOTHING_LISTED_FITS: _Wording(
+        "The likeliest is that no listed answer to {about} is true.",
+        "Add a hypothesis that would account for what was seen.",
+        "Add a hypothesis that would account for what was seen, with expects for its forecasts.",
+        (_ADD_ANSWER, _WEIGH),
+    ),
+    DoneKind.NO_CHECK_HELPS: _Wording(
+        "No check or test that can be run would tell more about {about}.",
+        "Add a check for which the leading answers have different forecasts, or observe a clue.",
+        commands=(_WEIGH,),
+    ),
+    DoneKind.RESULTS_CONTRADICT: _Wording(
+        "No explanation allows all the results on {about}.",
+        "Weigh it to see which are at fault.",
+        "Call weigh to see which are at fault.",
+        (_WEIGH, _UNDO),
     ),
     DoneKind.RESULTS_AWAITED: _Wording(
         "Waiting for results on {about}.",
@@ -195,9 +215,20 @@ def describe_confidence(confidence: float) -> str:
     return f"about {confidence:.0%} sure that none is much better, among the listed answers"
 
 
+def describe_lead(lead: Explanation) -> str:
+    """Odds are only as good as what they were worked out from, so it says what that is."""
+    together = " together" if lead.node_ids[1:] else ""
+    return (
+        f"The likeliest explanation is {quoted(lead.node_ids)}{together}, at "
+        f"{percent(lead.chance)}, assuming that the hypotheses, priors and forecasts are right."
+    )
+
+
 def describe_target(target: Target) -> str:
     """Why a target is worth testing. It names no tool, so it suits agents and people alike."""
     parts = [_purpose(target.purpose, target.chance, target.missing_metrics)]
+    if target.purpose is Purpose.INFORMATIVE_CHECK:
+        parts.append(f"expected to tell {target.bits:.2g} bits")
     if target.cost:
         parts.append(f"costs {target.cost:.3g}")
     if target.preferred:
@@ -213,6 +244,7 @@ def ending_for_agents(done: Done) -> str:
         _coverage(done.coverage),
         _fill(wording.agent_advice or wording.advice, done),
         _best(done),
+        *map(describe_lead, done.leads),
         _doubts(done),
         _convictions(done),
         _deductions(done),
@@ -228,6 +260,7 @@ def ending_for_people(done: Done, *, with_best: bool = True) -> str:
         _coverage(done.coverage),
         _fill(wording.advice, done),
         _best(done) if with_best else "",
+        *map(describe_lead, done.leads),
         _doubts(done),
         _convictions(done),
         _deductions(done),

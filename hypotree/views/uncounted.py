@@ -6,7 +6,7 @@ The briefing, `explain`, text search and the learning path all show them from he
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from hypotree.engine.inputs import stored_discounts
+from hypotree.engine.counted import stored_discounts
 from hypotree.model.evidence import Evidence, EvidenceKind
 from hypotree.model.text import clip, in_words
 from hypotree.planning.scope import Scope

@@ -35,6 +35,7 @@
 #show reopened(Answer) : reopened(Question), answer(Answer, Question).
 #show discounted/3.
 #show relies_on/2.
+#show ruled_out_by/2.
 #show missed/2.
 #show unmeasured/2.
 #show usable/1.

@@ -15,7 +15,7 @@ from hypotree.model.beliefs import Conclusion
 
 PROJECTIONS = (
     *("nodes", "edges", "evidence", "overrides", "checkouts", "rule_sets"),
-    *("beliefs", "findings", "goal_inputs", "history"),
+    *("beliefs", "findings", "goal_inputs", "history", "bearings", "weighed_goals"),
     *("steering", "protocols", "attestations", "reviews", "sources", "checkpoints"),
 )
 
@@ -118,13 +118,22 @@ def _other_name(name):
     return "".join(chr(0x500 - ord(char)) for char in name) + '"\\\n). %'
 
 
+def _naming_others(node):
+    if clue := node.clue:
+        sides = ("supports", "against", "rules_out")
+        clue = replace(clue, **{s: tuple(map(_other_name, getattr(clue, s))) for s in sides})
+    predicts = node.predicts and {_other_name(i): each for i, each in node.predicts.items()}
+    explains = node.explains and _other_name(node.explains)
+    return replace(node, clue=clue, predicts=predicts, explains=explains)
+
+
 def _renamed(payload):
     match payload:
         case events.NodeDeclared(node) | events.NodeAmended(node):
             question = node.exclusion_group and _other_name(node.exclusion_group)
             node = replace(node, id=_other_name(node.id), exclusion_group=question)
             questions = tuple(map(_other_name, node.questions))
-            return replace(payload, node=replace(node, questions=questions))
+            return replace(payload, node=_naming_others(replace(node, questions=questions)))
         case events.EdgeAdded(edge) | events.EdgeRemoved(edge):
             edge = replace(edge, src=_other_name(edge.src), dst=_other_name(edge.dst))
             return replace(payload, edge=edge)

@@ -86,6 +86,20 @@ class Investigation(RuleBasedStateMachine):
         batch = data.draw(st.lists(given.hypotheses(self.ids), min_size=1, max_size=2))
         self.attempt("create_hypotheses", hypotheses=batch)
 
+    @rule(data=st.data(), side=st.sampled_from(["supports", "against", "rules_out"]))
+    def observe(self, data, side):
+        named = data.draw(given.some(self.ids, most=2))
+        self.attempt("observe", statement="a clue", **{side: named})
+
+    @rule(data=st.data(), outcome=st.booleans())
+    def check(self, data, outcome):
+        forecasts = st.sampled_from(["never", "rarely", "always"])
+        predicts = data.draw(st.dictionaries(st.sampled_from(self.ids), forecasts, max_size=2))
+        check = {"predicts": predicts, "otherwise": data.draw(forecasts), "observed": outcome}
+        goal = {"node_id": "why", "is_goal": True, "explains": "a", "confidence": 0.5}
+        batch = [each | {"statement": "s", "if_exists": "skip"} for each in (check, goal)]
+        self.attempt("create_hypotheses", hypotheses=batch)
+
     @rule(data=st.data())
     def add_edges(self, data):
         ends = st.sampled_from(self.ids)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from hypotree.asp.inventory import inventory
 from hypotree.commands.leasing import leased_ids
 from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import counted_records
+from hypotree.engine.counted import counted_records
 from hypotree.engine.workspace import Workspace
 from hypotree.evidence.best import beats_all, shown_value
 from hypotree.model.beliefs import shown_status

@@ -12,7 +12,7 @@ from hypotree.store.store import Store
 from hypotree.views.bounds import Json
 from hypotree.views.briefing.layout import Section, claim, name, names, sentence, with_details
 from hypotree.views.conflicts import contradictions
-from hypotree.views.steps import describe_confidence, describe_target, ending_for_agents
+from hypotree.views.steps import describe_confidence, describe_target, ending_for_agents, percent
 
 _TARGETS = 3
 
@@ -92,6 +92,12 @@ def _state(goal: Json) -> str:
 
 def _goal(goal: Json) -> str:
     details = _search(goal) if "questions" in goal else []
+    if found := goal.get("explanation"):
+        leader = names(found["node_ids"]) or "none of those listed"
+        details.append(
+            f"Explains {name(goal['explains'])}; likeliest: {leader}, at "
+            f"{percent(found['probability'])} (it asks for {goal['confidence']:g})"
+        )
     if pending := goal["pending_parent_ids"]:
         ready = (
             f"{goal['parents_verified']} of {count_of(goal['parents_total'], 'parent')} verified"

@@ -6,7 +6,8 @@ from collections.abc import Container, Sequence
 from hypotree.asp.ruleset import RuleSet
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
-from hypotree.evidence import odds
+from hypotree.engine.weighing import odds_of, question_named, weigh
+from hypotree.evidence.odds import Question
 from hypotree.model import times
 from hypotree.model.beliefs import CONVICTED, Belief
 from hypotree.model.handover import SavedCheckpoint
@@ -14,7 +15,6 @@ from hypotree.model.nodes import DEAD, Status
 from hypotree.model.readings import Reading, RecordSummary, Verdict
 from hypotree.model.reasons import MEASURED, NOT_NEEDED, reason_in_words
 from hypotree.model.text import count_of
-from hypotree.planning.sampling import odds_of_questions
 from hypotree.planning.scope import Scope
 from hypotree.store.store import Store
 from hypotree.views.briefing.layout import (
@@ -31,11 +31,17 @@ from hypotree.views.ranking import Ranking
 from hypotree.views.results import evidence_line, is_only_measured
 from hypotree.views.steps import percent
 from hypotree.views.uncounted import TITLE, discounted_ids, uncounted_in
+from hypotree.views.weighing import contradiction_views, in_words, reasons_for
 
 _MOST_ANSWERS = 8
 
 _RESULTS_A_SIDE = 2
-_SIDES = {Verdict.PASSED: "for", Verdict.FAILED: "against", Verdict.SHORT: "short of the bar"}
+_SIDES = {
+    Verdict.PASSED: "for",
+    Verdict.FAILED: "against",
+    Verdict.SHORT: "short of the bar",
+    Verdict.SEEN: "seen",
+}
 
 _MOST_LOOPS = 3
 
@@ -49,15 +55,21 @@ def questions(store: Store, scope: Scope, ranking: Ranking) -> Section:
 
 
 def independent(store: Store, scope: Scope, ranking: Ranking) -> Section:
+    def line(belief: Belief) -> str:
+        chance = odds_of(store, [belief], {})[belief.node_id].chances[belief.node_id]
+        return _hypothesis(store, belief, chance, ranking)
+
     found = store.overview.independent(scope.ids)
-    items = (_hypothesis(store, b, odds.alone(b), ranking) for b in map(store.beliefs.get, found))
+    items = map(line, map(store.beliefs.get, found))
     return Section("Independent hypotheses (any number may hold)", "claim", len(found), items)
 
 
-def _question(store: Store, question: str, searched: Container[str], ranking: Ranking) -> str:
-    answers = store.beliefs.answers([question])[question]
-    chances, unlisted, is_open = odds_of_questions(store, {question: answers})[question]
-    ranked = sorted(answers, key=lambda answer: -chances[answer.node_id])
+def _question(store: Store, title: str, searched: Container[str], ranking: Ranking) -> str:
+    question = question_named(store, title)
+    assert question
+    answers = question.answers
+    chances, unlisted, is_exact = odds_of(store, (), {title: answers})[question.ids[0]]
+    ranked = sorted(answers, key=lambda a: (a.status is not Status.VERIFIED, -chances[a.node_id]))
     # Values with no target say which answer is better, and nothing about which is right.
     has_odds = all(answer.reason != MEASURED for answer in answers)
     lines = [
@@ -65,16 +77,28 @@ def _question(store: Store, question: str, searched: Container[str], ranking: Ra
         for answer in ranked[:_MOST_ANSWERS]
     ]
     if rest := ranked[_MOST_ANSWERS:]:
-        together = sum(chances[answer.node_id] for answer in rest)
+        together = sum(chances[answer.node_id] for answer in rest) * question.is_exclusive
         figure = f"{percent(together)} " if together and has_odds else ""
         lines.append(figure + count_of(len(rest), "more answer"))
     if not has_odds:
-        return with_details(f"{name(question)} (answers compared by their values)", lines)
-    if unlisted and (is_open or _has_no_answer_left(store, answers)):
+        return with_details(f"{name(title)} (answers compared by their values)", lines)
+    if unlisted and (question.is_open or _has_no_answer_left(store, answers)):
         lines.append(f"{percent(unlisted)} none of these")
-    kind = "open: the right one may be missing" if is_open else "closed: assuming that one passes"
-    caveat = "; these odds leave out the search's scores" if question in searched else ""
-    return with_details(f"{name(question)} (exclusive answers, {kind}{caveat})", lines)
+    if store.checks.naming(question.ids):
+        lines += (
+            sentence(c["resolve_by"])
+            for c in contradiction_views(store, weigh(store, question.ids))
+        )
+    caveat = "; these odds leave out the search's scores" if title in searched else ""
+    caveat += "" if is_exact else "; approximate"
+    return with_details(f"{name(title)} ({_kind(question)}{caveat})", lines)
+
+
+def _kind(question: Question) -> str:
+    how_many = "exclusive answers" if question.is_exclusive else "several may hold"
+    if question.is_open:
+        return f"{how_many}, open: the right one may be missing"
+    return f"{how_many}, closed: assuming that one passes"
 
 
 def _has_no_answer_left(store: Store, answers: Sequence[Belief]) -> bool:
@@ -86,11 +110,21 @@ def _hypothesis(store: Store, belief: Belief, chance: float | None, ranking: Ran
     """Its figure is left out where 0% would claim more than any result has shown."""
     stated = claim(belief.node_id, store.graph.node(belief.node_id).statement)
     line = f"{stated} ({standing(belief)}{_place(belief, ranking)})"
-    if chance == 0 and belief.reason == NOT_NEEDED:
+    if belief.reason == NOT_NEEDED:
         return f"Not needed: {stated} ({belief.status}, rival confirmed)"
     if chance is None or (chance == 0 and belief.reason in (MEASURED, CONVICTED)):
         return line
-    return f"{percent(chance)} {line}"
+    return f"{percent(chance)} {line}{_strongest(store, belief)}"
+
+
+def _strongest(store: Store, belief: Belief) -> str:
+    """The observation that tells most for a hypothesis, and the one most against it."""
+    if not store.checks.naming(store.checks.with_rivals([belief.node_id])):
+        return ""
+    sides = zip(
+        ("for", "against"), reasons_for(weigh(store, [belief.node_id]), belief.node_id), strict=True
+    )
+    return "".join(f"; {side}: {name(in_words(found[0]))}" for side, found in sides if found)
 
 
 def _place(belief: Belief, ranking: Ranking) -> str:
@@ -131,7 +165,8 @@ def _record(store: Store, node_id: str, rules: RuleSet, ranking: Ranking) -> str
             lines.append(f"{side.capitalize()}{depth}: {sentence(evidence_line(logged))}")
     counts = ", ".join(f"{count} {side}" for side, count in sorted(tally.items()))
     belief = store.beliefs.get(node_id)
-    heading = f"{name(node_id)} ({belief.status}{_place(belief, ranking)})"
+    kind = "clue" if inputs.node.clue else "check" if belief.is_check else belief.status
+    heading = f"{name(node_id)} ({kind}{_place(belief, ranking)})"
     return with_details(f"{heading}: {counts}", lines)
 
 

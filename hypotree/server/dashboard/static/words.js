@@ -19,7 +19,9 @@ const REASONS = new Map([
   ["grounds_withdrawn", "nothing settles it any more"],
   ["last_answer_standing", "last answer standing, if the list is complete"],
   ["maybe_short", "short so far, but it may be noise"],
+  ["only_source", "nothing else accounts for an outcome, by the forecasts"],
   ["rival_confirmed", "rival confirmed, so not needed"],
+  ["ruled_out", "ruled out by an observation"],
 ]);
 
 export const inWords = (name) => REASONS.get(name) ?? name.toLowerCase().replaceAll("_", " ");
