@@ -1,6 +1,7 @@
 """Rewrites the arithmetic of a project's rules into calls of the exact functions in `numbers.py`.
 
 `Rate < Base * 2` becomes `@holds("Rate < Base * 2", "<", Rate, @calc("*", Base, 2)) = 1`.
+A call that can warn also gets the rule's file and line, as its last argument.
 
 The checker reads a rule as it is written. The solver and the prover get what comes out of here.
 """
@@ -15,9 +16,10 @@ from clingo import ast
 from clingo.ast import AST, AggregateFunction, ASTType, BinaryOperator, Sign, UnaryOperator
 
 from hypotree.asp.lexer import DECIMAL_CALL, unquote_decimals
-from hypotree.asp.numbers import LIMBS
+from hypotree.asp.numbers import LIMBS, operation
 from hypotree.asp.parsing import Literal, ParsedRules, Rule, guards_of, parse_file, parse_rules
 from hypotree.asp.ruleset import RuleSet
+from hypotree.asp.table_joins import join_checks
 from hypotree.asp.terms import quote, signature, split, value, variables
 from hypotree.model.atoms import Signature
 from hypotree.model.predicates import INPUTS, NEW, PUBLIC, Kind
@@ -45,7 +47,7 @@ _OPERATORS = {
 _NAMES = (Kind.NODE, Kind.HYPOTHESIS, Kind.QUESTION)
 _TEXTS = (*_NAMES, Kind.TEXT, Kind.TEXT_OR_NUMBER)
 _HOLDS = "@holds("
-_INNERMOST_CALL = re.compile(r'@calc\(((?:[^()]|@decimal\("[^"]*"\))*)\)')
+_PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|@\w+\(|.', re.DOTALL)
 _AGGREGATED = re.compile(r"([\w']+) = @(?:total|extreme)\(((_Size|_Least|_Greatest)\d+)")
 
 
@@ -60,14 +62,11 @@ def solved_rules(rules: RuleSet) -> ParsedRules:
 def lowered_files(rules: RuleSet) -> dict[str, str]:
     """The text to solve for each of the project's files."""
     lower = _lowerer(rules)
-    return {
-        file: "\n".join(
-            str(tree)
-            for rule in parse_file(file, rules.files[file]).rules
-            for tree in lower(rule).variants
-        )
-        for file in rules.project
-    }
+    own = {f: list(map(lower, parse_file(f, rules.files[f]).rules)) for f in rules.project}
+    texts = {f: "\n".join(str(tree) for rule in own[f] for tree in rule.variants) for f in own}
+    if tables := frozenset(rules.table_predicates):
+        texts[next(iter(texts))] += join_checks([r for each in own.values() for r in each], tables)
+    return texts
 
 
 def divides_exactly(rules: RuleSet) -> set[Rule]:
@@ -84,15 +83,42 @@ def divides_exactly(rules: RuleSet) -> set[Rule]:
 
 
 def comparison_as_written(text: str) -> str:
-    """The text of a comparison before it was lowered."""
+    """The text of a comparison before it was lowered. One that was not written has none."""
     negation, found, rest = text.partition(_HOLDS)
-    if found:
-        return negation + str(value(split(f"({rest.rpartition(')')[0]})")[1][0]))
-    while found_call := _INNERMOST_CALL.search(text):
-        sign, left, right = split(f"({found_call[1]})")[1]
-        shown = f"{left}{str(value(sign)).removeprefix('whole ')}{right}"
-        text = text.replace(found_call[0], f"[{shown}]")
-    return unquote_decimals(text).replace("[", "(").replace("]", ")") if "[" in text else text
+    if not found:
+        return without_calls(text)
+    written = str(value(split(f"({rest}")[1][0]))
+    return written and negation + written
+
+
+def without_calls(text: str) -> str:
+    """A lowered term or condition, with operators in place of the calls."""
+    if "@" not in text:
+        return text
+    open_calls = [("", [""])]
+    for piece in _PIECE.findall(text):
+        if piece.endswith("("):
+            open_calls.append((piece[:-1], [""]))
+        elif piece == ",":
+            open_calls[-1][1].append("")
+        else:
+            shown = _call_as_written(*open_calls.pop()) if piece == ")" else piece
+            open_calls[-1][1][-1] += shown
+    return ",".join(open_calls[0][1])
+
+
+def _call_as_written(name: str, arguments: Sequence[str]) -> str:
+    match name, *arguments:
+        case "@calc", sign, left, right, _:
+            sides = (f"({s})" if " " in s and s[0] != '"' else s for s in (left, right))
+            return operation(str(value(sign)), *sides)
+        case "@decimal", text:
+            return str(value(text))
+        case "@version", term, _:
+            return f"@version({term})"
+        case ("@cell", term) | ("@whole", _, term, _) | ("@key", term, _):
+            return term
+    return f"{name}({','.join(arguments)})"
 
 
 def summed_by(text: str) -> tuple[str, str, str] | None:
@@ -121,7 +147,7 @@ def _is_own(rule: Rule, rules: RuleSet) -> bool:
 
 @lru_cache(maxsize=4096)
 def _lowered(rule: Rule, is_exact: bool, tables: frozenset[Signature]) -> Rule:
-    texts = [_Lowering(tree, is_exact, tables).rule() for tree in rule.variants]
+    texts = [_Lowering(tree, rule.location, is_exact, tables).rule() for tree in rule.variants]
     trees: list[AST] = []
     ast.parse_string("\n".join(texts), trees.append)
     return replace(rule, rewritten=tuple(t for t in trees if t.ast_type == ASTType.Rule))
@@ -130,8 +156,11 @@ def _lowered(rule: Rule, is_exact: bool, tables: frozenset[Signature]) -> Rule:
 class _Lowering:
     """Rewrites one rule that has no pools."""
 
-    def __init__(self, tree: AST, is_exact: bool, tables: frozenset[Signature]) -> None:
+    def __init__(
+        self, tree: AST, location: str, is_exact: bool, tables: frozenset[Signature]
+    ) -> None:
         self._tree, self._is_exact, self._tables = tree, is_exact, tables
+        self._place = quote(location)
         self._numbers = count(1)
         self._matched: set[str] = set()
         """The variables that get their value from an atom."""
@@ -140,6 +169,8 @@ class _Lowering:
         """The variables that stand for ids, which are never numbers."""
         self._texts: set[str] = set()
         """The variables that may hold digits as text, as a tag or a label does."""
+        self._cells: set[str] = set()
+        """The variables that stand for a table's cells."""
 
     def rule(self) -> str:
         head, body = self._tree.head, self._tree.body
@@ -156,6 +187,8 @@ class _Lowering:
             atom = literal.atom
             if atom.ast_type == ASTType.SymbolicAtom:
                 self._matched.update(_matched_in(atom.symbol))
+                if signature(str(atom)) in self._tables:
+                    self._cells.update(_matched_in(atom.symbol))
                 if public := PUBLIC.get(signature(str(atom))):
                     pairs = list(zip(split(str(atom))[1], public.kinds, strict=True))
                     self._texts.update(t for t, kind in pairs if kind in _TEXTS and t != "_")
@@ -203,7 +236,7 @@ class _Lowering:
             text = self._as_cell(argument) if is_table else self._term(argument)
             if DECIMAL_CALL in text and not (text[:1].isalpha() or (is_nested and sign)):
                 arguments.append(variable := f"_Value{next(self._numbers)}")
-                tests.append(f'{_HOLDS}"","=",{variable},{text}) = 1')
+                tests.append(f'{_HOLDS}"","=",{variable},{text},{self._place}) = 1')
             else:
                 arguments.append(text)
         matched = f"{atom.symbol.name}({','.join(arguments)})"
@@ -228,13 +261,16 @@ class _Lowering:
             )
             has_integer = self._is_exact and any(str(side).isdigit() for side in (left, right))
             is_native = not ("@" in native or has_integer) or (assigns and may_assign)
+            if is_native and not assigns and self._cells.intersection((str(left), str(right))):
+                return f"{self._as_cell(left)} {sign} {self._as_cell(right)}"
         else:
             is_native = not self._names.isdisjoint((str(left), str(right)))
         return native if is_native else self._test(left, sign, right)
 
     def _test(self, left: AST, sign: str, right: AST) -> str:
         written = f"{_shown(left)} {sign} {_shown(right)}"
-        return f'{_HOLDS}{quote(written)},"{sign}",{self._term(left)},{self._term(right)}) = 1'
+        sides = f"{self._term(left)},{self._term(right)}"
+        return f'{_HOLDS}{quote(written)},"{sign}",{sides},{self._place}) = 1'
 
     def _term(self, term: AST) -> str:
         match term.ast_type:
@@ -242,22 +278,24 @@ class _Lowering:
                 sign = _OPERATORS[BinaryOperator(term.operator_type)]
                 if sign == "/" and not self._is_exact:
                     sign = f"whole {sign}"
-                return f"@calc({quote(sign)},{self._term(term.left)},{self._term(term.right)})"
+                sides = f"{self._term(term.left)},{self._term(term.right)}"
+                return f"@calc({quote(sign)},{sides},{self._place})"
             case ASTType.UnaryOperation if (
                 variables(str(term)) or "@" in str(term) or "(" in str(term)
             ):
                 first = {UnaryOperator.Minus: '"-",0', UnaryOperator.Negation: '"-",-1'}
                 call = first.get(UnaryOperator(term.operator_type), '"abs",0')
-                return f"@calc({call},{self._term(term.argument)})"
+                return f"@calc({call},{self._term(term.argument)},{self._place})"
             case ASTType.Interval:
-                return f"(@whole(1,{self._term(term.left)})..@whole(0,{self._term(term.right)}))"
+                low, high = (f"{self._term(end)},{self._place}" for end in (term.left, term.right))
+                return f"(@whole(1,{low})..@whole(0,{high}))"
             case ASTType.Function if term.arguments:
                 arguments = [self._term(argument) for argument in term.arguments]
                 if term.external and term.name == "version":  # As typed, so 3.10 is not 3.1.
                     arguments = [
                         a.removeprefix(DECIMAL_CALL)[:-1] if a.startswith(DECIMAL_CALL) else a
                         for a in arguments
-                    ]
+                    ] + [self._place]
                 comma = "," if len(arguments) == 1 and not term.name else ""
                 return f"{'@' * term.external}{term.name}({','.join(arguments)}{comma})"
         return str(term)
@@ -294,7 +332,9 @@ class _Lowering:
             if not INPUTS.issuperset(map(signature, conditions)):
                 small = [(c, [f"@small({t[0]})", *t[1:]]) for c, t in elements if t]
                 return [sign + self._with_whole_guards(_written(name, small), atom)]
-            elements = [(f'{c}, {_HOLDS}"",">",{t[0]},0) = 1', t) for c, t in elements if t]
+            elements = [
+                (f'{c}, {_HOLDS}"",">",{t[0]},0,{self._place}) = 1', t) for c, t in elements if t
+            ]
         return self._sum(literal, elements)
 
     def _counted(self, literal: AST) -> str:
@@ -309,7 +349,8 @@ class _Lowering:
         def guard(sign: str, term: AST) -> str:
             text = self._term(term)
             is_native = sign in ("=", "!=") or text.isdigit()
-            return text if is_native else f"@whole({int(sign in ('>=', '<'))},{text})"
+            upwards = int(sign in (">=", "<"))
+            return text if is_native else f"@whole({upwards},{text},{self._place})"
 
         return _guarded(aggregate, [(sign, guard(sign, term)) for sign, term in _guards(atom)])
 
@@ -331,16 +372,18 @@ class _Lowering:
         least, greatest = f"_Least{number}", f"_Greatest{number}"
         wanted = least if name == "#min" else greatest
         parts = [f"{least} = {_written('#min', keyed)}", f"{greatest} = {_written('#max', keyed)}"]
-        return parts + self._compared(f"@extreme({wanted},{least},{greatest})", name, literal)
+        extreme = f"@extreme({wanted},{least},{greatest},{self._place})"
+        return parts + self._compared(extreme, name, literal)
 
     def _sum(self, literal: AST, elements: "_Elements") -> list[str]:
         number = next(self._numbers)
         places, size = f"_Places{number}", f"_Size{number}"
         limbs = [f"_Limb{number}_{index}" for index in range(LIMBS)]
         elements = [(condition, terms) for condition, terms in elements if terms]
+        decimals = [(c, [f"@places({t[0]},{self._place})"]) for c, t in elements]
         parts = [
             f"{size} = {_written('#count', elements)}",
-            f"{places} = {_written('#max', [(c, [f'@places({t[0]})']) for c, t in elements])}",
+            f"{places} = {_written('#max', decimals)}",
         ]
         for index, limb in enumerate(limbs):
             weighed = [(c, [f"@limb({t[0]},{places},{index})", *t]) for c, t in elements]
@@ -358,7 +401,8 @@ class _Lowering:
         for each, term in guards:
             if str(term) != variable:
                 written = quote(f"{variable} {each} {_shown(term)}")
-                tests.append(f'{_HOLDS}{written},"{each}",{variable},{self._term(term)})')
+                sides = f"{variable},{self._term(term)}"
+                tests.append(f'{_HOLDS}{written},"{each}",{sides},{self._place})')
         if sign:
             return [*parts, f"{sign}{' * '.join(tests) or 1} = 1"]
         return parts + [f"{test} = 1" for test in tests]

@@ -30,6 +30,8 @@ class SolvedModel:
         self.node_terms = {split(str(atom))[1][0] for atom in self._atoms("node", 1)}
         self.given = {str(atom) for head in heads for atom in self._atoms(*head)}
         """The facts that a rule could conclude too."""
+        measurements = [*self._atoms("value", 3), *self._atoms("measured", 3)]
+        self.functions.rounding.numbers |= {split(str(m))[1][2].strip('"') for m in measurements}
 
         # Solving turns the model into facts, so that grounding alone answers a question.
         control.ground([("base", [])], context=self.functions)
@@ -37,6 +39,12 @@ class SolvedModel:
 
     def holds(self, body: Sequence[str]) -> bool:
         return bool(self.matches((), body))
+
+    def fault_in(self, body: Sequence[str]) -> str:
+        """Why some arithmetic in `body` has no value, if any has none."""
+        self.functions.last_fault = ""
+        self.holds(body)
+        return self.functions.last_fault
 
     def matches(self, terms: Sequence[str], body: Sequence[str]) -> list[clingo.Symbol]:
         """The values that `terms` take where `body` holds, each set as the arguments of an atom."""

@@ -16,13 +16,16 @@ from typing import Any
 
 from clingo import Function, Infimum, Number, String, Supremum, Symbol, SymbolType, Tuple_
 
+from hypotree.asp.rounding import Rounding, is_long
 from hypotree.asp.terms import LARGEST_INTEGER, integer_in, number_in, spell
 
+QUERY_FILE = "<query>"
 LIMBS = 12
 """A sum is taken in this many parts of four digits, each of which fits in clingo's integers."""
 _LIMB = 10_000
 _MOST_BITS = 20_000
 _MOST_WARNINGS = 3
+_MOST_RULES_WARNED_OF = 10
 _UNDEFINED: list[Symbol] = []
 _VERSION = re.compile(r"\s*[vV]?(\d{1,12}(?:\.\d{1,12})*)[-._]?([\w.+-]*)\s*", re.ASCII)
 _AFTER_RELEASE = ("post", "+")
@@ -70,12 +73,20 @@ _OPERATIONS: dict[str, Callable[[Fraction, Fraction], Fraction | int]] = {
 
 
 class Functions:
-    """What `@name(...)` calls in a rule. An empty list means that there is no such value."""
+    """What `@name(...)` calls in a rule. An empty list means that there is no such value.
+
+    `place` is the rule's file and line, for warnings.
+    """
 
     def __init__(self) -> None:
-        self._warnings: dict[str, None] = {}
+        self._warnings: dict[str, str] = {}
+        self.rounding = Rounding()
+        self.last_fault = ""
+        """Why the latest call that had no value had none."""
 
-    def holds(self, written: Symbol, sign: Symbol, left: Symbol, right: Symbol) -> Symbol:
+    def holds(
+        self, written: Symbol, sign: Symbol, left: Symbol, right: Symbol, place: Symbol
+    ) -> Symbol:
         """1 if the comparison holds, and else 0. `written` is its text, for proofs and warnings."""
         compare = _ORDERINGS[sign.string]
         (kind, one), (other_kind, other) = _ranked(left), _ranked(right)
@@ -83,24 +94,30 @@ class Functions:
             return Number(compare(one, other))
         if sign.string in ("=", "!=") or {left, right} & {Infimum, Supremum}:
             return Number(compare(left, right))
-        self._warn(
-            f"`{written.string}` is taken as false for {left} and {right}, as a {kind} cannot be "
-            f"ordered against a {other_kind}."
+        fault = (
+            f"the {kind} {self._shown(left)} cannot be ordered against "
+            f"the {other_kind} {self._shown(right)}"
         )
+        self._warn(place, fault, f"`{written.string or sign.string}` is taken as false")
         return Number(0)
 
-    def calc(self, sign: Symbol, left: Symbol, right: Symbol) -> Symbol | list[Symbol]:
+    def calc(
+        self, sign: Symbol, left: Symbol, right: Symbol, place: Symbol
+    ) -> Symbol | list[Symbol]:
         one, other = _number(left), _number(right)
         try:
             if one is None or other is None:
                 raise ValueError
-            return _term(Fraction(_OPERATIONS[sign.string](one, other)))
-        except (ValueError, ZeroDivisionError):
-            # `V / 1 = V` is how a rule of release 1.0 asks whether V is a number.
-            if sign.string != "whole /" or other != 1:
-                shown = f"{left} {sign.string.removeprefix('whole ')} {right}"
-                self._warn(f"{shown} has no exact value, so the rule that needs it does not apply.")
-            return _UNDEFINED
+            return self._result(Fraction(_OPERATIONS[sign.string](one, other)))
+        except ZeroDivisionError:
+            fault = "divides by zero"
+        except ValueError:
+            fault = "computes with text" if None in (one, other) else "has no exact value"
+        # `V / 1 = V` is how a rule of release 1.0 asks whether V is a number.
+        if sign.string != "whole /" or other != 1:
+            shown = operation(sign.string, self._shown(left), self._shown(right))
+            self._warn(place, f"{shown} {fault}")
+        return _UNDEFINED
 
     def decimal(self, text: Symbol) -> Symbol:
         """A literal. Screening has checked it."""
@@ -113,20 +130,35 @@ class Functions:
         whole = integer_in(term.string) if term.type is SymbolType.String else None
         return term if whole is None else Number(whole)
 
-    def version(self, term: Symbol) -> Symbol | list[Symbol]:
+    def respelt(self, term: Symbol) -> Symbol | list[Symbol]:
+        """A number in its one spelling. `007` is a name, and has none."""
+        if term.type is SymbolType.String and re.match(r"0\d", term.string):
+            return _UNDEFINED
+        number = _number(term)
+        return _UNDEFINED if number is None or _is_huge(number) else _term(number)
+
+    def missed(self, key: Symbol, cell: Symbol, place: Symbol) -> list[Symbol]:
+        self._warn(
+            place,
+            f"{key} and the table's {cell} are one number, but are not written alike",
+            "they do not match. To match by value, use two variables and `A - B = 0`",
+        )
+        return _UNDEFINED
+
+    def version(self, term: Symbol, place: Symbol) -> Symbol | list[Symbol]:
         found = _VERSION.fullmatch(term.string if term.type is SymbolType.String else str(term))
         if not found:
-            self._warn(f"{term} is not a version, so the rule that needs it does not apply.")
+            self._warn(place, f"{term} is not a version")
             return _UNDEFINED
         release = re.sub(r"(\.0)+$", "", ".".join(str(int(n)) for n in found[1].split(".")))
         return Function("version", [String(release + (found[2] and f"-{found[2].lower()}"))])
 
-    def whole(self, upwards: Symbol, term: Symbol) -> Symbol | list[Symbol]:
+    def whole(self, upwards: Symbol, term: Symbol, place: Symbol) -> Symbol | list[Symbol]:
         """The integer that a count can be compared with in place of `term`."""
         if (number := _number(term)) is None:
             if term in (Infimum, Supremum):
                 return term
-            self._warn(f"{term} is not a number, so a count is neither above nor below it.")
+            self._warn(place, f"{term} is not a number", "a count is neither above nor below it")
             return _UNDEFINED
         rounded = math.ceil(number) if upwards.number else math.floor(number)
         return Number(max(-LARGEST_INTEGER, min(LARGEST_INTEGER, rounded)))
@@ -142,16 +174,17 @@ class Functions:
             "_key", [String(kind), String(rank) if isinstance(rank, str) else rank, term]
         )
 
-    def extreme(self, wanted: Symbol, least: Symbol, greatest: Symbol) -> Symbol | list[Symbol]:
+    def extreme(
+        self, wanted: Symbol, least: Symbol, greatest: Symbol, place: Symbol
+    ) -> Symbol | list[Symbol]:
         """The term in the key `wanted`, unless the two ends are of kinds that have no order."""
         if wanted in (Infimum, Supremum):
             return wanted
         ends = [end.arguments for end in (least, greatest) if end not in (Infimum, Supremum)]
         if ends[0][0] == ends[-1][0]:
             return wanted.arguments[2]
-        self._warn(
-            f"{ends[0][2]} and {ends[-1][2]} have no order, so there is no least or greatest."
-        )
+        fault = f"{self._shown(ends[0][2])} and {self._shown(ends[-1][2])} have no order"
+        self._warn(place, fault, "there is no least or greatest")
         return _UNDEFINED
 
     def small(self, weight: Symbol) -> Symbol:
@@ -160,10 +193,10 @@ class Functions:
             raise InexactError(f"#sum+ over conclusions cannot add {weight}. Use #sum")
         return _term(number) if number else weight
 
-    def places(self, weight: Symbol) -> Symbol | list[Symbol]:
+    def places(self, weight: Symbol, place: Symbol) -> Symbol | list[Symbol]:
         """How many decimal places a term of a sum has. Trailing zeros make it negative."""
         if (number := _number(weight)) is None:
-            self._warn(f"{weight} is not a number, so a sum leaves it out.")
+            self._warn(place, f"{weight} is not a number", "a sum leaves it out")
         if not number:
             return _UNDEFINED
         if "/" in (text := spell(number)):
@@ -187,11 +220,32 @@ class Functions:
         if places.type is not SymbolType.Number:
             return Number(0)
         scaled = sum(limb.number * _LIMB**index for index, limb in enumerate(limbs))
-        return _term(scaled / Fraction(10) ** places.number)
+        return self._result(scaled / Fraction(10) ** places.number)
 
-    def _warn(self, message: str) -> None:
-        if len(self._warnings) < _MOST_WARNINGS:
-            self._warnings[f"In a rule, {message}"[:400]] = None
+    def _result(self, number: Fraction) -> Symbol:
+        term = _term(number)
+        if number.denominator != 1 and is_long(term.string):
+            self.rounding.numbers.add(term.string)
+        return term
+
+    def _shown(self, term: Symbol) -> str:
+        shown = self.rounding.of_text(str(term))
+        return shown if _number(term) is None else shown.strip('"')
+
+    def _warn(
+        self, place: Symbol, fault: str, effect: str = "the rule does not apply there"
+    ) -> None:
+        self.last_fault = fault
+        where = "In the query," if place.string.startswith(QUERY_FILE) else f"{place.string}:"
+        # One noisy rule must not crowd out the others.
+        is_first = where not in self._warnings.values()
+        if len(self._warnings) < (_MOST_RULES_WARNED_OF if is_first else _MOST_WARNINGS):
+            self._warnings[f"{where} {fault}, so {effect}."[:400]] = where
+
+
+def operation(sign: str, left: str, right: str) -> str:
+    """A call of `calc` as a rule would write it."""
+    return f"|{right}|" if sign == "abs" else f"{left} {sign.removeprefix('whole ')} {right}"
 
 
 def warnings_of(functions: Functions) -> list[str]:
@@ -210,8 +264,12 @@ def _number(term: Symbol) -> Fraction | None:
     return number_in(term.string) if kind is SymbolType.String else None
 
 
+def _is_huge(number: Fraction) -> bool:
+    return max(number.numerator.bit_length(), number.denominator.bit_length()) > _MOST_BITS // 2
+
+
 def _term(number: Fraction) -> Symbol:
-    if max(number.numerator.bit_length(), number.denominator.bit_length()) > _MOST_BITS // 2:
+    if _is_huge(number):
         raise InexactError("a number has grown to thousands of digits")
     is_small = number.denominator == 1 and abs(number) <= LARGEST_INTEGER
     return Number(number.numerator) if is_small else String(spell(number))

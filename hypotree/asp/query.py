@@ -6,14 +6,13 @@ from heapq import nsmallest
 from hypotree.asp.checking import check
 from hypotree.asp.lexer import TokenType, tokenize
 from hypotree.asp.model import SolvedModel
-from hypotree.asp.numbers import warnings_of
+from hypotree.asp.numbers import QUERY_FILE, warnings_of
 from hypotree.asp.parsing import global_variables, parse_file
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.terms import split, value
 from hypotree.model.atoms import QueryResult
 from hypotree.model.errors import Refusal
 
-_FILE = "<query>"
 _HEAD = "the_query"
 _EXAMPLE = 'such as: depends(X, "cuda"), not dead(X)'
 
@@ -36,7 +35,7 @@ def as_rule(head: str, text: str) -> str:
 
 
 def with_query(rules: RuleSet, text: str) -> RuleSet:
-    return replace(rules, project={**rules.project, _FILE: text})
+    return replace(rules, project={**rules.project, QUERY_FILE: text})
 
 
 def _body(text: str) -> str:
@@ -64,7 +63,7 @@ def _check(rules: RuleSet, rule: str) -> None:
 
 def _columns(rule: str) -> tuple[str, ...]:
     """The query's variables. With a pool such as `p(X; X, Y)`, those in every alternative."""
-    (parsed,) = parse_file(_FILE, rule).rules
+    (parsed,) = parse_file(QUERY_FILE, rule).rules
     scopes = [global_variables(clause.head, clause.body) for clause in parsed.clauses]
     written = dict.fromkeys(token.text for token in tokenize(rule))
     return tuple(name for name in written if all(name in scope for scope in scopes))

@@ -53,6 +53,8 @@ class Effects:
     no_longer_offered: list[str] = field(default_factory=list)
     steering_added: list[Atom] = field(default_factory=list)
     steering_removed: list[Atom] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """What adopting the rules would say about their arithmetic."""
 
 
 @dataclass(frozen=True)
@@ -132,10 +134,12 @@ def put_in_force(copy: Store, rules: RuleSet) -> Settlement:
 
 def _effects(copy: Store, rules: RuleSet) -> Effects:
     if not copy.graph.count():
-        conclude(rules, "")  # Some rules run away with no node at all.
-        return Effects()
+        remarks: list[str] = []
+        conclude(rules, "", remarks=remarks)  # Some rules run away with no node at all.
+        return Effects(warnings=remarks)
     offered, steering = _offered(copy), set(copy.beliefs.findings(*_STEERING))
-    changes = put_in_force(copy, rules).changes
+    settlement = put_in_force(copy, rules)
+    changes = settlement.changes
     offered_now, steering_now = _offered(copy), set(copy.beliefs.findings(*_STEERING))
     moved = {change.node_id for change in changes}
     return Effects(
@@ -144,6 +148,7 @@ def _effects(copy: Store, rules: RuleSet) -> Effects:
         no_longer_offered=sorted(offered - offered_now - moved),
         steering_added=sorted(steering_now - steering, key=repr),
         steering_removed=sorted(steering - steering_now, key=repr),
+        warnings=list(dict.fromkeys(settlement.remarks)),
     )
 
 

@@ -17,7 +17,7 @@ from hypotree.asp.lowering import solved_rules
 from hypotree.asp.parsing import Rule
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.sandbox import RuleFailure
-from hypotree.asp.solver import solve
+from hypotree.asp.solver import solve_with_warnings
 from hypotree.asp.terms import ANONYMOUS
 from hypotree.asp.vetting import likely_cause
 from hypotree.engine.conclusions import conclude
@@ -67,14 +67,22 @@ class CaseModel:
             is_last = rules is self.rules.without_early_stages
             wanted = {DISCOUNT}.union(*map(concluded, rules.files.values())) & left
             if shows := [f"#show {name}/{arity}." for name, arity in (left if is_last else wanted)]:
-                found += sandbox.limited(_solve_showing, rules, shows, facts)
+                found += sandbox.limited(_solve_showing, rules, shows, facts)[0]
             left -= wanted
         return found
 
     def fired(self, every_rule: Sequence[T]) -> list[T]:
         """Those whose conditions hold for some values, even if another rule concludes the same."""
-        places = {p for rules, facts in self._solves for p in sandbox.limited(_fired, rules, facts)}
+        places = {p for fired, _ in self._firings for p in fired}
         return [rule for rule in every_rule if (rule.file, rule.line, rule.source) in places]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each for _, warnings in self._firings for each in warnings))
+
+    @cached_property
+    def _firings(self) -> list[tuple[set[tuple[str, int, str]], list[str]]]:
+        return [sandbox.limited(_fired, rules, facts) for rules, facts in self._solves]
 
     @property
     def _solves(self) -> list[tuple[RuleSet, str]]:
@@ -86,20 +94,24 @@ class CaseModel:
         ]
 
 
-def _fired(rules: RuleSet, facts: str) -> set[tuple[str, int, str]]:
+def _fired(rules: RuleSet, facts: str) -> tuple[set[tuple[str, int, str]], list[str]]:
     every = solved_rules(rules).rules
     shows = [
         f"#show {_FIRED}({index}) : {'; '.join(p.text for p in clause.body) or '#true'}."
         for index, rule in enumerate(every)
         for clause in rule.clauses
     ]
-    shown = _solve_showing(rules, shows, facts)
+    shown, warnings = _solve_showing(rules, shows, facts)
     fired = (every[int(atom.args[0])] for atom in shown if atom.predicate == _FIRED)
-    return {(rule.file, rule.line, rule.source) for rule in fired}
+    return {(rule.file, rule.line, rule.source) for rule in fired}, warnings
 
 
-def _solve_showing(rules: RuleSet, shows: Sequence[str], facts: str) -> list[Atom]:
-    return solve("\n".join([rules.program, "#show.", *shows]), facts + rules.table_facts)
+def _solve_showing(
+    rules: RuleSet, shows: Sequence[str], facts: str
+) -> tuple[list[Atom], list[str]]:
+    return solve_with_warnings(
+        "\n".join([rules.program, "#show.", *shows]), facts + rules.table_facts
+    )
 
 
 def stage(rules: RuleSet, case: RuleCase) -> CaseFacts:
@@ -238,6 +250,7 @@ class CaseOutcome:
     file: str
     case: str
     failures: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -273,7 +286,7 @@ def run_cases(rules: RuleSet, cases: Iterable[RuleCase]) -> CaseReport:
                 wrong, fired = tuple(failures(case, solution)), solution.fired(entries)
             except RuleFailure as failure:
                 raise Refusal(f"{failure} Look first at {likely_cause(rules)}.") from None
-        outcomes.append(CaseOutcome(str(case.file), case.name, wrong))
+        outcomes.append(CaseOutcome(str(case.file), case.name, wrong, solution.warnings))
         for entry in fired:
             fired_in[entry].append(case.name)
     coverage = (

@@ -271,7 +271,7 @@ class _WhyNotWriter:
                 return step.sentence if step else obstacle.key
             case FailedTest():
                 values = ", ".join(f"{name} = {term}" for name, term in obstacle.values)
-                return f"{obstacle.text} is false" + (f", with {values}" if values else "")
+                return obstacle.text + (f", with {values}" if values else "")
             case Total():
                 return _total(obstacle)
             case Omitted():

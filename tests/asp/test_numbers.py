@@ -106,7 +106,8 @@ def test_what_a_rule_computes(rules, expected):
     [
         ('p("auto"). r(X) :- p(X), X > 1.', "cannot be ordered against"),
         ('p("auto"). r(X) :- p(X), X <= 1.', "cannot be ordered against"),
-        ("p(0). r(1.0 / X) :- p(X).", "has no exact value"),
+        ("p(0). r(1.0 / X) :- p(X).", "1 / 0 divides by zero"),
+        ("p(2). r(X ** 0.5) :- p(X).", "2 ** 0.5 has no exact value"),
         ('p("auto"; 1). r(M) :- M = #max { X : p(X) }.', "have no order"),
         ('p("latest"). r(X) :- p(X), @version(X) > @version(1).', "is not a version"),
     ],
@@ -114,6 +115,58 @@ def test_what_a_rule_computes(rules, expected):
 def test_what_has_no_value_is_false_with_a_warning(rules, words):
     found, warnings = results(rules)
     assert (found, words in warnings[0]) == ([], True)
+    assert warnings[0].startswith("local.lp:1: ")
+
+
+def test_a_noisy_rule_does_not_hide_the_warning_of_another():
+    warnings = results("p(1..9).\nr(X / 0.0) :- p(X).\nr(X) :- p(X), X > a.")[1]
+    assert {warning.split()[0] for warning in warnings} == {"local.lp:2:", "local.lp:3:"}
+
+
+@pytest.mark.parametrize(
+    "condition", ["A / B > 1.5", "C = A / B, C > 1.5", "q(A / B)", "not q(A / B)"]
+)
+def test_why_not_names_a_division_by_zero(condition):
+    rules = RuleSet({}, {"a (1).lp": f"r :- p(A, B), {condition}."})
+    [route] = why_not(rules, "p(150, 0).", "r").routes["r"]
+    [test] = route.obstacles
+    assert test.text == f"{condition.split(',')[0]} has no answer, as 150 / 0 divides by zero"
+
+
+def test_why_not_names_a_bound_that_has_no_value_and_a_decimal_that_differs():
+    rules = local("r :- p(A, B), #count { X : p(X, _) } > A / B.\nr :- p(_, 0.5).")
+    [total], [test] = (route.obstacles for route in why_not(rules, "p(9, 0).", "r").routes["r"])
+    assert total.needed == "more than A / B, but 9 / 0 divides by zero"
+    assert test.text == "0 = 0.5 is false"
+
+
+@pytest.mark.parametrize(
+    ("term", "shown"),
+    [
+        ("6720000000000000.0 / 69586079327563", "≈96.571"),
+        ("97.5 - 1.0 / 30000", "≈97.49997"),
+        ("-5000000.0 / 3", "≈-1666667"),
+        ("1e-9 / 3", "≈3.3333e-10"),
+        ("3.14159 ** 3", "≈31.006"),
+        ("3.14159 * 2", "6.28318"),
+        ('"24/7"', "24/7"),
+    ],
+)
+def test_a_long_number_is_shown_rounded_and_apart_from_its_bound(term, shown):
+    rules = local(
+        f"v({term}).\n%! r: {{X}} is below 97.5\nr :- v(X), X < 97.5.\ns :- v(X), X >= 97.5."
+    )
+    step = prove(rules, "", "r").steps["r"]
+    assert (step.sentence, step.comparisons) == (f"{shown} is below 97.5", (f"{shown} < 97.5",))
+    assert why_not(rules, "", "s").routes["s"][0].obstacles[0].values == (("X", shown),)
+
+
+def test_aggregates_and_helpers_are_shown_rounded_but_a_query_is_exact(lab):
+    rules = local("v(1.0 / 3). r :- #max { X : v(X) } > 2.0 / 3. s :- v(_).")
+    [total] = why_not(rules, "", "r").routes["r"][0].obstacles
+    assert (total.value, total.needed) == ("≈0.33333", "more than ≈0.66667")
+    assert "v(≈0.33333)" in {step.sentence for step in prove(rules, "", "s").steps.values()}
+    assert lab.call("query_beliefs", query="X = 1.0 / 3")["rows"] == [["1/3"]]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +199,7 @@ def test_proofs_show_comparisons_as_they_were_written():
     assert proof.steps["slow"].comparisons == ("102.5 > 100 * 1.02",)
     [route] = why_not(rules, 'ms("101.5"). base(100).', "slow").routes["slow"]
     [test] = route.obstacles
-    assert (test.text, dict(test.values)) == ("A > B * 1.02", {"A": "101.5", "B": "100"})
+    assert (test.text, dict(test.values)) == ("A > B * 1.02 is false", {"A": "101.5", "B": "100"})
 
 
 @pytest.mark.parametrize("call", ["@calc(1)", "@__init__(1)", '@decimal("1")'])

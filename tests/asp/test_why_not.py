@@ -27,7 +27,7 @@ def brief(obstacle):
         case Holding():
             return obstacle.key
         case FailedTest():
-            return f"false {obstacle.text}"
+            return f"false {obstacle.text.removesuffix(' is false')}"
         case Omitted():
             return f"+{obstacle.count}"
         case Total():
@@ -59,7 +59,11 @@ def test_a_route_cites_its_rule():
         ("p(X), q(X * X + 1)", "p(-2).", "no q(5)"),
         ("q(Y), Y = X + 1, p(X)", "p(1). q(5).", "false Y = X + 1"),
         ("not q(X, _), p(X)", "p(1). q(1,7).", "q(1,7)"),
-        ("p(X), not q(X + 1)", 'p("a").', "false not q((X+1))"),
+        (
+            "p(X), not q(X + 1)",
+            'p("a").',
+            'false not q(X + 1) has no answer, as "a" + 1 computes with text',
+        ),
         ("p(1; 2, 3)", "", "no p(1) | no p(2,3)"),
         ("not not p, -q", "", "no p; no -q"),
         ("a(X) : b(X)", "a(1). b(1..3).", "no a(2); no a(3)"),
@@ -94,7 +98,7 @@ def test_only_rules_that_could_conclude_the_atom_are_routes():
     assert found == {
         "local.lp:2": "no b",
         "local.lp:3": "no p(_)",
-        "local.lp:4": "false (X*X) = 2",
+        "local.lp:4": "false X * X = 2",
     }
 
 

@@ -183,3 +183,39 @@ def test_the_list_says_where_rules_came_from(planned):
     assert planned.json("rules", "list")["rejected"][0].startswith("gpu.lp:1")
     shutil.rmtree(RULES)
     assert "uses gpu.lp, from another folder" in planned.run("rules", "init").stderr
+
+
+@pytest.mark.parametrize("command", ["check", "diff", "test"])
+def test_a_preview_shows_the_warnings_that_adoption_would(planned, command):
+    write(RULES / "gpu.lp", "\nprune(N, x) :- tag(N, T), T > 1.5.")
+    write(RULES / "gpu.test.yaml", CASE.replace("PRUNED", "UNTESTED"))
+    assert 'warning: gpu.lp:2: the text "gpu" cannot be ordered' in planned("rules", command)
+    reply = planned.json("rules", command)
+    assert len(reply.get("cases", [reply])[0]["warnings"]) == 1
+
+
+@pytest.mark.parametrize("command", ["check", "diff"])
+def test_a_preview_notes_odd_cells_that_no_rule_computes_with(planned, command):
+    write(RULES / "gpu.lp", "prune(N, x) :- tag(N, T), costs(T, _, _).")
+    write(RULES / "costs.csv", "tag,cost,python\na,1,3.9\nb,5%,3.10\nc,3,3.13.1\nMean,3,\n")
+    output = planned("rules", command)
+    assert "costs.csv:3: note: '5%' in column 2 is text" in output
+    assert "costs.csv:5: note: 'Mean' looks like a row of totals" in output
+    assert output.count("note:") == 2
+
+
+def test_why_not_does_not_deny_what_an_older_result_measured(planned):
+    write(
+        RULES / "mass.lp",
+        'refute(N, heavy) :- value(N, "mass", M), M > 9.\n'
+        'refute(N, first) :- node(N), measured(1, "mass", _).\n'
+        'refute(N, any) :- node(N), label(_, "scale", "old").\n'
+        'discount(Id, old) :- label(Id, "scale", "old").',
+    )
+    planned("record", "read", "pass", "--metric", "mass=3", "--metric", "scale=old")
+    planned("record", "read", "pass", "--metric", "mass=10")
+    planned("record", "read", "pass")
+    output = planned("why-not", "read", "invalidated")
+    assert "read has not measured mass in its standing result" in output
+    assert "not the case: result 1 counts, and measured mass" in output
+    assert "not the case: a result that counts is labelled scale old" in output

@@ -91,3 +91,49 @@ def test_a_tag_of_digits_finds_its_row(lab, folder):
     assert "sku 4711, cost 1250 (costs.csv:2)" in lab.call("explain", node_id="cup")["text"]
     assert "@cell" not in lab.call("explain", node_id="pot", why_not="INVALIDATED")["text"]
     assert "@cell" not in lab.call("explain", node_id="pot")["text"]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (CLEAN + "water,96.5%\n", "boils.csv:4: '96.5%' in column 2 is text, but local.lp:3"),
+        ("solvent;celsius\nDCM;39,6 °C\n", "boils.csv:2: '39,6 °C' in column 2 is text"),
+        (CLEAN + "water,n/a\noil,?\n", "So is the cell on line 5"),
+        ("solvent,celsius\n,°C\nDCM,39.6\n", "a row of units"),
+        (CLEAN + "Total,150.2\n", "boils.csv:4: 'Total' looks like a row of totals"),
+    ],
+    ids=["percent", "unit", "text", "units row", "totals row"],
+)
+def test_what_is_no_number_is_refused_where_a_rule_needs_one(lab, folder, content, words):
+    (folder / "boils.csv").write_text(content, encoding="utf-8")
+    assert words in lab.full("list_nodes")["warnings"][0]
+    lab.expect(DCM="PRUNED")
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        'prune(N, x) :- param(N, "c", C), doses(C, _).',
+        'prune(N, x) :- param(N, "c", C), not doses(C, _).',
+        'prune(N, x) :- param(N, "c", C), doses(D, _), C = D.',
+        'prune(N, x) :- param(N, "c", C), listed(C). listed(C) :- doses(C, _).',
+    ],
+)
+@pytest.mark.parametrize(("setting", "cell"), [(1.5, "1.50"), ("1.50", "1.5")])
+def test_a_row_missed_only_by_its_spelling_is_warned_of(lab, folder, rules, setting, cell):
+    (folder / "local.lp").write_text(rules)
+    (folder / "doses.csv").write_text(f"dose,effect\n{cell},a\n3.1,b\n3.10,c\n7,d\n")
+    nodes = [
+        {"node_id": name, "statement": name, "param_config": {"c": each}}
+        for name, each in {"a": setting, "b": "3.10", "c": "007", "d": 9}.items()
+    ]
+    [warning] = lab.full("create_hypotheses", hypotheses=nodes)["warnings"]
+    assert warning.startswith(f'local.lp:1: "{setting}" and the table\'s "{cell}" are one number')
+
+
+@pytest.mark.parametrize(("sign", "pruned"), [("=", "cup"), ("!=", "mug")])
+def test_digits_as_text_equal_their_cell(lab, folder, sign, pruned):
+    (folder / "banned.csv").write_text("sku\n42\n")
+    (folder / "local.lp").write_text(f"prune(N, x) :- tag(N, T), banned(Sku), T {sign} Sku.")
+    lab.create(cup={"tags": ["42"]}, mug={"tags": ["43"]})
+    assert [node for node, status in lab.statuses().items() if status == "PRUNED"] == [pruned]

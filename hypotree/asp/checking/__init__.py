@@ -7,6 +7,8 @@ Errors are looked for in three stages. Each stage assumes that the earlier ones 
 3. The meaning: unknown predicates (`names`), values that cannot match (`values`), unsafe
    variables (`forms`) and recursion through negation (`stratification`).
 
+Then `tables` looks for cells and rows that are not the numbers that they seem to be.
+
 Rules with no errors may still get notes, and `slice_width` says how much must be solved together.
 """
 
@@ -21,6 +23,7 @@ from hypotree.asp.checking.screening import screen
 from hypotree.asp.checking.slice_width import Widening, widenings
 from hypotree.asp.checking.stratification import stratification_errors
 from hypotree.asp.checking.syntax import syntax_errors
+from hypotree.asp.checking.tables import table_findings
 from hypotree.asp.checking.values import arithmetic_notes, value_errors, value_notes
 from hypotree.asp.ruleset import RuleSet, is_table
 from hypotree.model.rule_problems import CheckReport, RuleProblem, SliceWidth
@@ -35,9 +38,13 @@ def check(rules: RuleSet) -> CheckReport:
     for stage in (_text_errors, form_errors, _meaning_errors):
         if errors := _in_order(stage(project)):
             return CheckReport(errors, (), SliceWidth.WORKSPACE)
+    in_tables = list(table_findings(project))
+    if errors := _in_order(each.problem for each in in_tables if each.is_error):
+        return CheckReport(errors, (), SliceWidth.WORKSPACE)
     found = list(widenings(CheckedRules(rules.without_early_stages)))
     early = widenings(CheckedRules(rules.discounts))
     notes = [
+        *(each.problem for each in in_tables),
         *name_notes(project),
         *value_notes(project),
         *arithmetic_notes(project),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from clingo import Infimum, Number, Supremum, Symbol, SymbolType, parse_term
 from clingo.ast import AggregateFunction, ComparisonOperator, Sign
 
+from hypotree.asp.lowering import without_calls
 from hypotree.asp.model import SolvedModel
 from hypotree.asp.numbers import without_key
 from hypotree.asp.parsing import Aggregate, Element
@@ -68,7 +69,7 @@ def members(solution: SolvedModel, aggregate: Aggregate, given: Sequence[str]) -
     )
     # `2 { a(X) }` has no terms of its own, and is read with the literal's sign as the first.
     start = 0 if "#" in aggregate.text.partition("{")[0] else 1
-    return [_member(row[start:]) for row in found]
+    return [_member(solution, row[start:]) for row in found]
 
 
 def needs_more(aggregate: Aggregate, total: Symbol, limits: Sequence[Symbol | None]) -> bool:
@@ -83,10 +84,22 @@ def needs_more(aggregate: Aggregate, total: Symbol, limits: Sequence[Symbol | No
     )
 
 
-def requirement(aggregate: Aggregate, limits: Sequence[Symbol | None]) -> str:
+def requirement(
+    solution: SolvedModel,
+    aggregate: Aggregate,
+    limits: Sequence[Symbol | None],
+    given: Sequence[str],
+) -> str:
     """An aggregate's bounds in words, such as `at least 2`."""
+
+    def shown(term: str, limit: Symbol | None) -> str | int:
+        if limit is not None:
+            return plain(solution, str(without_key(limit)))
+        fault = solution.fault_in([*given, f"_Limit = {term}"])
+        return without_calls(term) + (f", but {fault}" if fault else "")
+
     bounds = " and ".join(
-        f"{_BOUNDS[guard.comparison]} {guard.term if limit is None else _plain(limit)}"
+        f"{_BOUNDS[guard.comparison]} {shown(guard.term, limit)}"
         for guard, limit in zip(aggregate.guards, limits, strict=True)
     )
     return f"anything but {bounds}" if aggregate.sign == Sign.Negation else bounds
@@ -133,10 +146,11 @@ def _text(element: Element) -> str:
     return f"{','.join(element.terms)} : {condition or '#true'}"
 
 
-def _member(terms: Sequence[str]) -> str:
-    first, *others = [_plain(parse_term(term)) or '""' for term in terms] or ["()"]
+def _member(solution: SolvedModel, terms: Sequence[str]) -> str:
+    shown = (str(plain(solution, str(without_key(parse_term(term))))) for term in terms)
+    first, *others = [each or '""' for each in shown] or ["()"]
     return f"{first} ({', '.join(others)})" if others else first
 
 
-def _plain(term: Symbol) -> str:
-    return str(value(str(without_key(term))))
+def plain(solution: SolvedModel, term: str) -> str | int:
+    return value(solution.functions.rounding.of_text(term))

@@ -14,7 +14,7 @@ import clingo
 from clingo import Infimum, Supremum
 from clingo.ast import Sign
 
-from hypotree.asp.lowering import comparison_as_written, summed_by
+from hypotree.asp.lowering import comparison_as_written, summed_by, without_calls
 from hypotree.asp.model import SolvedModel
 from hypotree.asp.numbers import without_key
 from hypotree.asp.parsing import Aggregate, BodyPart, Conditional, Literal, atoms
@@ -120,7 +120,7 @@ class ObstacleFinder:
                 return [self._total(part, binding, has_failed=True)]
             case Literal(atom=str(atom), sign=Sign.Negation):
                 return [self._witness(atom, binding) or self._failed_test(part, binding, met)]
-            case Literal(atom=str(atom)):
+            case Literal(atom=str(atom)) if not self._fault(part, binding):
                 return [self.missing(atom, binding)]
         return [self._failed_test(part, binding, met)]
 
@@ -158,8 +158,22 @@ class ObstacleFinder:
         names = [name for name in variables(test.text) if name in binding]
         binders = (next((part for part in met if _binds(part, name)), None) for name in names)
         sources = [self._source(part, binding, met) for part in dict.fromkeys(binders) if part]
-        values = tuple((n, with_values(n, binding)) for n in names if not n.startswith("_"))
-        return FailedTest(comparison_as_written(test.text), values, tuple(filter(None, sources)))
+        text = comparison_as_written(test.text)
+        if not text:  # A bare decimal in an atom.
+            _, sign, left, right, _ = split(test.text.rpartition(" = ")[0])[1]
+            found = self.phrasing.of_comparison(left, binding)
+            text = f"{found} {value(sign)} {without_calls(right)}"
+        used = {name: binding[name] for name in names if not name.startswith("_")}
+        shown = self.solution.functions.rounding.of_terms(used, text)
+        fault = self._fault(test, binding)
+        return FailedTest(
+            f"{text} has no answer, as {fault}" if fault else f"{text} is false",
+            tuple((name, with_values(name, shown)) for name in shown),
+            tuple(filter(None, sources)),
+        )
+
+    def _fault(self, part: Literal, binding: Binding) -> str:
+        return self.solution.fault_in([*_equations(binding), part.text]) if "@" in part.text else ""
 
     def _source(
         self, part: BodyPart, binding: Binding, met: Sequence[BodyPart]
@@ -170,7 +184,9 @@ class ObstacleFinder:
             total = self._total(aggregate, binding, has_failed=False)
             is_empty = binding[name].startswith("#")
             return replace(
-                total, function=function, value=None if is_empty else value(binding[name])
+                total,
+                function=function,
+                value=None if is_empty else aggregates.plain(self.solution, binding[name]),
             )
         if isinstance(part, Aggregate):
             return self._total(part, binding, has_failed=False)
@@ -191,8 +207,10 @@ class ObstacleFinder:
         near_misses = list(self._near_misses(part, binding)) if needs_more else []
         return Total(
             function=aggregates.function_name(part),
-            value=None if total in {Infimum, Supremum} else value(str(without_key(total))),
-            needed=aggregates.requirement(part, limits) if has_failed else "",
+            value=None
+            if total in {Infimum, Supremum}
+            else aggregates.plain(self.solution, str(without_key(total))),
+            needed=aggregates.requirement(self.solution, part, limits, given) if has_failed else "",
             members=tuple(members[:_MAX_CASES]),
             size=len(members),
             predicates=frozenset(signature(atom).predicate for atom in atoms(part)),

@@ -5,14 +5,16 @@ For an atom that does not hold, a simple wording is negated ("a is not dead"). A
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hypotree.asp.terms import ANONYMOUS, signature, split, value
+from hypotree.asp.lowering import without_calls
+from hypotree.asp.model import SolvedModel
+from hypotree.asp.terms import ANONYMOUS, signature, split, value, variables, with_values
 from hypotree.asp.wording import Meaning, fill, placeholders
 from hypotree.model.atoms import Signature
-from hypotree.model.predicates import PUBLIC, Kind
+from hypotree.model.predicates import PUBLIC, Kind, Origin
 
 # In "is confirmed and alive", a "not" would seem to deny only the first half.
 _COMPOUND = re.compile(r"[,;:]|\b(?:and|but|not|no|only|all|some)\b")
@@ -38,7 +40,7 @@ class Phrase(NamedTuple):
 @dataclass(frozen=True)
 class Phrasing:
     meanings: Mapping[Signature, Meaning]
-    node_terms: Set[str]
+    solution: SolvedModel
 
     def of_atom(self, atom: str) -> Phrase:
         """Words an atom by its predicate's `%=` meaning. With none, it is left as written."""
@@ -54,8 +56,27 @@ class Phrasing:
             unknown = [name for name in meaning.parameters if name not in terms]
             if opposite := negated(meaning.wording, unknown):
                 return self.of_wording(opposite, terms | _statuses_in_capitals(meaning, terms))
-        sentence, nodes = self.of_atom(atom)
+        sentence, nodes = self.of_denied(atom)
         return Phrase(f"not the case: {sentence}", nodes)
+
+    def of_denied(self, atom: str) -> Phrase:
+        """Words an atom that does not hold, to follow "not the case".
+
+        Rules are told nothing of a result that does not count, whatever it measured or says.
+        """
+        meaning, public = self.meanings.get(signature(atom)), PUBLIC.get(signature(atom))
+        if not (meaning and public and public.origin is Origin.RESULT):
+            return self.of_atom(atom)
+        terms, wording = _arguments(meaning, atom), meaning.wording
+        if "Id" not in terms:
+            wording = re.sub(r"^result \{Id\}( on \S+)?", r"a result\1 that counts", wording)
+        elif not self._is_told_of(terms["Id"]):
+            wording = re.sub(r"^result \{Id\}( on \S+)?", r"\g<0> counts, and", wording)
+        return self.of_wording(wording, terms)
+
+    def _is_told_of(self, result: str) -> bool:
+        atoms = ("reading(_,{},_,_)", "measured({},_,_)", "label({},_,_)", "age_days({},_)")
+        return result.isdigit() and any(self.solution.holds([a.format(result)]) for a in atoms)
 
     def of_conclusion(self, atom: str, wording: str | None, terms: Mapping[str, str]) -> Phrase:
         """Words an atom by the `%!` wording of its rule, filled in with the rule's variables."""
@@ -69,14 +90,21 @@ class Phrasing:
 
     def of_wording(self, wording: str, terms: Mapping[str, str]) -> Phrase:
         mentioned = {name: terms[name] for name in placeholders(wording) if name in terms}
-        sentence = fill(wording, {name: value(term) for name, term in mentioned.items()})
+        shown = self.solution.functions.rounding.of_terms(mentioned, wording)
+        sentence = fill(wording, {name: value(without_calls(t)) for name, t in shown.items()})
         return Phrase(sentence, self._nodes(mentioned.values()))
 
+    def of_comparison(self, text: str, terms: Mapping[str, str]) -> str:
+        used = {name: terms[name] for name in variables(text) if name in terms}
+        return with_values(text, self.solution.functions.rounding.of_terms(used, text))
+
     def _as_written(self, atom: str) -> Phrase:
-        return Phrase(atom, self._nodes(split(atom)[1]))
+        shown = without_calls(self.solution.functions.rounding.of_text(atom))
+        return Phrase(shown, self._nodes(split(atom)[1]))
 
     def _nodes(self, terms: Iterable[str]) -> tuple[str, ...]:
-        return tuple(str(value(term)) for term in dict.fromkeys(terms) if term in self.node_terms)
+        nodes = self.solution.node_terms
+        return tuple(str(value(term)) for term in dict.fromkeys(terms) if term in nodes)
 
 
 def negated(wording: str, unknown: Collection[str]) -> str | None:
@@ -99,6 +127,8 @@ def _with_anything(wording: str, unknown: Collection[str]) -> str:
         placeholder, noun = re.escape(f"{{{name}}}"), re.escape(name.lower())
         wording = re.sub(rf"\b(?:the )?{noun} {placeholder}", f"any {name.lower()}", wording)
         wording = re.sub(rf" at {placeholder} \w+$", "", wording)  # An amount, and its unit.
+        if name == "Number":
+            wording = wording.replace(" at {Number}", "")
         wording = re.sub(placeholder, "anything", wording)
     return wording
 

@@ -15,7 +15,7 @@ from hypotree.asp.proving.aggregates import RunningTotal
 from hypotree.asp.proving.phrasing import Phrasing
 from hypotree.asp.proving.tracing import Instance, Trace, is_group, trace
 from hypotree.asp.ruleset import RuleSet
-from hypotree.asp.terms import split, value, with_values
+from hypotree.asp.terms import split, value
 from hypotree.model.atoms import Atom
 from hypotree.model.proofs import Proof, ProofStep
 
@@ -49,7 +49,7 @@ def proof_steps(
     ]
     support = _ShortestProofs(goals, instances, traced.recursive_aggregates, avoiding).run()
 
-    phrasing = Phrasing(parsed.meanings, solution.node_terms)
+    phrasing = Phrasing(parsed.meanings, solution)
     writer = _StepWriter(solution.rules, traced, support, phrasing)
     steps: dict[str, ProofStep] = {}
     pending = [goal for goal in reversed(goals) if goal in support]
@@ -193,9 +193,9 @@ class _StepWriter:
             location=rule.location,
             source=rule.source,
             premises=tuple(dict.fromkeys(premises)),
-            absent=tuple(dict.fromkeys(self.phrasing.of_atom(atom).sentence for atom in absent)),
+            absent=tuple(dict.fromkeys(self.phrasing.of_denied(a).sentence for a in absent)),
             nodes=phrase.nodes,
-            comparisons=tuple(with_values(text, terms) for text in comparisons),
+            comparisons=tuple(self.phrasing.of_comparison(text, terms) for text in comparisons),
             from_project=rule.file in self.rules.project,
         )
 

@@ -32,7 +32,7 @@ def why_not(rules: RuleSet, facts: str, goal: str) -> WhyNot | None:
     if solution.holds([goal]):
         return None
     parsed = solved_rules(rules)
-    phrasing = Phrasing(parsed.meanings, solution.node_terms)
+    phrasing = Phrasing(parsed.meanings, solution)
     finder = ObstacleFinder(solution, PredicateGraph(parsed.rules), phrasing)
 
     root = finder.missing(goal, {})

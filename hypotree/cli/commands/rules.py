@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 from typer import Argument, Exit, Option
 
-from hypotree.asp.ruleset import builtin_folder
+from hypotree.asp.ruleset import builtin_folder, is_table
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, ExitCode
 from hypotree.cli.replies import MOST_LISTED, show_changes, show_rest
@@ -114,15 +114,22 @@ def check(client: Client, path: _DraftPath = None, as_json: AsJson = False) -> N
     if path and not draft.files:
         raise Refusal(f"{path} holds no .lp file.")
     trial = try_out(client.workspace, draft)
-    report = trial.report
+    report, warnings = trial.report, trial.effects.warnings
     if report.errors:
         _stop_for_errors(report, draft, as_json=as_json)
     if as_json:
         summary = {"files": list(draft.files), "reach": report.reach.name.lower()}
-        show_json(_problems_as_json(report, draft) | summary | {"nodes": trial.nodes})
+        show_json(
+            _problems_as_json(report, draft)
+            | summary
+            | {"nodes": trial.nodes, "warnings": warnings}
+        )
     elif draft.files:
         _show_problems(report, draft)
-        notes = f", with {count_of(len(report.notes), 'note')}" if report.notes else ""
+        _show_warnings(warnings)
+        kinds = ("note", report.notes), ("warning", warnings)
+        counts = [count_of(len(found), noun) for noun, found in kinds if found]
+        notes = f", with {' and '.join(counts)}" if counts else ""
         tried = f" The rules ran within the limits on {count_of(trial.nodes, 'node')}."
         checked = f"No errors in {count_of(len(draft.files), 'file')}{notes}."
         show(("✓ ", "green"), checked, tried if trial.nodes else "")
@@ -142,6 +149,9 @@ def diff(client: Client, path: _DraftPath = None, as_json: AsJson = False) -> No
     if as_json:
         show_json(_problems_as_json(trial.report, draft) | _effects_as_json(effects))
         return
+    of_tables = tuple(each for each in trial.report.notes if is_table(each.file))
+    _show_problems(replace(trial.report, notes=of_tables), draft)
+    _show_warnings(effects.warnings)
     if effects.changes:
         show(f"These rules would move {count_of(len(effects.changes), 'belief')}:")
         show_changes(Reply(None, net_changes(effects.changes)))
@@ -151,6 +161,12 @@ def diff(client: Client, path: _DraftPath = None, as_json: AsJson = False) -> No
         show("They would steer the work differently:")
         show_columns(rows[:MOST_LISTED], indent=2)
         show_rest(rows)
+
+
+def _show_warnings(warnings: Sequence[str], indent: int = 0) -> None:
+    for warning in warnings[:MOST_LISTED]:
+        show(warning, lead=(" " * indent + "warning: ", "yellow"))
+    show_rest(warnings)
 
 
 def _steering_rows(effects: Effects) -> list[tuple[Part, str]]:
@@ -169,6 +185,7 @@ def _effects_as_json(effects: Effects) -> dict[str, object]:
         "no_longer_offered": effects.no_longer_offered,
         "steering_added": list(map(Atom._asdict, effects.steering_added)),
         "steering_removed": list(map(Atom._asdict, effects.steering_removed)),
+        "warnings": effects.warnings,
     }
 
 
@@ -228,6 +245,7 @@ def _show_outcomes(outcomes: Sequence[CaseOutcome], *, list_passes: bool) -> Non
             show(outcome.case, lead=("  ✗ ", "red") if outcome.failures else ("  ✓ ", "green"))
             for failure in outcome.failures:
                 show(failure, lead=" " * 6)
+            _show_warnings(outcome.warnings, indent=6)
     if listed:
         show()
     failed = sum(bool(outcome.failures) for outcome in outcomes)
