@@ -303,6 +303,8 @@ class _Lowering:
     def _aggregate(self, literal: AST) -> list[str]:
         atom, sign = literal.atom, _SIGNS[Sign(literal.sign)]
         if atom.ast_type == ASTType.Aggregate:
+            for element in atom.elements:
+                self._note_bindings([element.literal, *element.condition])
             counted = (
                 f"{self._counted(e.literal)} : {self._conditions(e.condition)}"
                 for e in atom.elements
@@ -338,9 +340,9 @@ class _Lowering:
         return self._sum(literal, elements)
 
     def _counted(self, literal: AST) -> str:
-        if literal.atom.ast_type == ASTType.SymbolicAtom:
+        is_bound = self._bound.issuperset(variables(str(literal)))
+        if is_bound and literal.atom.ast_type == ASTType.SymbolicAtom:
             return _SIGNS[Sign(literal.sign)] + self._term(literal.atom.symbol)
-        self._note_bindings([literal])
         return self._literal(literal, is_nested=True)[0]
 
     def _with_whole_guards(self, aggregate: str, atom: AST) -> str:

@@ -16,7 +16,7 @@ from hypotree.model.predicates import PUBLIC
 
 _HOLE = "\0"
 # Every text that starts with a sign, a point or a digit.
-_MAY_BE_NUMBER = '"+" <= Cell, Cell < ":"'
+_NUMERAL = '"+" <= Cell, Cell < ":"'
 
 
 def join_checks(rules: Sequence[Rule], tables: frozenset[Signature]) -> str:
@@ -26,12 +26,13 @@ def join_checks(rules: Sequence[Rule], tables: frozenset[Signature]) -> str:
         joins = (join for clause in rule.clauses for join in _joins(clause, tabled))
         for source, target, lookup in dict.fromkeys(joins):
             number, place = next(numbers), quote(rule.location)
-            missed = f"{source}, not {target.replace(_HOLE, lookup)}"
-            listed, head = target.replace(_HOLE, "Cell"), f"_missed(Key,Cell,{place})"
+            sought, listed = f"_sought{number}", target.replace(_HOLE, "Cell")
+            head = f"_missed(Key,Cell,{place}) :- {sought}(Key,Number)"
             checks += [
-                f"_spelt({number},@respelt(Cell),Cell) :- {listed}, {_MAY_BE_NUMBER}.",
-                f"{head} :- {missed}, _spelt({number},@respelt(Key),Cell).",
-                f"{head} :- {missed}, Cell = @respelt(Key), {listed}.",
+                f"{sought}(Key,@respelt(Key)) :- {source}, not {target.replace(_HOLE, lookup)}.",
+                f"_spelt{number}(@respelt(Cell),Cell) :- {sought}(_,_), {listed}, {_NUMERAL}.",
+                f"{head}, _spelt{number}(Number,Cell).",
+                f"{head}, Cell = Number, {listed}.",
             ]
     if checks:
         checks.append("_warned :- _missed(Key,Cell,Place), @missed(Key,Cell,Place) = 1.")

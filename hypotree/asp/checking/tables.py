@@ -17,6 +17,7 @@ from hypotree.model.atoms import Signature
 from hypotree.model.rule_problems import RuleProblem
 from hypotree.model.text import clip
 
+_MOST_CITED = 5
 _ARITHMETIC = {"<", "<=", ">", ">=", "+", "-", "*", "/", "**", "\\"}
 _WITH_UNIT = re.compile(r"[$€£¥]\s*[\d.,]+|[-+−]?\d[\d.,]*(?:\s*[%‰°$€£¥]\w?|\s+[^\W\d]\S{0,7})")
 _VERSION = re.compile(r"\d+(?:\.\d+){2}\w*")
@@ -69,8 +70,8 @@ def _about_text(
     clash = f"{user.location} computes with it" if user else "the column holds numbers"
     message = f"{clip(odd[0].text)!r} in column {position + 1} is text, but {clash}."
     if others := [str(cell.line) for cell in odd[1:]]:
-        more = f" and {len(others) - 5:,} more" if others[5:] else ""
-        message += f" So is the cell on line {', '.join(others[:5])}{more}."
+        more = f" and {len(others) - _MOST_CITED:,} more" if others[_MOST_CITED:] else ""
+        message += f" So is the cell on line {', '.join(others[:_MOST_CITED])}{more}."
     if is_first and not any(map(str.isdigit, odd[0].text[:2])):
         return Complaint(message, "If this is a row of units, move them into the header.")
     return Complaint(message, "Write the number alone, or nothing. A unit goes in the header.")
@@ -80,7 +81,7 @@ def _totals(
     file: str, rows: Sequence[Sequence[_Cell]], columns: Sequence[Sequence[_Cell]]
 ) -> Iterator[Finding]:
     """A row of totals is an error if it does add up. A pooling method may be called `sum`."""
-    for line, word in (row[0] for row in rows[1:] if _TOTAL.fullmatch(row[0].text)):
+    for line, word in [row[0] for row in rows[1:] if _TOTAL.fullmatch(row[0].text)][-_MOST_CITED:]:
         is_sure = any(_adds_up(cells, line) for cells in columns)
         if is_sure or "total" in word.lower() or line == rows[-1][0].line:
             message = f"{word!r} looks like a row of totals, but rules read it as one more fact."
