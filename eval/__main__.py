@@ -2,7 +2,19 @@
 
 import typer
 
-from eval.commands import cost, diagnose, gate, honesty, scale, selfplay, speed, stress, table, team
+from eval.commands import (
+    cost,
+    diagnose,
+    flaky,
+    gate,
+    honesty,
+    scale,
+    selfplay,
+    speed,
+    stress,
+    table,
+    team,
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -15,6 +27,8 @@ def benchmarks() -> None:
 app.command("selfplay")(selfplay.run)
 app.command("cost")(cost.run)
 app.command("diagnose")(diagnose.run)
+app.command("flaky")(flaky.flaky)
+app.command("bisect")(flaky.bisect)
 app.command("honesty")(honesty.run)
 app.command("scale")(scale.run)
 app.command("table")(table.run)

@@ -14,4 +14,23 @@
 met(Goal) :-
     goal(Goal), likeliest(Goal, Explanation, Chance, Has), asks_for(Goal, Confidence, Needs),
     Has >= Needs, results_weighed(Goal, Count), Count >= 1, not contradictory(Goal),
+    not failures_alone(Goal, _), delivers(Premise, Goal) : depends(Goal, Premise).
+
+% --- A goal with a good and a bad configuration is met by a cause of the difference
+
+%= failures_alone(Goal, Count): the number of failures with only the likeliest cause for {Goal} is {Count}
+#defined failures_alone/2.
+%= shown(Goal, Cause): between the two configurations of {Goal}, a run failed with {Cause}, and worked with any one of those undone
+#defined shown/2.
+
+% Where two causes share a member, the odds favour that member alone. But it never fails alone.
+%! met_by_likely_cause: {Cause} is {Chance} likely to cause the flaky failure, and was seen to fail alone; {Goal} asks for {Confidence}
+met(Goal) :-
+    goal(Goal), likeliest(Goal, Cause, Chance, Has), asks_for(Goal, Confidence, Needs), Has >= Needs,
+    failures_alone(Goal, Failures), Failures >= 1, results_weighed(Goal, _),
+    delivers(Premise, Goal) : depends(Goal, Premise).
+
+%! met_by_shown_cause: {Cause} is deduced to be a cause, taking each result as repeatable
+met(Goal) :-
+    goal(Goal), shown(Goal, Cause), results_weighed(Goal, _),
     delivers(Premise, Goal) : depends(Goal, Premise).

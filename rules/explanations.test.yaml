@@ -21,3 +21,20 @@ results that contradict each other meet no goal:
   given: *leak
   results: {leak: 1, spike: 1, grows: [{outcome: "yes"}, {outcome: "yes"}]}
   expect: {sure: UNTESTED}
+
+a cause of a steady failure meets a goal with diagnose:
+  given:
+    old: {exclusion_group: rev}
+    middle: {exclusion_group: rev}
+    new: {exclusion_group: rev}
+    goal: {is_goal: true, diagnose: {ordered: [rev]}}
+  results: {old: 1, new: 0, middle: 0}
+  expect: {goal: VERIFIED}
+
+a likely cause of a flaky failure meets it, and refutes nothing:
+  given:
+    old: {exclusion_group: rev}
+    new: {exclusion_group: rev}
+    goal: {is_goal: true, diagnose: {ordered: [rev], flaky: true}}
+  results: {old: {runs: 100, failures: 0}, new: {runs: 20, failures: 10}}
+  expect: {goal: VERIFIED, old: IN_PROGRESS, new: IN_PROGRESS}

@@ -242,3 +242,11 @@ adds_up_to(Node, Verdict, Depth) :-
 %! samples_undecided: {Node} has {Count} samples, which do not settle it
 adds_up_to(Node, sampling, Depth) :-
     samples_taken(Node, Count), not pools_to(Node, _), Depth = #max { Each : result(Node, _, Each) }.
+
+% --- The runs of a flaky diagnosis are only counted, unless some other goal judges the node too
+
+%= draws(Node, Depth): the results of {Node} are draws in the diagnosis of a flaky failure
+#defined draws/2.
+
+%! draws_settle_nothing: the failure is flaky, so the runs of {Node} neither refute nor confirm it
+adds_up_to(Node, sampling, Depth) :- draws(Node, Depth).

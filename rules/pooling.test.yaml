@@ -128,3 +128,11 @@ a rate that meets one goal is sampled on for a stricter one:
   expect: {pilot: VERIFIED, launch: UNTESTED}
   holds: ["goal_unmeasured(good, launch)", "goal_missed(fair, launch)"]
   offered: [good]
+
+the runs of a flaky diagnosis settle nothing:
+  given:
+    old: {exclusion_group: rev}
+    new: {exclusion_group: rev}
+    goal: {is_goal: true, diagnose: {ordered: [rev], flaky: true}}
+  results: {new: [0, 1]}
+  expect: {new: IN_PROGRESS, old: UNTESTED}

@@ -64,6 +64,7 @@ PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
     "Investigate": {
         "load": "editing:load",
         "run": "run:run",
+        "bisect": "bisect:bisect",
         "import": "importing:import_file",
         "undo": "recording:undo",
         "steer": "editing:steer",

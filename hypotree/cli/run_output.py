@@ -30,6 +30,7 @@ from hypotree.model.text import clip, count_of, quoted
 from hypotree.planning.steps import Done, DoneReason
 from hypotree.runner.command import CommandResult
 from hypotree.runner.diagnosis import DiagnosisFindings
+from hypotree.runner.flaky import FlakyFindings
 from hypotree.runner.reports import (
     NodeReport,
     PlannedRun,
@@ -117,7 +118,7 @@ class ProgressPrinter(RunObserver):
         badge.align("left", max(badge.cell_len, 11))
         took = f" {_duration(result.seconds):>7}  "
         self._print((f"{ordinal:>4}  ", "dim"), badge, (took, "dim"), _label(run))
-        remark = "" if result.worked else result.problem or result.last_line
+        remark = result.judged or ("" if result.worked else result.problem or result.last_line)
         if remark:
             self._print(" " * 8, (clip(remark, _LONGEST_REMARK), "dim"))
 
@@ -136,34 +137,46 @@ class ProgressPrinter(RunObserver):
 
 
 def show_report(client: Client, report: RunReport) -> None:
+    show_rows(report, headline(client, report), _rows(report.findings))
+
+
+def show_rows(report: RunReport, heading: str, found: list[tuple[str, str]]) -> None:
     results, conclusion = report.results, report.ending.conclusion
     if results:
         show()
     style = "bold green" if conclusion is RunConclusion.FOUND else "bold yellow"
-    show((_headline(client, report), style))
-    runs = f"{len(results)} in {_duration(report.seconds)}" if results else "none were new"
+    show((heading, style))
+    runs = f"{_runs(report)} in {_duration(report.seconds)}" if results else "none were new"
     if faults := sum(bool(result.fault) for result in results):
         runs += f", with {count_of(faults, 'infrastructure error')}"
-    rows = [*_rows(report.findings), ("Runs", runs)]
+    rows = [*found, ("Runs", runs)]
     width = max(len(label) for label, _ in rows)
     for label, value in rows:
         lead = (f"  {label:<{width}}  ", "dim")
-        if label in ("Command", "Other command"):
+        if label in ("Command", "Other command", "Results"):
             show_unbroken(lead, (value, "cyan"))
         else:
             show(value, lead=lead)
     went_badly = conclusion not in (RunConclusion.FOUND, RunConclusion.INTERRUPTED)
-    if went_badly and results and not any(result.worked for result in results):
+    if (
+        went_badly
+        and results
+        and not any(e.passed for r in results for e in r.executions if not r.fault)
+    ):
         _show_output(results[-1])
 
 
 def show_report_as_json(client: Client, report: RunReport) -> None:
-    show_json(
-        {"reason": report.ending.reason, "message": _headline(client, report)}
+    show_json(report_as_json(report, headline(client, report)))
+
+
+def report_as_json(report: RunReport, message: str) -> Json:
+    return (
+        {"reason": report.ending.reason, "message": message}
         | {"caveats": _caveats(report)}
         | _fields(report.findings)
         | {
-            "runs": len(report.results),
+            "runs": _runs(report),
             "infra_errors": sum(bool(result.fault) for result in report.results),
             "duration_s": round(report.seconds, 3),
         }
@@ -184,10 +197,15 @@ def show_node_report(report: NodeReport, *, as_json: bool) -> None:
         warn(f"The command gave no result: {result.problem}. {result.last_line}")
 
 
-def _headline(client: Client, report: RunReport) -> str:
+def _runs(report: RunReport) -> int:
+    return sum(len(r.executions) or 1 if r.is_counted else 1 for r in report.results)
+
+
+def headline(client: Client, report: RunReport, ending: str | None = None) -> str:
+    """`ending` replaces the usual words for why the run ended."""
     caveats = _caveats(report)
     advice = ["If the command or the code has changed, add --fresh."] if caveats else []
-    return " ".join([_ending_in_words(client, report), *caveats, *advice])
+    return " ".join([ending or _ending_in_words(client, report), *caveats, *advice])
 
 
 def _caveats(report: RunReport) -> list[str]:
@@ -219,7 +237,7 @@ def _ending_in_words(client: Client, report: RunReport) -> str:
         )
     if isinstance(findings, SearchFindings):
         return _search_ending(ending, findings)
-    assert isinstance(findings, DiagnosisFindings)
+    assert isinstance(findings, DiagnosisFindings | FlakyFindings)
     return diagnosis_output.ending_in_words(ending, findings)
 
 
@@ -258,7 +276,7 @@ def _what_was_missed(findings: SearchFindings) -> str:
 
 def _rows(findings: RunFindings) -> list[tuple[str, str]]:
     """Return the findings as labelled lines for a person."""
-    if isinstance(findings, DiagnosisFindings):
+    if isinstance(findings, DiagnosisFindings | FlakyFindings):
         return diagnosis_output.rows(findings)
     assert isinstance(findings, SearchFindings)
     rows = []
@@ -278,7 +296,7 @@ def _rows(findings: RunFindings) -> list[tuple[str, str]]:
 
 def _fields(findings: RunFindings) -> Json:
     """Return the findings as JSON fields for a program."""
-    if isinstance(findings, DiagnosisFindings):
+    if isinstance(findings, DiagnosisFindings | FlakyFindings):
         return diagnosis_output.fields(findings)
     assert isinstance(findings, SearchFindings)
     status = findings.status
@@ -291,7 +309,7 @@ def _fields(findings: RunFindings) -> Json:
 
 def _standing(findings: RunFindings) -> str:
     """Say in a few words how far the run has come."""
-    if isinstance(findings, DiagnosisFindings):
+    if isinstance(findings, DiagnosisFindings | FlakyFindings):
         return diagnosis_output.standing(findings)
     assert isinstance(findings, SearchFindings)
     best = findings.status.get("metric") and findings.status.get("best")
@@ -299,7 +317,7 @@ def _standing(findings: RunFindings) -> str:
 
 
 def _label(run: PlannedRun) -> str:
-    if run.changed is not None:
+    if run.changed is not None and len(run.answers) > 1:
         return f"good, but with {answers_in_words(run.changed)}"
     return (f"{run.end}: " if run.end else "") + answers_in_words(run.answers)
 
@@ -324,4 +342,6 @@ def _badge(result: CommandResult) -> Text:
         return text(("! infra", "yellow"))
     if result.values:
         return text(("• ", "blue"), number(fmean(result.values)))
+    if result.is_counted and (runs := len(result.executions)) > 1:
+        return text((f"✓ pass ×{runs}", "green") if result.worked else (f"✗ run {runs}", "red"))
     return text(("✓ pass", "green") if result.worked else ("✗ fail", "red"))

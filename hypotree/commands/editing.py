@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import compress, count
 from typing import Any, Literal
 
-from hypotree.commands import observing, ownership
+from hypotree.commands import diagnosing, observing, ownership
 from hypotree.commands.leasing import release_nodes
 from hypotree.commands.recording import check_may_retract
 from hypotree.commands.transaction import Transaction
@@ -66,6 +66,7 @@ def declare(
 
     _check_may_discard_results(transaction, replaced)
     ownership.check_may_redefine(transaction, replaced)
+    outcomes = diagnosing.with_questions(transaction, outcomes)
     transaction.append(*(NodeDeclared(node) for node, is_written in outcomes if is_written))
     transaction.append(
         *(EdgeRemoved(e, "its child was overwritten") for e in graph.edges_into(replaced))
@@ -81,6 +82,7 @@ def declare(
     expecting = graph.nodes({check_id for _, d in written for check_id in d.expects})
     nodes = {node.id: node for node, _ in written} | expecting
     observing.check_in_graph(transaction.store, list(nodes.values()), before=expecting)
+    diagnosing.check_in_graph(transaction, [node for node, _ in written])
     if replaced and (naming := transaction.store.checks.naming(replaced)):
         transaction.warnings.append(
             f"What {quoted(naming)} says about an overwritten node now counts for the new one. If "
@@ -130,7 +132,9 @@ def unlink(
 def amend(transaction: Transaction, node_id: str, fields: Mapping[str, Any], reason: str) -> None:
     store = transaction.store
     before = store.graph.node(node_id)
-    node = replace(before, **fields)
+    [(node, _)] = diagnosing.with_questions(
+        transaction, [(replace(before, **fields), "diagnose" in fields)]
+    )
     check_node(node)
     check_children(store, [node])
     ownership.check_may_amend(transaction, before, node)
@@ -141,8 +145,10 @@ def amend(transaction: Transaction, node_id: str, fields: Mapping[str, Any], rea
     _check_outcomes_stay(store, node, before)
     if node.is_goal:
         release_nodes(transaction, [node_id])
-    if node != before:
+    if node != before or node.weighed_questions != before.weighed_questions:
         transaction.append(NodeAmended(node, reason))
+        if "diagnose" in fields:
+            diagnosing.check_in_graph(transaction, [node])
         observing.check_in_graph(store, [node], before={node_id: before})
         _warn_of_odd_searches(transaction, [node])
 
@@ -229,11 +235,12 @@ def _warn_of_odd_searches(transaction: Transaction, nodes: Iterable[Node]) -> No
 
 def check_node(node: Node) -> None:
     observing.check_alone(node)
+    diagnosing.check_alone(node)
     if not node.is_goal and (node.questions or node.metric):
         raise Refusal(f"Only a goal has questions or a metric. Set is_goal on {node.id!r}.")
     if not node.is_goal and node.patience:
         raise Refusal(f"Only a goal has patience. Set is_goal on {node.id!r}.")
-    if not node.questions and (node.budget or node.min_depth):
+    if not node.questions and ((node.budget and not node.diagnose) or node.min_depth):
         raise Refusal(f"budget and min_depth belong to a search. Give {node.id!r} questions.")
     if node.metric and node.target_metric:
         raise Refusal(f"{node.id!r} has both metric and target_metric. Keep one of them.")

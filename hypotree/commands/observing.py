@@ -63,7 +63,7 @@ def check_alone(node: Node) -> None:
         raise Refusal(f"Only a goal explains a question. Set is_goal on {node.id!r}.")
     if node.explains and (node.questions or node.metric or node.target_metric):
         raise Refusal(f"{node.id!r} has explains, so it takes no questions, metric or target.")
-    if node.confidence != plain.confidence and not node.weighed_questions:
+    if node.confidence != plain.confidence and not (node.explains or node.diagnose):
         raise Refusal(f"confidence belongs to a goal that odds meet. Give {node.id!r} explains.")
     if not (node.exclusive or node.exclusion_group):
         raise Refusal(f"exclusive is about a question. Give {node.id!r} an exclusion_group.")

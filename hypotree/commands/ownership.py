@@ -42,7 +42,11 @@ def check_may_amend(transaction: Transaction, before: Node, after: Node) -> None
 def check_may_redefine(transaction: Transaction, ids: Collection[str]) -> None:
     """Check that the caller may change what these nodes claim, or remove them."""
     if _is_limited(transaction) and ids:
-        results = _results_on(transaction.store, _resting_on(transaction, ids))
+        store = transaction.store
+        # A goal that calls a failure flaky decides what the results of its configurations mean.
+        flaky = [q for node in store.graph.nodes(ids).values() for q in node.flaky_questions]
+        answers = [a.node_id for found in store.beliefs.answers(flaky).values() for a in found]
+        results = _results_on(store, _resting_on(transaction, [*ids, *answers]))
         _check(transaction, results, "change the meaning of")
 
 

@@ -205,7 +205,9 @@ def _sent_before(
 
 
 def _resent(earlier: Evidence, evidence: Evidence) -> Recorded:
-    outcome = attrgetter("kind", "success", "value", "samples", "depth", "outcome")
+    outcome = attrgetter(
+        "kind", "success", "value", "samples", "runs", "failures", "depth", "outcome"
+    )
     is_in_metrics = evidence.success is None and not evidence.raw_values
     differs = is_in_metrics and earlier.metrics != evidence.metrics
     if differs or outcome(earlier) != outcome(evidence):

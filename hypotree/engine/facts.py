@@ -144,6 +144,9 @@ def _of_lead(lead: Lead, goal: Node, me: str) -> Iterator[str]:
     if lead.node_ids:
         names = quote(" + ".join(lead.node_ids))
         yield f"likeliest({me},{names},{_chance_terms(lead.chance)})"
+    if lead.failures_alone is not None:
+        yield f"failures_alone({me},{lead.failures_alone})"
+    yield from (f"shown({me},{quote(' + '.join(cause))})" for cause in lead.shown)
     if lead.is_contradictory:
         yield f"contradictory({me})"
 

@@ -8,11 +8,12 @@ from functools import cached_property
 from hypotree.asp.ruleset import RuleSet
 from hypotree.engine import verdicts
 from hypotree.engine.counted import Discounts, counted_records, stored_discounts, without_discounted
+from hypotree.engine.diagnosing import cause_that_leads, diagnoses
 from hypotree.engine.verdict_facts import Measured
 from hypotree.engine.weighing import Lead, lead_of
 from hypotree.model.evidence import LiveRecord, LoggedEvidence, Override, time_of
 from hypotree.model.lab import Provenance
-from hypotree.model.nodes import Edge, EdgeType, Node, Steering
+from hypotree.model.nodes import Edge, EdgeType, Node, Regime, Steering
 from hypotree.model.readings import RecordSummary
 from hypotree.store.store import Store
 
@@ -78,7 +79,9 @@ class Surroundings:
         for edge in into_goals:
             self.edges[edge.src].append(edge)
         self._searches = list(store.graph.nodes(store.graph.search_goals()).values())
-        parents = {e.src for edges in self.edges.values() for e in edges} if self._searches else ()
+        self._flaky = [Counter(d.questions) for _, d in diagnoses(store) if d.flaky]
+        needs_questions = self._searches or self._flaky
+        parents = {e.src for edges in self.edges.values() for e in edges} if needs_questions else ()
         self._question_of = store.beliefs.questions_of(parents)
 
     def fed_goals(self, node: Node) -> list[Node]:
@@ -100,13 +103,18 @@ class Surroundings:
             if edge.src == node.id and edge.type is not EdgeType.REFINEMENT
         ]
         members = [e.src for e in edges if e.dst == node.id and e.type is EdgeType.DEPENDENCY]
-        searches = searches_for(node, [self._question_of.get(m) for m in members], self._searches)
+        questions = [self._question_of.get(member) for member in members]
+        searches = searches_for(node, questions, self._searches)
+        answered = [node.exclusion_group] if node.exclusion_group or node.own_claim else questions
+        is_flaky = bool(self._flaky) and Counter(answered) in self._flaky
+        if is_flaky:
+            node = replace(node, evidence_regime=Regime.STOCHASTIC)
         live = LiveRecord.of(without_discounted(record, discounted))
         protocols = {}
         if any(isinstance(e, LoggedEvidence) and e.evidence.protocol_id for e in record):
             registered = self._store.lab.registrations([node.id])[node.id]
             protocols = {each.id: each.protocol for each in registered}
-        return Measured(node, live, wired, searches, protocols)
+        return Measured(node, live, wired, searches, protocols, is_flaky)
 
 
 def searches_for(
@@ -174,7 +182,11 @@ def load_inputs(
             sorted(records.get(node.id, ()), key=lambda entry: (time_of(entry), entry.seq)),
             discounts.get(node.id, {}),
             day,
-            lead_of(store, node) if with_odds and node.weighed_questions else None,
+            _lead(store, node) if with_odds and node.weighed_questions else None,
         )
         loaded.append(inputs)
     return loaded
+
+
+def _lead(store: Store, goal: Node) -> Lead:
+    return cause_that_leads(store, goal.diagnose) if goal.diagnose else lead_of(store, goal)

@@ -30,6 +30,8 @@ class Measured:
     searches: Sequence[Node] = ()
     """The search goals that it is a candidate for."""
     protocols: Mapping[str, Protocol] = field(default_factory=dict)
+    is_flaky: bool = False
+    """Whether it is a configuration in the diagnosis of a flaky failure."""
 
     @property
     def goals(self) -> list[Node]:
@@ -88,6 +90,12 @@ class _FactWriter:
 
     def write(self) -> str:
         measured = self._measured
+        if measured.is_flaky and not (measured.goals or measured.protocols):
+            # The facts do not grow with the runs, and nearly all such nodes have the same.
+            self._add("draws", max(result.depth for result in self._results.values()))
+            if override := measured.record.override:
+                self._add("set_by_hand", override.status.lower())
+            return ".".join(self._facts) + "."
         self._write_goals()
         for number, result in self._results.items():
             self._add("result", number, result.depth)

@@ -95,8 +95,9 @@ def _summary(measured: Measured, atoms: Sequence[Atom], *, by_id: bool) -> Recor
         reading = Reading(
             Verdict(str(standing[0])), depth, basis or record.results[-1:], at_ceiling
         )
+    unread = Verdict.SAMPLING if measured.is_flaky else Verdict.SHORT
     live = tuple(
-        Reading(verdicts.get(key, Verdict.SHORT), logged.evidence.depth, (logged,))
+        Reading(verdicts.get(key, unread), logged.evidence.depth, (logged,))
         for key, logged in results.items()
     )
     successes = successes_of(measured, [logged.evidence for logged in record.results])

@@ -29,6 +29,10 @@ class Lead:
     chance: float = 0.0
     result_ids: tuple[int, ...] = ()
     is_contradictory: bool = False
+    failures_alone: int | None = None
+    """For a flaky failure, how often the good configuration failed with just this cause added."""
+    shown: tuple[tuple[str, ...], ...] = ()
+    """For a steady failure, the causes that the rules found."""
 
 
 def lead_of(store: Store, goal: Node) -> Lead:

@@ -13,6 +13,7 @@ from hypotree.model.limits import (
     Depth,
     Id,
     PositiveCount,
+    RunCount,
     Seconds,
     Success,
     Timestamp,
@@ -62,6 +63,9 @@ class Evidence:
     """The nodes that the measurement relies on, such as "the timer is sound"."""
     outcome: Id | None = None
     """What a check gave."""
+    runs: RunCount = 0
+    failures: RunCount = 0
+    """For several runs at once. `success` is then 1 only if none failed."""
 
     @property
     def raw_values(self) -> tuple[float, ...]:
@@ -85,6 +89,8 @@ class Evidence:
     @property
     def successes(self) -> tuple[float, ...]:
         """The scores from 0 to 1: samples in that range that no metric claims, or `success`."""
+        if self.runs:
+            return (1.0,) * (self.runs - self.failures) + (0.0,) * self.failures
         if self.samples and self.metric_name is None and all(0 <= s <= 1 for s in self.samples):
             return self.samples
         return () if self.success is None else (self.success,)

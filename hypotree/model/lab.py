@@ -45,6 +45,12 @@ class Execution:
     duration_s: Seconds
     stdout_sha256: str
     stderr_sha256: str
+    breach: str | None = None
+    """How it met a condition for failure, such as `seconds is 13`, whatever its exit code."""
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0 and not self.breach
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +86,10 @@ class Attestation:
         if self.fault or is_infra:
             return bool(self.fault) and is_infra
         exit_code = self.executions[-1].exit_code
-        success = None if self.values else float(exit_code == 0)
+        success = None if self.values else float(self.executions[-1].passed)
+        counts = (len(self.executions), sum(not each.passed for each in self.executions))
+        if evidence.runs and (evidence.runs, evidence.failures) != counts:
+            return False
         claimed = evidence.samples if evidence.value is None else (evidence.value,)
         # A metric can decide a reading too, so none may be added to what was seen.
         numbers = {k: v for k, v in (evidence.metrics or {}).items() if isinstance(v, int | float)}

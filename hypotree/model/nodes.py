@@ -5,12 +5,12 @@ Fields may be added; a name or a default must never change.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from hypotree.model.checks import YES_OR_NO, Clue, Forecast
-from hypotree.model.limits import Depth, Fraction, Id, Positive, PositiveCount, Value
+from hypotree.model.limits import Depth, Fraction, Id, Positive, PositiveCount, Success, Value
 
 
 class Status(StrEnum):
@@ -72,6 +72,23 @@ class Metric:
 
 
 @dataclass(frozen=True, slots=True)
+class Diagnose:
+    """A working and a failing configuration, as the ids of their answers.
+
+    An `ordered` question that they leave out runs from its first answer to its last.
+    """
+
+    good: tuple[Id, ...] = ()
+    bad: tuple[Id, ...] = ()
+    ordered: tuple[Id, ...] = ()
+    flaky: bool = False
+    bad_rate: Fraction | None = None
+    good_rate: Success | None = None
+    questions: tuple[Id, ...] = field(default=(), compare=False)
+    """Those that the configurations answer. They are looked up when the goal is written."""
+
+
+@dataclass(frozen=True, slots=True)
 class Node:
     id: Id
     statement: str
@@ -102,6 +119,7 @@ class Node:
     clue: Clue | None = None
     explains: Id | None = None
     confidence: Fraction = 0.95
+    diagnose: Diagnose | None = None
 
     @property
     def is_check(self) -> bool:
@@ -116,7 +134,14 @@ class Node:
     @property
     def weighed_questions(self) -> tuple[str, ...]:
         """The questions whose odds decide whether this goal is met."""
+        if self.diagnose:
+            return self.diagnose.questions
         return (self.explains,) if self.explains else ()
+
+    @property
+    def flaky_questions(self) -> tuple[str, ...]:
+        """The questions whose configurations give mere draws, by this goal's `diagnose`."""
+        return self.diagnose.questions if self.diagnose and self.diagnose.flaky else ()
 
     @property
     def is_noisy_search(self) -> bool:

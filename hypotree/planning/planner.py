@@ -13,6 +13,7 @@ from hypotree.planning import obstacles
 from hypotree.planning.appeals import appeal_before
 from hypotree.planning.checking import Checking, Explaining
 from hypotree.planning.combining import Composition, Diagnosis
+from hypotree.planning.diagnosing import Diagnosing, GoalDiagnosis
 from hypotree.planning.halts import halts_among
 from hypotree.planning.sampling import FrontierSampling
 from hypotree.planning.scope import Scope, deduced_under, is_met_within, scope_of, scope_without
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 # Each takes charge of one kind of goal.
-GOAL_STRATEGIES: tuple[GoalStrategy, ...] = (Search(), Explaining())
+GOAL_STRATEGIES: tuple[GoalStrategy, ...] = (Search(), Explaining(), Diagnosing())
 # For all other work. The first that has something to say is followed.
 GENERAL_STRATEGIES: tuple[Strategy, ...] = (
     Checking(),
@@ -55,12 +56,17 @@ def next_step(
     unmet_ids = [goal.node_id for goal in goals if not is_met_within(store, goal, answer_ids)]
     if goals and not unmet_ids:
         deduced = deduced_under(store, [goal.node_id for goal in goals])
-        leads = _leads(store, [goal.node_id for goal in goals])
+        met = store.graph.nodes([goal.node_id for goal in goals]).values()
+        diagnoses = tuple(GoalDiagnosis(store, goal).progress() for goal in met if goal.diagnose)
+        done = Done(
+            DoneKind.GOALS_MET, deduced=deduced, leads=_leads(store, met), diagnoses=diagnoses
+        )
         if goal_id:
-            return Done(DoneKind.GOAL_MET, (goal_id,), deduced=deduced, leads=leads)
+            return replace(done, kind=DoneKind.GOAL_MET, about=(goal_id,))
         aside = _needed_by_no_goal(store, goals)
-        kind = DoneKind.GOALS_MET_WITH_WORK_ASIDE if aside else DoneKind.GOALS_MET
-        return Done(kind, aside, deduced=deduced, leads=leads)
+        return (
+            replace(done, kind=DoneKind.GOALS_MET_WITH_WORK_ASIDE, about=aside) if aside else done
+        )
 
     nodes = store.graph.nodes(unmet_ids)
     unmet = [nodes[each] for each in unmet_ids]
@@ -86,9 +92,8 @@ def next_step(
     return replace(step, halted=halt)
 
 
-def _leads(store: Store, goal_ids: list[str]) -> tuple[Explanation, ...]:
-    goals = store.graph.nodes(goal_ids).values()
-    leads = (lead_of(store, goal) for goal in goals if goal.weighed_questions)
+def _leads(store: Store, goals: Collection[Node]) -> tuple[Explanation, ...]:
+    leads = (lead_of(store, goal) for goal in goals if goal.explains)
     return tuple(Explanation(lead.node_ids, lead.chance) for lead in leads)
 
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from hypotree.evidence.odds import Explanation
 from hypotree.planning.diagnosis.planner import Experiment
+from hypotree.planning.diagnosis.progress import NextRun, Progress
 
 
 class Purpose(Enum):
@@ -37,7 +38,7 @@ class Target:
     """
 
     node_id: str | None
-    purpose: Purpose | Experiment
+    purpose: Purpose | Experiment | NextRun
     alpha: float = 1.0
     beta: float = 1.0
     min_depth: int = 0
@@ -115,10 +116,12 @@ class DoneKind(Enum):
     TESTED_BUT_UNMET = auto(), DoneReason.BLOCKED_FRONTIER
     NO_CHECK_HELPS = auto(), DoneReason.BLOCKED_FRONTIER
     RESULTS_CONTRADICT = auto(), DoneReason.BLOCKED_FRONTIER
+    DIAGNOSIS_STUCK = auto(), DoneReason.BLOCKED_FRONTIER
     GOAL_UNREACHABLE = auto(), DoneReason.UNREACHABLE_GOAL
     ALL_TRIED_SHORT_OF_TARGET = auto(), DoneReason.UNREACHABLE_GOAL
     ALL_TRIED = auto(), DoneReason.EMPTY_FRONTIER
     MEASURED_WITHOUT_TARGET = auto(), DoneReason.EMPTY_FRONTIER
+    NO_CAUSE_TO_FIND = auto(), DoneReason.EMPTY_FRONTIER
     NOTHING_LEFT = auto(), DoneReason.EMPTY_FRONTIER
 
     def __init__(self, _number: int, reason: DoneReason) -> None:
@@ -168,6 +171,7 @@ class Done:
     """Nodes under a met goal that are verified by elimination alone."""
     leads: tuple[Explanation, ...] = ()
     """The likeliest explanations, of the goals that are met by odds or of the one that is stuck."""
+    diagnoses: tuple[Progress, ...] = ()
     coverage: Coverage | None = None
     halted: "Done | None" = None
     """Why another goal gets no work either."""

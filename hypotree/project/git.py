@@ -245,15 +245,19 @@ def _first_remote(settings: ConfigFile) -> str | None:
     return os.fsdecode(urls.get(b"origin", urls[min(urls)])) if urls else None
 
 
+def environment_for_git() -> dict[str, str]:
+    environ = {key: value for key, value in os.environ.items() if key not in _REDIRECTING_VARIABLES}
+    return environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+
+
 def _run_git(root: Path, arguments: Sequence[str]) -> bytes:
     """Run git and return its output. With `--quiet`, exit code 1 is git's "no", and no failure."""
-    environ = {key: value for key, value in os.environ.items() if key not in _REDIRECTING_VARIABLES}
     # A file, not a pipe: reading a pipe waits for every child of git that inherited it.
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(
             ["git", *arguments],
             cwd=root,
-            env=environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"},
+            env=environment_for_git(),
             stdin=subprocess.DEVNULL,  # ours carries the MCP requests
             stdout=output,
             stderr=subprocess.DEVNULL,

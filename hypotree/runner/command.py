@@ -6,11 +6,13 @@ The answers go into the command's arguments and environment. No shell ever sees 
 import re
 import shutil
 import signal
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from statistics import fmean
+from typing import Protocol
 
 from hypotree.model import times
 from hypotree.model.callers import GitContext
@@ -18,12 +20,15 @@ from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.lab import Attestation, Execution
 from hypotree.model.text import clip, pasteable, quoted
 from hypotree.project.files import digest_of_file
+from hypotree.runner.failure_condition import DURATION, FailureCondition
 from hypotree.runner.metric_reader import MetricReader, NoNumber
-from hypotree.runner.processes import Isolation, Launcher, ProcessExit
+from hypotree.runner.processes import Cancelled, Isolation, Launcher, ProcessExit
 
 # Braces around anything else, as in JSON or `find -exec {}`, belong to the command.
 _WORD = r"[^\W\d][\w.-]*"
 _TAIL_LENGTH = 1000
+# Counted runs are recorded at least this often, so that a crash loses few.
+_LONGEST_COUNT_S = 10.0
 _SKIP = 125
 _SHELL_COULD_NOT_START = (126, 127)
 # These come from outside, unlike a crash, and so say nothing about the configuration.
@@ -35,6 +40,16 @@ _KILLS = {-each: f"killed by {each.name}" for each in _OUTSIDE_SIGNALS} | {
     128 + each: f"exit code {128 + each}, which stands for a kill by {each.name}"
     for each in _OUTSIDE_SIGNALS
 }
+
+
+class Place(Protocol):
+    """Where each configuration is run, if that is not the user's own checkout."""
+
+    def context(self, answers: Mapping[str, str]) -> GitContext:
+        """Return the state of the checkout that these answers are run in."""
+
+    def prepare(self, answers: Mapping[str, str]) -> Path:
+        """Make it ready, and return the folder to run in."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +69,9 @@ class UserCommand:
     """A kill from outside is a failure, as when the bug is that memory runs out."""
     assumes: Sequence[str] = ()
     """The nodes that every result relies on."""
+    fail_if: FailureCondition | None = None
+    """With this, only the condition fails a run. A crash has measured nothing."""
+    place: Place | None = None
 
 
 class Fault(StrEnum):
@@ -84,10 +102,20 @@ class CommandResult:
     attestation: Attestation | None = None
     git: GitContext = field(default_factory=GitContext)
     """The state of the checkout when the command started."""
+    judged: str = ""
+    """The number that a condition for failure was held against, as in `seconds is 13`."""
+    is_counted: bool = False
+    """Whether each repeat is recorded as a draw of its own."""
+    cut_short_by: "CommandResult | None" = None
+    """The fault that came after some counted passes."""
+
+    @property
+    def breach(self) -> str | None:
+        return self.executions[-1].breach if self.executions else None
 
     @property
     def worked(self) -> bool:
-        return not self.fault and self.exit_code == 0
+        return not self.fault and self.exit_code == 0 and not self.breach
 
     @property
     def last_line(self) -> str:
@@ -103,7 +131,7 @@ class CommandTemplate:
         # `${name}` is a variable of a shell that the command starts.
         self._braces = re.compile(rf"\{{(\{{(?:{name})\}})\}}|(?<!\$)\{{({name})\}}")
 
-    def check(self, *, reads_environment: bool) -> None:
+    def check(self, *, reads_environment: bool, runs_here: bool = True) -> None:
         """Refuse a command that cannot start, or that would not receive every answer."""
         used = self._placeholders(self._words)
         if unknown := next((name for name in used if name not in self._questions), None):
@@ -117,7 +145,8 @@ class CommandTemplate:
                 self._check_variable(question, reads_environment)
         program = self._words[0]
         is_whole_line = len(self._words) == 1 and " " in program
-        if (self.has_fixed_program or is_whole_line) and not shutil.which(program):
+        is_known = self.has_fixed_program and (runs_here or not _is_relative_path(program))
+        if (is_known or is_whole_line) and not shutil.which(program):
             raise Refusal(f"{program!r} cannot be started. {_why_not(program)}")
 
     @property
@@ -159,13 +188,21 @@ class CommandRunner:
     """With a `reader`, output that holds no number is a fault, and not a plain pass."""
     only_numbers_judge: bool = False
     """Under a protocol, a command that fails has measured nothing, and so refutes nothing."""
+    counts_runs: bool = False
+    """The repeats are draws, so the passes before a fault or a stop are kept."""
 
     def command_line(self, answers: Mapping[str, str]) -> str:
-        return clip(pasteable(self.template.by_hand(answers)), 10_000)
+        """Results are told apart by this line, so it ends in a comment with any condition."""
+        condition = f"  # fails if {self.command.fail_if}" if self.command.fail_if else ""
+        return clip(pasteable(self.template.by_hand(answers)) + condition, 10_000)
+
+    def context(self, answers: Mapping[str, str], own: GitContext | None = None) -> GitContext:
+        """The checkout that these answers are run in. `own` is the user's, if it is known."""
+        return self.command.place.context(answers) if self.command.place else own or self.git()
 
     def test(self, launcher: Launcher, answers: Mapping[str, str]) -> CommandResult:
         """Run the command with these answers, and attest what was run."""
-        git, started_at = self.git(), times.now()
+        git, started_at = self.context(answers), times.now()
         result = replace(self._repeatedly(launcher, answers), git=git)
         if not result.executions:
             return result
@@ -188,21 +225,38 @@ class CommandRunner:
 
     def _repeatedly(self, launcher: Launcher, answers: Mapping[str, str]) -> CommandResult:
         """Repeat the command. The configuration works only if every repeat does."""
-        repeats: list[CommandResult] = []
-        for _ in range(self.command.repeat):
-            repeats.append(self._once(launcher, answers))
-            if not repeats[-1].worked:
-                break
+        folder = self.command.place.prepare(answers) if self.command.place else None
+        repeats, fault = self._repeats(launcher, answers, folder), None
+        if self.counts_runs and repeats[-1].fault and repeats[1:]:
+            fault = repeats.pop()
         executions = tuple(execution for each in repeats for execution in each.executions)
-        if not (result := replace(repeats[-1], executions=executions)).worked:
+        result = replace(repeats[-1], executions=executions, is_counted=self.counts_runs)
+        if not (result := replace(result, cut_short_by=fault)).worked:
             return result
         values = tuple(value for each in repeats for value in each.values)
         return replace(result, values=values, seconds=fmean(each.seconds for each in repeats))
 
-    def _once(self, launcher: Launcher, answers: Mapping[str, str]) -> CommandResult:
+    def _repeats(
+        self, launcher: Launcher, answers: Mapping[str, str], folder: Path | None
+    ) -> list[CommandResult]:
+        repeats, started = [self._once(launcher, answers, folder)], time.monotonic()
+        while len(repeats) < self.command.repeat and repeats[-1].worked:
+            if self.counts_runs and time.monotonic() - started > _LONGEST_COUNT_S:
+                break
+            try:
+                repeats.append(self._once(launcher, answers, folder))
+            except Cancelled:
+                if not self.counts_runs:
+                    raise
+                break
+        return repeats
+
+    def _once(
+        self, launcher: Launcher, answers: Mapping[str, str], folder: Path | None
+    ) -> CommandResult:
         arguments, command = self.template.arguments(answers), self.command_line(answers)
         try:
-            ended = self._launch(launcher, arguments, _variables(answers))
+            ended = self._launch(launcher, arguments, _variables(answers), folder)
         except OSError as error:
             problem = f"{clip(arguments[0])!r} could not start: {error.strerror}"
             return CommandResult(command, fault=Fault.CANNOT_START, problem=problem)
@@ -210,8 +264,13 @@ class CommandRunner:
         output = "\n".join(filter(None, tails))
         execution = Execution(ended.code, round(ended.seconds, 6), *ended.digests)
         result = CommandResult(command, ended.seconds, ended.code, output, executions=(execution,))
+        condition = self.command.fail_if
+        if condition and condition.is_exceeded_after(ended.seconds) and ended.code is None:
+            return _judged(result, f"{DURATION} is over {ended.seconds:.3g}", has_failed=True)
         if found := self._fault(ended):
             return replace(result, fault=found[0], problem=found[1])
+        if condition:
+            return self._held_against(condition, result, ended)
         if result.worked and self.reader:
             try:
                 value = self.reader.read(ended.stdout, ended.stderr)
@@ -221,11 +280,29 @@ class CommandRunner:
                     return replace(result, fault=Fault.NO_NUMBER, problem=str(error))
         return result
 
+    def _held_against(
+        self, condition: FailureCondition, result: CommandResult, ended: ProcessExit
+    ) -> CommandResult:
+        value = ended.seconds
+        if condition.metric != DURATION:
+            try:
+                reader = MetricReader(condition.metric, self.command.pattern)
+                value = reader.read(ended.stdout, ended.stderr)
+            except NoNumber as error:
+                problem = f"{error}. For the time that it takes, name {DURATION}"
+                return replace(result, fault=Fault.NO_NUMBER, problem=problem)
+        words = f"{condition.metric} is {value:.6g}"
+        return _judged(result, words, has_failed=condition.holds_for(value))
+
     def _launch(
-        self, launcher: Launcher, arguments: list[str], variables: dict[str, str]
+        self,
+        launcher: Launcher,
+        arguments: list[str],
+        variables: dict[str, str],
+        folder: Path | None,
     ) -> ProcessExit:
         if not (isolation := self.command.isolation):
-            return launcher.run(arguments, variables, self.command.timeout)
+            return launcher.run(arguments, variables, self.command.timeout, folder)
         ended = launcher.run(isolation.around(arguments, variables), {}, self.command.timeout)
         return replace(ended, code=isolation.exit_code(ended.code))
 
@@ -238,9 +315,18 @@ class CommandRunner:
             return Fault.CANNOT_START, f"exit code {ended.code}: a program could not be started"
         if ended.code in _KILLS and not self.command.kill_fails:
             return Fault.KILLED, _KILLS[ended.code]
-        if ended.code and self.only_numbers_judge:
+        if ended.code and (self.only_numbers_judge or self.command.fail_if):
             return Fault.CRASHED, f"exit code {ended.code}, so nothing was measured"
         return None
+
+
+def _judged(result: CommandResult, words: str, *, has_failed: bool) -> CommandResult:
+    execution = replace(result.executions[0], breach=words if has_failed else None)
+    return replace(result, executions=(execution,), judged=words)
+
+
+def _is_relative_path(program: str) -> bool:
+    return Path(program).name != program and not Path(program).is_absolute()
 
 
 def _variable_of(question: str) -> str:

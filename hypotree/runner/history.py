@@ -4,24 +4,20 @@ Results of another command, of another state of the checkout, or recorded by han
 another test, so a diagnosis rests on these counts alone.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from hypotree.engine.counted import counted_records
+from hypotree.evidence.span import Members, Tally
 from hypotree.model.callers import GitContext
 from hypotree.model.evidence import LiveRecord
+from hypotree.model.lab import Execution
 from hypotree.model.readings import Verdict
-from hypotree.planning.diagnosis.results import Members
 from hypotree.runner.command import CommandResult, CommandRunner
+from hypotree.runner.loop import RunSession
 from hypotree.runner.processes import Launcher
 from hypotree.runner.sources import AnswerTable
 from hypotree.store.store import Store
-
-
-@dataclass
-class _Tally:
-    passes: int = 0
-    failures: int = 0
 
 
 class CommandHistory:
@@ -30,15 +26,24 @@ class CommandHistory:
     def __init__(self, runner: CommandRunner, table: AnswerTable) -> None:
         self._runner, self._table = runner, table
         self._repeat = runner.command.repeat
-        self._tallies: dict[Members, _Tally] = {}
+        self.tallies: dict[Members, Tally] = {}
         self._passes_wanted: dict[Members, int] = {}
 
-    def load(self, store: Store, git: GitContext) -> int:
-        """Take in the command's earlier results, and return how many there are."""
+    def resume(self, session: RunSession) -> None:
+        """Take in the command's earlier results, and say how many there are."""
+        git = session.git_context()
+        with session.read() as store:
+            earlier = self._load(store, git)
+        if earlier:
+            session.observer.resumed(earlier, None)
+
+    def _load(self, store: Store, own_checkout: GitContext) -> int:
         members = dict(self._table.configurations(store))
         own = []
         for node_id, record in counted_records(store, members).items():
-            command = self._runner.command_line(self._table.answers(members[node_id]))
+            answers = self._table.answers(members[node_id])
+            command = self._runner.command_line(answers)
+            git = self._runner.context(answers, own_checkout)
             own += [
                 logged
                 for logged in LiveRecord.of(record).results
@@ -49,17 +54,19 @@ class CommandHistory:
         provenances = store.lab.provenances(own)
         attested = [run for each in provenances.values() if (run := each.attestation)]
         for run in attested:
-            self._count(members[run.node_id], [each.exit_code for each in run.executions])
-        return len(attested)
+            self._count(members[run.node_id], run.executions)
+        return (
+            Tally.total(self.tallies.values()).runs if self._runner.counts_runs else len(attested)
+        )
 
     def add(self, members: Members, result: CommandResult) -> None:
         if not result.fault:
-            self._count(members, [each.exit_code for each in result.executions])
+            self._count(members, result.executions)
 
     def verdicts(self) -> dict[Members, Verdict]:
         """A configuration that has passed, but not often enough yet, has none."""
         verdicts = {}
-        for members, tally in self._tallies.items():
+        for members, tally in self.tallies.items():
             has_worked = tally.passes >= self._repeat
             if tally.failures:
                 verdicts[members] = Verdict.CONTESTED if has_worked else Verdict.FAILED
@@ -73,17 +80,17 @@ class CommandHistory:
 
     def unfinished(self) -> list[Members]:
         """The configurations that have only passed so far, and have runs to come."""
-        passing = (members for members, tally in self._tallies.items() if not tally.failures)
+        passing = (members for members, tally in self.tallies.items() if not tally.failures)
         return [members for members in passing if self.runs_left(members) > 0]
 
     def runs_left(self, members: Members) -> int:
-        passes = self._tallies.get(members, _Tally()).passes
+        passes = self.tallies.get(members, Tally()).passes
         return self._passes_wanted.get(members, self._repeat) - passes
 
-    def _count(self, members: Members, exit_codes: list[int | None]) -> None:
-        tally = self._tallies.setdefault(members, _Tally())
-        tally.passes += exit_codes.count(0)
-        tally.failures += any(exit_codes)
+    def _count(self, members: Members, executions: Sequence[Execution]) -> None:
+        passes = sum(each.passed for each in executions)
+        new = Tally(passes, len(executions) - passes)
+        self.tallies[members] = self.tallies.get(members, Tally()).plus(new)
 
 
 @dataclass(frozen=True)

@@ -305,9 +305,13 @@ class ExperimentLoop:
         self._session.observer.finished(len(self._finished), run, result)
         if result.fault and not self._stop and self._is_hopeless(result):
             self._stop = RunEnding(StopReason.NO_RESULT, problem=result.problem)
+        if fault := result.cut_short_by:
+            self._record(run, replace(fault, git=result.git))
 
     def _is_hopeless(self, latest: CommandResult) -> bool:
         """Tell whether the command itself is broken, so that more runs would be wasted."""
+        if self._runner.command.place:
+            return False  # The command differs with the checkout, and the source sees to the ends.
         if latest.fault is Fault.CANNOT_START and latest.exit_code is None:
             return (
                 self._runner.template.has_fixed_program or self._faults_in_a_row() >= _MOST_FAULTS

@@ -8,7 +8,6 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -54,17 +53,14 @@ class Launcher:
         self._lock = threading.Lock()
         self._running: set[int] = set()
         self._closed = False
-        self._reaper = subprocess.Popen(
-            [sys.executable, "-I", "-S", reaper.__file__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=True,
-        )
+        self._watchdog = reaper.Watchdog()
 
     def run(
-        self, arguments: Sequence[str], variables: Mapping[str, str], timeout: float | None
+        self,
+        arguments: Sequence[str],
+        variables: Mapping[str, str],
+        timeout: float | None,
+        folder: Path | None = None,
     ) -> ProcessExit:
         # Files, because a pipe stays open for as long as any stray grandchild holds it.
         with TemporaryFile() as stdout, TemporaryFile() as stderr:
@@ -74,14 +70,15 @@ class Launcher:
                 started = time.monotonic()
                 process = subprocess.Popen(
                     arguments,
-                    env={**os.environ, **variables},
+                    cwd=folder,
+                    env={**os.environ, **variables, **({"PWD": str(folder)} if folder else {})},
                     stdin=subprocess.DEVNULL,
                     stdout=stdout,
                     stderr=stderr,
                     start_new_session=True,
                 )
                 self._running.add(process.pid)
-                self._tell_reaper(f"+{process.pid}")
+                self._watchdog.started(process.pid)
             code = self._wait(process, timeout)
             seconds = time.monotonic() - started
             digests = (digest_of_stream(stdout), digest_of_stream(stderr))
@@ -92,9 +89,9 @@ class Launcher:
             self._closed = True
             for pid in self._running:
                 reaper.kill_group(pid)
-                self._tell_reaper(f"-{pid}")
+                self._watchdog.ended(pid)
             self._running.clear()
-            self._reaper.communicate()
+            self._watchdog.close()
 
     def _wait(self, process: subprocess.Popen[bytes], timeout: float | None) -> int | None:
         code = None
@@ -104,17 +101,12 @@ class Launcher:
             if not self._closed:
                 reaper.kill_group(process.pid)
                 self._running.remove(process.pid)
-                self._tell_reaper(f"-{process.pid}")
+                self._watchdog.ended(process.pid)
             elif code != 0:
                 process.wait()
                 raise Cancelled
         process.wait()
         return code
-
-    def _tell_reaper(self, news: str) -> None:
-        assert self._reaper.stdin
-        with suppress(OSError):  # The run can do without it.
-            self._reaper.stdin.write(f"{news}\n".encode())
 
 
 def _end_of(file: IO[bytes]) -> str:

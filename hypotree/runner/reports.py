@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
-from typing import Literal
 
 from hypotree.model.evidence import Evidence
 from hypotree.model.lab import Provenance
 from hypotree.model.readings import Verdict
+from hypotree.planning.diagnosis.progress import End
 from hypotree.planning.steps import Done, DoneReason
 from hypotree.runner.command import CommandResult
 from hypotree.tools.reply import Reply
@@ -15,9 +15,6 @@ from hypotree.views.bounds import Json
 
 Configuration = dict[str, str]
 """Questions and their answers as they were typed, such as `{"cache": "on"}`."""
-
-End = Literal["bad", "good"]
-"""One of the two configurations that a diagnosis compares."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +54,9 @@ class StopReason(StrEnum):
     NOT_NARROWED = "not_narrowed"
     FLAKY = "flaky"
     CAUSE_FOUND = "cause_found"
+    JUST_AS_FLAKY = "just_as_flaky"
+    NEVER_FAILED = "never_failed"
+    BUDGET_SPENT = "budget_spent"
 
 
 @dataclass(frozen=True)

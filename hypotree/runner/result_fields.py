@@ -14,11 +14,13 @@ def result_fields(result: CommandResult) -> Json:
         fields = {"evidence_kind": "infra", "error_type": result.fault, "message": result.problem}
     elif values := result.values:
         fields = {"samples": values} if values[1:] else {"value": values[0]}
+    elif result.is_counted:
+        fields |= {"runs": len(result.executions), "failures": int(not result.worked)}
     return fields | {
         "duration_s": round(result.seconds, 6),
         "source_ref": result.command,
         "metrics": {"exit_code": result.exit_code},
-        "notes": result.output or None,
+        "notes": "\n".join(filter(None, (result.output, result.breach))) or None,
     }
 
 

@@ -124,9 +124,10 @@ def as_this_process(caller: Caller) -> Caller:
     return replace(caller, owner=owner, client=process.client, host=process.host, pid=process.pid)
 
 
-def search_goal(plan: Plan, goal_id: str | None) -> PlanEntry:
-    """Return the plan's search goal. If it has none, make one that any pass meets."""
-    searches = {entry.node_id: entry for entry in plan.entries if entry.hypothesis.questions}
+def search_goal(plan: Plan, goal_id: str | None, *, everything: bool = False) -> PlanEntry:
+    """Return the plan's search goal. With none, or for `everything`, make one that a pass meets."""
+    entries = () if everything else plan.entries
+    searches = {entry.node_id: entry for entry in entries if entry.hypothesis.questions}
     if goal_id and goal_id not in searches:
         raise Refusal(
             f"{plan.path} has no goal {goal_id!r} that searches questions."
@@ -153,10 +154,13 @@ def search_goal(plan: Plan, goal_id: str | None) -> PlanEntry:
 def runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> CommandRunner:
     """Check the command against the goal's questions and metric, and return its runner."""
     metric = goal.hypothesis.metric
-    if command.pattern is not None and not metric:
+    if command.fail_if:
+        metric = None
+        MetricReader(command.fail_if.metric, command.pattern)  # Refuses a broken pattern now.
+    elif command.pattern is not None and not metric:
         raise PatternWithoutMetric("The plan's goal has no metric for the pattern to read.")
     template = CommandTemplate(command.words, goal.hypothesis.questions)
-    template.check(reads_environment=command.reads_environment)
+    template.check(reads_environment=command.reads_environment, runs_here=not command.place)
     reader = MetricReader(metric.name, command.pattern) if metric else None
     return CommandRunner(command, template, reader, session.git_context)
 

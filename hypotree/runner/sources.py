@@ -66,7 +66,8 @@ class AnswerTable:
 
     def answers(self, members: Collection[str]) -> Configuration:
         """Return the questions and answers that these nodes stand for, in the plan's order."""
-        return dict(meaning for node_id, meaning in self._meaning.items() if node_id in members)
+        found = dict(self._meaning[node_id] for node_id in members if node_id in self._meaning)
+        return {question: found[question] for question in self.ids if question in found}
 
     def is_configuration(self, members: Collection[str]) -> bool:
         return len(self.answers(members)) == len(members) == len(self.ids)

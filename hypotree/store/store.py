@@ -61,7 +61,8 @@ class Store:
         match payload := event.payload:
             case events.NodeArchived(node_id):
                 node = self.graph.node(node_id)
-                touched = [node_id, *self._searched(node.questions), *self._weighed_with(node)]
+                touched = [node_id, *self._searched(node.questions + node.flaky_questions)]
+                touched += self._weighed_with(node)
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
                 self.graph.remove(node_id)
                 self.checks.remove([node_id])
@@ -136,6 +137,8 @@ class Store:
             if node.questions or (before and before.questions):
                 self.graph.mark_search(node)
                 touched += self._searched({*node.questions, *(before.questions if before else ())})
+            if flaky := node.flaky_questions + (before.flaky_questions if before else ()):
+                touched += self._searched(flaky)
             # A goal sets its parents' bar, and an answer's question makes candidates of children.
             if before and (
                 before.is_goal or node.is_goal or before.exclusion_group != node.exclusion_group

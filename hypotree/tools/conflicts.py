@@ -1,6 +1,7 @@
 """Tools that find out why something failed."""
 
 from hypotree.planning.conflicts import conflicts
+from hypotree.planning.diagnosing import diagnosis_to_follow
 from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.planner import suggest
 from hypotree.planning.diagnosis.results import Results
@@ -8,6 +9,7 @@ from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Count
 from hypotree.views.bounds import Json, first_that_fit, without_empty
+from hypotree.views.causes import suggested_run_view
 from hypotree.views.conflicts import conflict_view, contradictions, explanations
 from hypotree.views.diagnosis import suggestion_view
 from hypotree.views.weighing import impossible
@@ -44,4 +46,9 @@ class SuggestDiscriminatingExperiment(Tool):
 
     def run(self, context: RequestContext) -> Json:
         with context.read() as store:
-            return suggestion_view(store, suggest(store))
+            if not (found := diagnosis_to_follow(store)):
+                return suggestion_view(store, suggest(store))
+            diagnosis, progress = found
+            run = progress.next_run
+            parent_ids = [*diagnosis.assignment(run.members).values()] if run else []
+            return suggested_run_view(progress, parent_ids, diagnosis.depth)

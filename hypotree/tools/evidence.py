@@ -13,7 +13,7 @@ from hypotree.model.beliefs import Belief
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import Evidence, EvidenceKind
-from hypotree.model.limits import Depth, Seconds, Success, Value
+from hypotree.model.limits import Depth, RunCount, Seconds, Success, Value
 from hypotree.model.nodes import Regime
 from hypotree.model.text import one_line
 from hypotree.store.store import Store
@@ -58,6 +58,8 @@ class Result(Arguments):
         default=None, description="In place of success: the goal's one metric"
     )
     samples: Many[Value] = Field(default_factory=list, description="Repeated measurements")
+    runs: RunCount = Field(default=0, description="With failures, in place of success")
+    failures: RunCount = 0
     outcome: Outcome | None = Field(default=None, description="In place of success, for a check")
     depth: Depth = Field(default=0, description="How demanding the test was")
     claim_id: Id | None = None
@@ -94,11 +96,21 @@ class Result(Arguments):
         fields.update(artifacts=tuple(self.artifacts), samples=tuple(self.samples))
         fields.update(assumes=tuple(dict.fromkeys(self.assumes)))
         if infra:
-            fields.update(success=None, value=None, samples=(), outcome=None)
+            fields.update(success=None, value=None, samples=(), outcome=None, runs=0, failures=0)
+        elif self.runs or self.failures:
+            fields.update(success=self._success_of_runs())
         evidence = Evidence(
             0, self.node_id or "", self.observed_at or "", self.evidence_kind, **fields
         )
         return recording.ReportedResult(evidence, self.parent_ids or (), self.claim_id)
+
+    def _success_of_runs(self) -> float:
+        if "failures" not in self.model_fields_set or not self.failures <= self.runs > 0:
+            raise Refusal("Give runs and failures together: how often it ran, and how many failed.")
+        success = float(not self.failures)
+        if self.success not in (None, success) or self.value is not None or self.samples:
+            raise Refusal("runs and failures take the place of success, value and samples.")
+        return success
 
 
 class RecordEvidence(Result, Tool):

@@ -11,8 +11,8 @@ from hypotree.model.callers import GitContext
 from hypotree.model.checks import YES_OR_NO
 from hypotree.model.errors import refusals_at
 from hypotree.model.evidence import Evidence
-from hypotree.model.limits import Depth, Fraction, Positive, PositiveCount, Value
-from hypotree.model.nodes import Direction, Edge, EdgeType, Metric, Node, Regime
+from hypotree.model.limits import Depth, Fraction, Positive, PositiveCount, Success, Value
+from hypotree.model.nodes import Diagnose, Direction, Edge, EdgeType, Metric, Node, Regime
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
@@ -39,6 +39,15 @@ class GoalMetric(Arguments):
     name: Id
     direction: Annotated[Direction, LOWER_CASE]
     target: Value | None = Field(default=None, description="Omit to find the best")
+
+
+class GoalDiagnose(Arguments):
+    good: Many[Id] = Field(default_factory=list, description="The answers of a working run")
+    bad: Many[Id] = Field(default_factory=list, description="Of a failing one")
+    ordered: Many[Id] = Field(default_factory=list, description="Groups that are a history")
+    flaky: bool = Field(default=False, description="It fails only at times")
+    bad_rate: Fraction | None = Field(default=None, description="Failure rate, if known")
+    good_rate: Success | None = None
 
 
 class NodeFields(Arguments):
@@ -90,6 +99,7 @@ class NodeFields(Arguments):
     repeatable: bool = Field(default=False, description="Each run of the check is a new draw")
     explains: Id | None = Field(default=None, description="A goal: find what is true in this group")
     confidence: Fraction = Node("", "").confidence
+    diagnose: GoalDiagnose | None = Field(default=None, description="A goal: find what breaks it")
 
     def node_fields(self, *, only_given: bool = False) -> Json:
         """The fields by name, with their values as a `Node` holds them."""
@@ -101,6 +111,9 @@ class NodeFields(Arguments):
 def _as_stored(value: object) -> object:
     if isinstance(value, list):
         return tuple(dict.fromkeys(value))
+    if isinstance(value, GoalDiagnose):
+        given: Json = {name: _as_stored(each) for name, each in value}
+        return Diagnose(**given)
     return Metric(**value.model_dump()) if isinstance(value, GoalMetric) else value
 
 

@@ -9,6 +9,7 @@ from hypotree.commands import handover, leasing, recording
 from hypotree.commands.transaction import Transaction
 from hypotree.evidence.beta import credible_interval
 from hypotree.model.nodes import Node
+from hypotree.planning.diagnosis.progress import NextRun
 from hypotree.planning.planner import next_step
 from hypotree.planning.steps import Done, Step, Target
 from hypotree.store.store import Store
@@ -116,17 +117,26 @@ def _subject(store: Store, target: Target) -> tuple[Node, list[str]]:
 
 
 def _selected(store: Store, target: Target, node: Node, claim_id: str | None) -> Json:
-    return {
-        "status": "SELECTED",
-        "node_id": node.id,
-        "statement": node.statement,
-        "rationale": describe_target(target),
-        "credible_interval": credible_interval(target.alpha, target.beta),
-        "claim_id": claim_id,
-        "reason": "",
-        "min_depth": target.min_depth or None,
-        "same_question_withheld": target.rivals_withheld,
-    } | (combination_view(store, target.assignment) if target.assignment else _outcomes(node))
+    return (
+        {
+            "status": "SELECTED",
+            "node_id": node.id,
+            "statement": node.statement,
+            "rationale": describe_target(target),
+            "credible_interval": credible_interval(target.alpha, target.beta),
+            "claim_id": claim_id,
+            "reason": "",
+            "min_depth": target.min_depth or None,
+            "same_question_withheld": target.rivals_withheld,
+        }
+        | (combination_view(store, target.assignment) if target.assignment else _outcomes(node))
+        | _runs(target)
+    )
+
+
+def _runs(target: Target) -> Json:
+    run = target.purpose
+    return {"runs": run.most_runs} if isinstance(run, NextRun) and run.most_runs else {}
 
 
 def _outcomes(node: Node) -> Json:

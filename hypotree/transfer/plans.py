@@ -7,22 +7,25 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
-from pydantic import ConfigDict, InstanceOf, PlainValidator, TypeAdapter, model_validator
+from pydantic import ConfigDict, Field, InstanceOf, PlainValidator, TypeAdapter, model_validator
 
 from hypotree.commands import editing
 from hypotree.commands.transaction import Transaction
 from hypotree.model.errors import Refusal, did_you_mean, refusals_at
 from hypotree.model.nodes import Edge, Node
-from hypotree.model.text import clip
+from hypotree.model.text import clip, quoted
 from hypotree.project.files import read_yaml
 from hypotree.store.store import Store
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
+from hypotree.tools.fields import Id, Many
 from hypotree.tools.graph import Hypothesis
 from hypotree.views.bounds import Json
 
 # `run` and `import` set it themselves, so a plan that leaves it out has dropped nothing.
 _SET_BY_COMMANDS = frozenset({"testable"})
+# Any number of revisions may work, or none, so one result says nothing about the others.
+HISTORY_FIELDS: Json = {"exclusive": False, "exclusion_closed": False}
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class PlanEntry:
 class Plan:
     path: Path
     entries: tuple[PlanEntry, ...]
+    ordered: tuple[str, ...] = ()
+    """The questions whose answers are a history."""
 
     @property
     def questions(self) -> list[str]:
@@ -53,15 +58,56 @@ def read_plan(path: Path) -> Plan:
     entries: dict[str, PlanEntry] = {}
     with refusals_at(clip(str(path))):
         order = list(sections) if isinstance(sections, dict) else []
-        for place, fields in _WrittenPlan.parse(sections).nodes(order):
+        written = _WrittenPlan.parse(sections)
+        nodes = list(written.nodes(order))
+        answers = _answer_ids(nodes)
+        with refusals_at("ordered"):
+            ordered = tuple(_known(question, answers, "question") for question in written.ordered)
+        for place, fields in nodes:
             with refusals_at(clip(place)):
-                entry = _entry(place, fields)
+                entry = _entry(place, _with_ends(fields, answers, ordered))
                 if (first := entries.setdefault(entry.node_id, entry)) is not entry:
                     raise Refusal(f"{entry.node_id!r} is already at {first.place}. Keep one.")
         if not entries:
             raise Refusal("The plan is empty. Give it `questions:`, `hypotheses:` or a `goal:`.")
         questions = _questions(entries.values())
-        return Plan(path, tuple(_with_search(entry, questions) for entry in entries.values()))
+        return Plan(path, tuple(_with_search(e, questions) for e in entries.values()), ordered)
+
+
+def _answer_ids(nodes: Iterable[tuple[str, Json]]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for _, fields in nodes:
+        if isinstance(question := fields.get("exclusion_group"), str):
+            found.setdefault(question, []).append(str(fields["node_id"]))
+    return found
+
+
+def _known(name: str, among: Collection[str], noun: str) -> str:
+    if name not in among:
+        hint = did_you_mean(name, among) or f" It has {quoted(list(among)) or 'none'}."
+        raise Refusal(f"The plan has no {noun} {clip(name)!r}.{hint}")
+    return name
+
+
+def _with_ends(fields: Json, answers: dict[str, list[str]], ordered: Sequence[str]) -> Json:
+    """Complete a goal's `diagnose`. By default the first answers are good, and the last bad."""
+    given = fields.get("diagnose", False)
+    if not isinstance(given := {} if given in (None, "true") else given, dict):
+        return fields
+    completed = {"ordered": list(ordered)} | given
+    for end, default in (("good", 0), ("bad", -1)):
+        ids = given.get(end) or []
+        if isinstance(ids, dict):
+            ids = [
+                _known(
+                    f"{question}={text}", answers[_known(question, answers, "question")], "answer"
+                )
+                for question, text in ids.items()
+            ]
+        ids = ids if isinstance(ids, list) else [ids]
+        rest = [each[default] for each in answers.values() if not any(i in each for i in ids)]
+        completed[end] = ids + rest
+    return fields | {"diagnose": completed}
 
 
 def _names_and_bodies(body: object) -> Iterator[tuple[str, object]]:
@@ -140,6 +186,7 @@ class _WrittenPlan(Arguments):
     hypotheses: _Nodes = ()
     goal: _Fields | None = None
     goals: _Nodes = ()
+    ordered: Many[Id] = Field(default_factory=list)
 
     @model_validator(mode="before")
     @classmethod
@@ -161,14 +208,16 @@ class _WrittenPlan(Arguments):
             elif section == "goals":
                 for node_id, fields in self.goals:
                     yield f"goals.{node_id}", {"node_id": node_id, "is_goal": True} | fields
-            elif self.goal is not None:
+            elif section == "goal" and self.goal is not None:
                 yield "goal", {"node_id": "goal", "is_goal": True} | self.goal
 
     def _answer_nodes(self) -> Iterator[tuple[str, Json]]:
         for question, answers in self.questions:
             for answer, shared, own in answers:
                 implied = answer_fields(question, answer)
-                fields = implied | shared | own
+                fields = (
+                    implied | (HISTORY_FIELDS if question in self.ordered else {}) | shared | own
+                )
                 configs = [source.get("param_config") or {} for source in (shared, implied, own)]
                 if all(isinstance(config, dict) for config in configs):
                     fields["param_config"] = configs[0] | configs[1] | configs[2]
@@ -195,7 +244,9 @@ def _with_search(entry: PlanEntry, questions: list[str]) -> PlanEntry:
     says_all = goal.questions == ["all"] and "all" not in questions
     if says_all and not questions:
         raise Refusal(f"{entry.place}: It searches all questions, but the plan has none.")
-    is_unwired = goal.is_goal and goal.model_fields_set.isdisjoint({"parent_ids", "questions"})
+    is_unwired = goal.is_goal and goal.model_fields_set.isdisjoint(
+        {"parent_ids", "questions", "diagnose"}
+    )
     return entry.changed(questions=questions) if questions and (says_all or is_unwired) else entry
 
 
@@ -249,6 +300,7 @@ class LoadPlan(Tool):
             new = [entry for entry in entries if entry.node_id not in existing]
             amended = {e.node_id: self._amend(transaction, e, existing[e.node_id]) for e in old}
             editing.declare(transaction, [entry.hypothesis.declaration() for entry in new])
+            _check_order(transaction.store, self.plan)
             new_edges = _edges(new) + self._rewire(transaction, old, planned)
         return {
             "added": [entry.node_id for entry in new],
@@ -312,3 +364,16 @@ def _check_parents(store: Store, entries: Collection[PlanEntry], planned: set[st
                 answer = min((i for i in planned if i.endswith(f"={parent}")), default=None)
                 hint = did_you_mean(answer or parent, planned) or " Add it to the plan."
                 raise Refusal(f"{entry.place}: There is no parent {parent!r}.{hint}")
+
+
+def _check_order(store: Store, plan: Plan) -> None:
+    """A history is in the order of creation, so a revision cannot be put in later."""
+    for question, beliefs in store.beliefs.answers(plan.ordered).items():
+        planned = [e.node_id for e in plan.entries if e.hypothesis.exclusion_group == question]
+        stored = [*filter(set(planned).__contains__, (belief.node_id for belief in beliefs))]
+        if stored != planned:
+            moved = next(mine for mine, its in zip(planned, stored, strict=True) if mine != its)
+            raise Refusal(
+                f"The workspace has the history {question!r} in another order, from {moved!r} on. "
+                "New revisions can only come last. Give the question another name."
+            )

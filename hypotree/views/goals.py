@@ -9,10 +9,12 @@ from hypotree.evidence.best import only_ranks
 from hypotree.model.beliefs import Belief, shown_status
 from hypotree.model.nodes import Node, Status
 from hypotree.model.text import clip
+from hypotree.planning.diagnosing import GoalDiagnosis
 from hypotree.planning.measurements import best_parent
 from hypotree.planning.scope import is_met_within, scope_of
 from hypotree.store.store import Store
 from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
+from hypotree.views.causes import progress_view
 from hypotree.views.weighing import APPROXIMATE, contradiction_views, explanation_view
 
 _ID_LIST_BUDGET = 1500
@@ -83,6 +85,8 @@ def _goal(
 
 def _found(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Json:
     """What a goal of this kind has found so far."""
+    if goal.diagnose:
+        return progress_view(GoalDiagnosis(store, goal).progress())
     if goal.explains:
         return _explanation(store, goal)
     return _search(store, goal, answer_ids) if goal.questions else _ranking(store, goal)

@@ -5,11 +5,11 @@ from dataclasses import asdict
 
 from hypotree.commands.leasing import leased_ids
 from hypotree.model.beliefs import Belief, shown_status
-from hypotree.model.nodes import Node, Status
+from hypotree.model.nodes import Diagnose, Node, Status
 from hypotree.model.readings import Verdict
 from hypotree.model.text import clip
 from hypotree.store.store import Store
-from hypotree.views.bounds import Json, without_empty
+from hypotree.views.bounds import Json, first_that_fit, without_empty
 
 
 def summaries(store: Store, ids: Collection[str]) -> dict[str, Json]:
@@ -82,6 +82,11 @@ def confirmed_depth(belief: Belief) -> int | None:
     return belief.depth if belief.verdict is Verdict.PASSED else None
 
 
+def _diagnose_view(diagnose: Diagnose) -> Json:
+    given = without_empty(asdict(diagnose) | {"questions": None})
+    return {k: first_that_fit(v, 1500) if isinstance(v, tuple) else v for k, v in given.items()}
+
+
 def _fields(node: Node, belief: Belief, parent_ids: list[str], leased: Container[str]) -> Json:
     fields: Json = {
         "id": node.id,
@@ -112,6 +117,7 @@ def _fields(node: Node, belief: Belief, parent_ids: list[str], leased: Container
         "budget": node.budget,
         "patience": node.patience,
         "explains": node.explains,
+        "diagnose": node.diagnose and _diagnose_view(node.diagnose),
         "confidence": node.weighed_questions and node.confidence,
         "outcomes": node.predicts is not None and node.outcomes,
         "repeatable": node.repeatable,

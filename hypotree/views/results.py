@@ -64,6 +64,8 @@ def evidence_view(
         {
             "value": evidence.value,
             "outcome": evidence.outcome,
+            "runs": evidence.runs or None,
+            "failures": evidence.failures if evidence.runs else None,
             "assumes": first_that_fit(evidence.assumes, 2000),
             "metric_name": evidence.metric_name,
             "samples": evidence.samples if whole else first_that_fit(evidence.samples, 2000),
@@ -99,6 +101,8 @@ def measurement(evidence: Evidence) -> str:
     """What a result measured. A value goes by the name of its metric, as in `ms 50`."""
     if evidence.outcome:
         return clip(evidence.outcome, _LONGEST_NAME)
+    if evidence.runs > 1:
+        return f"{evidence.failures} of {evidence.runs} runs failed"
     name = clip(evidence.metric_name or "", _LONGEST_NAME)
     if evidence.samples:
         mean = " ".join(filter(None, ("mean", name, number(fmean(evidence.samples)))))

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from hypotree.evidence.odds import Explanation
 from hypotree.model.text import count_of, quoted
 from hypotree.planning.diagnosis.planner import Experiment
+from hypotree.planning.diagnosis.progress import NextRun
 from hypotree.planning.steps import CombinationRequest, Coverage, Done, DoneKind, Purpose, Target
+from hypotree.views.causes import describe_progress, describe_run
 from hypotree.views.diagnosis import describe_experiment
 
 
@@ -179,6 +181,7 @@ _ENDINGS = {
         "Ask why it is not.",
         commands=(_WHY, _WIRE),
     ),
+    DoneKind.DIAGNOSIS_STUCK: _Wording("The diagnosis for {about} cannot go on."),
     DoneKind.GOAL_UNREACHABLE: _Wording(
         "{about} needs something that is ruled out, or that missed its target.",
         "Create another approach and wire it to the goal, and remove the dead edge.",
@@ -197,6 +200,7 @@ _ENDINGS = {
         "Take the best, wire more to it, or give its metric a target.",
         commands=(_WIRE,),
     ),
+    DoneKind.NO_CAUSE_TO_FIND: _Wording("The diagnosis for {about} found no cause."),
     DoneKind.NOTHING_LEFT: _Wording("Nothing is left to test."),
 }
 
@@ -245,6 +249,7 @@ def ending_for_agents(done: Done) -> str:
         _fill(wording.agent_advice or wording.advice, done),
         _best(done),
         *map(describe_lead, done.leads),
+        *map(describe_progress, done.diagnoses),
         _doubts(done),
         _convictions(done),
         _deductions(done),
@@ -261,6 +266,7 @@ def ending_for_people(done: Done, *, with_best: bool = True) -> str:
         _fill(wording.advice, done),
         _best(done) if with_best else "",
         *map(describe_lead, done.leads),
+        *map(describe_progress, done.diagnoses),
         _doubts(done),
         _convictions(done),
         _deductions(done),
@@ -275,8 +281,12 @@ def commands_for(done: Done) -> list[CommandHint]:
 
 
 def _purpose(
-    purpose: Purpose | Experiment, chance: float | None = None, metrics: tuple[str, ...] = ()
+    purpose: Purpose | Experiment | NextRun,
+    chance: float | None = None,
+    metrics: tuple[str, ...] = (),
 ) -> str:
+    if isinstance(purpose, NextRun):
+        return describe_run(purpose)
     if not isinstance(purpose, Purpose):
         return describe_experiment(purpose)
     # A chance is an estimate, even where it has come out as 0 or 1.

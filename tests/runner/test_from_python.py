@@ -85,7 +85,7 @@ def test_a_diagnosis_names_the_cause_from_any_thread(workspace, plan):
 
 
 def test_an_ending_names_what_is_in_the_way(workspace, plan):
-    ending = run_diagnosis(workspace, ADA, plan(GRID), script("true")).ending
+    ending = run_diagnosis(workspace, ADA, plan(GRID), script("true"), bad={"a": "2"}).ending
     assert (ending.reason, ending.end) == ("wrong_end", "bad")
     resting = plan(GRID + "hypotheses: [built]\ngoal: {questions: all, parent_ids: built}")
     ending = run_search(workspace, ADA, resting, script("true"), fresh=True).ending

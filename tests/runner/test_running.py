@@ -278,5 +278,8 @@ def test_results_of_another_command_support_no_cause_and_are_kept(cli):
 
 
 def test_ends_that_are_not_as_claimed_are_reported(cli):
-    assert "works. Give another with --bad" in diagnose(cli, "none", exits=4)["message"]
+    assert (
+        "works. Give another with --bad"
+        in diagnose(cli, "none", "--bad", "a=1", exits=4)["message"]
+    )
     assert "no answer '2'" in cli.error(*arguments(FLAGS, "", "--bad", "a=2", questions="abcde"))

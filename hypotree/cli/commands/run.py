@@ -8,8 +8,9 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
+from hypotree.cli import run_options as option
 from hypotree.cli.client import Client
-from hypotree.cli.options import AsJson, ExitCode
+from hypotree.cli.options import AsJson
 from hypotree.cli.results import Assumes
 from hypotree.cli.run_output import (
     ProgressPrinter,
@@ -19,20 +20,14 @@ from hypotree.cli.run_output import (
 )
 from hypotree.model.errors import Refusal
 from hypotree.runner.command import UserCommand
-from hypotree.runner.diagnosis import run_diagnosis
+from hypotree.runner.diagnosis import DiagnosisOptions, run_diagnosis
+from hypotree.runner.failure_condition import FailureCondition
 from hypotree.runner.processes import DEFAULT_MEGABYTES, Isolation
-from hypotree.runner.reports import Configuration, RunConclusion
+from hypotree.runner.reports import Configuration
 from hypotree.runner.runs import PatternWithoutMetric, run_node, run_search
 from hypotree.tools.targets import MOST_TARGETS
-from hypotree.transfer.plans import read_plan
+from hypotree.transfer.plans import Plan, read_plan
 
-_EXIT_CODES = {
-    RunConclusion.FOUND: 0,
-    RunConclusion.UNCONFIRMED: ExitCode.FINISHED,
-    RunConclusion.NOT_FOUND: ExitCode.FINISHED,
-    RunConclusion.STUCK: ExitCode.STUCK,
-}
-_DIAGNOSIS = "Diagnosis"
 _RIGOUR = "Rigour"
 
 
@@ -49,36 +44,32 @@ def run(
     jobs: Annotated[
         int, Option("--jobs", "-j", min=1, max=MOST_TARGETS, metavar="N", help="Run N at once.")
     ] = 1,
-    timeout: Annotated[
-        float | None, Option(min=0.001, metavar="SECONDS", help="Kill a run that takes longer.")
-    ] = None,
-    repeat: Annotated[
-        int, Option(min=1, max=10_000, metavar="N", help="Run each configuration N times.")
-    ] = 1,
-    pattern: Annotated[
-        str | None, Option(metavar="REGEX", help="Its group is the metric's value.")
-    ] = None,
+    timeout: option.Timeout = None,
+    repeat: option.Repeat = 1,
+    pattern: option.Pattern = None,
     env: Annotated[
         bool, Option("--env", help="The command reads HYPOTREE_ANSWER_<QUESTION>.")
     ] = False,
-    kill_fails: Annotated[
-        bool, Option("--kill-fails", help="A kill, as when memory runs out, is a failure.")
-    ] = False,
+    kill_fails: option.KillFails = False,
     goal_id: Annotated[
         str | None, Option("--goal", metavar="ID", help="Which of the plan's searches.")
     ] = None,
-    fresh: Annotated[bool, Option("--fresh", help="Take back the earlier runs first.")] = False,
+    fresh: option.Fresh = False,
     assumes: Assumes = None,
     diagnose: Annotated[
         bool,
-        Option("--diagnose", help="Find the fewest answers that fail.", rich_help_panel=_DIAGNOSIS),
+        Option(
+            "--diagnose",
+            help="Find the fewest answers that fail.",
+            rich_help_panel=option.DIAGNOSIS,
+        ),
     ] = False,
     bad: Annotated[
         list[str] | None,
         Option(
             metavar="Q=A,…",
             help="It fails. By default, the last answers.",
-            rich_help_panel=_DIAGNOSIS,
+            rich_help_panel=option.DIAGNOSIS,
         ),
     ] = None,
     good: Annotated[
@@ -86,9 +77,15 @@ def run(
         Option(
             metavar="Q=A,…",
             help="It works. By default, the first answers.",
-            rich_help_panel=_DIAGNOSIS,
+            rich_help_panel=option.DIAGNOSIS,
         ),
     ] = None,
+    fail_if: option.FailIf = None,
+    flaky: option.Flaky = False,
+    confidence: option.Confidence = None,
+    bad_rate: option.BadRate = None,
+    good_rate: option.GoodRate = None,
+    budget: option.Budget = None,
     node_id: Annotated[
         str | None,
         Option(
@@ -128,7 +125,8 @@ def run(
     It exits with 0 when it found what it looked for, 3 when it ended without,
     and 4 when it cannot go on until you act.
     """
-    diagnose = diagnose or bool(bad or good)
+    options = DiagnosisOptions(flaky, confidence, bad_rate, good_rate, budget)
+    diagnose = diagnose or bool(bad or good) or fail_if is not None or options != DiagnosisOptions()
     if memory and not isolate:
         raise BadParameter("it is a limit of --isolate.", param_hint="--memory")
     workspace, caller = client.workspace, client.caller
@@ -142,20 +140,26 @@ def run(
         attested_files=attest or (),
         kill_fails=kill_fails,
         assumes=assumes or (),
+        fail_if=None if fail_if is None else FailureCondition.parse(fail_if),
     )
     if node_id is not None:
         if diagnose or goal_id or fresh or env or jobs > 1:
             raise BadParameter("the options of a search do not apply.", param_hint="--node")
         tested = run_node(workspace, caller, node_id, command, observer=ProgressPrinter(client))
         show_node_report(tested, as_json=as_json)
-        raise Exit(_EXIT_CODES[tested.conclusion])
+        raise Exit(option.EXIT_CODES[tested.conclusion])
 
     if not command.words:
         raise BadParameter("give the plan, then -- and the command.", param_hint="COMMAND")
     plan = read_plan(Path(words[0]))
     start = (
-        partial(run_diagnosis, bad=_parse_answers(bad or []), good=_parse_answers(good or []))
-        if diagnose
+        partial(
+            run_diagnosis,
+            options=options,
+            bad=_parse_answers(bad or []),
+            good=_parse_answers(good or []),
+        )
+        if diagnose or _asks_for_diagnosis(plan, goal_id)
         else run_search
     )
     try:
@@ -175,8 +179,12 @@ def run(
             "the plan's goal has no metric to read.", param_hint="--pattern"
         ) from None
     (show_report_as_json if as_json else show_report)(client, report)
-    ending = report.ending
-    raise Exit(128 + ending.signal if ending.signal else _EXIT_CODES[ending.conclusion])
+    raise option.exit_for(report.ending)
+
+
+def _asks_for_diagnosis(plan: Plan, goal_id: str | None) -> bool:
+    goals = [entry.hypothesis for entry in plan.entries if goal_id in (None, entry.node_id)]
+    return any(goal.diagnose for goal in goals) and not any(goal.questions for goal in goals)
 
 
 def _parse_answers(lists: Sequence[str]) -> Configuration:

@@ -4,14 +4,10 @@ A real command needs an answer to every question. So the answers that the two sh
 and any other member is only ever swapped for the working configuration's answer, never dropped.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from hypotree.asp.terms import quote
-from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.conclusions import conclude
-from hypotree.model.atoms import Atom
-from hypotree.model.beliefs import Belief
+from hypotree.engine.diagnosing import CausesBetween
 from hypotree.model.readings import Verdict
 from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.experiments import Experiment, ExperimentChooser, Possibilities
@@ -35,21 +31,15 @@ class Contrast:
         avoid: Collection[Members] = (),
     ) -> None:
         self._fixed, self._varied = bad & good, bad - good
-        self._results = _ResultsBetween(store, bad, good, verdicts)
+        between = CausesBetween(store, bad, good, verdicts)
+        self.causes = between.causes
+        """Each minimal cause in the failure, with the whole configuration that shows it."""
+        self._results = _ResultsBetween(store, between)
         self._narrowing = Narrowing(self._results)
         self._possible = _WholeConfigurations(store, self._narrowing, good, self._fixed, avoid)
         self._investigation = next(
             (i for i in self._narrowing.investigations if i.failure.members == self._varied), None
         )
-
-    @property
-    def causes(self) -> dict[Members, Members]:
-        """Each minimal cause in the failure, with the whole configuration that shows it."""
-        if len(self._varied) == 1:  # The two ends are the whole experiment.
-            return {self._varied: self._varied | self._fixed}
-        shown = {run.node_id: run.members | self._fixed for run in self._results.failures}
-        found = (cause for cause in self._narrowing.causes if cause.members <= self._varied)
-        return {cause.members: shown[cause.shown_by] for cause in found}
 
     @property
     def suspects(self) -> Members:
@@ -109,34 +99,11 @@ class _WholeConfigurations(Possibilities):
 
 
 class _ResultsBetween(Results):
-    """The given results that lie between the two ends, without the fixed members, `bad` first."""
+    """The given results that lie between the two ends, without the fixed members."""
 
-    def __init__(
-        self, store: Store, bad: Members, good: Members, verdicts: Mapping[Members, Verdict]
-    ) -> None:
+    def __init__(self, store: Store, between: CausesBetween) -> None:
         super().__init__(store)
-        self.beliefs = store.beliefs.of(bad | good)
-        between = sorted((each for each in verdicts if each <= bad | good), key=bad.__ne__)
-        # A line break keeps these names apart from every node's.
-        runs: list[tuple[Verdict | None, Run]] = [
-            (verdicts[members], Run(f"run\n{number}", members - (bad & good), 0))
-            for number, members in enumerate(between)
-        ]
-        self._index(runs, _findings_about(store, runs, self.beliefs))
-
-
-def _findings_about(
-    store: Store, runs: Sequence[tuple[Verdict | None, Run]], answers: Mapping[str, Belief]
-) -> list[Atom]:
-    def facts() -> Iterator[str]:
-        for node_id, belief in answers.items():
-            me = quote(node_id)
-            yield f"node({me}).untestable({me}).answer({me},{quote(belief.question or '')})."
-        for time, (verdict, run) in enumerate(runs):
-            me = quote(run.node_id)
-            yield f"node({me}).composed({me}).{verdict}({me},0).observed({me},(0,0,{time}))."
-            yield from (f"depends({me},{quote(member)})." for member in run.members)
-
-    conclusions = conclude(rules_in_force(store), "".join(facts()))
-    found = (conclusions[run.node_id].findings for _, run in runs if run.node_id in conclusions)
-    return [atom for findings in found for atom in findings]
+        self.beliefs = between.answers
+        self._index(
+            [(v, Run(name, members, 0)) for v, name, members in between.runs], between.findings
+        )

@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from hypotree.evidence.span import Members
 from hypotree.model.atoms import Atom
 from hypotree.model.nodes import DEAD
 from hypotree.model.readings import Verdict
@@ -12,7 +13,7 @@ from hypotree.planning.conflicts import CAUSE_FINDINGS, causes_in, leads_in
 from hypotree.planning.trials import Trials
 from hypotree.store.store import Store
 
-Members: TypeAlias = frozenset[str]
+__all__ = ["Members", "Results", "Run", "Runs"]
 
 
 class Run(NamedTuple):
@@ -72,7 +73,7 @@ class Results:
         runs = [(b.verdict, Run(b.node_id, members, b.depth)) for members, b in tested if members]
         self._index(runs, store.beliefs.findings("lead", *CAUSE_FINDINGS))
 
-    def _index(self, runs: list[tuple[Verdict | None, Run]], findings: list[Atom]) -> None:
+    def _index(self, runs: Sequence[tuple[Verdict | None, Run]], findings: list[Atom]) -> None:
         self.causes, self.leads = causes_in(findings), leads_in(findings)
         self.failures = [run for verdict, run in runs if verdict is Verdict.FAILED]
         self.failed_combinations = [run for run in self.failures if len(run.members) > 1]
