@@ -3,6 +3,7 @@
 import typer
 
 from eval.commands import (
+    checks,
     cost,
     diagnose,
     flaky,
@@ -29,6 +30,7 @@ app.command("cost")(cost.run)
 app.command("diagnose")(diagnose.run)
 app.command("flaky")(flaky.flaky)
 app.command("bisect")(flaky.bisect)
+app.command("checks")(checks.run)
 app.command("honesty")(honesty.run)
 app.command("scale")(scale.run)
 app.command("table")(table.run)

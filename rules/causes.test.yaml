@@ -80,10 +80,18 @@ a member that is needed in two companies is a cause, which is stated once:
   given: *flags
   results: {a1+b1: 0, a0+b1: 1, a1+b0: 0, a0+b0: 1}
   holds:
-    - cause(a1+b0, a1)
+    - cause(a1+b1, a1)
   lacks:
-    - cause(a1+b1, _)
-    - lead(a1+b1, _, _)
+    - cause(a1+b0, _)
+    - lead(a1+b0, _, _)
+
+in a search, an answer that failed in two companies may be two clashes:
+  given:
+    <<: *flags
+    goal: {is_goal: true, questions: [a, b]}
+  results: {a1+b1: 0, a0+b1: 0.5, a1+b0: 0, a0+b0: 0.5}
+  lacks:
+    - cause(_, _)
 
 one failure can give two leads:
   given: *flags

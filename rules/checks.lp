@@ -46,7 +46,7 @@ unavailable(Clue) :- clue(Clue).
 %= helped(Check, Outcome, Node): something else that can hold beside {Node} may make {Check} give {Outcome}
 %= exclusive_answer(Node, Question): {Node} is an answer to {Question}, of which only one is true
 %= impossible_with(Check, Outcome, Node): {Check} cannot give {Outcome} if {Node} is true
-%= lapsed(Node, Id): {Node} was restarted after result {Id}
+%= lapsed(Node, Id): {Node} was set by hand or superseded after result {Id}
 %= ruled_out_by(Node, Id): result {Id} rules out {Node}
 
 %! names_as_forbidding: {Check} has a forecast for {Node}

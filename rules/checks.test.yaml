@@ -14,7 +14,7 @@ a later override or superseding result sets a clue aside:
     - it stalls offline and idle: {rules_out: [dns, disk]}
     - dns: {override: UNTESTED}
     - disk: {success: 1, supersedes: true}
-  expect: {dns: EXHAUSTED, disk: VERIFIED}
+  expect: {dns: UNTESTED, disk: VERIFIED}
 
 an earlier override does not:
   given: *three

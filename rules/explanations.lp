@@ -12,8 +12,8 @@
 
 %! met_by_odds: {Explanation} is {Chance} likely, if the priors and forecasts are right, and {Goal} asks for {Confidence}
 met(Goal) :-
-    goal(Goal), likeliest(Goal, Explanation, Chance, Has), asks_for(Goal, Confidence, Needs),
-    Has >= Needs, results_weighed(Goal, Count), Count >= 1, not contradictory(Goal),
+    goal(Goal), likeliest(Goal, Explanation, Chance, Billionths), asks_for(Goal, Confidence, Needed),
+    Billionths >= Needed, results_weighed(Goal, Count), Count >= 1, not contradictory(Goal),
     not failures_alone(Goal, _), delivers(Premise, Goal) : depends(Goal, Premise).
 
 % --- A goal with a good and a bad configuration is met by a cause of the difference
@@ -26,8 +26,8 @@ met(Goal) :-
 % Where two causes share a member, the odds favour that member alone. But it never fails alone.
 %! met_by_likely_cause: {Cause} is {Chance} likely to cause the flaky failure, and was seen to fail alone; {Goal} asks for {Confidence}
 met(Goal) :-
-    goal(Goal), likeliest(Goal, Cause, Chance, Has), asks_for(Goal, Confidence, Needs), Has >= Needs,
-    failures_alone(Goal, Failures), Failures >= 1, results_weighed(Goal, _),
+    goal(Goal), likeliest(Goal, Cause, Chance, Billionths), asks_for(Goal, Confidence, Needed),
+    Billionths >= Needed, failures_alone(Goal, Failures), Failures >= 1, results_weighed(Goal, _),
     delivers(Premise, Goal) : depends(Goal, Premise).
 
 %! met_by_shown_cause: {Cause} is deduced to be a cause, taking each result as repeatable

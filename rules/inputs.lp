@@ -84,7 +84,7 @@
 #defined observed/2.
 %= stale(Node): {Node} passed at another commit than the one checked out
 #defined stale/1.
-%= metric(Node, Name, Milli): {Node} measured {Name} at {Milli} thousandths
+%= metric(Node, Name, Milli): {Node} measured {Name} at {Milli} thousandths in its standing result
 #defined metric/3.
 %= errors_in_a_row(Node, Count): the last {Count} attempts to test {Node} hit infrastructure errors
 #defined errors_in_a_row/2.

@@ -69,6 +69,11 @@ PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
         "undo": "recording:undo",
         "steer": "editing:steer",
     },
+    "Weigh clues": {
+        "observe": "weighing:observe",
+        "check": "weighing:check",
+        "weigh": "weighing:weigh",
+    },
     "Look": {
         "status": "status:status",
         "brief": "looking:brief",

@@ -10,6 +10,7 @@ from hypotree.model.reasons import reason_in_words
 from hypotree.model.text import count_of
 from hypotree.tools.reply import Reply
 from hypotree.views.bounds import Json, compact, without_empty
+from hypotree.views.steps import percent
 
 MOST_LISTED = 30
 
@@ -27,6 +28,14 @@ def show_changes(reply: Reply) -> None:
     show_rest(reply.changes)
     for warning in reply.warnings:
         warn(warning)
+
+
+def show_odds(reply: Reply) -> None:
+    """Show the new odds, if a clue or an outcome gave any."""
+    for odds in reply.result.get("odds", ()):
+        rows = [(percent(each["probability"]), each["node_id"]) for each in odds["hypotheses"]]
+        rows += [(percent(odds["unlisted"]), "none of these")] if "unlisted" in odds else []
+        show_columns(rows, indent=2)
 
 
 def show_effects(reply: Reply) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
+from hypotree.model.checks import Strength
 from hypotree.views.bounds import Json
 
 RESULTS_IN_WORDS = "pass, fail, infra or a score from 0 to 1"
@@ -30,6 +31,19 @@ Assumes = Annotated[
 Where = Annotated[
     str | None,
     Option(metavar="QUERY", help='Take back what matches, as in label(Id, "source_ref", "v1").'),
+]
+
+Supports = Annotated[
+    list[str] | None, Option(metavar="NODE", help="The clue makes it likelier. Repeatable.")
+]
+Against = Annotated[
+    list[str] | None, Option(metavar="NODE", help="The clue makes it less likely. Repeatable.")
+]
+RulesOut = Annotated[
+    list[str] | None, Option(metavar="NODE", help="The clue refutes it for certain. Repeatable.")
+]
+ClueStrength = Annotated[
+    Strength, Option(metavar="WORD", help="weak, moderate or strong: a factor of 2, 4 or 16.")
 ]
 
 Value = Annotated[float | None, Option(metavar="X", help="In place of RESULT: the goal's metric.")]

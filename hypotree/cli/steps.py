@@ -24,14 +24,15 @@ def record_command(
     *,
     as_value: bool = False,
     metrics: Sequence[str] = (),
+    result: str = "pass",
 ) -> str:
     options = ["--depth", str(depth)] if depth else []
     options += [word for name in metrics for word in ("--metric", f"{name}=NUMBER")]
     if as_value:
         options += ["--value", "NUMBER"]
-    if any(node_id.startswith("-") for node_id in node_ids):
+    if any(node_id.startswith("-") for node_id in (*node_ids, result)):
         options.append("--")
-    return client.command("record", *options, *node_ids, *(() if as_value else ("pass",)))
+    return client.command("record", *options, *node_ids, *(() if as_value else (result,)))
 
 
 def show_how_to_begin(client: Client) -> None:

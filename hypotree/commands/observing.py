@@ -13,7 +13,7 @@ from hypotree.model.checks import SEEN, YES_OR_NO, Clue, Forecast, chances_of, i
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.events import NodeAmended, NodeDeclared
 from hypotree.model.evidence import Evidence
-from hypotree.model.nodes import Node
+from hypotree.model.nodes import DEFAULT_CONFIDENCE, Node
 from hypotree.model.text import quoted
 from hypotree.store.store import Store
 
@@ -58,12 +58,11 @@ def add_forecasts(transaction: Transaction, expected: Mapping[str, Mapping[str, 
 
 def check_alone(node: Node) -> None:
     """What can be said of a check, a clue or a goal that explains, without the graph."""
-    plain = Node(node.id, "")
     if node.explains and not node.is_goal:
         raise Refusal(f"Only a goal explains a question. Set is_goal on {node.id!r}.")
     if node.explains and (node.questions or node.metric or node.target_metric):
         raise Refusal(f"{node.id!r} has explains, so it takes no questions, metric or target.")
-    if node.confidence != plain.confidence and not (node.explains or node.diagnose):
+    if node.confidence != DEFAULT_CONFIDENCE and not (node.explains or node.diagnose):
         raise Refusal(f"confidence belongs to a goal that odds meet. Give {node.id!r} explains.")
     if not (node.exclusive or node.exclusion_group):
         raise Refusal(f"exclusive is about a question. Give {node.id!r} an exclusion_group.")

@@ -49,7 +49,8 @@ def facts_of(inputs: NodeInputs, optional: Collection[str], rules: RuleSet) -> s
     if inputs.steering:
         facts.append(f"{inputs.steering}({me})")
     facts += _recorded(inputs.standing, me)
-    if restart := inputs.measured.record.restart:
+    # The stored facts of an older store must stay what a replay under its rules gives.
+    if (restart := inputs.measured.record.restart) and "checks.lp" in rules.builtin:
         facts.append(f"restarted({me},{time_term(time_of(restart), restart.seq)})")
     if node.is_check:
         facts += _of_check(inputs, me)
@@ -127,10 +128,10 @@ def _of_check(inputs: NodeInputs, me: str) -> Iterator[str]:
 
 def _of_forecasts(check: Node, outcome: str, subject: str) -> Iterator[str]:
     """Only a chance of 0 makes anything certain, so with none the rules are told nothing."""
-    chances, otherwise = forecasts_of(check, outcome)
-    if otherwise and all(chances.values()):
+    node_ids, chances, otherwise = forecasts_of(check, outcome)
+    if otherwise and all(chances):
         return
-    for node_id, chance in chances.items():
+    for node_id, chance in zip(node_ids, chances, strict=True):
         yield f"{'allows' if chance else 'forbids'}({subject},{quote(node_id)})"
     if not otherwise:
         yield f"forbids_otherwise({subject})"

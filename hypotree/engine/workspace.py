@@ -15,7 +15,7 @@ from hypotree.project.config import Config
 from hypotree.project.git import Repository
 from hypotree.project.identity import Identity
 from hypotree.project.project import Project
-from hypotree.store import locations
+from hypotree.store import locations, tables
 from hypotree.store.store import Store
 
 if TYPE_CHECKING:
@@ -84,8 +84,8 @@ class Workspace:
                     yield empty
                 return
             store = self._opened()
-            with store.db.transaction(write=write):
-                yield store
+            with store.db.transaction(write=write), tables.up_to_date(store.db) as db:
+                yield store if db is store.db else Store(db)
 
     def as_of(self, time: str) -> "Workspace":
         """A read-only copy in memory, as this was at that time."""

@@ -4,8 +4,10 @@ A dead hypothesis is false, and one with a pass of its own is true. No other sta
 and the odds never set a hypothesis's status. `weighing.py` adds the observations.
 """
 
+from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from hypotree.model.beliefs import Belief
@@ -13,6 +15,8 @@ from hypotree.model.checks import chances_of
 from hypotree.model.nodes import DEAD, UNSETTLED, Node
 from hypotree.model.readings import Verdict
 
+# Something that is expected to tell less than this is not worth running.
+LEAST_BITS = 1e-4
 _LEAST_SHARE = 0.05
 _PRIOR_ALONE = 0.5
 _PRIOR_OF_ONE_AMONG_SEVERAL = 0.2
@@ -47,12 +51,29 @@ class Explanation(NamedTuple):
     chance: float
 
 
+class Forecasts(NamedTuple):
+    """The chance of an outcome if each named hypothesis alone is true, and if none of them is."""
+
+    node_ids: tuple[str, ...]
+    chances: Sequence[float]
+    otherwise: float
+
+
 class Observation(NamedTuple):
     """A clue, or one outcome of a check, with the results that gave it."""
 
     check: Node
     outcome: str
     result_ids: tuple[int, ...]
+
+
+class Option(NamedTuple):
+    """A check or a direct test. One that is a `last_resort` is run only when no other helps."""
+
+    outcomes: int
+    cost: float
+    repeatable: bool = False
+    last_resort: bool = False
 
 
 @dataclass(frozen=True)
@@ -119,13 +140,28 @@ def shares(answers: Sequence[Belief]) -> dict[str, float]:
     return {answer.node_id: (answer.prior or unstated) / total for answer in answers}
 
 
-def forecasts_of(check: Node, outcome: str) -> tuple[dict[str, float], float]:
-    """The chance of an outcome if each named hypothesis alone is true, and if none of them is."""
-    at, outcomes = check.outcomes.index(outcome), check.outcomes
-    named = {
-        i: chances_of(forecast, outcomes)[at] for i, forecast in (check.predicts or {}).items()
-    }
-    return named, chances_of(check.otherwise, outcomes)[at]
+def forecasts_of(check: Node, outcome: str) -> Forecasts:
+    return _forecasts(_Identity(check))[check.outcomes.index(outcome)]
+
+
+@dataclass(frozen=True)
+class _Identity:
+    """A key for one node object, which is quicker to hash than hundreds of forecasts."""
+
+    node: Node
+
+    def __hash__(self) -> int:
+        return id(self.node)
+
+
+@lru_cache(maxsize=1024)
+def _forecasts(key: _Identity) -> list[Forecasts]:
+    check, predicts = key.node, key.node.predicts or {}
+    named = [chances_of(forecast, check.outcomes) for forecast in predicts.values()]
+    return [
+        Forecasts(tuple(predicts), array("d", [chances[at] for chances in named]), otherwise)
+        for at, otherwise in enumerate(chances_of(check.otherwise, check.outcomes))
+    ]
 
 
 def as_beta(chance: float, weight: float = 0.0) -> tuple[float, float]:

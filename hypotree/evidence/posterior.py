@@ -4,7 +4,7 @@ An explanation is a set of true hypotheses. They are numbered here, and `weighin
 numbers stand for. Each observation multiplies an explanation's weight by one `Factor`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -37,10 +37,11 @@ class Choice(NamedTuple):
 
 
 class Term(NamedTuple):
-    """`scale`, times the number for each true hypothesis. It is 0 unless all of `needs` hold."""
+    """`scale`, times a number for each of `hypotheses` that is true. It needs all of `needs`."""
 
     scale: float
-    if_true: Mapping[int, float] = {}
+    hypotheses: Sequence[int] | NDArray[np.intp] = ()
+    numbers: Floats | float = 0.0
     needs: Sequence[int] = ()
 
 
@@ -65,7 +66,7 @@ class Factors:
             np.zeros((len(terms), hypotheses)),
         )
         for row, term in enumerate(terms):
-            if_true[row, list(term.if_true)] = list(term.if_true.values())
+            if_true[row, np.asarray(term.hypotheses, dtype=np.intp)] = term.numbers
             if term.needs:
                 self._if_false[row, list(term.needs)] = _NEVER
         self._gain = np.maximum(_log(if_true), _NEVER) - self._if_false
@@ -235,8 +236,8 @@ def _every_explanation(choices: Sequence[Choice], hypotheses: int) -> tuple[Trut
         weights = np.add.outer(weights, _log(np.array(choice.priors)[possible])).ravel()
     truths, run = np.zeros((len(weights), hypotheses), dtype=bool, order="F"), len(weights)
     for choice, possible in zip(choices, options, strict=True):
-        run //= max(len(possible), 1)
-        picks = np.resize(possible.repeat(run), len(weights))
+        run //= len(possible)
+        picks = np.tile(possible.repeat(run), len(weights) // (run * len(possible)))
         truths[:, list(choice.hypotheses)] = picks[:, None] == np.arange(len(choice.hypotheses))
     return truths, weights
 
@@ -250,17 +251,17 @@ def _sample(choices: Sequence[Choice], factors: Factors, repeats: Floats) -> tup
     priors = [np.array(choice.priors) / sum(choice.priors) for choice in choices]
     options = [factors.options(choice) for choice in choices]
     to_come = _products_before([p @ o for p, o in zip(priors, options, strict=True)][::-1])[::-1]
-    terms, weights = np.ones((1, 2 * len(factors))), np.zeros(1)
+    terms, weights = np.ones((2 * len(factors), 1)), np.zeros(1)
     steps = []
     for prior, table, ahead in zip(priors, options, to_come, strict=True):
         picks, parents = np.divmod(np.arange(len(prior) * len(weights)), len(weights))
-        terms = (table[:, None] * terms).reshape(len(picks), -1)
-        promise = _log_product(factors.summed(terms * ahead), repeats)
+        terms = (table.T[:, :, None] * terms[:, None]).reshape(len(terms), len(picks))
+        promise = _log_product(factors.summed(terms.T * ahead), repeats)
         promising = (_log(prior)[:, None] + weights).ravel() + promise
         if promising.max() == -np.inf:
             return np.zeros((1, 0), dtype=bool), promising[:1]
         kept, thinned = _thinned(np.exp(promising - promising.max()), _SAMPLE)
-        terms, weights = terms[kept], np.log(thinned) - promise[kept]
+        terms, weights = terms.take(kept, axis=1), np.log(thinned) - promise[kept]
         steps.append((picks[kept], parents[kept]))
     truths = np.zeros((len(weights), factors.hypotheses), dtype=bool)
     lineage = np.arange(len(weights))
@@ -297,8 +298,8 @@ def _portions(shape: tuple[int, ...]) -> Iterator[slice]:
 
 
 def _log_product(values: Floats, powers: Floats) -> Floats:
-    """Of each row. A power of 0 leaves even a value of 0 out."""
-    logs: Floats = (_log(values[:, powers > 0]) * powers[powers > 0]).sum(axis=1)
+    """Of each row."""
+    logs: Floats = (_log(values) * powers).sum(axis=1)
     return logs
 
 

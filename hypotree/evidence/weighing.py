@@ -10,9 +10,11 @@ from math import log2
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypotree.evidence import odds, posterior
-from hypotree.evidence.odds import Case, Explanation, Observation, Odds, Question
+from hypotree.evidence.lookahead import Lookahead
+from hypotree.evidence.odds import Case, Explanation, Observation, Odds, Option, Question
 from hypotree.evidence.posterior import Choice, Factor, Factors, Posterior, Term
 from hypotree.model.beliefs import RULED_OUT, Belief
 from hypotree.model.checks import YES, Clue, is_yes_or_no
@@ -42,6 +44,7 @@ class Weighing:
         self._ids = list(self._beliefs)
         self._index = {node_id: at for at, node_id in enumerate(self._ids)}
         self._truths = {i: odds.truth_of(belief) for i, belief in self._beliefs.items()}
+        self._places: dict[tuple[str, ...], NDArray[np.intp]] = {}
         self._seen = [self._factor_of(each) for each in case.observations]
 
     def odds(self, question: Question) -> Odds:
@@ -82,10 +85,40 @@ class Weighing:
         ends = list(accumulate(len(check.outcomes) for check in checks))
         return [max(float(part.sum()), 0) for part in np.split(bits, ends[:-1])] if checks else []
 
+    def cheapest_start(
+        self,
+        question: Question,
+        checks: Sequence[Node],
+        tests: Sequence[str],
+        options: Sequence[Option],
+        confidence: float,
+    ) -> int | None:
+        """Which of the checks, and then of the direct tests, to begin with. See `lookahead.py`."""
+        found = self._posterior
+        is_small = found.is_exact and len(found.chances) * len(options) <= _MOST_FOR_PLANNING
+        if not is_small or found.groups(self._columns(question)).max() + 1 < len(found.chances):
+            return None
+        passes = [found.truths[:, self._index[node_id]] for node_id in tests]
+        columns = [*self._chances(checks, found).T, *(c for p in passes for c in (p, ~p))]
+        outcomes = np.array(columns, dtype=float).T
+        return Lookahead(found.chances, outcomes, options, confidence).cheapest_start()
+
     def information_of_test(self, node_id: str) -> float:
         """The bits that a direct test of a hypothesis tells."""
         chance = self.chance_of(node_id)
         return -sum(p * log2(p) for p in (chance, 1 - chance) if p > 0)
+
+    def alike(self, node_ids: Sequence[str], checks: Sequence[Node]) -> list[list[str]]:
+        """The groups of these hypotheses for which every check has the same forecasts."""
+        stated = [odds.forecasts_of(check, each) for check in checks for each in check.outcomes[1:]]
+        table = np.empty((len(self._ids), len(stated)))
+        for column, (named, chances, otherwise) in zip(table.T, stated, strict=True):
+            column[:] = otherwise
+            column.put(*self._placed(named, chances))
+        groups: dict[bytes, list[str]] = {}
+        for node_id in node_ids:
+            groups.setdefault(table[self._index[node_id]].round(9).tobytes(), []).append(node_id)
+        return [group for group in groups.values() if group[1:]]
 
     def bearing_on(self, node_id: str) -> list[tuple[Observation, float]]:
         """The observations that tell for or against a hypothesis, with their likelihood ratios."""
@@ -199,7 +232,7 @@ class Weighing:
         """In a closed question whose answers can hold together, at least one is true."""
         for question in self.case.questions:
             if not (question.is_exclusive or question.is_open or self._is_dead(question, truths)):
-                yield Factor(1, Term(-1, dict.fromkeys(self._columns(question), 0.0)))
+                yield Factor(1, Term(-1, self._columns(question)))
 
     def _factor_of(self, observation: Observation) -> Factor:
         if clue := observation.check.clue:
@@ -209,21 +242,18 @@ class Weighing:
     def _factor_of_clue(self, clue: Clue, result_ids: Collection[int]) -> Factor:
         strength, by = clue.strength.factor, self.case.ruled_out_by or {}
         refuted = [i for i in clue.rules_out if {*by.get(i, ())}.intersection(result_ids)]
-        against = self._by_column(
-            dict.fromkeys(clue.against, 1 / strength) | dict.fromkeys(refuted, 0.0)
-        )
-        unsupported = against | self._by_column(dict.fromkeys(clue.supports, 0.0))
-        return Factor(0, Term(strength, against), Term(1 - strength, unsupported))
+        against = dict.fromkeys(clue.against, 1 / strength) | dict.fromkeys(refuted, 0.0)
+        unsupported = against | dict.fromkeys(clue.supports, 0.0)
+        first, second = (self._placed(tuple(n), [*n.values()]) for n in (against, unsupported))
+        return Factor(0, Term(strength, *first), Term(1 - strength, *second))
 
     def _factor_of_outcome(self, check: Node, outcome: str) -> Factor:
         """Yes needs any one true hypothesis to bring it about. Another outcome needs all to."""
-        named, otherwise = odds.forecasts_of(check, outcome)
-        chances = self._by_column(named)
-        none = dict.fromkeys(chances, 0.0)
+        node_ids, stated, otherwise = odds.forecasts_of(check, outcome)
+        named, chances = self._placed(node_ids, stated)
         if outcome == YES and is_yes_or_no(check.outcomes):
-            misses = {at: 1 - chance for at, chance in chances.items()}
-            return Factor(1, Term(-1, misses), Term(otherwise, none))
-        return Factor(0, Term(1, chances), Term(otherwise - 1, none))
+            return Factor(1, Term(-1, named, 1 - chances), Term(otherwise, named))
+        return Factor(0, Term(1, named, chances), Term(otherwise - 1, named))
 
     def _chances(self, checks: Sequence[Node], found: Posterior) -> posterior.Floats:
         """The chance of each outcome of each check, in each explanation."""
@@ -244,10 +274,14 @@ class Weighing:
     def _factors(self, factors: Sequence[Factor]) -> Factors:
         return Factors(factors, len(self._ids))
 
-    def _by_column(self, numbers: Mapping[str, float]) -> dict[int, float]:
-        """Without the hypotheses that have been archived."""
-        index = self._index
-        return {index[node_id]: number for node_id, number in numbers.items() if node_id in index}
+    def _placed(
+        self, node_ids: tuple[str, ...], numbers: Sequence[float]
+    ) -> tuple[NDArray[np.intp], posterior.Floats]:
+        """The columns of these hypotheses with their numbers, but for those not in this case."""
+        if (columns := self._places.get(node_ids)) is None:
+            found = [self._index.get(node_id, -1) for node_id in node_ids]
+            columns = self._places[node_ids] = np.array(found, dtype=np.intp)
+        return columns[columns >= 0], np.asarray(numbers, dtype=float)[columns >= 0]
 
     def _columns(self, question: Question | None) -> list[int]:
         return [self._index[node_id] for node_id in (question.ids if question else self._ids)]

@@ -12,6 +12,8 @@ from typing import Any
 from hypotree.model.checks import YES_OR_NO, Clue, Forecast
 from hypotree.model.limits import Depth, Fraction, Id, Positive, PositiveCount, Success, Value
 
+DEFAULT_CONFIDENCE = 0.95
+
 
 class Status(StrEnum):
     """What is believed of a node, in order of precedence."""
@@ -118,7 +120,7 @@ class Node:
     repeatable: bool = False
     clue: Clue | None = None
     explains: Id | None = None
-    confidence: Fraction = 0.95
+    confidence: Fraction = DEFAULT_CONFIDENCE
     diagnose: Diagnose | None = None
 
     @property
@@ -129,7 +131,7 @@ class Node:
     @property
     def bears_on(self) -> tuple[str, ...]:
         """The hypotheses that a check or clue names."""
-        return tuple(dict.fromkeys(self.clue.named if self.clue else self.predicts or ()))
+        return tuple(dict.fromkeys(self.clue.named) if self.clue else self.predicts or ())
 
     @property
     def weighed_questions(self) -> tuple[str, ...]:

@@ -97,7 +97,7 @@ class Total:
 
 @dataclass(frozen=True)
 class FailedTest:
-    """A comparison that is false."""
+    """A comparison that does not hold. `text` says whether it is false, or has no answer."""
 
     text: str
     values: tuple[tuple[str, str], ...]

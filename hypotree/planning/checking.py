@@ -1,13 +1,13 @@
 """The strategies that hand out the check which is expected to tell most for its cost."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from statistics import median
 from typing import TYPE_CHECKING
 
 from hypotree.engine.weighing import declared, question_named, weigh
-from hypotree.evidence.odds import Question, as_beta
+from hypotree.evidence.odds import LEAST_BITS, Option, Question, as_beta
 from hypotree.model.beliefs import Belief
-from hypotree.model.nodes import DEAD, Node
+from hypotree.model.nodes import DEAD, DEFAULT_CONFIDENCE, Node
 from hypotree.planning import obstacles
 from hypotree.planning.steps import Done, DoneKind, Purpose, Step, Target
 from hypotree.planning.strategy import Snapshot
@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
     from hypotree.evidence.weighing import Weighing
-
-# A check that is expected to tell less than this is not worth running.
-_LEAST_BITS = 1e-4
 
 
 class Explaining:
@@ -35,7 +32,7 @@ class Explaining:
         if ending := _dead_end(snapshot, question):
             return ending
         taken = {*snapshot.leased, *(str(target.node_id) for target in snapshot.planned)}
-        if targets := worth_checking(store, question, besides=taken):
+        if targets := worth_checking(store, question, goal.confidence, besides=taken):
             return targets[:count]
         if awaited := [
             i for i in taken if i in {*question.ids, *store.checks.naming(question.ids)}
@@ -63,26 +60,56 @@ class Checking:
             if not named:
                 continue
             weighing = weigh(store, {i for check in checks for i in check.bears_on})
-            is_known = weighing.likeliest(None)[0].chance >= first.confidence
+            is_known = weighing.likeliest(None)[0].chance >= DEFAULT_CONFIDENCE
             if not is_known and (targets := _ranked(store, weighing, None, checks, [])):
                 return targets[:count]
         return []
 
 
-def worth_checking(store: Store, question: Question, besides: Collection[str] = ()) -> list[Target]:
-    """The checks and direct tests that would tell something, the most for its cost first."""
+def worth_checking(
+    store: Store, question: Question, confidence: float, besides: Collection[str] = ()
+) -> list[Target]:
+    """The checks and direct tests that would tell something, the most for its cost first.
+
+    The very first may be another, if that is expected to reach `confidence` more cheaply.
+    """
     offered = set(store.checks.offered()).difference(besides)
     weighing = weigh(store, question.ids)
     tied = [node_id for each in weighing.case.questions for node_id in each.ids]
     checks = declared(store, [i for i in store.checks.naming(tied) if i in offered])
-    if untied := {i for check in checks for i in check.bears_on}.difference(tied):
+    if untied := set().union(*(check.predicts or () for check in checks)).difference(tied):
         weighing = weigh(store, untied.union(tied))
     # As elsewhere, only one of several rivals is out for a test at a time.
     is_busy = question.is_exclusive and any(node_id in besides for node_id in question.ids)
     free = (a for a in question.answers if not is_busy and a.node_id not in besides)
-    return _ranked(
-        store, weighing, question, checks, [a for a in free if a.offered_depth is not None]
-    )
+    answers = [answer for answer in free if answer.offered_depth is not None]
+    targets = _ranked(store, weighing, question, checks, answers)
+    if targets[1:] and not targets[0].preferred:
+        first = _cheapest_start(store, weighing, question, checks, answers, confidence)
+        targets.sort(key=lambda target: target.node_id != first)
+    return targets
+
+
+def _cheapest_start(
+    store: Store,
+    weighing: "Weighing",
+    question: Question,
+    checks: Sequence[Node],
+    answers: Sequence[Belief],
+    confidence: float,
+) -> str | None:
+    ids = [check.id for check in checks] + [answer.node_id for answer in answers]
+    beliefs = store.beliefs.of(ids)
+    usual = _usual_cost(beliefs.values())
+    options = [Option(len(c.outcomes), beliefs[c.id].cost or usual, c.repeatable) for c in checks]
+    options += (Option(2, each.cost or usual, last_resort=not each.cost) for each in answers)
+    at = weighing.cheapest_start(question, checks, ids[len(checks) :], options, confidence)
+    return None if at is None else ids[at]
+
+
+def _usual_cost(beliefs: Iterable[Belief]) -> float:
+    """What is assumed where no cost is stated."""
+    return median([belief.cost for belief in beliefs if belief.cost] or [1.0])
 
 
 def _ranked(
@@ -94,11 +121,11 @@ def _ranked(
 ) -> list[Target]:
     beliefs = store.beliefs.of([check.id for check in checks])
     told = zip(checks, weighing.information(question, checks), strict=True)
-    found = [(beliefs[check.id], bits) for check, bits in told if bits >= _LEAST_BITS]
+    found = [(beliefs[check.id], bits) for check, bits in told if bits >= LEAST_BITS]
     # A direct test with no stated cost may be dear, or not possible at all.
     tested = [answer for answer in answers if answer.cost or answer.preferred or not found]
     tests = [(a, bits) for a in tested if (bits := weighing.information_of_test(a.node_id)) > 0]
-    usual_cost = median([belief.cost for belief, _ in found + tests if belief.cost] or [1.0])
+    usual_cost = _usual_cost([*beliefs.values(), *answers])
 
     def rank(option: tuple[Belief, float]) -> tuple[bool, float, float]:
         belief, bits = option

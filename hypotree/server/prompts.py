@@ -11,6 +11,10 @@ what follows and what to test next. Loop: get_next_targets, run the test, record
 3. Record each result against the node that was tested, never against a goal or a premise.
 4. Report or release everything that you lease.
 
+To debug: put every possible cause in one group with exclusive: false, as a bug can have several, \
+and add a goal that explains that group. Record what you have seen with observe. Create checks: \
+things to look at, whose predicts says how likely yes is under each cause. Then loop, and record \
+each check's outcome. weigh shows the odds.
 To tune: make a group for each setting, with an answer for each value (testable: false), and a \
 goal with those groups as questions, a metric and a budget. Record each run's value.
 To find which of several changes broke something: make a group for each change, with an old and a \
@@ -38,7 +42,9 @@ PROMPTS = {
         "Set up an investigation in hypotree. Read hypotree://state first, and build on what is "
         "there. List the open questions, and the competing answers to each. Then call "
         "create_hypotheses once: a node for each answer, with its question as exclusion_group, "
-        "and a goal whose parents are the work that would meet it. Show me the plan. The task:",
+        "and a goal whose parents are the work that would meet it. For a bug, give the causes "
+        "exclusive: false, let the goal explain their question, and add checks. Show me the plan. "
+        "The task:",
         argument="task",
         without_argument="the one that we have been discussing.",
     ),
@@ -56,11 +62,15 @@ PROMPTS = {
         "several were tested together. success is 1 if it held, 0 if it is false, and between if "
         "it fell short; a raw measurement is a value. Put my words in notes, and where they came "
         "from in source_ref.\n"
+        "- Something seen that makes some hypotheses more or less likely: observe, with supports, "
+        "against and a strength. Use rules_out only for what it makes impossible.\n"
+        "- What a check gave: record_evidence with its outcome. list_nodes with view checks lists "
+        "them. If I say what each hypothesis predicts, create a check with predicts and observed.\n"
         "- A test that could not run: record_evidence with evidence_kind infra.\n"
         "- A new result after the subject was fixed: record_evidence with supersedes.\n"
         "- An earlier result was mistaken: retract_evidence.\n"
-        "- A new idea or a hunch: create_hypotheses, with the exclusion_group of its rivals. It "
-        "is not evidence.\n"
+        "- A new idea or a hunch: create_hypotheses, with the exclusion_group of its rivals, "
+        "and expects for what it predicts of the checks. It is not evidence.\n"
         "- A wrong statement or dependency: revise_graph or add_edges.\n"
         "Invent no number, and set no status yourself. If the node or the outcome is unclear, ask "
         "me. Then tell me what you recorded and what changed. The observation:",

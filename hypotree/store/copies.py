@@ -67,7 +67,8 @@ def keep(location: Location, beside: Path) -> Path:
     with (
         closing(open_database(location, read_only=True)) as reader,
         reader.transaction(write=False),
-        written(reader, kept),
+        tables.up_to_date(reader) as current,
+        written(current, kept),
     ):
         return kept
 

@@ -40,6 +40,8 @@ class Database(ABC):
         self._read_only = read_only
         self.upgraded_from: int | None = None
         """The store's earlier format, if opening this connection upgraded it."""
+        self.is_outdated = False
+        """Whether it has an earlier format still, as only a reader leaves it."""
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
@@ -48,7 +50,7 @@ class Database(ABC):
             self._begin(write=write)
             try:
                 # Another process may have migrated the store since this one opened it.
-                self._version()
+                self.is_outdated = self._version() < len(schema.MIGRATIONS)
                 yield
                 self._commit()
             finally:
@@ -131,12 +133,9 @@ class Database(ABC):
         if names and self._version() == len(schema.MIGRATIONS):
             return False
         if self._read_only:
-            if names and not any(schema.MIGRATIONS[self._version() :]):
-                return False  # The tables are the same, so a reader needs no upgrade.
-            kind, state = (
-                (StoreError, "needs an upgrade") if names else (EmptyStore, "is still empty")
-            )
-            raise kind(f"{self.name} {state}. Open it once without --read-only.")
+            if names:
+                return False  # A reader reads an upgraded copy; see `tables.up_to_date`.
+            raise EmptyStore(f"{self.name} is still empty. Open it once without --read-only.")
         return True
 
     def _migrate(self) -> None:

@@ -93,8 +93,8 @@ class Graph:
 
     def roots(self) -> list[str]:
         return self.db.column(
-            "SELECT node_id FROM beliefs "
-            "WHERE NOT EXISTS (SELECT 1 FROM edges WHERE dst = node_id) ORDER BY position"
+            "SELECT node_id FROM beliefs WHERE is_check = 0 "
+            "AND NOT EXISTS (SELECT 1 FROM edges WHERE dst = node_id) ORDER BY position"
         )
 
     def timestamps(self, ids: Collection[str]) -> dict[str, tuple[str, str]]:

@@ -62,7 +62,7 @@ class History:
             f"{_INTERVALS} WHERE (status != 'UNTESTED' OR previous IS NOT NULL) "
             # What came before a node's position happened to an archived node of the same id.
             "AND from_seq >= (SELECT position FROM beliefs "
-            "WHERE beliefs.node_id = history.node_id AND is_goal = 0) "
+            "WHERE beliefs.node_id = history.node_id AND is_goal + is_check = 0) "
             "ORDER BY from_seq, node_id"
         )
         return [_interval(row) for row in rows]

@@ -1,7 +1,7 @@
 """Whole tables: which there should be, and moving them from one database to another."""
 
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from functools import cache
 from typing import NamedTuple
 
@@ -67,6 +67,28 @@ def copy_all(source: Database, target: Sqlite) -> None:
         return
     with target.transaction(write=True):
         replace(movable(), source=source, target=target)
+
+
+@contextmanager
+def up_to_date(db: Database) -> Iterator[Database]:
+    """A database that is being read, or if it has an earlier format, a copy in memory in this one.
+
+    Migrations only add tables, and columns at the end, so the copy is what an upgrade would give.
+    """
+    if not db.is_outdated:
+        yield db
+        return
+    with closing(Sqlite()) as copy:
+        with copy.transaction(write=True):
+            for table in db.object_names().intersection([*movable(), "tokens"]):
+                if rows := db.rows(f"SELECT * FROM {table}{' ORDER BY seq' * (table == 'events')}"):
+                    names = columns(table)[: len(rows[0])]
+                    marks = ", ".join("?" * len(names))
+                    copy.run_many(
+                        f"INSERT INTO {table} ({', '.join(names)}) VALUES ({marks})", rows
+                    )
+        with copy.transaction(write=False):
+            yield copy
 
 
 @cache

@@ -15,7 +15,7 @@ from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, StatusName, Text, Time
 from hypotree.views import graph, markdown
-from hypotree.views.bounds import BUDGET, Json, first_that_fit
+from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
 from hypotree.views.graph import Neighbourhood, around, elide
 from hypotree.views.nodes import listed
 from hypotree.views.text_search import TextSearch
@@ -82,7 +82,7 @@ class GetDagContext(_AroundANode):
                 "is_goal": node.is_goal,
                 "target_metric": node.target_metric,
             }
-            | ({"exclusion_group": node.exclusion_group} if node.exclusion_group else {})
+            | without_empty({"exclusion_group": node.exclusion_group, "is_check": node.is_check})
             for node, belief in ((nodes[node_id], beliefs[node_id]) for node_id in ids)
         ]
 

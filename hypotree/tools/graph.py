@@ -12,7 +12,16 @@ from hypotree.model.checks import YES_OR_NO
 from hypotree.model.errors import refusals_at
 from hypotree.model.evidence import Evidence
 from hypotree.model.limits import Depth, Fraction, Positive, PositiveCount, Success, Value
-from hypotree.model.nodes import Diagnose, Direction, Edge, EdgeType, Metric, Node, Regime
+from hypotree.model.nodes import (
+    DEFAULT_CONFIDENCE,
+    Diagnose,
+    Direction,
+    Edge,
+    EdgeType,
+    Metric,
+    Node,
+    Regime,
+)
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
@@ -98,7 +107,7 @@ class NodeFields(Arguments):
     )
     repeatable: bool = Field(default=False, description="Each run of the check is a new draw")
     explains: Id | None = Field(default=None, description="A goal: find what is true in this group")
-    confidence: Fraction = Node("", "").confidence
+    confidence: Fraction = DEFAULT_CONFIDENCE
     diagnose: GoalDiagnose | None = Field(default=None, description="A goal: find what breaks it")
 
     def node_fields(self, *, only_given: bool = False) -> Json:
@@ -143,16 +152,26 @@ def create(
     outcomes = editing.declare(transaction, [each.declaration() for each in hypotheses])
     for (node, is_written), given in zip(outcomes, hypotheses, strict=True):
         if is_written and given.observed:
-            with refusals_at(f"observed of {node.id!r}"):
-                seen = Evidence(0, node.id, "", outcome=given.observed)
-                recording.record(transaction, recording.ReportedResult(seen), git)
+            record_observed(transaction, node.id, given.observed, git)
     return outcomes
+
+
+def record_observed(transaction: Transaction, check_id: str, outcome: str, git: GitContext) -> None:
+    with refusals_at(f"observed of {check_id!r}"):
+        seen = Evidence(0, check_id, "", outcome=outcome)
+        recording.record(transaction, recording.ReportedResult(seen), git)
+
+
+def git_for(context: RequestContext, hypotheses: Sequence[Hypothesis]) -> GitContext:
+    """Asking git takes time, and only a result needs it."""
+    return context.git_context() if any(each.observed for each in hypotheses) else GitContext()
 
 
 class CreateHypotheses(Tool):
     """Create hypotheses and goals, in any order, all or nothing. One testable claim a node.
     Give competing answers to one question the same exclusion_group. A goal (is_goal) lists
-    the work that meets it as parent_ids.
+    the work that meets it as parent_ids, or explains a group. A check (predicts) is something to
+    look at.
     """
 
     name = "create_hypotheses"
@@ -161,7 +180,7 @@ class CreateHypotheses(Tool):
     hypotheses: AtLeastOne[Hypothesis]
 
     def run(self, context: RequestContext) -> list[Json]:
-        git = context.git_context() if any(h.observed for h in self.hypotheses) else GitContext()
+        git = git_for(context, self.hypotheses)
         with context.write() as transaction:
             outcomes = create(transaction, self.hypotheses, git)
             transaction.settle()

@@ -1,7 +1,8 @@
 """Reads a plan file of questions, hypotheses and goals, and loads it into a workspace."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from pydantic import ConfigDict, Field, InstanceOf, PlainValidator, TypeAdapter,
 
 from hypotree.commands import editing
 from hypotree.commands.transaction import Transaction
+from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal, did_you_mean, refusals_at
 from hypotree.model.nodes import Edge, Node
 from hypotree.model.text import clip, quoted
@@ -19,11 +21,12 @@ from hypotree.store.store import Store
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Id, Many
-from hypotree.tools.graph import Hypothesis
+from hypotree.tools.graph import Hypothesis, create, git_for, record_observed
 from hypotree.views.bounds import Json
 
 # `run` and `import` set it themselves, so a plan that leaves it out has dropped nothing.
 _SET_BY_COMMANDS = frozenset({"testable"})
+_WIRING = frozenset({"parent_ids", "questions", "explains", "diagnose"})
 # Any number of revisions may work, or none, so one result says nothing about the others.
 HISTORY_FIELDS: Json = {"exclusive": False, "exclusion_closed": False}
 
@@ -71,7 +74,8 @@ def read_plan(path: Path) -> Plan:
         if not entries:
             raise Refusal("The plan is empty. Give it `questions:`, `hypotheses:` or a `goal:`.")
         questions = _questions(entries.values())
-        return Plan(path, tuple(_with_search(e, questions) for e in entries.values()), ordered)
+        whole = (_with_search(entry, questions) for entry in _with_forecasts(entries))
+        return Plan(path, tuple(whole), ordered)
 
 
 def _answer_ids(nodes: Iterable[tuple[str, Json]]) -> dict[str, list[str]]:
@@ -184,6 +188,7 @@ class _WrittenPlan(Arguments):
 
     questions: _Questions = ()
     hypotheses: _Nodes = ()
+    checks: _Nodes = ()
     goal: _Fields | None = None
     goals: _Nodes = ()
     ordered: Many[Id] = Field(default_factory=list)
@@ -205,6 +210,9 @@ class _WrittenPlan(Arguments):
             elif section == "hypotheses":
                 for node_id, fields in self.hypotheses:
                     yield f"hypotheses.{node_id}", {"node_id": node_id} | fields
+            elif section == "checks":
+                for node_id, fields in self.checks:
+                    yield f"checks.{node_id}", {"node_id": node_id, "predicts": {}} | fields
             elif section == "goals":
                 for node_id, fields in self.goals:
                     yield f"goals.{node_id}", {"node_id": node_id, "is_goal": True} | fields
@@ -238,15 +246,34 @@ def _questions(entries: Iterable[PlanEntry]) -> list[str]:
     return list(dict.fromkeys(filter(None, (e.hypothesis.exclusion_group for e in entries))))
 
 
+def _with_forecasts(entries: Mapping[str, PlanEntry]) -> Iterator[PlanEntry]:
+    """Gather each check's forecasts in its own entry. In them, `dns` may stand for `cause=dns`."""
+    answers = [
+        (answer_id.partition("=")[2], answer_id) for answer_id in entries if "=" in answer_id
+    ]
+    meanings = Counter(text for text, _ in answers)
+    ids = {text: i for text, i in answers if meanings[text] == 1 and text not in entries}
+    expecting = [entry for entry in entries.values() if entry.hypothesis.expects]
+    for entry in entries.values():
+        if (predicts := entry.hypothesis.predicts) is None:
+            yield entry
+            continue
+        forecasts = {ids.get(name, name): forecast for name, forecast in predicts.items()}
+        forecasts |= {
+            each.node_id: each.hypothesis.expects[entry.node_id]
+            for each in expecting
+            if entry.node_id in each.hypothesis.expects
+        }
+        yield entry.changed(predicts=forecasts)
+
+
 def _with_search(entry: PlanEntry, questions: list[str]) -> PlanEntry:
     """Give all the questions to a goal that asks for `all`, or has no parents or questions."""
     goal = entry.hypothesis
     says_all = goal.questions == ["all"] and "all" not in questions
     if says_all and not questions:
         raise Refusal(f"{entry.place}: It searches all questions, but the plan has none.")
-    is_unwired = goal.is_goal and goal.model_fields_set.isdisjoint(
-        {"parent_ids", "questions", "diagnose"}
-    )
+    is_unwired = goal.is_goal and goal.model_fields_set.isdisjoint(_WIRING)
     return entry.changed(questions=questions) if questions and (says_all or is_unwired) else entry
 
 
@@ -293,13 +320,19 @@ class LoadPlan(Tool):
     def run(self, context: RequestContext) -> Json:
         entries = self.plan.entries
         planned = {entry.node_id for entry in entries}
+        git = git_for(context, [entry.hypothesis for entry in entries])
         with context.write() as transaction, refusals_at(clip(str(self.plan.path))):
             existing = transaction.store.graph.nodes(planned)
             _check_parents(transaction.store, entries, planned)
             old = [entry for entry in entries if entry.node_id in existing]
             new = [entry for entry in entries if entry.node_id not in existing]
-            amended = {e.node_id: self._amend(transaction, e, existing[e.node_id]) for e in old}
-            editing.declare(transaction, [entry.hypothesis.declaration() for entry in new])
+            # A check may name a hypothesis that is new, so it is amended last.
+            checks = [entry for entry in old if entry.hypothesis.predicts is not None]
+            amended = {e.node_id: self._amend(transaction, e) for e in old if e not in checks}
+            create(transaction, [entry.hypothesis for entry in new], git)
+            amended |= {entry.node_id: self._amend(transaction, entry) for entry in checks}
+            for entry in checks:
+                _record_observed(transaction, entry, git)
             _check_order(transaction.store, self.plan)
             new_edges = _edges(new) + self._rewire(transaction, old, planned)
         return {
@@ -309,9 +342,11 @@ class LoadPlan(Tool):
             "added_edges": [asdict(edge) for edge in new_edges],
         }
 
-    def _amend(self, transaction: Transaction, entry: PlanEntry, stored: Node) -> list[str]:
-        hypothesis = entry.hypothesis
+    def _amend(self, transaction: Transaction, entry: PlanEntry) -> list[str]:
+        hypothesis, stored = entry.hypothesis, transaction.store.graph.node(entry.node_id)
         given = {"statement": hypothesis.statement} | hypothesis.node_fields(only_given=True)
+        if hypothesis.predicts is not None:  # As with nodes, forecasts that others added stay.
+            given["predicts"] = (stored.predicts or {}) | hypothesis.predicts
         changed = {name: value for name, value in given.items() if getattr(stored, name) != value}
         if changed:
             with refusals_at(clip(entry.place)):
@@ -347,6 +382,18 @@ class LoadPlan(Tool):
     @property
     def _reason(self) -> str:
         return f"changed in {self.plan.path.name}"
+
+
+def _record_observed(transaction: Transaction, entry: PlanEntry, git: GitContext) -> None:
+    """Only a check's first result comes from a plan, so loading it again counts nothing twice."""
+    if not (observed := entry.hypothesis.observed):
+        return
+    if not (earlier := transaction.store.records.history(entry.node_id, 1, 0)):
+        record_observed(transaction, entry.node_id, observed, git)
+    elif str(earlier[0].evidence.outcome).casefold() != observed.casefold():
+        transaction.warnings.append(
+            f"{entry.node_id!r} has results already, so its observed is not recorded. Record it."
+        )
 
 
 def _edges(entries: Collection[PlanEntry]) -> list[Edge]:

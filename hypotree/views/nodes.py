@@ -78,6 +78,10 @@ def combination_view(store: Store, assignment: Mapping[str, str]) -> Json:
     )
 
 
+def is_check(store: Store, node_id: str) -> bool:
+    return any(belief.is_check for belief in store.beliefs.of([node_id]).values())
+
+
 def confirmed_depth(belief: Belief) -> int | None:
     return belief.depth if belief.verdict is Verdict.PASSED else None
 

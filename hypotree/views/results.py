@@ -7,6 +7,7 @@ from statistics import fmean
 from hypotree.commands.lab import caveats
 from hypotree.evidence.samples import unseen_failure_rate
 from hypotree.model.beliefs import Belief
+from hypotree.model.checks import SEEN
 from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence
 from hypotree.model.lab import Attestation, Protocol, Provenance, Registration
 from hypotree.model.readings import RecordSummary, Verdict
@@ -89,6 +90,9 @@ def evidence_line(logged: LoggedEvidence) -> str:
     evidence = logged.evidence
     if evidence.kind is EvidenceKind.INFRA:
         outcome = evidence.error_type or "infrastructure error"
+    elif evidence.outcome:
+        is_clue = evidence.outcome == SEEN and evidence.message
+        outcome = "" if is_clue else f"{clip(evidence.node_id, 120)} gave {measurement(evidence)}"
     else:
         outcome = measurement(evidence)
     remarks = (evidence.source_ref, evidence.message, evidence.notes)

@@ -231,7 +231,7 @@ def describe_lead(lead: Explanation) -> str:
 def describe_target(target: Target) -> str:
     """Why a target is worth testing. It names no tool, so it suits agents and people alike."""
     parts = [_purpose(target.purpose, target.chance, target.missing_metrics)]
-    if target.purpose is Purpose.INFORMATIVE_CHECK:
+    if target.bits and target.purpose is Purpose.INFORMATIVE_CHECK:
         parts.append(f"expected to tell {target.bits:.2g} bits")
     if target.cost:
         parts.append(f"costs {target.cost:.3g}")

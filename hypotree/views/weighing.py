@@ -1,16 +1,15 @@
 """Shows the odds of a question: what they rest on, how far to trust them, and what to check."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hypotree.engine.counted import counted_records
 from hypotree.engine.weighing import declared, question_named, weigh
-from hypotree.evidence.odds import Explanation, Observation, Question, forecasts_of
+from hypotree.evidence.odds import Explanation, Observation, Question
 from hypotree.model.beliefs import Belief
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.evidence import LiveRecord
-from hypotree.model.nodes import Node
+from hypotree.model.nodes import DEFAULT_CONFIDENCE
 from hypotree.model.text import clip, quoted
 from hypotree.planning.checking import worth_checking
 from hypotree.store.store import Store
@@ -56,7 +55,8 @@ def weigh_view(store: Store, question: Question, offset: int) -> Json:
         for place, answer in enumerate(ranked[offset:])
     )
     hinges = weighing.hinges(question, best)
-    checks = declared(store, store.checks.naming(question.ids))
+    checks = [c for c in declared(store, store.checks.naming(question.ids)) if not c.clue]
+    undecided = [each.node_id for each in ranked if 0 < odds.chances[each.node_id] < 1]
     return {
         "question": question.name,
         "hypotheses": first_that_fit(hypotheses, 24_000),
@@ -64,8 +64,11 @@ def weigh_view(store: Store, question: Question, offset: int) -> Json:
         "best": explanation_view(best),
         "next_checks": _next_checks(store, question),
         "unexplained": _unexplained(weighing, question, best),
-        "alike": first_that_fit(_alike(ranked, weighing, checks), 2000),
+        "alike": first_that_fit(
+            (ids[:_MOST_IDS] for ids in weighing.alike(undecided, checks)), 2000
+        ),
         "hinges_on": None if hinges is None else [_hinge(*each) for each in hinges[:_MOST_LISTED]],
+        "exclusive": question.is_exclusive,
         "exact": odds.is_exact,
     } | without_empty(
         {
@@ -161,7 +164,9 @@ def _hinge(observation: Observation, leader_without_it: Sequence[str]) -> Json:
 
 
 def _next_checks(store: Store, question: Question) -> list[Json]:
-    targets = worth_checking(store, question)[:_MOST_LISTED]
+    goals = declared(store, store.checks.weighed_goals().get(str(question.name), []))
+    confidence = max((goal.confidence for goal in goals), default=DEFAULT_CONFIDENCE)
+    targets = worth_checking(store, question, confidence)[:_MOST_LISTED]
     nodes = declared(store, [str(target.node_id) for target in targets])
     return [
         {
@@ -192,24 +197,6 @@ def _unexplained(weighing: "Weighing", question: Question, best: Explanation) ->
         if is_unlikely:
             found.append((chance, _observation(seen)))
     return [view for _, view in sorted(found, key=lambda each: each[0])[:_MOST_LISTED]]
-
-
-def _alike(
-    answers: Sequence[Belief], weighing: "Weighing", checks: Sequence[Node]
-) -> list[list[str]]:
-    """Groups of undecided answers for which every check has the same forecast."""
-    undecided = [a.node_id for a in answers if 0 < weighing.chance_of(a.node_id) < 1]
-    forecasts = [
-        forecasts_of(check, outcome)
-        for check in checks
-        if not check.clue
-        for outcome in check.outcomes[:-1]
-    ]
-    groups = defaultdict(list)
-    for node_id in undecided:
-        key = tuple([named.get(node_id, otherwise) for named, otherwise in forecasts])
-        groups[key].append(node_id)
-    return [ids[:_MOST_IDS] for ids in groups.values() if ids[1:]]
 
 
 def _notes(weighing: "Weighing", question: Question, *, knows_hinges: bool) -> Iterator[str]:

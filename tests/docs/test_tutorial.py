@@ -1,4 +1,4 @@
-"""The tutorial is played as a reader would, and must print what it shows."""
+"""The tutorials are played as a reader would, and must print what they show."""
 
 import re
 import shlex
@@ -12,11 +12,17 @@ from hypotree.asp.ruleset import builtin_rules
 from hypotree.cli.app import app
 from hypotree.cli.registry import RULES_COMMANDS
 
-PAGE = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
-BLOCKS, LATER_BLOCKS = (
-    re.findall(r"^```(\w*)\n(.*?)^```$", part, re.MULTILINE | re.DOTALL)
-    for part in PAGE.split("\n## Packs to copy\n")
-)
+
+def blocks_of(page):
+    """The code blocks of a page's tutorial, and of what follows it."""
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    return [
+        re.findall(r"^```(\w*)\n(.*?)^```$", part, re.MULTILINE | re.DOTALL)
+        for part in text.split("\n## Packs to copy\n")
+    ]
+
+
+BLOCKS, LATER_BLOCKS = blocks_of("rules.md")
 BUILTIN_LINE = re.compile(rf"(?<=\[)({'|'.join(map(re.escape, builtin_rules().builtin))}):\d+")
 
 
@@ -38,11 +44,12 @@ def matches(shown, printed):
 
 
 @pytest.mark.needs("grep")
-def test_every_command_prints_what_the_page_shows(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["rules.md", "weighing.md"])
+def test_every_command_prints_what_the_page_shows(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
         monkeypatch.delenv(name, raising=False)
-    for language, content in BLOCKS:
+    for language, content in blocks_of(page)[0]:
         if language != "console":
             Path(re.match(r"[#%] (\S+)\n", content)[1]).write_text(content, encoding="utf-8")
             continue

@@ -131,6 +131,20 @@ REPLIES = [
     ("explain", {"node_id": "a"}, {"": "status text proof evidence_ids"}),
     ("resume", {}, {"": "markdown"}),
     ("what_if", {"retract": [1]}, {"changes": "node_id from to why"}),
+    (
+        "observe",
+        {"statement": "s", "supports": ["a"]},
+        {"": "evidence_id odds", "odds": "question hypotheses"},
+    ),
+    (
+        "weigh",
+        {"question": "q"},
+        {
+            "": "question hypotheses unlisted best next_checks unexplained alike hinges_on exact",
+            "hypotheses": "node_id probability status for against",
+            "best": "node_ids probability",
+        },
+    ),
     ("query_beliefs", {"query": "node(X)"}, {"": "columns rows total"}),
 ]
 PROTOCOL = {"data": "d", "baseline": "b", "metric": "m", "passes_at": 1, "fails_at": 0}

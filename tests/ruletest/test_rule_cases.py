@@ -194,7 +194,7 @@ CHECK = "offered: []"
         (case("offered: [[seal]]"), "maps them to depths"),
         (case(CHECK, "results: {seal: {success: 1, autor: ada}}"), "Did you mean 'author'?"),
         (case("lacks: daed(seal)"), "Did you mean 'dead'?"),
-        (case("lacks: dead(seel)"), "Did you mean 'seal'?"),
+        (case("lacks: dead(seaal)"), "Did you mean 'seal'?"),
         (case("lacks: dead(3.1)"), "Write _ to match anything"),
         (case(CHECK, "results: {seal: {review: approved}}"), "no result before it"),
         (case("lacks: dead(X)"), "Write _ to match anything"),

@@ -1,10 +1,14 @@
 """The examples, run by the commands that their plans give."""
 
 import json
+import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -25,3 +29,14 @@ def test_tuning_finds_the_width_of_a_reading(cli):
 def test_the_two_flags_are_found(cli):
     [cause] = run_example(cli, "two-flag-bug")["causes"]
     assert cause["answers"] == {"encoding": "utf-16", "writes": "by-row"}
+
+
+@pytest.mark.slow
+@pytest.mark.needs("sh", "sed", "seq", "mktemp")
+def test_both_causes_of_the_flaky_test_are_found():
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONHASHSEED"} | {"PATH": path}
+    script = ["sh", str(EXAMPLES / "flaky-test" / "investigate.sh")]
+    ended = subprocess.run(script, env=environment, capture_output=True, text=True, check=True)
+    assert "Likeliest: cause=race + cause=order and no other" in ended.stdout
+    assert "Every goal is met." in ended.stderr

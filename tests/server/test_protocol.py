@@ -23,9 +23,9 @@ PLAN = {
 WRITERS = {
     *("create_hypotheses", "add_edges", "get_next_targets", "record_evidence", "revise_graph"),
     *("retract_evidence", "renew_claim", "release_claims", "update_status"),
-    *("invalidate_upstream", "verify_upstream"),
+    *("invalidate_upstream", "verify_upstream", "observe"),
 }
-LISTING_BYTES = 18_000
+LISTING_BYTES = 21_000
 
 
 @asynccontextmanager

@@ -234,7 +234,7 @@ def test_resume_and_renewal_warn_only_while_something_is_unread(ada, bob):
 
 def test_no_one_else_reads_a_message_by_any_route(ada, bob, open_lab, cli, tmp_path):
     (tmp_path / "hypotree.yaml").write_text("briefing: BRIEFING.md\n")
-    ada.create("a", G=goal("a"))
+    ada.create(**answers("q", "a"), G=goal("a"))
     sent = send(ada, "bob", SECRET, node_id="a")
     ada.record(a=1)
     eve = open_lab("eve", preset="team,lab")

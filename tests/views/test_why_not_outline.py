@@ -81,7 +81,7 @@ def test_a_project_rule_is_followed_through_its_helper():
         '“refute("a",slow)” does not follow:  [local.lp:2]',
         'not the case: slow("a")  [local.lp:1]',
         "Milli > 2000 is false, with Milli = 1500",
-        "a measured ms at 1500 thousandths",
+        "a measured ms at 1500 thousandths in its standing result",
     ]
 
 

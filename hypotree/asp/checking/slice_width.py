@@ -33,7 +33,9 @@ _COST = {
     SliceWidth.THROUGH_GOALS: "goals to be solved together with all the work that feeds them",
     SliceWidth.WORKSPACE: "the whole workspace to be solved on every change",
 }
-_KIND_OF_PARAMETER = {"Node": Kind.NODE, "Goal": Kind.NODE, "Question": Kind.QUESTION}
+_KIND_OF_PARAMETER = dict.fromkeys(("Node", "Goal", "Check", "Clue"), Kind.NODE) | {
+    "Question": Kind.QUESTION
+}
 _ADVICE = "That is correct, but slower in a large workspace."
 
 

@@ -11,12 +11,16 @@ from hypotree.cli.badges import marked, status_name
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, AsOf, ProofDepth
 from hypotree.cli.proof_tree import show_proof
-from hypotree.cli.replies import show_as_json, show_changes
+from hypotree.cli.replies import show_as_json, show_changes, show_odds
 from hypotree.cli.results import (
     RESULTS_IN_WORDS,
+    Against,
+    ClueStrength,
     Depth,
     Metrics,
+    RulesOut,
     Samples,
+    Supports,
     Value,
     Where,
     has_no_result,
@@ -26,12 +30,15 @@ from hypotree.cli.results import (
     subject_fields,
 )
 from hypotree.cli.terminal import note, show, show_columns, show_json
+from hypotree.model.checks import Strength
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.nodes import Status
 from hypotree.model.text import count_of
 from hypotree.tools import dispatch
 from hypotree.tools.dispatch import PRESETS, choose_tools
 from hypotree.tools.reasons import ExplainAsData
+from hypotree.views.bounds import without_empty
+from hypotree.views.nodes import is_check
 
 _WISHES = ("offered", *(status.lower() for status in Status))
 _NodeId = Annotated[str, Argument(metavar="NODE", help="Its id. Several are a combination.")]
@@ -53,34 +60,60 @@ def what_if(
     samples: Samples = None,
     depth: Depth = 0,
     metrics: Metrics = None,
+    notes: Annotated[
+        str | None, Option("--notes", "-m", metavar="TEXT", help="For rules that read them.")
+    ] = None,
+    supports: Supports = None,
+    against: Against = None,
+    rules_out: RulesOut = None,
+    strength: ClueStrength = Strength.MODERATE,
     as_json: AsJson = False,
 ) -> None:
     """Show what would follow from results, without recording them.
 
-    --depth and --metric apply to each result.
+    --depth, --metric and --notes apply to each result.
 
       hypotree what-if dns fail
       hypotree what-if dns fail disk pass     # two results
       hypotree what-if dns disk 0.5           # one, on their combination
       hypotree what-if --retract 3
+      hypotree what-if offline yes            # a check's outcome
+      hypotree what-if --supports dns         # a clue
     """
-    if not (words or retract or where):
+    sides = without_empty({"supports": supports, "against": against, "rules_out": rules_out})
+    clues = [{"statement": notes or "a clue", "strength": strength} | sides] if sides else []
+    if not (words or retract or where or clues):
         raise BadParameter("give a result, as in `what-if NODE fail`, --retract or --where.")
+    outcomes, words = _outcomes_and_rest(client, words or [])
     if words and has_no_result(words, value, samples, metrics):
         results = [result_fields(words, None, depth, metrics) | raw_fields(value, samples)]
     else:
-        results = [
-            result_fields(ids, word, depth, metrics) for ids, word in _split_at_results(words or [])
-        ]
+        results = [result_fields(ids, w, depth, metrics) for ids, w in _split_at_results(words)]
+    results += (result_fields([i], None, depth, metrics) | {"outcome": o} for i, o in outcomes)
     client.catch_up()  # So that real changes are not mistaken for supposed ones.
-    reply = client.call("what_if", results=results, retract=retract, where=where)
+    results = [result | {"notes": notes} for result in results]
+    reply = client.call("what_if", results=results, clues=clues, retract=retract, where=where)
     if as_json:
         show_as_json(reply)
         return
     moved = count_of(len(reply.changes), "belief")
     show(f"That would move {moved}:" if reply.changes else "That would change no status.")
     show_changes(reply)
+    show_odds(reply)
     show(("Nothing was recorded.", "dim"))
+
+
+def _outcomes_and_rest(
+    client: Client, words: Sequence[str]
+) -> tuple[list[tuple[str, str]], list[str]]:
+    """Take each check out of the words, with the outcome that follows it."""
+    outcomes, rest, left = [], [], iter(words)
+    for word in left:
+        if client.view(is_check, word):
+            outcomes.append((word, next(left, "")))
+        else:
+            rest.append(word)
+    return outcomes, rest
 
 
 def _split_at_results(words: Sequence[str]) -> Iterator[tuple[list[str], str]]:

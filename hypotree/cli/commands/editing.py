@@ -44,6 +44,18 @@ def add(
         list[str] | None,
         Option(metavar="Q", help="It is a goal that searches this question. Repeatable."),
     ] = None,
+    explains: Annotated[
+        str | None, Option(metavar="Q", help="It is a goal: find out which answers to Q are true.")
+    ] = None,
+    confidence: Annotated[
+        float | None, Option(metavar="P", help="How likely that must be. 0.95 by default.")
+    ] = None,
+    together: Annotated[
+        bool, Option("--together", help="Several answers to its question can be true at once.")
+    ] = False,
+    is_open: Annotated[
+        bool, Option("--open", help="The right answer to its question may not be listed.")
+    ] = False,
     minimise: Annotated[
         str | None, Option("--min", metavar="METRIC", help="Lower is better.")
     ] = None,
@@ -71,7 +83,9 @@ def add(
     fields = without_empty(
         {
             "statement": statement,
-            "is_goal": goal or bool(search),
+            "is_goal": goal or bool(search or explains),
+            "explains": explains,
+            "confidence": confidence,
             "questions": search,
             "metric": _metric(minimise, maximise, target),
             "budget": budget,
@@ -81,6 +95,8 @@ def add(
             "evidence_regime": noisy and "stochastic",
         }
     )
+    flags = {"exclusive": together, "exclusion_closed": is_open}
+    fields |= {name: False for name, is_given in flags.items() if is_given}
     if question:
         fields |= answer_fields(question, node_id.removeprefix(f"{question}="))
         node_id = fields["node_id"]

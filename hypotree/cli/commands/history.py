@@ -70,7 +70,7 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
     """Word an event as a verb, its object and a remark."""
     match payload:
         case events.NodeDeclared(node):
-            verb = "set goal" if node.is_goal else "added"
+            verb = "set goal" if node.is_goal else "observed" if node.clue else "added"
             return verb, node.id, unless_repeated(node.statement, node.id)
         case events.NodeAmended(node, reason):
             return "amended", node.id, reason

@@ -67,8 +67,8 @@ def list_nodes(
         ),
     ] = None,
     view: Annotated[
-        Literal["frontier", "settled", "verified", "revision", "stale"] | None,
-        Option(metavar="NAME", help="frontier, settled, verified, revision or stale."),
+        Literal["frontier", "settled", "verified", "revision", "stale", "checks"] | None,
+        Option(metavar="NAME", help="frontier, settled, verified, revision, stale or checks."),
     ] = None,
     limit: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="Show N.")] = 100,
     offset: Annotated[int, Option(min=0, metavar="N", help="Skip the first N.")] = 0,
@@ -96,7 +96,8 @@ def list_nodes(
 
 def _list_row(node: Json) -> tuple[Text, ...]:
     why = reason_in_words(node.get("why", ""))
-    remarks = (node.get("is_goal") and "goal", why, node.get("stale") and "stale")
+    kind = "goal" if node.get("is_goal") else "check or clue" if node.get("is_check") else ""
+    remarks = (kind, why, node.get("stale") and "stale")
     return (
         marked(node["id"], node["status"]),
         status_name(node["status"]),
@@ -216,7 +217,8 @@ def _only_parent(members: list[Json]) -> str | None:
 def _branch(node: Json, under: str | None, children: list[_Branch]) -> _Branch:
     label = marked(node["id"], node["status"])
     statement = clip(unless_repeated(node["statement"], node["id"]), 120)
-    remark = text(("Goal: ", "bold") if node["is_goal"] else "", statement)
+    kind = "Goal: " if node["is_goal"] else "Check: " if node.get("is_check") else ""
+    remark = text((kind, "bold"), statement)
     parents = [parent for parent in node["parent_ids"] if parent != under]
     if parents and sorted(parents) != sorted(node["id"].split("+")):
         rest = len(parents) - _MOST_PARENTS

@@ -11,7 +11,7 @@ from hypotree.cli.options import AsJson, ExitCode, GoalId
 from hypotree.cli.replies import show_as_json, show_changes
 from hypotree.cli.steps import record_command, show_how_to_begin, subject_of
 from hypotree.cli.terminal import note, show, show_hint, show_raw
-from hypotree.model.text import one_line
+from hypotree.model.text import one_line, quoted
 from hypotree.planning.steps import Done, DoneKind, DoneReason
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, NextStep, TakeNextStep
 from hypotree.views.bounds import Json
@@ -86,6 +86,10 @@ def _show_experiments(client: Client, taken: NextStep) -> None:
         if statement := unless_repeated(step["statement"] or "", "+".join(subject)):
             show(statement, lead="  ")
         show((purpose, "dim"), lead="  ")
+        if outcomes := step.get("outcomes"):
+            command = record_command(client, subject, depth, result=outcomes[0])
+            show_hint(f"Then record its outcome, one of {quoted(outcomes, limit=20)}", command)
+            continue
         if names := [name for name in missing[index] if name != "success"]:
             show_hint("Then record it", record_command(client, subject, depth, metrics=names))
             continue

@@ -9,7 +9,7 @@ from typer import Argument, BadParameter, Option
 from hypotree.cli.badges import measurement
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
-from hypotree.cli.replies import show_as_json, show_changes, show_effects
+from hypotree.cli.replies import show_as_json, show_changes, show_effects, show_odds
 from hypotree.cli.results import (
     RESULTS_IN_WORDS,
     Assumes,
@@ -30,6 +30,7 @@ from hypotree.model.lab import Judgement
 from hypotree.project.files import digest_of_file, read_yaml
 from hypotree.tools.lab import AttachSource, RegisterProtocol, ReviewEvidence
 from hypotree.views.history import newest_result, results_by_id
+from hypotree.views.nodes import is_check
 from hypotree.views.ranking import place_of
 
 
@@ -40,7 +41,7 @@ def record(
         Argument(
             metavar="NODE RESULT",
             help="What was tested: several nodes are a combination. Then pass, fail, a score "
-            "from 0 to 1, or infra if it could not run.",
+            "from 0 to 1, or infra if it could not run. For a check, its outcome.",
         ),
     ],
     value: Value = None,
@@ -67,10 +68,14 @@ def record(
     A fail refutes the node, and prunes all that rests on it. A score that is
     too low to pass only retires it.
     """
-    only_nodes = has_no_result(words, value, samples, metrics)
+    outcome = None
+    if words[1:] and words[-1] != "infra" and client.view(is_check, words[0]):
+        words, outcome = words[:1], " ".join(words[1:])
+    only_nodes = outcome is not None or has_no_result(words, value, samples, metrics)
     node_ids, result = (words, None) if only_nodes else _nodes_and_result(words)
     measured = result_fields(node_ids, result, depth, metrics)
     measured |= raw_fields(value, samples) | {"protocol_id": protocol, "assumes": assumes}
+    measured["outcome"] = outcome
     reply = client.call(
         "record_evidence", **measured, notes=notes, source_ref=source_ref, supersedes=supersedes
     )
@@ -86,6 +91,7 @@ def record(
     )
     if evidence.success is None and (place := client.view(place_of, evidence.node_id)):
         show(f"It is {place}.", lead="  ")
+    show_odds(reply)
     show_effects(reply)
 
 

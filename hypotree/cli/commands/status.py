@@ -10,6 +10,7 @@ from hypotree.cli.terminal import Part, note, show, show_columns, show_heading, 
 from hypotree.model.nodes import Status
 from hypotree.model.text import count_of, quoted
 from hypotree.views.bounds import Json
+from hypotree.views.steps import percent
 
 _MOST_VERIFIED = 10
 _MOST_CONFLICTS = 10
@@ -60,6 +61,10 @@ def _show_goals(progress: Json) -> None:
         show(statement, lead=text("  ", marked(goal["node_id"], goal["status"]), "  "))
         if "questions" in goal:
             show_search(goal, indent=4)
+        elif found := goal.get("explanation"):
+            leader = " + ".join(found["node_ids"]) or "none of those listed"
+            asked = f"it asks for {goal['confidence']:g}"
+            show(f"Likeliest: {leader}, at {percent(found['probability'])} ({asked})", lead="    ")
         elif best := goal.get("best"):
             show(f"Best so far: {best['node_id']}, {best_in_words(goal)}", lead="    ")
         if not goal["met"] and goal["blocked_reason"] != "searching":
@@ -107,6 +112,7 @@ def _show_conflicts(client: Client, clashes: Json) -> None:
         f"{each['node_id']} has opposite results. {each['resolve_by']}"
         for each in clashes.get("contradictions", ())
     ]
+    lines += (each["resolve_by"] for each in clashes.get("impossible", ()))
     if lines:
         show_heading("Conflicts")
     for line in lines:

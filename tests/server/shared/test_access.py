@@ -36,6 +36,7 @@ READING_TOOLS = {
     "render_dag_map": lambda s: {},
     "resume": lambda s: {},
     "suggest_discriminating_experiment": lambda s: {},
+    "weigh": lambda s: {"question": "q"},
     "what_if": lambda s: {"results": [{"node_id": s.node, "success": 0}]},
     "what_would_change_my_mind": lambda s: {},
 }
@@ -47,6 +48,7 @@ WRITING_TOOLS = {
     "create_hypotheses": lambda s: {"hypotheses": [{"statement": "New"}]},
     "get_next_targets": lambda s: {},
     "invalidate_upstream": lambda s: {"leaf_id": s.node},
+    "observe": lambda s: {"statement": "Seen", "supports": [s.node]},
     "record_evidence": lambda s: {"node_id": s.node, "success": 1},
     "register_protocol": lambda s: {"node_id": s.spare, **CRITERIA},
     "release_claims": lambda s: {"claim_ids": [s.claims[0]]},
@@ -88,7 +90,7 @@ def scene_for(team, agent):
     return SimpleNamespace(
         agent=agent,
         node=node,
-        spare=agent.create(),
+        spare=agent.create(exclusion_group="q"),
         claims=[agent.lease(agent.create()) for _ in range(2)],
         own=agent.record(node),
         foreign=other.record(node),

@@ -8,6 +8,8 @@ def test_a_message_reaches_its_recipient_and_no_one_else(team, ada, bob, admin):
     node = ada.create()
     sent = ada.call("send_message", recipient=bob.name, text="the zebrafish escaped", node_id=node)
     needed = {"node_id": node, "query": "node(X)", "include_acknowledged": True}
+    ada.call("create_hypotheses", hypotheses={"statement": "s", "exclusion_group": "q"})
+    needed["question"] = "q"
     needed["results"] = [{"node_id": node, "success": 1}]
     readers = {
         name: {key: value for key, value in needed.items() if key in tool.model_fields}
