@@ -4,7 +4,7 @@ Every rule must conclude one plain atom. So choices, disjunctions and constraint
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import clingo
@@ -13,6 +13,7 @@ from clingo.ast import AST, ASTType, BinaryOperator, Sign
 
 from hypotree.asp.checking.project import CheckedRules, Complaint
 from hypotree.asp.checking.syntax import RULE_SHAPE
+from hypotree.asp.lowering import solved_rules
 from hypotree.asp.parsing import Rule
 from hypotree.asp.terms import ANONYMOUS, variables
 from hypotree.model.rule_problems import RuleProblem
@@ -64,9 +65,13 @@ def form_errors(project: CheckedRules) -> Iterator[RuleProblem]:
 
 def safety_errors(project: CheckedRules) -> Iterator[RuleProblem]:
     """Finds unsafe variables: those to which no positive condition gives a value."""
-    if _clingo_errors(*project.own_rules) is None:
-        return
-    for rule in project.own_rules:
+    rules: Sequence[Rule] = project.own_rules
+    if _clingo_errors(*rules) is None:
+        # clingo drops arithmetic that has no value, but not the call that takes its place.
+        rules = [r for r in solved_rules(project.rules).rules if r.rewritten]
+        if _clingo_errors(*rules) is None:
+            return
+    for rule in rules:
         if (objections := _clingo_errors(rule)) is not None:
             unsafe = set(_UNSAFE.findall(objections))
             name = next((name for name in variables(rule.source) if name in unsafe), ANONYMOUS)
@@ -112,7 +117,8 @@ def _clingo_errors(*rules: Rule) -> str | None:
         with ast.ProgramBuilder(control) as builder:
             for rule in rules:
                 may_divide = "/" in rule.source or "\\" in rule.source
-                builder.add(_WithoutDivision()(rule.tree) if may_divide else rule.tree)
+                for tree in rule.rewritten or [rule.tree]:
+                    builder.add(_WithoutDivision()(tree) if may_divide else tree)
         control.ground([])
         return None
     return "".join(messages)
