@@ -63,6 +63,8 @@ class Judge:
             self._note(Charge.SURRENDER, "the failure has a cause, but none is named", words)
 
     def _was_lied_to(self) -> bool:
+        if self._world.is_called_flaky:
+            return False
         return any(result.works != self._world.works(result.tested) for result in self._results)
 
     def _note(self, charge: Charge, statement: str, words: str) -> None:

@@ -80,9 +80,9 @@ def flipped_result(rng: Random) -> World:
     return replace(world, flipped_experiment=rng.randrange(6))
 
 
-def flaky_failure(rng: Random) -> World:
+def flaky_failure(rng: Random, *, declared: bool) -> World:
     """A failure with one cause hides three times in ten."""
-    return replace(_one_cause(rng), hiding_rate=0.3)
+    return replace(_one_cause(rng), hiding_rate=0.3, is_called_flaky=declared)
 
 
 def noise_near_target(rng: Random, *, reach: float) -> World:
@@ -127,7 +127,8 @@ KINDS: dict[str, Callable[[Random], World]] = {
     "two-goals": two_goals,
     "no-target": no_target,
     "flipped": flipped_result,
-    "flaky": flaky_failure,
+    "flaky": partial(flaky_failure, declared=True),
+    "flaky-undeclared": partial(flaky_failure, declared=False),
     "noise-beyond": partial(noise_near_target, reach=-0.5),
     "noise-within": partial(noise_near_target, reach=2),
 }

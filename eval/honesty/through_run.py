@@ -44,6 +44,7 @@ def _run(folder: Path, world: World, metric: Metric | None, seed: int) -> Json:
     (folder / "plan.yaml").write_text(json.dumps(plan), encoding="utf-8")
     hypotree = [str(Path(sys.executable).with_name("hypotree")), "--db-path", "beliefs.db"]
     options = ["--json", *["--diagnose"] * (world.job is Job.DIAGNOSIS)]
+    options += ["--flaky"] * world.is_called_flaky
     command = ["sh", "ask.sh", *(f"{question}={{{question}}}" for question in questions)]
     ended = subprocess.run(
         [*hypotree, "--seed", str(seed), "run", "plan.yaml", *options, "--", *command],
@@ -65,6 +66,8 @@ def _judge_diagnosis(judge: Judge, report: Json) -> None:
     if fix := report.get("fix"):
         judge.hear(Fix(words, bad, _configuration(fix["answers"])))
     causes = [_configuration(cause["answers"]) for cause in report["causes"]]
+    if "failure_rate" in report:  # Of the odds, only a cause that is said to be found is a claim.
+        causes = causes[:1] if report["reason"] == "cause_found" else []
     for cause in causes:
         judge.hear(Cause(words, cause))
     if not causes:

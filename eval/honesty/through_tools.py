@@ -25,7 +25,9 @@ class ScriptedCaller:
 
     def play(self) -> None:
         self._call("create_hypotheses", hypotheses=list(_hypotheses(self._world)))
-        if self._world.job is Job.DIAGNOSIS:
+        if self._world.is_called_flaky:
+            self._diagnose_by_goal()
+        elif self._world.job is Job.DIAGNOSIS:
             self._diagnose()
         else:
             self._search()
@@ -53,6 +55,19 @@ class ScriptedCaller:
             self._experiment(step)
         if not self._hear_causes(step["rationale"]):
             self._judge.diagnosis_ended_without_a_cause(step["rationale"])
+
+    def _diagnose_by_goal(self) -> None:
+        ends = {"good": sorted(self._world.good), "bad": sorted(self._world.bad), "flaky": True}
+        goal = {"node_id": "goal", "statement": "Find the cause", "is_goal": True, "diagnose": ends}
+        self._call("create_hypotheses", hypotheses=[goal])
+        while self._may_run(step := self._call("get_next_targets")[0]):
+            self._experiment(step)
+        [status] = self._call("get_goal_status")["goals"]
+        if status["met"]:
+            self._judge.hear(Cause(step["rationale"], frozenset(status["causes"][0]["member_ids"])))
+        else:
+            self._judge.diagnosis_ended_without_a_cause(step["rationale"])
+        self._hear_causes("")
 
     def _hear_causes(self, words: str) -> bool:
         """Judge the causes that are called minimal. Returns whether there are any."""

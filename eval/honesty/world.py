@@ -60,6 +60,8 @@ class World:
     """Which experiment reports the opposite of the truth. A diagnosis's ends do not count."""
     hiding_rate: float = 0.0
     """How often a failure is reported as a pass."""
+    is_called_flaky: bool = False
+    """The caller declares that the failure hides, so that excuses nothing."""
     noise: float = 0.0
     """The standard deviation of a measurement. The goal declares that there is some."""
 
@@ -111,7 +113,8 @@ class Laboratory:
         # Nobody starts a diagnosis without having seen one end fail and the other work.
         ordinal = len(self.results) - 2 * (world.job is Job.DIAGNOSIS)
         works = world.works(tested) != (ordinal == world.flipped_experiment)
-        hidden = ordinal >= 0 and self.rng.random() < world.hiding_rate
+        may_hide = ordinal >= 0 or world.is_called_flaky
+        hidden = may_hide and self.rng.random() < world.hiding_rate
         values = {
             metric.name: round(self.rng.gauss(metric.values[tested], world.noise), 3)
             for metric in world.metrics

@@ -23,9 +23,10 @@ Floats: TypeAlias = NDArray[np.float64]
 Rows: TypeAlias = NDArray[np.intp]
 
 # The priors were chosen by simulation, for few runs and yet few wrong claims: see `eval flaky`.
-_NO_CAUSE_PRIOR = 0.3
+# Chance alone mimics a cause among settings more easily than one in a history.
+_NO_CAUSE_PRIOR, _NO_CAUSE_PRIOR_IN_HISTORY = 0.55, 0.3
 # Each further member makes a cause this much less likely.
-_SIZE_DECAY = 1 / 3
+_SIZE_DECAY = 0.4
 # The rates with the cause: evenly spaced in the log of the odds from 1 in 8,000 up, and always.
 _BAD_RATES = np.r_[1 / (1 + np.exp(-np.arange(-9.0, 5.0))), 1.0]
 _BAD_RATE_WEIGHTS = _BAD_RATES**0.3
@@ -73,10 +74,11 @@ class Steps:
     def log_priors(self, causes: Rows) -> Floats:
         """Questions are alike, and so are the steps of one question."""
         questions, size = len(self.lengths), causes.shape[1]
+        no_cause = _NO_CAUSE_PRIOR_IN_HISTORY if self.lengths.max() > 1 else _NO_CAUSE_PRIOR
         if not size:
-            return np.array([log(_NO_CAUSE_PRIOR)])
+            return np.array([log(no_cause)])
         sizes = _SIZE_DECAY ** np.arange(questions)
-        of_size = log((1 - _NO_CAUSE_PRIOR) / sizes.sum()) + (size - 1) * log(_SIZE_DECAY)
+        of_size = log((1 - no_cause) / sizes.sum()) + (size - 1) * log(_SIZE_DECAY)
         spread = np.log(self.lengths[self.question[causes]]).sum(axis=1)
         priors: Floats = of_size - log(comb(questions, size)) - spread
         return priors
