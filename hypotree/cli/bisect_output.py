@@ -94,7 +94,7 @@ class _Words:
                 yield "", f"and {count_of(len(more), 'more commit')}, up to {more[-1].short_id}"
         elif isinstance(findings, FlakyFindings):
             yield from diagnosis_output.odds_rows(findings)
-        yield "Results", pasteable(["hypotree", "--db", str(self._store), "status"])
+        yield "Results", pasteable(["hypotree", "--db", str(self._store), "brief"])
 
     def merge(self) -> str | None:
         """Only one line of descent is tested, so say when the fault may lie beside it."""

@@ -10,6 +10,7 @@ from hypotree.runner.flaky import FlakyFindings
 from hypotree.runner.reports import Configuration, RunEnding, StopReason
 from hypotree.views.bounds import Json
 from hypotree.views.causes import (
+    FIRST_ASSUMES,
     JUST_AS_FLAKY,
     ODDS_ASSUME,
     cause_view,
@@ -142,11 +143,8 @@ def _limits(findings: DiagnosisFindings) -> str:
     limits = (
         "Only answers of the bad and good configurations were run. Other company may be a cure."
     )
-    if findings.history:
-        limits = (
-            "That a revision is the first bad one is deduced, assuming that the failure was not "
-            "mended in between." + f" {limits}" * (len(findings.bad) > 1)
-        )
+    if findings.progress.has_history:
+        limits = f"The cause is deduced. {FIRST_ASSUMES}" + f" {limits}" * (len(findings.bad) > 1)
     if _never_varied(findings):
         limits += (
             " The answers that were never varied may be part of a cause, so until they are, "

@@ -35,6 +35,7 @@ _CIRCUMSTANCES = (
     "once_failed(N)",
     "cautious(N,G,V); too_close(N,G)",
     "chances(N,B,F,M,A); bar(N,B); adds_up_to(N,sampling,_)",
+    "adds_up_to(N,sampling,D); draws(N,D)",
 )
 _LAST_STEP = "after(N,Id,V,D,H,M,L); newest(N,Id)"
 # The atoms that can give a node a status. Each has its reason as its last argument, or beside it.
@@ -173,7 +174,7 @@ def grounds_of_verdict(inputs: NodeInputs, rules: RuleSet) -> list[ProofStep]:
     newest = live[-1].newest
     is_newest = reading.basis == (newest,) and reading.verdict is live[-1].verdict
     is_plain = newest.evidence.success in (0, 1) and not inputs.measured.metric_names
-    if is_newest and is_plain and not rules.verdicts.project:
+    if is_newest and is_plain and not (rules.verdicts.project or inputs.measured.is_flaky):
         return []
     facts = verdict_facts(inputs.measured, rules.thresholds)
     return sandbox.limited(_weighing_steps, rules.verdicts, facts, is_newest)

@@ -66,10 +66,7 @@ class Steps:
         """Each of these causes, with one step of one more question."""
         is_free = (self.question[causes][:, :, None] != self.question).all(axis=1)
         rows, steps = np.nonzero(is_free)
-        grown = np.sort(np.column_stack([causes[rows], steps]), axis=1)
-        grown = grown[np.lexsort(grown.T[::-1])]
-        distinct: Rows = grown[np.r_[True, (grown[1:] != grown[:-1]).any(axis=1)]]
-        return distinct
+        return _distinct(np.sort(np.column_stack([causes[rows], steps]), axis=1))
 
     def log_priors(self, causes: Rows) -> Floats:
         """Questions are alike, and so are the steps of one question."""
@@ -111,6 +108,13 @@ class CauseOdds:
             likeliest = np.argsort(-found[:, 0], kind="stable")[:_MOST_EXTENDED]
             grown = self.steps.extended(causes[likeliest])
             sizes.append((grown, self._weigh(grown)))
+        # Extending can pass over the true cause, and then a larger one would have no rival.
+        for size in range(len(sizes) - 1, len(listed), -1):
+            causes, found = sizes[size]
+            best = causes[found[:, 0].argmax()]
+            parts = [np.delete(best, member) for member in range(size)]
+            smaller = _distinct(np.vstack([sizes[size - 1][0], *parts]))
+            sizes[size - 1] = (smaller, self._weigh(smaller))
 
         weighed = np.vstack([found for _, found in sizes])
         order = np.argsort(-weighed[:, 0].round(9), kind="stable")
@@ -191,6 +195,13 @@ def _may_grow(log_weights: Sequence[Floats]) -> bool:
     """Whether the largest causes so far are likely enough that larger ones may matter."""
     peaks = [float(each.max()) for each in log_weights]
     return peaks[-1] >= max(peaks[1:]) + log(_NEGLIGIBLE)
+
+
+def _distinct(rows: Rows) -> Rows:
+    """Several times faster than `np.unique` along an axis."""
+    rows = rows[np.lexsort(rows.T[::-1])]
+    distinct: Rows = rows[np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)]]
+    return distinct
 
 
 def _padded(sizes: Sequence[Rows], padding: int) -> Rows:

@@ -61,8 +61,6 @@ class DiagnosisFindings(RunFindings):
     repeat: int
     """How often a configuration had to pass to count as working."""
     progress: Progress
-    history: Sequence[str] = ()
-    """The questions whose answers are a history."""
     untried_pairs: int | None = None
     """While it looks for a failure: how many pairs of answers have not been seen to work."""
 
@@ -278,7 +276,6 @@ class DiagnosisSource:
             self._flaky,
             self._runner.command.repeat,
             progress,
-            self._ends.ordered,
             self._untried_pairs,
         )
 

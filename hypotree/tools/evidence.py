@@ -9,12 +9,14 @@ from hypotree.commands import recording
 from hypotree.commands.recording import Recorded
 from hypotree.commands.transaction import Transaction
 from hypotree.engine.counted import stored_discounts
+from hypotree.engine.inputs import load_measured
 from hypotree.model.beliefs import Belief
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import Evidence, EvidenceKind
 from hypotree.model.limits import Depth, RunCount, Seconds, Success, Value
 from hypotree.model.nodes import Regime
+from hypotree.model.readings import Verdict
 from hypotree.model.text import one_line
 from hypotree.store.store import Store
 from hypotree.tools.base import Arguments, Page, Tool, rest_from
@@ -153,7 +155,7 @@ class RecordEvidence(Result, Tool):
         return reply | {"next_targets": targets}
 
     def _record_one(self, transaction: Transaction, git: GitContext) -> Json:
-        recorded = recording.record(transaction, self.report(), git)
+        recorded = _record(transaction, self, git)
         store = transaction.store
         before = store.beliefs.get(recorded.node_id)
         transaction.settle()
@@ -172,7 +174,7 @@ class RecordEvidence(Result, Tool):
                 given = given.model_dump(exclude_unset=True)
             try:
                 result = Result.parse({**shared, **given} if isinstance(given, Mapping) else given)
-                accepted.append(recording.record(transaction, result.report(), git))
+                accepted.append(_record(transaction, result, git))
             except Refusal as refusal:
                 failed.append({"node_id": _named_node(given), "error": str(refusal)})
         store, ids = transaction.store, {recorded.node_id for recorded in accepted}
@@ -193,6 +195,17 @@ def _new_odds(transaction: Transaction, recorded_on: Iterable[Belief]) -> Json:
     return {"odds": odds}
 
 
+def _record(transaction: Transaction, result: Result, git: GitContext) -> Recorded:
+    recorded = recording.record(transaction, result.report(), git)
+    is_share = result.success is not None and 0 < result.success < 1
+    if is_share and load_measured(transaction.store, [recorded.node_id])[0].is_flaky:
+        transaction.warnings.append(
+            f"To a flaky diagnosis, result {recorded.evidence_id} is one run that did not fail. "
+            "If it is a share of several runs, retract it and give runs and failures."
+        )
+    return recorded
+
+
 def _warn_of_perfect_records(transaction: Transaction, node_ids: Collection[str]) -> None:
     confidence = transaction.rules.thresholds.confidence
     beliefs = transaction.store.beliefs.of(node_ids).values()
@@ -205,11 +218,11 @@ def _named_node(given: object) -> str | None:
 
 
 def _entry(store: Store, recorded: Recorded, before: Belief, node: Json) -> Json:
-    redundant = None
+    redundant, is_settled = None, before.verdict not in (None, Verdict.SAMPLING)
     if recorded.resent:
         redundant = "This request_id was recorded before, and counts once."
     # A raw value is one more sample, and always news.
-    elif before.verdict and recorded.has_score and node["evidence_regime"] is Regime.DETERMINISTIC:
+    elif is_settled and recorded.has_score and node["evidence_regime"] is Regime.DETERMINISTIC:
         after = store.beliefs.get(recorded.node_id)
         # Whether only the count of results has moved.
         if before == after._replace(readings=before.readings, alpha=before.alpha, beta=before.beta):

@@ -20,6 +20,7 @@ from hypotree.views.diagnosis import CAUSE_ASSUMES
 
 JUST_AS_FLAKY = "it is just as flaky without any of these"
 ODDS_ASSUME = "The odds assume independent runs, and one cause that at least doubles the rate."
+FIRST_ASSUMES = "In a history, it assumes that the failure was not mended in between."
 
 _ID_LIST_BUDGET = 1500
 _ADVICE = {
@@ -90,7 +91,9 @@ def _causes(progress: Progress) -> str:
     leader = progress.causes[0]
     if leader.support is Support.DEDUCED:
         named = "; ".join(map(_named, progress.causes))
-        return f"Deduced: it fails with {named}, and works with any one undone. {CAUSE_ASSUMES}"
+        undone = "it" if len(leader.members) == len(progress.causes) == 1 else "any one answer"
+        shown = f"Deduced cause: {named}. A run failed with that, and worked with {undone} undone."
+        return f"{shown} {CAUSE_ASSUMES}" + f" {FIRST_ASSUMES}" * progress.has_history
     if not progress.counts:
         return "" if progress.outcome else f"{len(progress.about)} revisions are still suspect."
     chance = chance_in_words(leader.probability)

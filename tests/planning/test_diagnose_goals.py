@@ -135,6 +135,15 @@ def test_flaky_runs_refute_nothing_while_the_goal_stands(call):
     assert call("get_conflicts", open_only=False)["conflicts"]
 
 
+def test_a_repeated_flaky_run_is_news_and_a_share_is_warned_of(call):
+    create(call, flaky=True)
+    record(call, "a", success=1)
+    again = record(call, "a", success=1)
+    assert again["redundant"] is None
+    assert "neither refute nor confirm" in json.dumps(call("explain", node_id=again["node"]["id"]))
+    assert "give runs and failures" in json.dumps(record(call, "a", success=0.7))
+
+
 def test_pure_flakiness_is_called_that_and_meets_no_goal(call):
     create(call, flaky=True)
     rng = Random(0)

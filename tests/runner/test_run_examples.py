@@ -40,3 +40,14 @@ def test_both_causes_of_the_flaky_test_are_found():
     ended = subprocess.run(script, env=environment, capture_output=True, text=True, check=True)
     assert "Likeliest: cause=race + cause=order and no other" in ended.stdout
     assert "Every goal is met." in ended.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.needs("sh", "git")
+def test_the_commit_that_made_a_test_flaky_is_found():
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    # The hash seeds are really random, so a miss is made too unlikely to matter.
+    words = ["sh", EXAMPLES / "bisect.sh", "--confidence", "0.9999"]
+    environ = os.environ | {"PATH": path, "PYTHONHASHSEED": "random"}
+    report = subprocess.check_output(words, env=environ, text=True)
+    assert "Simplify the removal of duplicates" in report

@@ -84,6 +84,7 @@ class Progress:
     runs_to_expect: int | None = None
     counts: tuple[Tally, Tally] | None = None
     """For a flaky failure: the runs with the likeliest cause, and those without it."""
+    has_history: bool = False
     contrast: Contrast | None = field(default=None, compare=False)
 
     def within(self, budget: int | None) -> "Progress":
@@ -103,7 +104,7 @@ def steady_progress(
     progress = _at_the_ends(span, verdicts, avoid) or _between_the_ends(
         store, span, verdicts, avoid
     )
-    return replace(progress, runs=len(verdicts))
+    return replace(progress, runs=len(verdicts), has_history=max(span.lengths) > 1)
 
 
 def _at_the_ends(

@@ -98,6 +98,8 @@ def _goal(goal: Json) -> str:
             f"Explains {name(goal['explains'])}; likeliest: {leader}, at "
             f"{percent(found['probability'])} (it asks for {goal['confidence']:g})"
         )
+    if "causes" in goal and (note := goal.get("note")):
+        details.append(sentence(note))
     if pending := goal["pending_parent_ids"]:
         ready = (
             f"{goal['parents_verified']} of {count_of(goal['parents_total'], 'parent')} verified"

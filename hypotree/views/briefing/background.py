@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 
 from hypotree.asp.ruleset import RuleSet
 from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.diagnosing import diagnoses
 from hypotree.engine.inputs import load_inputs
 from hypotree.engine.weighing import odds_of, question_named, weigh
 from hypotree.evidence.odds import Question
@@ -47,7 +48,9 @@ _MOST_LOOPS = 3
 
 
 def questions(store: Store, scope: Scope, ranking: Ranking) -> Section:
-    found = store.overview.questions(scope.ids)
+    # A diagnosis asks which answers break something, and not which is right. Its goal has the odds.
+    diagnosed = {question for _, diagnose in diagnoses(store) for question in diagnose.questions}
+    found = [q for q in store.overview.questions(scope.ids) if q not in diagnosed]
     searches = store.graph.nodes(store.graph.search_goals()).values()
     searched = {question for goal in searches for question in goal.questions}
     items = (_question(store, question, searched, ranking) for question in found)
