@@ -122,13 +122,21 @@ class Diagnosis(NamedTuple):
     confidence: float
 
 
-def read_cases(path: Path) -> list[Case]:
-    """From an ARFF file whose last attribute is the cause. Numeric attributes are left out."""
+def read_cases(path: Path, copies: int = 1) -> list[Case]:
+    """From an ARFF file whose last attribute is the cause. Numeric attributes are left out.
+
+    Copies of a finding show what happens when checks are not independent.
+    """
     lines = [line.strip() for line in path.read_text(encoding="utf-8").splitlines()]
     attributes = [line.split(maxsplit=2) for line in lines if line.lower().startswith("@attribute")]
-    nominal = {at: name for at, (_, name, kind) in enumerate(attributes[:-1]) if "{" in kind}
+    nominal = {
+        f"{name} {copy}": at
+        for at, (_, name, kind) in enumerate(attributes[:-1])
+        for copy in range(copies)
+        if "{" in kind
+    }
     rows = csv.reader(line for line in lines if line and line[0] not in "%@")
-    return [Case({name: row[at] for at, name in nominal.items()}, row[-1]) for row in rows]
+    return [Case({name: row[at] for name, at in nominal.items()}, row[-1]) for row in rows]
 
 
 def counted(cases: Sequence[Case], every_case: Sequence[Case]) -> Problem:

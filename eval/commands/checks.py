@@ -28,12 +28,13 @@ def run(
     cases: Cases = None,
     problems: Problems = 40,
     first_seed: FirstSeed = 0,
+    copies: Annotated[int, typer.Option(min=1, help="Pose each finding as so many checks.")] = 1,
     timed: Timed = 0,
     jobs: Jobs = None,
 ) -> None:
     """Measure the choice of checks: against the greedy one, on real cases, or for its speed."""
     if cases:
-        _on_real_cases(checks.read_cases(cases), first_seed, jobs)
+        _on_real_cases(checks.read_cases(cases, copies), first_seed, jobs)
     elif timed:
         rows = [_times(timed, first_seed, exclusive=exclusive) for exclusive in (True, False)]
         show_table("Median processor time", ("Answers", "weigh", "A step"), rows)
