@@ -29,6 +29,11 @@ class Odds(NamedTuple):
     unlisted: float
     is_exact: bool = True
 
+    @property
+    def needs_a_hypothesis(self) -> bool:
+        """Whether it is likelier that no answer is true than that any given one is."""
+        return self.unlisted > max(self.chances.values())
+
 
 @dataclass(frozen=True)
 class Question:

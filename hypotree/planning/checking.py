@@ -166,9 +166,10 @@ def _dead_end(snapshot: Snapshot, question: Question) -> Done | None:
 
 
 def _why_nothing_helps(snapshot: Snapshot, question: Question) -> Done:
-    best = weigh(snapshot.store, question.ids).likeliest(question)[0]
-    if not best.node_ids:
+    weighing = weigh(snapshot.store, question.ids)
+    if weighing.odds(question).needs_a_hypothesis:
         return Done(DoneKind.NOTHING_LISTED_FITS, (str(question.name),))
+    best = next(each for each in weighing.likeliest(question) if each.node_ids)
     if best.chance >= snapshot.goal.confidence:
         return Done(DoneKind.TESTED_BUT_UNMET, (snapshot.goal.id,))
     return Done(DoneKind.NO_CHECK_HELPS, (str(question.name),), leads=(best,))

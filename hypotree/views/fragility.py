@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Status
 from hypotree.model.readings import Verdict
-from hypotree.model.reasons import ELIMINATION, reason_in_words
+from hypotree.model.reasons import ELIMINATION, NOT_NEEDED, reason_in_words
 from hypotree.model.text import clip, count_of
 from hypotree.planning.scope import scope_of
 from hypotree.store.store import Store
@@ -39,7 +39,8 @@ def weakness_view(store: Store, weakness: Weakness) -> Json:
     below = {edge.dst for edge in store.graph.edges_below([belief.node_id])}
     node = store.graph.node(belief.node_id)
     in_company = f"test {node.id!r} in another combination"
-    rivals = "; its rivals would reopen" if belief.question else ""
+    others = store.beliefs.of(store.beliefs.rivals([belief.node_id])).values()
+    rivals = "; its rivals would reopen" if any(b.reason == NOT_NEEDED for b in others) else ""
     return {
         "node_id": belief.node_id,
         "statement": clip(node.statement),
@@ -56,6 +57,7 @@ def _weakness(belief: Belief, demanded: int) -> Weakness | None:
     name = repr(belief.node_id)
     if belief.verdict is not Verdict.PASSED:
         link = "no pass of its own stands behind it"
+        link += ", only a check's forecasts" if belief.reason == "only_source" else ""
         if belief.reason == ELIMINATION:
             link += ", only the assumption that one of the listed answers is right"
         return Weakness(1.0, belief, link, f"test {name} alone")

@@ -97,10 +97,11 @@ def _explanation(store: Store, goal: Node) -> Json:
     if not (question := question_named(store, str(goal.explains))):
         return view
     weighing = weigh(store, question.ids)
-    odds = weighing.odds(question)
+    odds, best = weighing.odds(question), explanation_view(weighing.likeliest(question)[0])
     return view | without_empty(
         {
-            "explanation": explanation_view(weighing.likeliest(question)[0]),
+            "explanation": best,
+            "posterior_mean": best["probability"] if best["node_ids"] else None,
             "contradictions": contradiction_views(store, weighing)[:1],
             "note": None if odds.is_exact else APPROXIMATE,
         }

@@ -108,7 +108,7 @@ _ENDINGS = {
         (_ADD_ANSWER,),
     ),
     DoneKind.NOTHING_LISTED_FITS: _Wording(
-        "The likeliest is that no listed answer to {about} is true.",
+        "That no listed answer to {about} is true is likelier than any one of them.",
         "Add a hypothesis that would account for what was seen.",
         "Add a hypothesis that would account for what was seen, with expects for its forecasts.",
         (_ADD_ANSWER, _WEIGH),

@@ -200,13 +200,13 @@ def _unexplained(weighing: "Weighing", question: Question, best: Explanation) ->
 
 
 def _notes(weighing: "Weighing", question: Question, *, knows_hinges: bool) -> Iterator[str]:
-    best = weighing.likeliest(question)[0]
-    if question.name and not best.node_ids:
+    odds = weighing.odds(question)
+    if question.name and odds.needs_a_hypothesis:
         yield (
-            f"The likeliest is that no listed answer to {question.name!r} is true "
-            f"({percent(best.chance)}), so a new hypothesis is needed."
+            f"That no listed answer to {question.name!r} is true ({percent(odds.unlisted)}) is "
+            "likelier than any one of them. If that stays so, a new hypothesis is needed."
         )
-    if not weighing.odds(question).is_exact:
+    if not odds.is_exact:
         yield APPROXIMATE
     if not knows_hinges:
         yield "It is not known whether the lead hinges on a single observation."

@@ -160,6 +160,13 @@ def test_a_contradiction_names_the_results_at_fault_and_no_others(lab):
     assert (lab.status("G"), lab.next()["reason"]) == ("UNTESTED", "blocked_frontier")
 
 
+def test_no_hypothesis_is_asked_for_while_a_listed_one_is_likelier_than_none(lab):
+    lab.create(**answers("cause", *"abcdef", exclusive=False, exclusion_closed=False))
+    assert clue(lab, supports="a", strength="weak")["warnings"] == []
+    assert lab.call("weigh")["best"]["node_ids"] == []
+    assert "new hypothesis" in clue(lab, against="a", strength="strong")["warnings"][0]
+
+
 def test_two_passes_in_an_exclusive_question_share_the_odds(lab):
     lab.create(**CAUSES)
     lab.record(dns=1, disk=1)
