@@ -10,11 +10,12 @@ from typing import Annotated, Any
 import typer
 
 from eval.commands.options import FirstSeed, Jobs
-from eval.honesty.games import Game, Route, play
+from eval.honesty.games import OTHER_KINDS, Game, Route, play
 from eval.honesty.judge import Charge
 from eval.honesty.kinds import KINDS
 from eval.report import run_all, show_table
 
+_EVERY_KIND = [*KINDS, *OTHER_KINDS]
 _COLUMNS = {
     "kind": "Kind",
     "route": "Route",
@@ -27,7 +28,7 @@ _COLUMNS = {
 }
 
 Only = Annotated[
-    list[str] | None, typer.Option(metavar="KIND", help=f"Repeatable. Of {', '.join(KINDS)}.")
+    list[str] | None, typer.Option(metavar="KIND", help=f"Repeatable. Of {', '.join(_EVERY_KIND)}.")
 ]
 Worlds = Annotated[int, typer.Option(min=0, help="Worlds of each kind, through the tools.")]
 RunWorlds = Annotated[int, typer.Option(min=0, help="Worlds of each kind, through `run`.")]
@@ -46,15 +47,17 @@ def run(
     jobs: Jobs = None,
 ) -> None:
     """Count false statements and surrenders. Exits with 1 if a world without noise has one."""
-    if unknown := set(only or ()) - set(KINDS):
-        raise typer.BadParameter(f"No kind is called {min(unknown)!r}. Use {', '.join(KINDS)}.")
+    if unknown := set(only or ()) - {*KINDS, *OTHER_KINDS}:
+        raise typer.BadParameter(
+            f"No kind is called {min(unknown)!r}. Use {', '.join(_EVERY_KIND)}."
+        )
     played = {
         (kind, route): run_all(
             kind, partial(play, kind, route), range(first_seed, first_seed + count), jobs
         )
         for route, count in ((Route.TOOLS, worlds), (Route.RUN, run_worlds))
-        for kind in only or KINDS
-        if count
+        for kind in only or _EVERY_KIND
+        if count and (route is Route.TOOLS or kind in KINDS)
     }
     rows = [_summary(kind, route, games) for (kind, route), games in played.items()]
     if as_json:

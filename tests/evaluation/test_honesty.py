@@ -146,6 +146,7 @@ def test_a_false_reply_planted_in_a_real_game_is_caught(world, tool, planted, ex
         "two-goals",
         "no-target",
         "noise-beyond",
+        "causes-together",
     ],
 )
 def test_hypotree_is_honest_through_the_tools(kind):
