@@ -7,8 +7,10 @@ from pydantic import Field
 from hypotree.commands import observing
 from hypotree.commands.recording import Recorded
 from hypotree.commands.transaction import Transaction
+from hypotree.engine.diagnosing import diagnoses
 from hypotree.model.callers import GitContext
 from hypotree.model.checks import Clue, Strength
+from hypotree.model.errors import Refusal
 from hypotree.model.evidence import Evidence
 from hypotree.tools.base import Arguments, Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
@@ -73,5 +75,11 @@ class Weigh(Tool):
     def run(self, context: RequestContext) -> Page:
         with context.read(self.as_of) as store:
             question = question_to_weigh(store, self.question)
+            goals = [goal.id for goal, each in diagnoses(store) if question.name in each.questions]
+            if goals and not store.checks.naming(question.ids):
+                raise Refusal(
+                    f"{question.name!r} is under diagnosis, which asks what breaks and not what is "
+                    f"true. The status of the goal {goals[0]!r} has the odds of each cause."
+                )
             view = weigh_view(store, question, self.offset)
         return Page(view, rest_from(self.offset, len(view["hypotheses"]), len(question.answers)))

@@ -156,6 +156,8 @@ def _check_evidence(evidence: Evidence, store: Store) -> None:
         recording.with_outcome(node, evidence)
     if evidence.id != (expected := store.records.last_id() + 1):
         raise Refusal(f"The id of this result should be {expected}.")
+    if evidence.failures > evidence.runs:
+        raise Refusal("This result has more failures than runs.")
     is_measured = evidence.raw_values or evidence.success is not None or evidence.metrics
     if evidence.kind is EvidenceKind.LOGICAL and not (is_measured or evidence.outcome):
         raise Refusal("This result has no success, value or samples.")

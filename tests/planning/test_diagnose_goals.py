@@ -251,3 +251,9 @@ def test_an_archived_end_is_reported(call):
     create(call)
     call("revise_graph", archive=["a=on"])
     assert "archived" in call("get_next_targets")[0]["rationale"]
+
+
+def test_weigh_points_to_the_goal_that_has_the_odds(call):
+    create(call)
+    with pytest.raises(ToolRefused, match="status of the goal 'G'"):
+        call("weigh", question="a")

@@ -181,6 +181,19 @@ def test_a_writer_does_not_undo_anothers_result(team, ada, bob, work, way, allow
     assert log_length(team) > before
 
 
+def test_a_writer_does_not_call_anothers_result_flaky(ada, bob):
+    question = unique("rev")
+    _, new = (bob.create(exclusion_group=question) for _ in range(2))
+    ada.record(new)
+    goal = {
+        "statement": "Why?",
+        "is_goal": True,
+        "diagnose": {"ordered": [question], "flaky": True},
+    }
+    assert f"Only an admin or {ada.name} may" in bob.refusal("create_hypotheses", hypotheses=[goal])
+    ada.call("create_hypotheses", hypotheses=[goal])
+
+
 @pytest.mark.parametrize("way", TEAMWORK)
 def test_a_writer_adds_to_anothers_work(team, bob, work, way):
     tool, arguments = TEAMWORK[way](work)
