@@ -70,6 +70,8 @@ class Attestation:
     git_commit: str | None = None
     git_changes: str | None = None
     depth: Depth | None = None
+    numbers: dict[str, Value] = field(default_factory=dict)
+    """The named numbers in the output."""
 
     def mismatch(self, evidence: Evidence) -> str | None:
         """The name of what differs between a result and this run, such as `commit`, or None."""
@@ -93,7 +95,7 @@ class Attestation:
         claimed = evidence.samples if evidence.value is None else (evidence.value,)
         # A metric can decide a reading too, so none may be added to what was seen.
         numbers = {k: v for k, v in (evidence.metrics or {}).items() if isinstance(v, int | float)}
-        is_as_seen = numbers.items() <= {("exit_code", exit_code)}
+        is_as_seen = numbers.items() <= (self.numbers | {"exit_code": exit_code}).items()
         return is_as_seen and (evidence.success, claimed) == (success, self.values)
 
 

@@ -21,7 +21,7 @@ from hypotree.model.lab import Attestation, Execution
 from hypotree.model.text import clip, pasteable, quoted
 from hypotree.project.files import digest_of_file
 from hypotree.runner.failure_condition import DURATION, FailureCondition
-from hypotree.runner.metric_reader import MetricReader, NoNumber
+from hypotree.runner.metric_reader import MetricReader, NoNumber, mean_numbers, named_numbers
 from hypotree.runner.processes import Cancelled, Isolation, Launcher, ProcessExit
 
 # Braces around anything else, as in JSON or `find -exec {}`, belong to the command.
@@ -96,6 +96,8 @@ class CommandResult:
     values: tuple[float, ...] = ()
     metric_name: str | None = None
     """The metric that `values` measure."""
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    """Every named number in the output."""
     fault: Fault | None = None
     problem: str = ""
     executions: tuple[Execution, ...] = ()
@@ -213,6 +215,7 @@ class CommandRunner:
             executions=result.executions,
             variables=_variables(answers),
             values=result.values,
+            numbers=dict(result.numbers),
             fault=result.fault and result.fault.value,
             files={
                 _storable(str(path)): digest_of_file(path) for path in self.command.attested_files
@@ -234,6 +237,7 @@ class CommandRunner:
         if not (result := replace(result, cut_short_by=fault)).worked:
             return result
         values = tuple(value for each in repeats for value in each.values)
+        result = replace(result, numbers=mean_numbers([each.numbers for each in repeats]))
         return replace(result, values=values, seconds=fmean(each.seconds for each in repeats))
 
     def _repeats(
@@ -264,6 +268,7 @@ class CommandRunner:
         output = "\n".join(filter(None, tails))
         execution = Execution(ended.code, round(ended.seconds, 6), *ended.digests)
         result = CommandResult(command, ended.seconds, ended.code, output, executions=(execution,))
+        result = replace(result, numbers=named_numbers(ended.stdout, ended.stderr))
         condition = self.command.fail_if
         if condition and condition.is_exceeded_after(ended.seconds) and ended.code is None:
             return _judged(result, f"{DURATION} is over {ended.seconds:.3g}", has_failed=True)

@@ -1,8 +1,9 @@
-"""Finds the value of a metric in what a command printed."""
+"""Finds the value of a metric, and every other named number, in what a command printed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from statistics import mean
 
 from hypotree.model.errors import Refusal
 from hypotree.model.limits import LARGEST_VALUE
@@ -16,6 +17,13 @@ _NUMBER = (
 )
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _FLAGS = re.IGNORECASE | re.MULTILINE
+_UNIT = r"""["']?[ \t]*+(?:[(\[][^)\]\n]{0,80}[)\]])?[ \t]*+"""
+_NAMED = re.compile(
+    r"(?<![\w./\\-])(?![\w./-]{1,64}\.\w{1,8}:\d)"  # Not a place such as `fit.py:12`.
+    rf"""([^\W\d][\w./@-]{{0,63}}+){_UNIT}[:=][ \t]*["']?(?:{_NUMBER}(?![:/-]\d)|(?=\S))""",
+    _FLAGS,
+)
+_MOST_NAMES = 100
 
 
 class NoNumber(Exception):
@@ -30,11 +38,10 @@ class MetricReader:
         self.name, self._pattern = name, pattern
         self._others = [MetricReader(other) for other in others if other != name]
         label = rf"(?<![^\W\d]){re.escape(name)}(?!\w)"
-        unit = r"""["']?[ \t]*(?:[(\[][^)\]\n]*[)\]])?[ \t]*"""
         self._patterns = [
             # After `name:`, something that is no number must not fall back on another number.
-            re.compile(rf"""(?<!\w){label}{unit}[:=][ \t]*["']?(?:{_NUMBER}|(\S+))""", _FLAGS),
-            re.compile(rf"(?<!\w){label}{unit}(?:(?:is|was|of)[ \t]+)?{_NUMBER}", _FLAGS),
+            re.compile(rf"""(?<!\w){label}{_UNIT}[:=][ \t]*["']?(?:{_NUMBER}|(\S+))""", _FLAGS),
+            re.compile(rf"(?<!\w){label}{_UNIT}(?:(?:is|was|of)[ \t]+)?{_NUMBER}", _FLAGS),
             re.compile(rf"{_NUMBER}[ \t]*{label}", _FLAGS),
         ]
         if pattern is not None:
@@ -66,12 +73,37 @@ class MetricReader:
         return any(each.span(1) == number.span() for each in found)
 
     def _number(self, text: str) -> float:
-        plain = text.strip().replace("−", "-")
-        if _THOUSANDS.fullmatch(plain):
-            plain = plain.replace(",", "")
-        elif self._pattern is not None:  # Without a pattern, `1,5` may be two numbers.
-            plain = plain.replace(",", ".")
-        with suppress(ValueError):
-            if abs(number := float(plain)) <= LARGEST_VALUE:
-                return number
-        raise NoNumber(f"{self.name} came out as {clip(text, 40)!r}, which is no usable number")
+        # Without a pattern, `1,5` may be two numbers.
+        return _as_number(self.name, text, decimal_comma=self._pattern is not None)
+
+
+def named_numbers(stdout: str, stderr: str) -> dict[str, float]:
+    """Each name's last number, from text such as `loss: 0.4`, `kb=310` or JSON.
+
+    A name whose last value is no number is left out, and so are all but the last hundred names.
+    """
+    found: dict[str, float] = {}
+    for output in (stderr, stdout):
+        for name, text in _NAMED.findall(output):
+            found.pop(name, None)
+            with suppress(NoNumber):
+                found[name] = _as_number(name, text)
+    return dict(list(found.items())[-_MOST_NAMES:])
+
+
+def mean_numbers(repeats: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """The mean of each number that every repeat printed."""
+    shared = (name for name in repeats[0] if all(name in each for each in repeats))
+    return {name: mean(each[name] for each in repeats) for name in shared}
+
+
+def _as_number(name: str, text: str, *, decimal_comma: bool = False) -> float:
+    plain = text.strip().replace("−", "-")
+    if _THOUSANDS.fullmatch(plain):
+        plain = plain.replace(",", "")
+    elif decimal_comma:
+        plain = plain.replace(",", ".")
+    with suppress(ValueError):
+        if abs(number := float(plain)) <= LARGEST_VALUE:
+            return number
+    raise NoNumber(f"{name} came out as {clip(text, 40)!r}, which is no usable number")

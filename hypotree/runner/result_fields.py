@@ -16,10 +16,12 @@ def result_fields(result: CommandResult) -> Json:
         fields = {"samples": values} if values[1:] else {"value": values[0]}
     elif result.is_counted:
         fields |= {"runs": len(result.executions), "failures": int(not result.worked)}
+    # The goal's metric is in the values, which --pattern may have read from elsewhere.
+    others = {name: n for name, n in result.numbers.items() if name != result.metric_name}
     return fields | {
         "duration_s": round(result.seconds, 6),
         "source_ref": result.command,
-        "metrics": {"exit_code": result.exit_code},
+        "metrics": others | {"exit_code": result.exit_code},
         "notes": "\n".join(filter(None, (result.output, result.breach))) or None,
     }
 

@@ -1,7 +1,8 @@
 """The types of tools' arguments.
 
 They add two things to the limits of `model/limits.py`: they accept what language models really
-send, such as a number for an id or JSON text for a list, and they keep a request small.
+send, such as a number for an id or JSON text for a list, and they keep a request small. NumPy's
+scalars and arrays count as the numbers and lists that they hold.
 """
 
 import json
@@ -32,7 +33,19 @@ def from_json(value: object, openers: str) -> object:
     return value
 
 
+def from_numpy(value: Any) -> Any:
+    """A scalar or an array as Python's own; anything else as it is. It never imports NumPy."""
+    return value.tolist() if hasattr(value, "dtype") and hasattr(value, "tolist") else value
+
+
+def _as_json(value: object) -> object:
+    if type(plain := from_numpy(value)) is type(value):
+        raise TypeError
+    return plain
+
+
 def _text(value: object) -> object:
+    value = from_numpy(value)
     if isinstance(value, str):
         limits.check_storable(value)
         return value
@@ -42,14 +55,14 @@ def _text(value: object) -> object:
 
 
 def _many(value: object) -> object:
-    value = from_json(value, "[")
+    value = from_json(from_numpy(value), "[")
     return value if isinstance(value, list | tuple) else [value]
 
 
 def _bounded_object(value: dict[str, Any]) -> dict[str, Any]:
     limits.check_storable(value)
     try:
-        text = json.dumps(value, allow_nan=False, ensure_ascii=False)
+        text = json.dumps(value, allow_nan=False, ensure_ascii=False, default=_as_json)
     except (TypeError, ValueError):
         raise ValueError("it must be plain JSON, with no NaN or infinity") from None
     if len(text.encode()) > _LARGEST_OBJECT:
@@ -73,6 +86,7 @@ def _today_as_now(value: object) -> object:
 
 def _yes_or_no(value: object) -> object:
     """YAML and models turn yes and no into booleans."""
+    value = from_numpy(value)
     return (checks.YES if value else checks.NO) if isinstance(value, bool) else value
 
 

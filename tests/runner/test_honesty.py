@@ -162,15 +162,22 @@ def test_a_number_that_is_labelled_as_an_earlier_metric_is_not_read_as_the_new_o
 
 
 def test_a_second_plan_with_another_metric_measures_again(cli):
-    script = "echo kb: $((900 - $1$2)); echo ms: $1$2"
+    script = "echo kb: $((900 - $1$2)); echo took $1$2 ms"
     assert run(cli, GRID + FASTEST.replace("ms", "kb"), script)["best"]["value"] == 878
     second = cli.run(*arguments(GRID + FASTEST, script))
     assert json.loads(second.stdout)["best"]["value"] == 11
     assert "Going on from" not in second.stderr
 
 
+def test_a_second_plan_uses_the_named_numbers_of_the_first(cli):
+    script = "echo kb: $((900 - $1$2)); echo ms: $1$2"
+    run(cli, GRID + FASTEST.replace("ms", "kb"), script)
+    second = run(cli, GRID + FASTEST, script)
+    assert (second["best"]["value"], second["runs"]) == (11, 0)
+
+
 def test_a_plan_with_a_metric_points_out_what_only_passed_before(cli):
-    run(cli, "questions: {a: [1], b: [1]}", "echo ms: $1$2")
+    run(cli, "questions: {a: [1], b: [1]}", "true $1$2")
     shown = cli.run(*arguments(GRID + FASTEST, "echo ms: $1$2")).stderr
     assert "'a=1+b=1' passed before with no value of 'ms'" in shown
     assert run(cli, GRID + FASTEST, "echo ms: $1$2", "--fresh")["best"]["value"] == 11
