@@ -6,6 +6,7 @@ from eval.commands import (
     checks,
     cost,
     diagnose,
+    effects,
     flaky,
     gate,
     honesty,
@@ -31,6 +32,7 @@ app.command("diagnose")(diagnose.run)
 app.command("flaky")(flaky.flaky)
 app.command("bisect")(flaky.bisect)
 app.command("checks")(checks.run)
+app.command("effects")(effects.run)
 app.command("honesty")(honesty.run)
 app.command("scale")(scale.run)
 app.command("table")(table.run)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hypotree.model.evidence import EvidenceKind
     from hypotree.model.lab import Judgement
     from hypotree.model.nodes import Direction, EdgeType, Regime, Status, Steering
+    from hypotree.runner.study import Study, Trial
     from hypotree.tools.reply import Reply
     from hypotree.tools.toolset import HypoTreeToolset
 
@@ -30,12 +31,15 @@ __all__ = [
     "Status",
     "Steering",
     "StoreError",
+    "Study",
+    "Trial",
     "__version__",
 ]
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     **dict.fromkeys(("Direction", "EdgeType", "Regime", "Status", "Steering"), "model.nodes"),
+    **dict.fromkeys(("Study", "Trial"), "runner.study"),
     "EvidenceKind": "model.evidence",
     "Judgement": "model.lab",
     "Reply": "tools.reply",

@@ -80,6 +80,8 @@ PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
         "map": "looking:map_nodes",
         "list": "looking:list_nodes",
         "search": "looking:search",
+        "results": "learning:results",
+        "effects": "learning:effects",
         "log": "history:log",
         "diff": "history:diff",
         "dashboard": "sharing:dashboard",

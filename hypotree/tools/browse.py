@@ -7,6 +7,7 @@ from pydantic import Field
 from hypotree.commands.leasing import leased_ids
 from hypotree.evidence.beta import credible_interval
 from hypotree.model.beliefs import shown_status
+from hypotree.model.errors import Refusal
 from hypotree.model.nodes import SETTLED, Status
 from hypotree.model.text import clip
 from hypotree.store.beliefs import Order, Selection
@@ -18,6 +19,7 @@ from hypotree.views import graph, markdown
 from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
 from hypotree.views.graph import Neighbourhood, around, elide
 from hypotree.views.nodes import listed
+from hypotree.views.result_table import as_text, result_table
 from hypotree.views.text_search import TextSearch
 
 _MOST_ROWS = 1000
@@ -113,10 +115,12 @@ class ListNodes(Tool):
 
     view: (
         Annotated[
-            Literal["frontier", "settled", "verified", "revision", "stale", "checks"], LOWER_CASE
+            Literal["frontier", "settled", "verified", "revision", "stale", "checks", "results"],
+            LOWER_CASE,
         ]
         | None
     ) = None
+    goal_id: Id | None = None
     stale_only: bool = False
     status_filter: Many[StatusName] = Field(default_factory=list)
     query_filter: Text | None = None
@@ -129,6 +133,10 @@ class ListNodes(Tool):
     format: Annotated[Literal["table", "json"], LOWER_CASE] = "table"
 
     def run(self, context: RequestContext) -> Page:
+        if self.view == "results":
+            return self._results(context)
+        if self.goal_id:
+            raise Refusal("goal_id goes with the view 'results'.")
         with context.read(self.as_of) as store:
             entries, total = self._entries(context, store, min(self.limit, _MOST_ROWS))
         if self.format == "json":
@@ -137,6 +145,20 @@ class ListNodes(Tool):
         rows = first_that_fit(map(_row, entries))
         table = markdown.table((*_HEADINGS, "Match") if self.search else _HEADINGS, rows)
         return Page({"table": table}, rest_from(self.offset, len(rows), total))
+
+    def _results(self, context: RequestContext) -> Page:
+        if self.search or self.order_by != "created_at":
+            raise Refusal("The view 'results' is oldest first, and takes no search or order_by.")
+        with context.read(self.as_of) as store:
+            rows = result_table(store, self.goal_id).rows
+            kept = {*store.beliefs.selected(self._selection(store), [r["node_id"] for r in rows])}
+        rows = [row for row in rows if row["node_id"] in kept]
+        shown = first_that_fit(rows[self.offset : self.offset + self.limit])
+        more = rest_from(self.offset, len(shown), len(rows))
+        if self.format == "json":
+            return Page({"nodes": shown, "total": len(rows)}, more)
+        headings = [markdown.plain(name) for name in (rows[0] if rows else ["node_id"])]
+        return Page({"table": markdown.table(headings, map(_result_row, shown))}, more)
 
     def _entries(self, context: RequestContext, store: Store, limit: int) -> tuple[list[Json], int]:
         """One page of the matching nodes, and how many match in all."""
@@ -161,6 +183,13 @@ class ListNodes(Tool):
             ascending=self.ascending,
             checks=True if self.view == "checks" else None if self.search else False,
         )
+
+
+def _result_row(row: Json) -> str:
+    return markdown.row(
+        as_text(cell) if isinstance(cell, int | float) else markdown.plain(as_text(cell), 256)
+        for cell in row.values()
+    )
 
 
 def _row(entry: Json) -> str:

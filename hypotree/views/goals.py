@@ -25,7 +25,7 @@ def goal_status(store: Store, goal_id: str | None) -> Json:
     scope = scope_of(store, goal_id)
     goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
     met = sum(goal.status is Status.VERIFIED for goal in goals)
-    entries = first_that_fit((_goal(store, store.graph.node(g.node_id), g) for g in goals), BUDGET)
+    entries = first_that_fit((_with_effects(store, goal) for goal in goals), BUDGET)
     tally = store.beliefs.tally(scope.ids)
     breakdown = {status: count for status, count, *_ in tally}
     leased = store.beliefs.of([node_id for node_id in leased_ids(store) if node_id in scope])
@@ -53,6 +53,16 @@ def goal_status(store: Store, goal_id: str | None) -> Json:
 def search_standing(store: Store, goal_id: str, answer_ids: Collection[str] | None) -> Json:
     """A search goal's entry in `goal_status`, as if it had only these answers."""
     return _goal(store, store.graph.goal(goal_id), store.beliefs.get(goal_id), answer_ids)
+
+
+def _with_effects(store: Store, belief: Belief) -> Json:
+    goal = store.graph.node(belief.node_id)
+    entry = _goal(store, goal, belief)
+    if not (goal.questions and entry.get("experiments")):
+        return entry
+    from hypotree.views.effects import effects_in_brief  # numpy is slow to import
+
+    return entry | {"effects": effects_in_brief(store, goal)}
 
 
 def _goal(

@@ -16,7 +16,12 @@ from hypotree.model.nodes import DEAD, Status
 from hypotree.model.readings import Reading, RecordSummary, Verdict
 from hypotree.model.reasons import MEASURED, NOT_NEEDED, reason_in_words
 from hypotree.model.text import count_of
-from hypotree.planning.scope import Scope
+from functools import cache
+from hypotree.model.nodes import Node
+from hypotree.views.bounds import Json, compact
+from hypotree.views.results import number
+from hypotree.views.settings import setting_of
+from hypotree.planning.scope import Scope, candidates_of
 from hypotree.store.store import Store
 from hypotree.views.briefing.layout import (
     Section,
@@ -52,9 +57,57 @@ def questions(store: Store, scope: Scope, ranking: Ranking) -> Section:
     diagnosed = {question for _, diagnose in diagnoses(store) for question in diagnose.questions}
     found = [q for q in store.overview.questions(scope.ids) if q not in diagnosed]
     searches = store.graph.nodes(store.graph.search_goals()).values()
-    searched = {question for goal in searches for question in goal.questions}
-    items = (_question(store, question, searched, ranking) for question in found)
+    searched = {question: goal for goal in searches for question in goal.questions}
+    learnt = cache(lambda goal_id: _learnt(store, store.graph.node(goal_id)))
+    items = (
+        _searched_question(store, question, *tried)
+        if question in searched and (tried := learnt(searched[question].id))
+        else _question(store, question, searched, ranking)
+        for question in found
+    )
     return Section("Questions", "question", len(found), items)
+
+
+def _learnt(store: Store, goal: Node) -> tuple[Counter[str], Json] | None:
+    """How many measured combinations hold each answer, and the effects. None if odds say more."""
+    candidates = store.beliefs.of(candidates_of(store, goal.id)).values()
+    tested = [each.node_id for each in candidates if each.readings and not each.question]
+    if not tested:
+        return None
+    from hypotree.views.effects import effects_of  # numpy is slow to import
+
+    effects = effects_of(store, goal)
+    if not (goal.metric or "questions" in effects):
+        return None
+    return Counter(i for ids in store.graph.parents(tested).values() for i in ids), effects
+
+
+def _searched_question(store: Store, title: str, tries: Counter[str], effects: Json) -> str:
+    """Its answers are tried only in combinations, so their own odds and status say little."""
+    effect: Json = next((e for e in effects.get("questions", ()) if e["name"] == title), {})
+    estimates = {compact(each["answer"]): each for each in effect.get("answers", ())}
+    answers = store.beliefs.answers([title])[title]
+    nodes = store.graph.nodes([answer.node_id for answer in answers])
+    found = {i: estimates.get(compact(setting_of(node)), {}) for i, node in nodes.items()}
+    answers.sort(key=lambda a: (-found[a.node_id].get("chance_best", 0), -tries[a.node_id]))
+    metric, lines = name(effects["metric"]), []
+    for answer in answers[:_MOST_ANSWERS]:
+        count = tries[answer.node_id]
+        facts = [f"in {count_of(count, 'configuration')}" if count else "in no configuration yet"]
+        if estimate := found[answer.node_id]:
+            low, high = map(number, estimate["interval"])
+            facts.append(f"{metric} about {number(estimate['mean'])}, from {low} to {high}")
+        if answer.status is not Status.UNTESTED:
+            facts.append(standing(answer))
+        stated = claim(answer.node_id, nodes[answer.node_id].statement)
+        lines.append(f"{stated} ({'; '.join(facts)})")
+    if rest := answers[_MOST_ANSWERS:]:
+        lines.append(count_of(len(rest), "more answer"))
+    weight = "no clear effect yet"
+    if effect.get("clear"):
+        low, high = map(percent, effect["interval"])
+        weight = f"{low} to {high} of the variation in {metric}"
+    return with_details(f"{name(title)} (searched: {weight})", lines)
 
 
 def independent(store: Store, scope: Scope, ranking: Ranking) -> Section:

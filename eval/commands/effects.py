@@ -1,0 +1,36 @@
+"""`python -m eval effects`."""
+
+from dataclasses import astuple
+from statistics import fmean
+from typing import Annotated
+
+import typer
+
+from eval.commands.options import FirstSeed, Jobs, Problems
+from eval.effects import Trial, play
+from eval.report import run_all, show_table
+
+_SCORES = {
+    "Known effects": {},
+    "Pure noise": {"signal": False},
+    "Skewed noise": {"signal": False, "heavy_tails": True},
+}
+_HEADINGS = ("Scores", "Runs", "Pairs", "Top", "Found", "Invented", "Covered", "Best")
+
+
+def run(
+    problems: Problems = 40,
+    first_seed: FirstSeed = 0,
+    runs: Annotated[int, typer.Option(min=1, max=60, help="Runs of each problem.")] = 40,
+    jobs: Jobs = None,
+) -> None:
+    """Check `effects` on problems whose effects are known, and on pure noise."""
+    seeds, rows = range(first_seed, first_seed + problems), []
+    for name, options in _SCORES.items():
+        for is_searched in (False, True):
+            trials = [Trial(seed, runs, is_searched, **options) for seed in seeds]
+            marks = map(astuple, run_all(name, play, trials, jobs))
+            columns = ([x for each in column for x in each] for column in zip(*marks, strict=True))
+            cells = (f"{fmean(column):.0%}" if column else "" for column in columns)
+            rows.append((name, "searched" if is_searched else "random", *cells))
+    show_table(f"{problems} problems of {runs} runs", _HEADINGS, rows)

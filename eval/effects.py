@@ -1,0 +1,129 @@
+"""Problems whose settings have known effects, to check what `effects` says of them.
+
+A score is a sum of one term for each setting and one for a pair, plus noise. The terms are
+orthogonal, so each setting's share of the variance is known exactly.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from eval.clients import Tools, in_memory
+
+_VARIANCES = (8.0, 3.0, 1.0, 0.0, 0.0, 0.0)
+_VARIANCE_OF_PAIR = 1.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """With no `signal`, the scores are pure noise."""
+
+    seed: int
+    runs: int
+    is_searched: bool
+    signal: bool = True
+    heavy_tails: bool = False
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Each list holds one truth value for each statement that was checked."""
+
+    ordered: list[bool]
+    first: list[bool]
+    found: list[bool]
+    invented: list[bool]
+    covered: list[bool]
+    best: list[bool]
+
+
+class Landscape:
+    """Six questions. Those with an even number have numbers as answers, and a smooth effect."""
+
+    def __init__(self, trial: Trial) -> None:
+        self._rng = rng = np.random.default_rng(trial.seed)
+        self._heavy_tails = trial.heavy_tails
+        variances = rng.permutation(_VARIANCES) * trial.signal
+        self.terms = {}
+        shapes = {}
+        for index, variance in enumerate(variances):
+            count = int(rng.integers(2, 6))
+            if index % 2:
+                answers, shape = list("abcde"[:count]), rng.normal(size=count)
+            else:
+                answers = [str(2**power) for power in range(count)]
+                shape = (np.linspace(0, 1, count) - rng.random()) ** 2
+            shapes[f"q{index}"] = dict(
+                zip(answers, (shape - shape.mean()) / shape.std(), strict=True)
+            )
+            self.terms[f"q{index}"] = variance**0.5
+        self.shapes = shapes
+        self._pair = [f"q{index}" for index in np.argsort(-variances)[:2]]
+        self._pair_size = _VARIANCE_OF_PAIR**0.5 * trial.signal
+        parts = {
+            q: s**2 + self._pair_size**2 / 2 * (q in self._pair) for q, s in self.terms.items()
+        }
+        self.shares = {q: part / (sum(parts.values()) + 1) for q, part in parts.items()}
+
+    def measure(self, answers: dict[str, str]) -> float:
+        at = {question: self.shapes[question][answer] for question, answer in answers.items()}
+        score = sum(size * at[question] for question, size in self.terms.items())
+        score += self._pair_size * at[self._pair[0]] * at[self._pair[1]]
+        return float(score + (self._rng.lognormal() if self._heavy_tails else self._rng.normal()))
+
+
+def play(trial: Trial) -> Marks:
+    landscape = Landscape(trial)
+    with in_memory(trial.seed) as call:
+        _run(call, landscape, trial)
+        [goal] = call("get_goal_status")["goals"]
+    return _marks(landscape, goal["effects"])
+
+
+def _run(call: Tools, landscape: Landscape, trial: Trial) -> None:
+    nodes: list[dict[str, Any]] = [
+        {"node_id": f"{q}={a}", "statement": a, "exclusion_group": q, "testable": False}
+        for q, answers in landscape.shapes.items()
+        for a in answers
+    ]
+    # The target is out of reach, so that the search never ends early.
+    metric = {"name": "loss", "direction": "min", "target": -1000}
+    goal = {"statement": "Tune", "is_goal": True, "questions": [*landscape.shapes]}
+    call("create_hypotheses", hypotheses=[*nodes, goal | {"metric": metric}])
+    rng, batch = Random(trial.seed), {}
+    for _ in range(trial.runs):
+        if trial.is_searched:
+            ids = call("get_next_targets", dry_run=True)[0]["parent_ids"]
+        else:
+            ids = [f"{q}={rng.choice([*answers])}" for q, answers in landscape.shapes.items()]
+        result = {"parent_ids": ids, "value": landscape.measure(dict(i.split("=") for i in ids))}
+        if trial.is_searched:
+            call("record_evidence", **result)
+        else:
+            batch[tuple(ids)] = result
+    if batch:
+        call("record_evidence", results=[*batch.values()])
+
+
+def _marks(landscape: Landscape, effects: dict[str, Any]) -> Marks:
+    """A question that is not called clear counts as having no share."""
+    truth, clear = landscape.shares, {each["name"]: each for each in effects.get("questions", ())}
+    said = {q: clear[q]["share"] if q in clear else 0 for q in truth}
+    ranked = sorted(truth, key=lambda question: -truth[question])
+    real = [question for question in ranked if truth[question]]
+    best = {q: min(shape, key=lambda a: shape[a]) for q, shape in landscape.shapes.items()}
+    return Marks(
+        ordered=[said[a] > said[b] for a, b in combinations(ranked, 2) if truth[a] > truth[b]],
+        first=[max(said, key=lambda q: said[q]) == q and q in clear for q in real[:1]],
+        found=[question in clear for question in real],
+        invented=[any(question not in real for question in clear)],
+        covered=[e["interval"][0] <= truth[q] <= e["interval"][1] for q, e in clear.items()],
+        best=[
+            str(each["best"]["answer"]) == best[q]
+            for q, each in clear.items()
+            if each["best"]["chance_best"] >= 0.9
+        ],
+    )
