@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Sequence
+from functools import cache
 
 from hypotree.asp.ruleset import RuleSet
 from hypotree.engine.adoption import rules_in_force
@@ -12,17 +13,13 @@ from hypotree.evidence.odds import Question
 from hypotree.model import times
 from hypotree.model.beliefs import CONVICTED, Belief
 from hypotree.model.handover import SavedCheckpoint
-from hypotree.model.nodes import DEAD, Status
+from hypotree.model.nodes import DEAD, Node, Status
 from hypotree.model.readings import Reading, RecordSummary, Verdict
 from hypotree.model.reasons import MEASURED, NOT_NEEDED, reason_in_words
 from hypotree.model.text import count_of
-from functools import cache
-from hypotree.model.nodes import Node
-from hypotree.views.bounds import Json, compact
-from hypotree.views.results import number
-from hypotree.views.settings import setting_of
 from hypotree.planning.scope import Scope, candidates_of
 from hypotree.store.store import Store
+from hypotree.views.bounds import Json, compact
 from hypotree.views.briefing.layout import (
     Section,
     claim,
@@ -34,7 +31,8 @@ from hypotree.views.briefing.layout import (
 )
 from hypotree.views.fragility import weaknesses
 from hypotree.views.ranking import Ranking
-from hypotree.views.results import evidence_line, is_only_measured
+from hypotree.views.results import evidence_line, is_only_measured, number
+from hypotree.views.settings import setting_of
 from hypotree.views.steps import percent
 from hypotree.views.uncounted import TITLE, discounted_ids, uncounted_in
 from hypotree.views.weighing import contradiction_views, in_words, reasons_for
