@@ -8,9 +8,9 @@
 %
 % No conclusion rests on its own absence, so there is always exactly one answer. The files
 % read best in this order, and each has its examples in the .test.yaml beside it:
-%   judging, standing, pooling,
+%   judging, standing, pooling, constraints,
 %   readings, conflicts, dead, blame, reopening, confirmed, retired, goals, status, frontier,
-%   candidates, search, causes, checks, explanations
+%   candidates, search, causes, checks, explanations, improving
 
 % --- The graph
 
@@ -80,6 +80,10 @@
 #defined only_measured/1.
 %= may_reach(Node, Goal): it may be noise that keeps {Node} from the target of {Goal}
 #defined may_reach/2.
+%= breaks(Node, Goal, Name, Value, Limit): {Node} measured {Name} at {Value}, beyond the limit of {Limit} that {Goal} sets
+#defined breaks/5.
+%= unchecked(Node, Goal, Name): {Node} is not shown to meet the constraint of {Goal} on {Name}
+#defined unchecked/3.
 %= observed(Node, Time): the standing reading of {Node} has a known time
 #defined observed/2.
 %= stale(Node): {Node} passed at another commit than the one checked out

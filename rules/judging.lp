@@ -55,12 +55,12 @@ has_metric(Node, Sample) :- gave(Node, Sample, Name, _), Name != success.
 %! low_enough: {Node} measured {Name} at {Value}, and {Goal} asks for {Target} or less
 hits(Node, Sample, Goal) :-
     judged_by(Node, Goal, Name), known(Node, Sample, Name, Value),
-    maximum(Goal, Target), at_most(Value, Target).
+    maximum(Goal, Target), at_most(Value, Target), not beyond(Node, Goal, _, _, _).
 
 %! high_enough: {Node} measured {Name} at {Value}, and {Goal} asks for {Target} or more
 hits(Node, Sample, Goal) :-
     judged_by(Node, Goal, Name), known(Node, Sample, Name, Value),
-    minimum(Goal, Target), at_most(Target, Value).
+    minimum(Goal, Target), at_most(Target, Value), not beyond(Node, Goal, _, _, _).
 
 %! too_high: {Node} measured {Name} at {Value}, but {Goal} asks for {Target} or less
 misses(Node, Sample, Goal) :-

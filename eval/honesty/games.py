@@ -5,15 +5,16 @@ from enum import StrEnum
 from random import Random
 
 from eval.clients import in_memory
-from eval.honesty import explaining
+from eval.honesty import explaining, improving
 from eval.honesty.judge import Charge, Fault, Judge
 from eval.honesty.kinds import KINDS
 from eval.honesty.through_run import play_through_run
 from eval.honesty.through_tools import ScriptedCaller
 from eval.honesty.world import Laboratory
 
+KEEP_OR_DISCARD = "keep-or-discard"
 # Kinds whose truth is not about configurations. Each plays itself, through the tools alone.
-OTHER_KINDS = {"causes-together": explaining.play}
+OTHER_KINDS = {"causes-together": explaining.play, KEEP_OR_DISCARD: improving.play}
 
 
 class Route(StrEnum):
@@ -36,7 +37,7 @@ def play(kind: str, route: Route, seed: int) -> Game:
     rng = Random(f"{kind} {seed}")
     if kind in OTHER_KINDS:
         with in_memory(seed) as call:
-            return Game(seed, *OTHER_KINDS[kind](rng, call), is_noise_free=True)
+            return Game(seed, *OTHER_KINDS[kind](rng, call), is_noise_free=kind != KEEP_OR_DISCARD)
     laboratory = Laboratory(KINDS[kind](rng), rng)
     judge = Judge(laboratory)
     if route is Route.RUN:

@@ -27,7 +27,7 @@ _FILES_OF_1_0 = frozenset(
 )
 _DECLARATIONS = ("inputs.lp", "details.lp")
 _ASSUMING = "assuming.lp"
-VERDICT_FILES = ("judging.lp", "pooling.lp", "standing.lp")
+VERDICT_FILES = ("constraints.lp", "judging.lp", "pooling.lp", "standing.lp")
 """These judge one node's own results, before the other rules run."""
 
 

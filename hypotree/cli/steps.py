@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from hypotree.cli.badges import number
 from hypotree.cli.client import Client
-from hypotree.cli.terminal import show_columns, show_heading, show_hint
-from hypotree.model.text import count_of
+from hypotree.cli.terminal import show, show_columns, show_heading, show_hint
+from hypotree.model.text import count_of, in_words
 from hypotree.views.bounds import Json
 from hypotree.views.steps import describe_confidence
 
@@ -57,6 +57,26 @@ def best_in_words(goal: Json) -> str:
     if confidence < 0.5:
         return f"{words}, but a better one may well exist ({describe_confidence(confidence)})"
     return f"{words}; {describe_confidence(confidence)}"
+
+
+def show_verdict(client: Client, reply: Json) -> None:
+    """The reply to a measurement of a change, or of the best while a change waits."""
+    verdict = in_words(reply["verdict"])
+    show(f"{reply['node_id']}: ", (verdict, "bold"), f" ({reply['why']}).", lead="  ")
+    if best := reply["best"]:
+        show(f"The best is {improvement_in_words(best)}.", lead="  ")
+    if "budget_left" in reply:
+        show(f"The budget has {count_of(reply['budget_left'], 'change')} left.", lead="  ")
+    if reply.get("out_of_patience"):
+        show("The goal is out of patience.", lead="  ")
+    if node_id := reply.get("measure"):
+        show_hint("Measure", record_command(client, [node_id], None, as_value=True))
+
+
+def improvement_in_words(best: Json) -> str:
+    share = f" ({best['gain_percent']:g}%)" if "gain_percent" in best else ""
+    gain = f", a gain of {number(best['gain'])}{share} on the baseline" if best["gain"] else ""
+    return f"{best['node_id']}, at {number(best['value'])}{gain}"
 
 
 def show_search(goal: Json, indent: int) -> None:

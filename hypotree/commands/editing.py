@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import compress, count
 from typing import Any, Literal
 
-from hypotree.commands import diagnosing, observing, ownership
+from hypotree.commands import changing, diagnosing, observing, ownership
 from hypotree.commands.leasing import release_nodes
 from hypotree.commands.recording import check_may_retract
 from hypotree.commands.transaction import Transaction
@@ -81,6 +81,8 @@ def declare(
     observing.add_forecasts(transaction, {node.id: d.expects for node, d in written if d.expects})
     expecting = graph.nodes({check_id for _, d in written for check_id in d.expects})
     nodes = {node.id: node for node, _ in written} | expecting
+    for node, _ in written:
+        changing.check_in_graph(transaction.store, node)
     observing.check_in_graph(transaction.store, list(nodes.values()), before=expecting)
     diagnosing.check_in_graph(transaction, [node for node, _ in written])
     if replaced and (naming := transaction.store.checks.naming(replaced)):
@@ -143,12 +145,15 @@ def amend(transaction: Transaction, node_id: str, fields: Mapping[str, Any], rea
     if node.is_check != before.is_check and _measured(store, [node_id]):
         raise Refusal(f"{node_id!r} has results, so it must stay what it is. Create a new node.")
     _check_outcomes_stay(store, node, before)
+    if node.is_goal or node.is_check:
+        changing.check_baselines_stay(store, [node_id])
     if node.is_goal:
         release_nodes(transaction, [node_id])
     if node != before or node.weighed_questions != before.weighed_questions:
         transaction.append(NodeAmended(node, reason))
         if "diagnose" in fields:
             diagnosing.check_in_graph(transaction, [node])
+        changing.check_in_graph(store, node)
         observing.check_in_graph(store, [node], before={node_id: before})
         _warn_of_odd_searches(transaction, [node])
 
@@ -172,6 +177,7 @@ def archive(transaction: Transaction, node_ids: Sequence[str], reason: str) -> N
             f"The results on {quoted(tried)} were measured with a node that you are archiving. "
             "Archive those combinations too, or set the node to INVALIDATED instead."
         )
+    changing.check_baselines_stay(store, leaving)
     _check_may_discard_results(transaction, leaving)
     ownership.check_may_redefine(transaction, leaving)
     release_nodes(transaction, list(leaving))
@@ -229,18 +235,21 @@ def _warn_of_odd_searches(transaction: Transaction, nodes: Iterable[Node]) -> No
         f"{goal.id!r} has no metric, so being stochastic changes nothing: one pass meets it. "
         "Repeat each test yourself before you record it."
         for goal in searches
-        if goal.evidence_regime is Regime.STOCHASTIC and not goal.metric
+        if goal.evidence_regime is Regime.STOCHASTIC and not goal.metrics
     )
 
 
 def check_node(node: Node) -> None:
     observing.check_alone(node)
     diagnosing.check_alone(node)
+    changing.check_alone(node)
     if not node.is_goal and (node.questions or node.metric):
         raise Refusal(f"Only a goal has questions or a metric. Set is_goal on {node.id!r}.")
     if not node.is_goal and node.patience:
         raise Refusal(f"Only a goal has patience. Set is_goal on {node.id!r}.")
-    if not node.questions and ((node.budget and not node.diagnose) or node.min_depth):
+    if not node.questions and (
+        (node.budget and not (node.diagnose or node.baseline)) or node.min_depth
+    ):
         raise Refusal(f"budget and min_depth belong to a search. Give {node.id!r} questions.")
     if node.metric and node.target_metric:
         raise Refusal(f"{node.id!r} has both metric and target_metric. Keep one of them.")

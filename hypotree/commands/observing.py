@@ -23,13 +23,13 @@ def observe(
 ) -> Recorded:
     """Log a clue as a node of its own, with one result. Retracting that takes the clue back."""
     store = transaction.store
-    sent = store.checks.clue_sent_as(evidence.request_id) if evidence.request_id else []
-    earlier = (n for n in store.graph.nodes(sent).values() if n.clue)
-    node = next((n for n in earlier if (n.statement, n.clue) == (statement, clue)), None)
+    earlier = store.records.nodes_sent_as(evidence.request_id) if evidence.request_id else []
+    sent = [node for node in store.graph.nodes(earlier).values() if node.clue]
+    node = next((n for n in sent if (n.statement, n.clue) == (statement, clue)), None)
     if sent and not node and not transaction.caller.is_remote:
         raise Refusal(
-            f"request_id {evidence.request_id!r} was used for {sent[0]!r}, which differs from this "
-            "observation. Give each its own request_id."
+            f"request_id {evidence.request_id!r} was used for {sent[0].id!r}, which differs from "
+            "this observation. Give each its own request_id."
         )
     if not node:
         ids = (f"clue-{number}" for number in count(store.records.last_id() + 1))

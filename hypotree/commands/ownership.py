@@ -96,6 +96,7 @@ def _resting_on(transaction: Transaction, ids: Collection[str]) -> set[str]:
     judged: set[str] = set()
     for goal in store.graph.nodes(ids).values():
         if goal.is_goal and _declarer(store, goal.id) != transaction.caller.author:
+            judged.update(store.changes.of(goal.id), filter(None, [goal.baseline]))
             judged.update(edge.src for edge in store.graph.edges_into([goal.id]))
             for answers in store.beliefs.answers(goal.questions).values():
                 starts.update(answer.node_id for answer in answers)

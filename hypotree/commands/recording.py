@@ -11,7 +11,7 @@ from operator import attrgetter
 from hypotree.commands.lab import caveats
 from hypotree.commands.leasing import check_claim, use_claim
 from hypotree.commands.notices import worth_measuring
-from hypotree.commands.ownership import check_may_supersede
+from hypotree.commands.ownership import check_may_amend, check_may_supersede
 from hypotree.commands.transaction import Transaction
 from hypotree.engine.inputs import Surroundings, searches_for
 from hypotree.engine.verdict_facts import Measured
@@ -22,6 +22,7 @@ from hypotree.model.events import (
     EdgeAdded,
     EvidenceRecorded,
     EvidenceRetracted,
+    NodeAmended,
     NodeArchived,
     NodeDeclared,
     SourceAttached,
@@ -42,6 +43,8 @@ class ReportedResult:
     parent_ids: Sequence[str] = ()
     claim_id: str | None = None
     is_clue: bool = False
+    change: tuple[Node, Edge | None] | None = None
+    """Its node as a change to a baseline, and if that is new, the edge from what it builds on."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
         transaction.warnings.append("observed_at lies in the future, so the present time was used.")
     lease = check_claim(transaction, report.claim_id, node.id) if report.claim_id else None
 
+    if report.change and (edge := report.change[1]):
+        _write_change(transaction, node, edge)
     if members:
         compose(transaction, node, members)
         _warn_of_rivals(transaction, members)
@@ -90,9 +95,22 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
 
 
 def _subject(store: Store, report: ReportedResult) -> tuple[Node, list[str]]:
+    if report.change:
+        return report.change[0], []
     if report.parent_ids:
         return combination_of(store, report.parent_ids)
     return testable(store.graph.node(report.evidence.node_id)), []
+
+
+def _write_change(transaction: Transaction, node: Node, edge: Edge) -> None:
+    graph = transaction.store.graph
+    if before := graph.find(node.id):
+        check_may_amend(transaction, before, node)
+    transaction.append(
+        NodeAmended(node, "it was measured as a change") if before else NodeDeclared(node)
+    )
+    if not graph.has_edge(edge):
+        transaction.append(EdgeAdded(edge))
 
 
 def with_outcome(node: Node, evidence: Evidence) -> Evidence:
@@ -146,9 +164,10 @@ def _with_metric_name(
     is_scored = evidence.success is not None or evidence.kind is EvidenceKind.INFRA
     if evidence.outcome or evidence.metric_name or (is_scored and not evidence.raw_values):
         return evidence
-    names = _metric_names(store, node, new_members)
+    judged = _as_judged(store, node, new_members)
+    names = judged.metric_names
     if not evidence.raw_values:
-        if evidence.protocol_id or any(map(evidence.metric, names)):
+        if evidence.protocol_id or any(map(evidence.metric, names + judged.constrained_names)):
             return evidence
         wanted = f", or {quoted(names)} in metrics" if names else ""
         raise Refusal(
@@ -163,12 +182,12 @@ def _with_metric_name(
     return replace(evidence, metric_name="" if names[1:] else names[0]) if names else evidence
 
 
-def _metric_names(store: Store, node: Node, new_members: Sequence[str]) -> list[str]:
+def _as_judged(store: Store, node: Node, new_members: Sequence[str]) -> Measured:
     if not new_members:
-        return Surroundings(store, [node.id]).measured(node).metric_names
+        return Surroundings(store, [node.id]).measured(node)
     questions = list(store.beliefs.questions_of(new_members).values())
     searches = list(store.graph.nodes(store.graph.search_goals()).values())
-    return Measured(node, LiveRecord(), (), searches_for(node, questions, searches)).metric_names
+    return Measured(node, LiveRecord(), (), searches_for(node, questions, searches))
 
 
 def _warn_of_rivals(transaction: Transaction, member_ids: Sequence[str]) -> None:

@@ -78,7 +78,9 @@ def discount_facts(
     found = {}
     for inputs, every_result in zip(nodes, _judged_alone(nodes, rules), strict=True):
         facts = facts_of(
-            replace(inputs, standing=every_result, discounts={}, lead=None), optional, rules
+            replace(inputs, standing=every_result, discounts={}, lead=None, campaigns=()),
+            optional,
+            rules,
         )
         more = _of_record(inputs, rules, is_assumed=inputs.node.id in assumed)
         found[inputs.node.id] = facts + "".join(f"{fact}." for fact in more)

@@ -52,6 +52,9 @@ def facts_of(inputs: NodeInputs, optional: Collection[str], rules: RuleSet) -> s
     # The stored facts of an older store must stay what a replay under its rules gives.
     if (restart := inputs.measured.record.restart) and "checks.lp" in rules.builtin:
         facts.append(f"restarted({me},{time_term(time_of(restart), restart.seq)})")
+    for campaign in inputs.campaigns:
+        facts += campaign.facts(node, inputs.measured.record.results)
+        facts += _of_goal(campaign.goal)
     if node.is_check:
         facts += _of_check(inputs, me)
     if inputs.lead:
@@ -102,7 +105,7 @@ def _wiring(inputs: NodeInputs, me: str) -> Iterator[str]:
 def _of_goal(goal: Node) -> Iterator[str]:
     name = quote(goal.id)
     yield f"goal({name})"
-    if goal.target_metric or goal.metric:
+    if goal.target_metric or goal.metrics:
         yield f"has_target({name})"
     if goal.questions:
         yield f"min_depth({name},{goal.min_depth})"

@@ -9,6 +9,7 @@ from hypotree.asp.ruleset import RuleSet
 from hypotree.engine import verdicts
 from hypotree.engine.counted import Discounts, counted_records, stored_discounts, without_discounted
 from hypotree.engine.diagnosing import cause_that_leads, diagnoses
+from hypotree.engine.improving import Campaign, campaigns
 from hypotree.engine.verdict_facts import Measured
 from hypotree.engine.weighing import Lead, lead_of
 from hypotree.model.evidence import LiveRecord, LoggedEvidence, Override, time_of
@@ -53,6 +54,8 @@ class NodeInputs:
     """The date that results are aged by."""
     lead: Lead | None = None
     """For a goal that odds meet, its likeliest explanation."""
+    campaigns: Sequence[Campaign] = ()
+    """Those of which it is the baseline or a change."""
 
     @property
     def assumptions(self) -> list[str]:
@@ -67,8 +70,11 @@ class NodeInputs:
 class Surroundings:
     """The edges and goals around some nodes."""
 
-    def __init__(self, store: Store, ids: Collection[str]) -> None:
+    def __init__(
+        self, store: Store, ids: Collection[str], discounts: Discounts | None = None
+    ) -> None:
         self._store = store
+        self.campaigns = campaigns(store, discounts)
         self.nodes = store.graph.nodes(ids)
         hypotheses = [node.id for node in self.nodes.values() if not node.is_goal]
         self.edges: dict[str, list[Edge]] = defaultdict(list)
@@ -114,7 +120,8 @@ class Surroundings:
         if any(isinstance(e, LoggedEvidence) and e.evidence.protocol_id for e in record):
             registered = self._store.lab.registrations([node.id])[node.id]
             protocols = {each.id: each.protocol for each in registered}
-        return Measured(node, live, wired, searches, protocols, is_flaky)
+        baselines = [(c.goal, c.baseline_values) for c in self.campaigns if c.has(node)]
+        return Measured(node, live, wired, searches, protocols, is_flaky, baselines)
 
 
 def searches_for(
@@ -154,7 +161,7 @@ def load_inputs(
     """
     if not ids:
         return []
-    around = Surroundings(store, ids)
+    around = Surroundings(store, ids, discounts)
     records = store.records.live(around.nodes)
     if discounts is None:
         discounts = stored_discounts(store, records) if records else {}
@@ -183,6 +190,7 @@ def load_inputs(
             discounts.get(node.id, {}),
             day,
             _lead(store, node) if with_odds and node.weighed_questions else None,
+            [campaign for campaign in around.campaigns if campaign.has(node)],
         )
         loaded.append(inputs)
     return loaded

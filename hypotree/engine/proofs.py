@@ -33,6 +33,8 @@ _CIRCUMSTANCES = (
     "goal_unmeasured(N,G)",
     "too_close(N,G)",
     "once_failed(N)",
+    "beyond(N,G,Name,V,L)",
+    "not_shown(N,G,Name)",
     "cautious(N,G,V); too_close(N,G)",
     "chances(N,B,F,M,A); bar(N,B); adds_up_to(N,sampling,_)",
     "adds_up_to(N,sampling,D); draws(N,D)",

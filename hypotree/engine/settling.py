@@ -8,8 +8,10 @@ from hypotree.asp import vetting
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.sandbox import RuleFailure
 from hypotree.engine.conclusions import conclude, conclude_goals
+from hypotree.engine.counted import stored_discounts
 from hypotree.engine.discounts import DiscountUpdate, discount_facts
 from hypotree.engine.facts import facts_of
+from hypotree.engine.improving import compared_with
 from hypotree.engine.inputs import NodeInputs, load_inputs
 from hypotree.engine.slices import facts_in, merged_components, slices_of, surroundings
 from hypotree.engine.value_names import name_values
@@ -106,24 +108,30 @@ def _describe_odds(store: Store, rules: RuleSet, goal_ids: Collection[str]) -> N
 def _describe_all(
     store: Store, rules: RuleSet, ids: list[str], settlement: Settlement
 ) -> list[str]:
-    """Write the facts of these nodes anew, and of any others whose discounts have changed.
+    """Write the facts of these nodes anew, and of any others that they bear on.
 
     Returns those others.
     """
     loaded = {inputs.node.id: inputs for inputs in load_inputs(store, ids, rules, with_odds=False)}
     early: dict[str, str] = {}
-    others: list[str] = []
+    given, changed = set(loaded), dict[str, Mapping[int, tuple[str, ...]]]()
     if rules.discounts.builtin:
         update = DiscountUpdate(store, rules, list(loaded.values()), set(ids))
         settlement.remarks += update.warnings
         again = load_inputs(store, update.changed, rules, update.changed)
-        others = [inputs.node.id for inputs in again if inputs.node.id not in loaded]
+        changed = update.changed
         early = update.facts | (discount_facts(again, rules) if rules.discounts.project else {})
         loaded.update((inputs.node.id, inputs) for inputs in again)
         settlement.discounted, settlement.restored = update.discounted, update.restored
+    if compared := compared_with(store, [each.node for each in loaded.values() if each.campaigns]):
+        again = load_inputs(
+            store, compared, rules, {**stored_discounts(store, compared), **changed}
+        )
+        early |= discount_facts(again, rules) if rules.discounts.project else {}
+        loaded.update((inputs.node.id, inputs) for inputs in again)
     store.slices.describe(_describe(each, rules, early.get(i)) for i, each in loaded.items())
     settlement.naming += name_values(inputs.measured for inputs in loaded.values())
-    return others
+    return [node_id for node_id in loaded if node_id not in given]
 
 
 def _describe(inputs: NodeInputs, rules: RuleSet, early_facts: str | None) -> NodeFacts:

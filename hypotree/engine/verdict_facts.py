@@ -8,9 +8,10 @@ from statistics import fmean
 
 from hypotree.asp.terms import quote
 from hypotree.evidence import samples
+from hypotree.evidence.best import constraint_value
 from hypotree.model.evidence import Evidence, LiveRecord
 from hypotree.model.lab import Protocol
-from hypotree.model.nodes import Direction, Node
+from hypotree.model.nodes import Constraint, Direction, Node
 from hypotree.model.readings import Thresholds
 
 MEAN = "mean"
@@ -32,14 +33,25 @@ class Measured:
     protocols: Mapping[str, Protocol] = field(default_factory=dict)
     is_flaky: bool = False
     """Whether it is a configuration in the diagnosis of a flaky failure."""
+    baselines: Sequence[tuple[Node, Mapping[str, float]]] = ()
+    """The goals of which it is the baseline or a change, and what each one's baseline measured."""
 
     @property
     def goals(self) -> list[Node]:
-        return list({goal.id: goal for goal in (*self.wired_goals, *self.searches)}.values())
+        goals = (*self.wired_goals, *self.searches, *(goal for goal, _ in self.baselines))
+        return list({goal.id: goal for goal in goals}.values())
+
+    @property
+    def is_change(self) -> bool:
+        return any(goal.baseline != self.node.id for goal, _ in self.baselines)
+
+    @property
+    def constrained_names(self) -> list[str]:
+        return [constraint.name for goal in self.goals for constraint in goal.constraints]
 
     @property
     def metric_names(self) -> list[str]:
-        return list(dict.fromkeys(goal.metric.name for goal in self.goals if goal.metric))
+        return list(dict.fromkeys(metric.name for goal in self.goals for metric in goal.metrics))
 
 
 def verdict_facts(measured: Measured, thresholds: Thresholds) -> str:
@@ -100,7 +112,10 @@ class _FactWriter:
         for number, result in self._results.items():
             self._add("result", number, result.depth)
             self._write_sample(number, [result])
-        if measured.node.is_noisy_in(measured.searches):
+        self._write_constraints()
+        if measured.is_change:
+            self._facts.append(f"is_compared({NAME})")
+        elif measured.node.is_noisy_in(measured.searches):
             self._write_pool()
         else:
             self._write_order()
@@ -114,16 +129,34 @@ class _FactWriter:
             self._add("own_bar", self._limit(own))
         for goal in self._measured.goals:
             name, metric = quote(goal.id), goal.metric
-            if metric:
-                self._add("judged_by", name, quote(metric.name))
-            elif goal.target_metric:
+            for each in goal.metrics:
+                self._add("judged_by", name, quote(each.name))
+            if goal.target_metric and not metric:
                 self._add("judged_by", name, "success")
             if (target := metric.target if metric else goal.target_metric) is not None:
                 kind = "maximum" if metric and metric.direction is Direction.MIN else "minimum"
                 self._facts.append(f"{kind}({name},{self._limit(target)})")
         for goal in self._measured.searches:
-            if goal.metric:
+            if goal.metrics:
                 self._add("searched_for", quote(goal.id))
+
+    def _write_constraints(self) -> None:
+        measured, results = self._measured, list(self._results.values())
+        of_baseline = {goal.id: values for goal, values in measured.baselines}
+        for goal in measured.goals:
+            for each in goal.constraints:
+                subject, base = (quote(goal.id), quote(each.name)), of_baseline.get(goal.id, {})
+                self._add("constrained", *subject)
+                if (amount := constraint_value(goal, each.name, results)) is not None:
+                    self._add("amount", subject[1], self._amount(amount))
+                is_baseline = goal.baseline == measured.node.id
+                if each.is_relative and each.name not in base and not is_baseline:
+                    self._add("limit_unknown", *subject)
+                for kind, limit in _limits(each, None if is_baseline else base.get(each.name)):
+                    self._add(kind, *subject, self._limit(limit))
+        for number, result in self._results.items():
+            if result.success is None and any(map(result.metric, measured.constrained_names)):
+                self._add("adds_amount", number)
 
     def _write_sample(self, sample: int | str, results: Sequence[Evidence]) -> None:
         self._add("sample", sample)
@@ -168,14 +201,14 @@ class _FactWriter:
             r.protocol_id or any(map(r.values, measured.metric_names)) for r in results
         )
         successes = successes_of(measured, results)
-        if successes and not has_values and not any(goal.metric for goal in measured.searches):
+        if successes and not has_values and not any(goal.metrics for goal in measured.searches):
             self._write_rate(successes)
             return
         self._write_sample(MEAN, results)
         self._facts.append(f"least_values({thresholds.least_values})")
         counts = [len(_values(measured, results, name)) for name in measured.metric_names]
         self._add("samples_taken", max(counts, default=0) or len(results))
-        for goal in measured.goals:
+        for goal in (goal for goal in measured.goals if not goal.objectives):
             metric = goal.metric
             values = _values(measured, results, metric.name) if metric else self._scores(results)
             # A search measures again what looked good, so its first value may be the lucky one.
@@ -228,6 +261,17 @@ class _FactWriter:
     def _limit(self, number: float) -> str:
         self._limits[_rounded(number)] = None
         return _text(number)
+
+
+def _limits(constraint: Constraint, baseline: float | None) -> Iterator[tuple[str, float]]:
+    for kind, amount, ratio in (
+        ("floor", constraint.min, constraint.min_ratio),
+        ("ceiling", constraint.max, constraint.max_ratio),
+    ):
+        if amount is not None:
+            yield kind, amount
+        if ratio and baseline is not None:
+            yield kind, ratio * baseline
 
 
 def _rounded(number: float) -> float:

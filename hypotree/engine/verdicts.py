@@ -83,7 +83,7 @@ def _summary(measured: Measured, atoms: Sequence[Atom], *, by_id: bool) -> Recor
         found[predicate].append(tuple(arguments))
     verdicts = {sample: Verdict(str(verdict)) for sample, verdict in found.pop("reads", ())}
     grounds = {sample for (sample,) in found.pop("rests_on", ())}
-    is_pooled = measured.node.is_noisy_in(measured.searches)
+    is_pooled = (measured.is_change and not grounds) or measured.node.is_noisy_in(measured.searches)
     basis = tuple(logged for key, logged in results.items() if is_pooled or key in grounds)
     at_ceiling = bool(found.pop("settled_by_limit", ()))
 

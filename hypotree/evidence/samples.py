@@ -26,7 +26,7 @@ def unseen_failure_rate(passes: int, confidence: float) -> float:
 
 def mean_bounds(values: Sequence[float], confidence: float) -> tuple[float, float]:
     """A lower and an upper bound on the true mean of two or more values, each this sure."""
-    margin = _student_quantile(confidence, len(values) - 1) * stdev(values) / sqrt(len(values))
+    margin = student_quantile(confidence, len(values) - 1) * stdev(values) / sqrt(len(values))
     return fmean(values) - margin, fmean(values) + margin
 
 
@@ -45,7 +45,7 @@ def chance_above_zero(ratio: float, freedom: int) -> float:
 
 
 @lru_cache(maxsize=256)
-def _student_quantile(mass: float, freedom: int) -> float:
+def student_quantile(mass: float, freedom: int) -> float:
     """Of Student's t distribution, whose two tails are a Beta distribution's lower one."""
     x = beta.quantile(2 * (1 - mass), freedom / 2, 0.5)
     return sqrt(freedom * (1 - x) / x)

@@ -5,12 +5,23 @@ Fields may be added; a name or a default must never change.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from hypotree.model.checks import YES_OR_NO, Clue, Forecast
-from hypotree.model.limits import Depth, Fraction, Id, Positive, PositiveCount, Success, Value
+from hypotree.model.errors import Refusal
+from hypotree.model.limits import (
+    LARGEST_VALUE,
+    Depth,
+    Fraction,
+    Id,
+    Positive,
+    PositiveCount,
+    Success,
+    Value,
+)
 
 DEFAULT_CONFIDENCE = 0.95
 
@@ -64,6 +75,17 @@ class Metric:
     name: str
     direction: Direction
     target: Value | None = None
+    baseline: Id | None = None
+    min_gain: Value | str = 0.0
+    """An amount, or a share of the best so far such as "2%"."""
+
+    def gain_needed(self, best: float) -> float:
+        """By how much a change must beat this value."""
+        text = str(self.min_gain).strip()
+        with suppress(ValueError):
+            if 0 <= (amount := float(text.removesuffix("%"))) <= LARGEST_VALUE:
+                return amount * abs(best) / 100 if text.endswith("%") else amount
+        raise Refusal(f"{text!r} is no gain. Give an amount such as 1.5, or a share such as '2%'.")
 
     def as_score(self, value: float) -> float:
         """The value, negated if need be so that higher is better. It also turns a score back."""
@@ -71,6 +93,29 @@ class Metric:
 
     def is_reached_by(self, value: float) -> bool:
         return self.target is not None and self.as_score(value) >= self.as_score(self.target)
+
+
+@dataclass(frozen=True, slots=True)
+class Constraint:
+    """Limits on a quantity. A ratio is to what the baseline measured."""
+
+    name: Id
+    min: Value | None = None
+    max: Value | None = None
+    min_ratio: Positive | None = None
+    max_ratio: Positive | None = None
+
+    @property
+    def is_relative(self) -> bool:
+        return bool(self.min_ratio or self.max_ratio)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Marks a node as a change for a goal with a baseline. `against` was the best at the time."""
+
+    goal_id: Id
+    against: Id
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +167,18 @@ class Node:
     explains: Id | None = None
     confidence: Fraction = DEFAULT_CONFIDENCE
     diagnose: Diagnose | None = None
+    constraints: tuple[Constraint, ...] = ()
+    objectives: tuple[Metric, ...] = ()
+    change: Change | None = None
+
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        """A goal's objectives, or its one metric."""
+        return (self.metric,) if self.metric else self.objectives
+
+    @property
+    def baseline(self) -> str | None:
+        return self.metric.baseline if self.metric else None
 
     @property
     def is_check(self) -> bool:
@@ -147,7 +204,7 @@ class Node:
 
     @property
     def is_noisy_search(self) -> bool:
-        return bool(self.questions and self.metric) and self.evidence_regime is Regime.STOCHASTIC
+        return bool(self.questions and self.metrics) and self.evidence_regime is Regime.STOCHASTIC
 
     def is_noisy_in(self, searches: "Iterable[Node]") -> bool:
         """Whether this node's results are noisy, by its own regime or that of a search.

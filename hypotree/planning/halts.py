@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.counted import counted_records
+from hypotree.engine.improving import Campaign
 from hypotree.engine.inputs import Surroundings
+from hypotree.engine.progress import Progress
 from hypotree.engine.verdicts import summarise
 from hypotree.evidence import best
 from hypotree.model.evidence import EvidenceKind, LoggedEvidence
@@ -36,6 +38,9 @@ def _fruitless_streak(store: Store, goal: Node) -> int:
 
     A combination is no such hypothesis, or every experiment of a search would count.
     """
+    if goal.baseline:
+        progress = Progress(store, Campaign(store, goal))
+        return 0 if progress.waiting() else progress.fruitless_streak
     ids = scope_of(store, goal.id).ids or frozenset()
     claims = ids.difference(store.beliefs.marked("combination", ids))
     learnt_at = {held.from_time for held in store.history.of(claims) if held.status in _LESSONS}

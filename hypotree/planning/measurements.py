@@ -1,6 +1,7 @@
 """Reads what the parents of a goal with a metric have measured, and what they still lack."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
@@ -24,6 +25,22 @@ def best_parent(store: Store, goal: Node) -> BestSoFar | None:
     return BestSoFar(leader, {}, best.shown_value(goal, scores[leader]), None)
 
 
+def front_of(store: Store, goal: Node) -> dict[str, dict[str, float]]:
+    """Among a goal's parents or candidates, those that no other beats on every objective."""
+    inputs = store.beliefs.goal_inputs(goal.id)
+    running = {
+        i for i, marks in inputs.items() if {"depends", "alternative", "candidate"} & {*marks}
+    }
+    running -= {*store.beliefs.marked("stuck"), *store.beliefs.marked("withhold")}
+    measured = [
+        b.node_id for b in store.beliefs.of(running).values() if b.readings and best.may_be_best(b)
+    ]
+    found = {
+        each.node.id: each.standing for each in load_inputs(store, measured, rules_in_force(store))
+    }
+    return best.front(goal, {node_id: found[node_id] for node_id in measured})
+
+
 def missing_metrics(store: Store, node_ids: Collection[str]) -> dict[str, tuple[str, ...]]:
     """For nodes that have results, the metrics of their goals that those results lack."""
     lacking = [
@@ -36,6 +53,10 @@ def missing_metrics(store: Store, node_ids: Collection[str]) -> dict[str, tuple[
     records = {each.node.id: each.standing for each in found}
     missing: dict[str, dict[str, None]] = {}
     for node_id, goal_id in lacking:
-        if not best.standing_scores(goals[goal_id], records[node_id]):
-            missing.setdefault(node_id, {})[best.metric_name(goals[goal_id])] = None
+        goal = goals[goal_id]
+        for each in [replace(goal, metric=m, objectives=()) for m in goal.objectives] or [goal]:
+            if not best.standing_batches(each, records[node_id]):
+                missing.setdefault(node_id, {})[best.metric_name(each)] = None
+    for atom in store.beliefs.findings("unchecked", about=records):
+        missing.setdefault(str(atom.args[0]), {})[str(atom.args[2])] = None
     return {node_id: tuple(names) for node_id, names in missing.items()}

@@ -15,6 +15,7 @@ from hypotree.planning.checking import Checking, Explaining
 from hypotree.planning.combining import Composition, Diagnosis
 from hypotree.planning.diagnosing import Diagnosing, GoalDiagnosis
 from hypotree.planning.halts import halts_among
+from hypotree.planning.improving import Improving
 from hypotree.planning.sampling import FrontierSampling
 from hypotree.planning.scope import Scope, deduced_under, is_met_within, scope_of, scope_without
 from hypotree.planning.search import Search
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 # Each takes charge of one kind of goal.
-GOAL_STRATEGIES: tuple[GoalStrategy, ...] = (Search(), Explaining(), Diagnosing())
+GOAL_STRATEGIES: tuple[GoalStrategy, ...] = (Search(), Explaining(), Diagnosing(), Improving())
 # For all other work. The first that has something to say is followed.
 GENERAL_STRATEGIES: tuple[Strategy, ...] = (
     Checking(),

@@ -67,6 +67,7 @@ def _scope(store: Store, goal_id: str, _shape: object) -> Scope:
     goal = store.graph.goal(goal_id)
     searched = store.beliefs.answers(goal.questions + goal.weighed_questions).values()
     found = {goal_id} | {answer.node_id for answers in searched for answer in answers}
+    found |= {goal.baseline, *store.changes.of(goal_id)} if goal.baseline else set()
     fresh = set(found)
     while fresh:
         above = store.graph.ancestors(fresh) - found

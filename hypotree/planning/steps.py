@@ -103,6 +103,7 @@ class DoneKind(Enum):
     QUESTION_DEAD = auto(), DoneReason.DEAD_QUESTION
     ANSWERS_WANTED = auto(), DoneReason.AWAITING_HYPOTHESES
     NOTHING_LISTED_FITS = auto(), DoneReason.AWAITING_HYPOTHESES
+    CHANGE_WANTED = auto(), DoneReason.AWAITING_HYPOTHESES
     RESULTS_AWAITED = auto(), DoneReason.AWAITING_EVIDENCE
     GOAL_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
     NODES_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
@@ -114,6 +115,7 @@ class DoneKind(Enum):
     PASSED_BUT_UNMET = auto(), DoneReason.BLOCKED_FRONTIER
     ONLY_BROKEN_LEFT = auto(), DoneReason.BLOCKED_FRONTIER
     TESTED_BUT_UNMET = auto(), DoneReason.BLOCKED_FRONTIER
+    NO_BASELINE = auto(), DoneReason.BLOCKED_FRONTIER
     NO_CHECK_HELPS = auto(), DoneReason.BLOCKED_FRONTIER
     RESULTS_CONTRADICT = auto(), DoneReason.BLOCKED_FRONTIER
     DIAGNOSIS_STUCK = auto(), DoneReason.BLOCKED_FRONTIER

@@ -64,13 +64,6 @@ class Checks:
             *(list(ids), list(ids)),
         )
 
-    def clue_sent_as(self, request_id: str) -> list[str]:
-        return self.db.column(
-            "SELECT b.node_id FROM beliefs AS b JOIN evidence AS e ON e.node_id = b.node_id "
-            "WHERE is_check = 1 AND request_id = ? AND retraction IS NULL",
-            request_id,
-        )
-
     def weighed_goals(self) -> dict[str, list[str]]:
         """The goals that weigh each question."""
         found: dict[str, list[str]] = {}

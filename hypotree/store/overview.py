@@ -29,6 +29,7 @@ class Overview:
         """The hypotheses that answer no question and combine no answers."""
         return self._column(
             """SELECT node_id FROM beliefs AS b WHERE is_goal + is_check = 0 AND question IS NULL {}
+            AND NOT node_id IN (SELECT node_id FROM changes UNION SELECT node_id FROM baselines)
             AND NOT EXISTS (
                 SELECT 1 FROM findings AS f
                 WHERE f.predicate = 'combination' AND f.node_id = b.node_id

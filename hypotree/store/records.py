@@ -78,6 +78,11 @@ class Records:
         )
         return [_logged(row) for row in rows]
 
+    def nodes_sent_as(self, request_id: str) -> list[str]:
+        """For a result that makes its own node, as a clue or a change does."""
+        sql = f"SELECT node_id FROM evidence {_COUNTS} WHERE request_id = ? AND retraction IS NULL"
+        return self.db.column(sql, request_id)
+
     def history(self, node_id: str, limit: int, offset: int) -> list[LoggedEvidence]:
         """All that was ever recorded under this id, newest first."""
         rows = self.db.rows(

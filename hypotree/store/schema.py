@@ -126,6 +126,8 @@ _VERSION_2 = (
         check_id TEXT NOT NULL, node_id TEXT NOT NULL, PRIMARY KEY (check_id, node_id)
     ) WITHOUT ROWID""",
     "CREATE INDEX bearings_by_node ON bearings (node_id)",
+    "CREATE TABLE baselines (goal_id TEXT PRIMARY KEY, node_id TEXT NOT NULL)",
+    "CREATE TABLE changes (node_id TEXT PRIMARY KEY, goal_id TEXT NOT NULL)",
     """CREATE TABLE weighed_goals (
         goal_id TEXT NOT NULL, question TEXT NOT NULL, PRIMARY KEY (goal_id, question)
     ) WITHOUT ROWID""",

@@ -121,8 +121,13 @@ class Slices:
                 UNION ALL SELECT * FROM bearings WHERE node_id IN ?
             ) AS named CROSS JOIN beliefs AS one CROSS JOIN beliefs AS other
             WHERE one.node_id = check_id AND other.node_id = named.node_id AND other.is_goal = 0
+            AND one.component != other.component
+            UNION SELECT one.component, other.component
+            FROM baselines CROSS JOIN changes CROSS JOIN beliefs AS one CROSS JOIN beliefs AS other
+            WHERE changes.goal_id = baselines.goal_id AND changes.node_id IN ?
+            AND one.node_id = changes.node_id AND other.node_id = baselines.node_id
             AND one.component != other.component""",
-            *[list(ids)] * 3,
+            *[list(ids)] * 4,
         )
         by_question = self.db.rows(
             "SELECT DISTINCT question, component FROM beliefs WHERE question IN "

@@ -8,6 +8,7 @@ from hypotree.model import events
 from hypotree.model.events import Event
 from hypotree.model.nodes import Node
 from hypotree.store.beliefs import Beliefs
+from hypotree.store.changes import Changes
 from hypotree.store.checks import Checks
 from hypotree.store.database import Database
 from hypotree.store.graph import Graph, Steerings
@@ -28,6 +29,7 @@ class Store:
         self.log = Log(db)
         self.graph = Graph(db)
         self.checks = Checks(db)
+        self.changes = Changes(db)
         self.records = Records(db)
         self.lab = Lab(db)
         self.checkpoints = Checkpoints(db)
@@ -66,6 +68,8 @@ class Store:
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
                 self.graph.remove(node_id)
                 self.checks.remove([node_id])
+                touched += self._compared_with(node)
+                self.changes.remove([node_id])
                 self.steering.remove(node_id)
                 self.history.end(event, [node_id])
                 return touched
@@ -126,12 +130,16 @@ class Store:
         self.graph.put(stated, afresh=afresh)
         self.slices.place(stated)
         weighing = [old.id for old in earlier.values() if old.is_check or old.weighed_questions]
-        self.checks.put(list({node.id: node for _, node in stated}.values()), replaced=weighing)
+        latest = list({node.id: node for _, node in stated}.values())
+        self.checks.put(latest, replaced=weighing)
+        self.changes.put(latest, [old.id for old in earlier.values() if old.change or old.baseline])
         touched = []
         for _, node in stated:
             before = earlier.get(node.id)
             earlier[node.id] = node
             touched.append(node.id)
+            touched += self._compared_with(node) if node.baseline else ()
+            touched += self._compared_with(before) if before else ()
             if before and (before.exclusion_group != node.exclusion_group or before.clue):
                 touched += self._weighed_with(before)
             if node.questions or (before and before.questions):
@@ -145,6 +153,12 @@ class Store:
             ):
                 touched += self._neighbours(node.id)
         return touched
+
+    def _compared_with(self, node: Node) -> list[str]:
+        """A goal's baseline and changes, or the other changes of a change's goal."""
+        if node.baseline:
+            return [node.baseline, *self.changes.of(node.id)]
+        return self.changes.of(node.change.goal_id) if node.change else []
 
     def _weighed_with(self, node: Node) -> list[str]:
         """The goals that weigh a node's question, and what it rules out as a clue."""

@@ -1,11 +1,12 @@
 """Tools that record, retract and list results."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation, model_validator
 
-from hypotree.commands import recording
+from hypotree.commands import changing, recording
 from hypotree.commands.recording import Recorded
 from hypotree.commands.transaction import Transaction
 from hypotree.engine.counted import stored_discounts
@@ -41,11 +42,15 @@ from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, GetNextTargets
 from hypotree.views import nodes
 from hypotree.views.bounds import Json, first_that_fit
 from hypotree.views.conflicts import unproven_convictions
+from hypotree.views.improving import changes_waiting_on, verdict_view
 from hypotree.views.results import evidence_view, limit_of_perfect_record
 from hypotree.views.uncounted import why_discounted
 from hypotree.views.weighing import odds_after
 
-_ROUTING_FIELDS = frozenset({"node_id", "parent_ids", "claim_id", "evidence_kind", "observed_at"})
+_ROUTING_FIELDS = frozenset(
+    {"node_id", "parent_ids", "claim_id", "evidence_kind", "observed_at"}
+    | {"statement", "builds_on", "goal_id"}
+)
 
 
 class Result(Arguments):
@@ -53,6 +58,11 @@ class Result(Arguments):
     parent_ids: Many[Id] | None = Field(
         default=None, description="In place of node_id: a combination"
     )
+    statement: Statement | None = Field(
+        default=None, description="What you changed since the best: get keep or discard"
+    )
+    builds_on: Id | None = None
+    goal_id: Id | None = None
     success: Success | None = Field(
         default=None, description="1 passes, 0 refutes, between falls short"
     )
@@ -86,8 +96,21 @@ class Result(Arguments):
     )
     request_id: Id | None = Field(default=None, description="Makes a resend count once")
 
+    def record(self, transaction: Transaction, git: GitContext) -> Recorded:
+        report = self.report()
+        if self.statement or self.builds_on or self.goal_id:
+            transaction.settle()  # The best may have changed in this batch.
+            store, said = transaction.store, (self.statement, self.builds_on, self.goal_id)
+            sent = store.records.nodes_sent_as(self.request_id) if self.request_id else []
+            resent = (
+                n.id for n in store.graph.nodes(sent).values() if n.statement == self.statement
+            )
+            change = changing.as_change(store, self.node_id or next(resent, ""), *said)
+            report = replace(report, change=change)
+        return recording.record(transaction, report, git)
+
     def report(self) -> recording.ReportedResult:
-        if bool(self.node_id) == bool(self.parent_ids):
+        if bool(self.node_id or self.statement) == bool(self.parent_ids):
             raise Refusal("Give either node_id, or parent_ids for a combination.")
         infra = self.evidence_kind is EvidenceKind.INFRA
         if self.samples and self.value is not None:
@@ -152,13 +175,16 @@ class RecordEvidence(Result, Tool):
                     count=self.count_next_targets, lease_ttl_s=self.lease_ttl_s
                 )
                 targets = request.hand_out(context, transaction)
-        return reply | {"next_targets": targets}
+        return reply if "verdict" in reply and not targets else reply | {"next_targets": targets}
 
     def _record_one(self, transaction: Transaction, git: GitContext) -> Json:
         recorded = _record(transaction, self, git)
         store = transaction.store
         before = store.beliefs.get(recorded.node_id)
+        waiting = changes_waiting_on(store, recorded.node_id) if store.changes.goals() else None
         transaction.settle()
+        if waiting is not None and (verdict := _verdict(store, recorded, waiting)):
+            return verdict
         _warn_of_perfect_records(transaction, [recorded.node_id])
         entry = _entry(store, recorded, before, nodes.detail(store, recorded.node_id))
         return entry | _new_odds(transaction, [before])
@@ -183,8 +209,18 @@ class RecordEvidence(Result, Tool):
         _warn_of_perfect_records(transaction, ids)
         views = nodes.summaries(store, ids)
         entries = [_entry(store, r, before[r.node_id], views[r.node_id]) for r in accepted]
+        if store.changes.goals():
+            entries = [
+                e | (_verdict(store, r, []) or {}) for e, r in zip(entries, accepted, strict=True)
+            ]
         reply = {"recorded": [entry | {"next_targets": []} for entry in entries], "failed": failed}
         return reply | _new_odds(transaction, before.values())
+
+
+def _verdict(store: Store, recorded: Recorded, waiting: Sequence[str]) -> Json | None:
+    """The verdict on the newest change that waited for this result, or else on its own node."""
+    view = verdict_view(store, [recorded.node_id, *waiting][-1])
+    return view and view | {"evidence_id": recorded.evidence_id}
 
 
 def _new_odds(transaction: Transaction, recorded_on: Iterable[Belief]) -> Json:
@@ -196,7 +232,7 @@ def _new_odds(transaction: Transaction, recorded_on: Iterable[Belief]) -> Json:
 
 
 def _record(transaction: Transaction, result: Result, git: GitContext) -> Recorded:
-    recorded = recording.record(transaction, result.report(), git)
+    recorded = result.record(transaction, git)
     is_share = result.success is not None and 0 < result.success < 1
     if is_share and load_measured(transaction.store, [recorded.node_id])[0].is_flaky:
         transaction.warnings.append(

@@ -1,9 +1,10 @@
 """Tools that build and revise the graph."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pydantic import Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from hypotree.commands import editing, recording
 from hypotree.commands.transaction import Transaction
@@ -14,6 +15,7 @@ from hypotree.model.evidence import Evidence
 from hypotree.model.limits import Depth, Fraction, Positive, PositiveCount, Success, Value
 from hypotree.model.nodes import (
     DEFAULT_CONFIDENCE,
+    Constraint,
     Diagnose,
     Direction,
     Edge,
@@ -48,6 +50,32 @@ class GoalMetric(Arguments):
     name: Id
     direction: Annotated[Direction, LOWER_CASE]
     target: Value | None = Field(default=None, description="Omit to find the best")
+    baseline: Id | None = Field(default=None, description="A node to improve on")
+    min_gain: Annotated[Value | str, WithJsonSchema({"type": "string"})] = Field(
+        default=0.0, description="An amount, or 2%"
+    )
+
+
+class GoalConstraint(Arguments):
+    name: Id
+    min: Value | None = None
+    max: Value | None = None
+    min_ratio: Positive | None = None
+    max_ratio: Positive | None = None
+
+
+def _from_text(given: object) -> object:
+    """`latency_ms <= 15` as fields. A strict limit would seem to be kept when it is not."""
+    if not isinstance(given, str) or given.lstrip().startswith("{"):
+        return given
+    if not (match := re.fullmatch(r"\s*([^<>=]*?)\s*(<=|>=|≤|≥|==?)\s*([^<>=\s]+)\s*", given)):
+        raise ValueError(f"{given[:60]!r} is not like 'latency_ms <= 15'. Use <=, >= or =")
+    name, sign, limit = match.groups()
+    sides = {"<=": ["max"], "≤": ["max"], ">=": ["min"], "≥": ["min"]}.get(sign, ["min", "max"])
+    return {"name": name} | dict.fromkeys(sides, limit)
+
+
+_AnyObject = WithJsonSchema({"type": "object"})
 
 
 class GoalDiagnose(Arguments):
@@ -109,6 +137,12 @@ class NodeFields(Arguments):
     explains: Id | None = Field(default=None, description="A goal: find what is true in this group")
     confidence: Fraction = DEFAULT_CONFIDENCE
     diagnose: GoalDiagnose | None = Field(default=None, description="A goal: find what breaks it")
+    constraints: Many[Annotated[GoalConstraint, BeforeValidator(_from_text), _AnyObject]] = Field(
+        default_factory=list, description="{name, min, max, min_ratio, max_ratio}, on metrics"
+    )
+    objectives: Many[Annotated[GoalMetric, _AnyObject]] = Field(
+        default_factory=list, description="Several, in place of metric"
+    )
 
     def node_fields(self, *, only_given: bool = False) -> Json:
         """The fields by name, with their values as a `Node` holds them."""
@@ -119,7 +153,9 @@ class NodeFields(Arguments):
 
 def _as_stored(value: object) -> object:
     if isinstance(value, list):
-        return tuple(dict.fromkeys(value))
+        return tuple(dict.fromkeys(map(_as_stored, value)))
+    if isinstance(value, GoalConstraint):
+        return Constraint(**value.model_dump())
     if isinstance(value, GoalDiagnose):
         given: Json = {name: _as_stored(each) for name, each in value}
         return Diagnose(**given)

@@ -167,8 +167,8 @@ class WhatIf(Tool):
             if self.where:
                 ids += recording.retract_where(command, self.where, "what if", move_to=None)
             for result in self.results:
-                report = replace(result.report(), claim_id=None)
-                ids.append(recording.record(command, report, git).evidence_id)
+                unclaimed = result.model_copy(update={"claim_id": None})
+                ids.append(unclaimed.record(command, git).evidence_id)
             ids += (clue.record(command, git).evidence_id for clue in self.clues)
             command.settle()
             node_ids = {logged.evidence.node_id for logged in command.store.records.by_ids(ids)}

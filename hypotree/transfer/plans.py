@@ -274,6 +274,7 @@ def _with_search(entry: PlanEntry, questions: list[str]) -> PlanEntry:
     if says_all and not questions:
         raise Refusal(f"{entry.place}: It searches all questions, but the plan has none.")
     is_unwired = goal.is_goal and goal.model_fields_set.isdisjoint(_WIRING)
+    is_unwired &= not (goal.metric and goal.metric.baseline)
     return entry.changed(questions=questions) if questions and (says_all or is_unwired) else entry
 
 

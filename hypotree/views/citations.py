@@ -24,6 +24,7 @@ _OUTCOME_ARGUMENTS = 4
 # Inputs that are not public, and so have no origin in the table of predicates.
 _FROM_THE_RECORD = frozenset(
     {"override", "errors_in_a_row", "missed", "may_reach", "unmeasured", "ranked", "only_measured"}
+    | {"scored", "breaks", "unchecked"}
 )
 _VERDICTS = {
     Verdict.PASSED: "a pass",

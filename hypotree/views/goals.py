@@ -10,11 +10,13 @@ from hypotree.model.beliefs import Belief, shown_status
 from hypotree.model.nodes import Node, Status
 from hypotree.model.text import clip
 from hypotree.planning.diagnosing import GoalDiagnosis
-from hypotree.planning.measurements import best_parent
+from hypotree.planning.measurements import best_parent, front_of
 from hypotree.planning.scope import is_met_within, scope_of
 from hypotree.store.store import Store
+from hypotree.views import improving
 from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
 from hypotree.views.causes import progress_view
+from hypotree.views.nodes import metric_view
 from hypotree.views.weighing import APPROXIMATE, contradiction_views, explanation_view
 
 _ID_LIST_BUDGET = 1500
@@ -77,7 +79,9 @@ def _goal(
     if not met:
         unreachable = store.beliefs.marked("unreachable", [node.id])
         waiting = "pending_dependencies" if inputs else "no_parents"
-        waiting = "searching" if node.questions or node.weighed_questions else waiting
+        waiting = (
+            "searching" if node.questions or node.weighed_questions or node.baseline else waiting
+        )
         blocked_reason = "unreachable" if unreachable else waiting
     return {
         "node_id": node.id,
@@ -97,9 +101,21 @@ def _found(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Json
     """What a goal of this kind has found so far."""
     if goal.diagnose:
         return progress_view(GoalDiagnosis(store, goal).progress())
+    if goal.baseline:
+        return {"metric": metric_view(goal)} | improving.progress_view(store, goal)
+    if goal.objectives:
+        return _front(store, goal) | (_search(store, goal, answer_ids) if goal.questions else {})
     if goal.explains:
         return _explanation(store, goal)
     return _search(store, goal, answer_ids) if goal.questions else _ranking(store, goal)
+
+
+def _front(store: Store, goal: Node) -> Json:
+    found = front_of(store, goal)
+    shown = first_that_fit(({"node_id": i, "metrics": values} for i, values in found.items()), 8000)
+    objectives = [{"name": each.name, "direction": each.direction} for each in goal.objectives]
+    more = without_empty({"more_on_front": len(found) - len(shown) or None})
+    return {"objectives": objectives, "front": shown} | more
 
 
 def _explanation(store: Store, goal: Node) -> Json:
@@ -123,7 +139,7 @@ def _ranking(store: Store, goal: Node) -> Json:
     if not (goal.metric and only_ranks(goal)):
         return {}
     best = best_parent(store, goal)
-    return without_empty({"metric": asdict(goal.metric), "best": best and asdict(best)})
+    return without_empty({"metric": metric_view(goal), "best": best and asdict(best)})
 
 
 def _search(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Json:
@@ -134,7 +150,7 @@ def _search(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Jso
     return without_empty(
         {
             "questions": first_that_fit(goal.questions, _ID_LIST_BUDGET),
-            "metric": goal.metric and asdict(goal.metric),
+            "metric": metric_view(goal),
             "experiments": search.state.spent,
             "budget": goal.budget,
             "best": best and asdict(best),

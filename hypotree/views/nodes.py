@@ -82,6 +82,13 @@ def is_check(store: Store, node_id: str) -> bool:
     return any(belief.is_check for belief in store.beliefs.of([node_id]).values())
 
 
+def metric_view(goal: Node) -> Json | None:
+    if not (metric := goal.metric):
+        return None
+    view = {"name": metric.name, "direction": metric.direction, "target": metric.target}
+    return view | without_empty({"baseline": metric.baseline, "min_gain": metric.min_gain or None})
+
+
 def confirmed_depth(belief: Belief) -> int | None:
     return belief.depth if belief.verdict is Verdict.PASSED else None
 
@@ -117,7 +124,9 @@ def _fields(node: Node, belief: Belief, parent_ids: list[str], leased: Container
         "prior": node.prior,
         "questions": node.questions,
         "min_depth": node.min_depth,
-        "metric": node.metric and asdict(node.metric),
+        "metric": metric_view(node),
+        "constraints": [without_empty(asdict(each)) for each in node.constraints],
+        "objectives": [{"name": m.name, "direction": m.direction} for m in node.objectives],
         "budget": node.budget,
         "patience": node.patience,
         "explains": node.explains,

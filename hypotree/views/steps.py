@@ -113,6 +113,21 @@ _ENDINGS = {
         "Add a hypothesis that would account for what was seen, with expects for its forecasts.",
         (_ADD_ANSWER, _WEIGH),
     ),
+    DoneKind.CHANGE_WANTED: _Wording(
+        "Every change for {about} has its verdict.",
+        "Make another and record it, or stop.",
+        "Make another, measure it, and call record_evidence with its statement. Or stop.",
+        (
+            CommandHint(
+                "To judge a change", ("record", "--change", "STATEMENT", "--value", "NUMBER")
+            ),
+        ),
+    ),
+    DoneKind.NO_BASELINE: _Wording(
+        "The baseline {about} has no value, or is ruled out.",
+        "Measure it, retract its failure, or name another baseline.",
+        commands=(_WHY,),
+    ),
     DoneKind.NO_CHECK_HELPS: _Wording(
         "No check or test that can be run would tell more about {about}.",
         "Add a check for which the leading answers have different forecasts, or observe a clue.",

@@ -14,7 +14,7 @@
 
 % Of several reasons for one status, a node's own results are named first, and then an override.
 % The others follow in the order of the alphabet.
-#show precedence((passed; failed; fell_short; maybe_short; measured; contested), 1).
+#show precedence((passed; failed; fell_short; maybe_short; measured; contested; baseline), 1).
 #show precedence(override, 2).
 
 #show offered/2.
@@ -38,6 +38,16 @@
 #show ruled_out_by/2.
 #show missed/2.
 #show unmeasured/2.
+#show breaks/5.
+#show unchecked/3.
+#show reference/2.
+#show gained(Node, Other, Gain) : reference(Node, Other), gain(Node, Other, 1, Gain, _), wins(Node, Other, 1).
+#show gained(Node, Other, Gain) : reference(Node, Other), gain(Node, Other, 1, Gain, _), loses(Node, Other, 1).
+#show gained(Node, Other, Gain) : reference(Node, Other), gain(Node, Other, 2, Gain, _),
+    not wins(Node, Other, 1), not loses(Node, Other, 1).
+#show undecided/2.
+#show waits_for_other/2.
+#show awaits_limit/4.
 #show usable/1.
 #show stuck/1.
 #show withhold/2.
@@ -59,3 +69,5 @@
 #show tells(Answer, Goal, starves) : starves(Answer, Goal).
 #show tells(Candidate, Goal, candidate) : candidate(Candidate, Goal).
 #show tells(Candidate, Goal, reaches) : reaches(Candidate, Goal).
+#show tells(Node, Goal, compared) : baseline(Node, Goal).
+#show tells(Node, Goal, compared) : change(Node, Goal, _).

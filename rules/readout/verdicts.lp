@@ -12,3 +12,5 @@
 #show ranked(Node, Goal) : goal_ranks(Node, Goal), standing(Node, (passed; short), _).
 #show only_measured(Node) : nothing_missed(Node), standing(Node, short, _).
 #show may_reach(Node, Goal) : goal_in_reach(Node, Goal), standing(Node, (passed; short), _).
+#show breaks(Node, Goal, Name, Value, Limit) : beyond(Node, Goal, Name, Value, Limit), standing(Node, _, _).
+#show unchecked(Node, Goal, Name) : not_shown(Node, Goal, Name), standing(Node, _, _).

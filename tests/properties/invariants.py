@@ -16,6 +16,7 @@ from hypotree.model.beliefs import Conclusion
 PROJECTIONS = (
     *("nodes", "edges", "evidence", "overrides", "checkouts", "rule_sets"),
     *("beliefs", "findings", "goal_inputs", "history", "bearings", "weighed_goals"),
+    *("baselines", "changes"),
     *("steering", "protocols", "attestations", "reviews", "sources", "checkpoints"),
 )
 

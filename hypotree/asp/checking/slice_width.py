@@ -33,7 +33,7 @@ _COST = {
     SliceWidth.THROUGH_GOALS: "goals to be solved together with all the work that feeds them",
     SliceWidth.WORKSPACE: "the whole workspace to be solved on every change",
 }
-_KIND_OF_PARAMETER = dict.fromkeys(("Node", "Goal", "Check", "Clue"), Kind.NODE) | {
+_KIND_OF_PARAMETER = dict.fromkeys(("Node", "Goal", "Check", "Clue", "Other"), Kind.NODE) | {
     "Question": Kind.QUESTION
 }
 _ADVICE = "That is correct, but slower in a large workspace."

@@ -63,6 +63,16 @@ def add(
         str | None, Option("--max", metavar="METRIC", help="Higher is better.")
     ] = None,
     target: Annotated[float | None, Option(metavar="X", help="The value that is enough.")] = None,
+    baseline: Annotated[
+        str | None, Option(metavar="NODE", help="It is a goal: improve on this node.")
+    ] = None,
+    min_gain: Annotated[
+        str | None, Option(metavar="X", help="The least gain to keep, such as 1.5 or 2%.")
+    ] = None,
+    constraints: Annotated[
+        list[str] | None,
+        Option("--constraint", metavar="TEXT", help="Such as 'peak_kb <= 500'. Repeatable."),
+    ] = None,
     budget: Annotated[int | None, Option(metavar="N", help="The most experiments.")] = None,
     tags: Annotated[
         list[str] | None, Option("--tag", metavar="TAG", help="For rules to read. Repeatable.")
@@ -83,11 +93,14 @@ def add(
     fields = without_empty(
         {
             "statement": statement,
-            "is_goal": goal or bool(search or explains),
+            "is_goal": goal or bool(search or explains or baseline),
             "explains": explains,
             "confidence": confidence,
             "questions": search,
-            "metric": _metric(minimise, maximise, target),
+            "metric": _metric(
+                minimise, maximise, target=target, baseline=baseline, min_gain=min_gain
+            ),
+            "constraints": constraints,
             "budget": budget,
             "tags": tags,
             "prior": prior,
@@ -114,16 +127,12 @@ def add(
     show_changes(reply)
 
 
-def _metric(minimise: str | None, maximise: str | None, target: float | None) -> Json | None:
-    if not (minimise or maximise) and target is None:
+def _metric(minimise: str | None, maximise: str | None, **details: object) -> Json | None:
+    if not (minimise or maximise or without_empty(details)):
         return None
     if bool(minimise) == bool(maximise):
         raise BadParameter("name the metric with either --min or --max.")
-    return {
-        "name": minimise or maximise,
-        "direction": "min" if minimise else "max",
-        "target": target,
-    }
+    return {"name": minimise or maximise, "direction": "min" if minimise else "max"} | details
 
 
 def load(

@@ -23,6 +23,7 @@ from hypotree.cli.results import (
     raw_fields,
     result_fields,
 )
+from hypotree.cli.steps import show_verdict
 from hypotree.cli.terminal import show
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.evidence import Evidence
@@ -37,13 +38,13 @@ from hypotree.views.ranking import place_of
 def record(
     client: Client,
     words: Annotated[
-        list[str],
+        list[str] | None,
         Argument(
             metavar="NODE RESULT",
             help="What was tested: several nodes are a combination. Then pass, fail, a score "
             "from 0 to 1, or infra if it could not run. For a check, its outcome.",
         ),
-    ],
+    ] = None,
     value: Value = None,
     samples: Samples = None,
     depth: Depth = 0,
@@ -61,6 +62,16 @@ def record(
         bool, Option("--supersedes", help="The subject has changed, so earlier results lapse.")
     ] = False,
     assumes: Assumes = None,
+    change: Annotated[
+        str | None,
+        Option(metavar="STATEMENT", help="What you changed since the best: keep it or not?"),
+    ] = None,
+    builds_on: Annotated[
+        str | None, Option(metavar="NODE", help="What the change was made to, if not the best.")
+    ] = None,
+    goal_id: Annotated[
+        str | None, Option("--goal", metavar="ID", help="The change's goal, if there are several.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Record a result, and show what follows from it.
@@ -68,14 +79,19 @@ def record(
     A fail refutes the node, and prunes all that rests on it. A score that is
     too low to pass only retires it.
     """
-    outcome = None
+    if not (words or change):
+        raise BadParameter("name what was tested, as in `record NODE pass`.", param_hint="NODE")
+    words, outcome = words or [], None
+    if change and (not words or (len(words) == 1 and is_result(words[0]))):
+        words = ["", *words]  # The change gets the next free id.
     if words[1:] and words[-1] != "infra" and client.view(is_check, words[0]):
         words, outcome = words[:1], " ".join(words[1:])
     only_nodes = outcome is not None or has_no_result(words, value, samples, metrics)
     node_ids, result = (words, None) if only_nodes else _nodes_and_result(words)
     measured = result_fields(node_ids, result, depth, metrics)
     measured |= raw_fields(value, samples) | {"protocol_id": protocol, "assumes": assumes}
-    measured["outcome"] = outcome
+    measured |= {"outcome": outcome, "statement": change, "builds_on": builds_on}
+    measured |= {"goal_id": goal_id, "node_id": measured.get("node_id") or None}
     reply = client.call(
         "record_evidence", **measured, notes=notes, source_ref=source_ref, supersedes=supersedes
     )
@@ -85,10 +101,14 @@ def record(
     (evidence,) = client.view(results_by_id, [reply.result["evidence_id"]]).values()
     show(
         f"Recorded result #{reply.result['evidence_id']}: ",
-        (reply.result["node"]["id"], "bold"),
+        (evidence.node_id, "bold"),
         " ",
         measurement(evidence),
     )
+    if "verdict" in reply.result:
+        show_verdict(client, reply.result)
+        show_changes(reply)
+        return
     if evidence.success is None and (place := client.view(place_of, evidence.node_id)):
         show(f"It is {place}.", lead="  ")
     show_odds(reply)

@@ -2,10 +2,16 @@
 
 import math
 
-from hypotree.cli.badges import marked, status_name, unless_repeated
+from hypotree.cli.badges import marked, number, status_name, unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, AsOf, GoalId
-from hypotree.cli.steps import best_in_words, show_causes, show_how_to_begin, show_search
+from hypotree.cli.steps import (
+    best_in_words,
+    improvement_in_words,
+    show_causes,
+    show_how_to_begin,
+    show_search,
+)
 from hypotree.cli.terminal import Part, note, show, show_columns, show_heading, show_json, text
 from hypotree.model.nodes import Status
 from hypotree.model.text import count_of, quoted
@@ -59,7 +65,16 @@ def _show_goals(progress: Json) -> None:
     for goal in progress["goals"]:
         statement = unless_repeated(goal["statement"], goal["node_id"])
         show(statement, lead=text("  ", marked(goal["node_id"], goal["status"]), "  "))
-        if "questions" in goal:
+        for entry in goal.get("front", ()):
+            values = ", ".join(
+                f"{name} {number(value)}" for name, value in entry["metrics"].items()
+            )
+            show(f"On the front: {entry['node_id']} ({values})", lead="    ")
+        if "baseline" in goal:
+            best = improvement_in_words(goal["best"]) if "best" in goal else "none yet"
+            tried = count_of(goal["changes_tried"], "change")
+            show(f"Best after {tried}: {best}", lead="    ")
+        elif "questions" in goal:
             show_search(goal, indent=4)
         elif found := goal.get("explanation"):
             leader = " + ".join(found["node_ids"]) or "none of those listed"

@@ -54,6 +54,7 @@ def _sections(
         agenda.open_conflicts(store, scope),
         agenda.leases(store, scope, lasting=options.lasting),
         agenda.next_steps(store, options.goal_id),
+        *agenda.changes(store, status),
         Section("Warnings", "warning", len(warnings), map(sentence, warnings)),
         *([changes(store, scope, options.since)] if options.since else []),
         background.uncounted(store, scope),

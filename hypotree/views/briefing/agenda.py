@@ -1,5 +1,10 @@
 """The urgent sections: what is aimed at, what is in the way, who is busy, and what comes next."""
 
+from collections.abc import Iterator
+from itertools import chain as chained
+
+from hypotree.engine.improving import Campaign
+from hypotree.engine.progress import Progress
 from hypotree.model.callers import Lease
 from hypotree.model.text import count_of, in_words
 from hypotree.planning.conflicts import Cause, Conflict, conflicts
@@ -12,9 +17,11 @@ from hypotree.store.store import Store
 from hypotree.views.bounds import Json
 from hypotree.views.briefing.layout import Section, claim, name, names, sentence, with_details
 from hypotree.views.conflicts import contradictions
+from hypotree.views.improving import change_views
 from hypotree.views.steps import describe_confidence, describe_target, ending_for_agents, percent
 
 _TARGETS = 3
+_MOST_OF_A_KIND = 8
 
 
 def goals(status: Json) -> Section:
@@ -92,6 +99,8 @@ def _state(goal: Json) -> str:
 
 def _goal(goal: Json) -> str:
     details = _search(goal) if "questions" in goal else []
+    details += _improvement(goal) if "baseline" in goal else ()
+    details += map(_on_front, goal.get("front", ())[:_MOST_OF_A_KIND])
     if found := goal.get("explanation"):
         leader = names(found["node_ids"]) or "none of those listed"
         details.append(
@@ -106,6 +115,55 @@ def _goal(goal: Json) -> str:
         )
         details.append(f"{ready}; pending: {names(pending[:3])}{', …' if pending[3:] else ''}")
     return with_details(f"{claim(goal['node_id'], goal['statement'])} ({_state(goal)})", details)
+
+
+def _on_front(entry: Json) -> str:
+    values = ", ".join(f"{name(key)} {value:g}" for key, value in entry["metrics"].items())
+    return f"On the front: {name(entry['node_id'])} ({values})"
+
+
+def _improvement(goal: Json) -> list[str]:
+    baseline, metric = goal["baseline"], name(goal["metric"]["name"])
+    start = "not measured" if baseline["value"] is None else f"{metric} {baseline['value']:g}"
+    left = f"; {goal['budget_left']} left in the budget" if "budget_left" in goal else ""
+    tried = count_of(goal["changes_tried"], "change")
+    details = [f"Baseline: {name(baseline['node_id'])} ({start}); {tried} tried{left}"]
+    if best := goal.get("best"):
+        gain = f"a gain of {best['gain']:g} on the baseline"
+        details.append(f"Best so far: {name(best['node_id'])} ({metric} {best['value']:g}, {gain})")
+    return details
+
+
+def changes(store: Store, status: Json) -> list[Section]:
+    """What was kept, and what was tried in vain, so that nobody tries it again."""
+    kept: list[Iterator[Json]] = []
+    others: list[Iterator[Json]] = []
+    counts = [0, 0]
+    for goal in store.graph.nodes(
+        [g["node_id"] for g in status["goals"] if "baseline" in g]
+    ).values():
+        progress = Progress(store, Campaign(store, goal))
+        chain = progress.chain_to(progress.best_id)[::-1] if progress.best_id else []
+        rest = [each.node_id for each in progress.changes[::-1] if each.node_id not in chain]
+        kept.append(change_views(store, progress, chain))
+        others.append(change_views(store, progress, rest))
+        counts = [counts[0] + len(chain), counts[1] + len(rest)]
+    titles = (
+        "Kept changes that lead to the best, the latest first",
+        "Other changes that were tried",
+    )
+    return [
+        Section(title, "change", count, map(_change, chained(*views)), urgent=True)
+        for title, count, views in zip(titles, counts, (kept, others), strict=True)
+    ]
+
+
+def _change(view: Json) -> str:
+    facts = [in_words(view["verdict"]), sentence(view.get("why", ""))]
+    facts += (f"{key} {view[key]:g}" for key in ("value", "gain") if key in view)
+    if commit := view.get("commit"):
+        facts.append(f"{'uncommitted, on' if view.get('uncommitted') else 'commit'} {commit[:7]}")
+    return f"{claim(view['node_id'], view['statement'])} ({', '.join(filter(None, facts))})"
 
 
 def _search(goal: Json) -> list[str]:
