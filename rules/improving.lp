@@ -33,18 +33,18 @@ reference(Node, Other) :- in_line(Node, Other), change(Node, Goal, _), stands(Ot
 
 %! better_value: {Node} measured {Name} at {Value}, against {Best} for {Other}, and had to reach {Bar}
 beats(Node, Other) :-
-    reference(Node, Other), change(Node, Goal, _), scored(Node, Goal, Name, Value, Key),
+    scored(Node, Goal, Name, Value, Key), reference(Node, Other),
     scored(Other, Goal, _, Best, BestKey), to_beat(Other, Goal, Bar, BarKey),
     Key > BestKey, Key >= BarKey, not takes_turns(Node).
 
 %! no_better_value: {Node} measured {Name} at {Value}, which is no better than {Best} for {Other}
 trails(Node, Other) :-
-    reference(Node, Other), change(Node, Goal, _), scored(Node, Goal, Name, Value, Key),
+    scored(Node, Goal, Name, Value, Key), reference(Node, Other),
     scored(Other, Goal, _, Best, BestKey), Key <= BestKey, not gain(Node, Other, _, _, _).
 
 %! gain_too_small: {Node} measured {Name} at {Value}, but to gain enough on {Other} it had to reach {Bar}
 trails(Node, Other) :-
-    reference(Node, Other), change(Node, Goal, _), scored(Node, Goal, Name, Value, Key),
+    scored(Node, Goal, Name, Value, Key), reference(Node, Other),
     scored(Other, Goal, _, _, BestKey), to_beat(Other, Goal, Bar, BarKey),
     Key > BestKey, Key < BarKey, not takes_turns(Node).
 

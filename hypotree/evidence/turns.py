@@ -14,14 +14,14 @@ from typing import NamedTuple
 from hypotree.evidence.samples import student_quantile
 
 # How sure a gain must be. A change is looked at several times, so this is more than 95%.
-_CONFIDENCE = 0.98
-_MOST_ROUNDS = 6
+_CONFIDENCE = 0.99
+_MOST_ROUNDS = 8
 # Rounds that lie further apart than this may differ by drift.
 _NEAR = 5
 _MOST_REPEATS = 24
 # In standard errors: the gain that earns another round, and how much that grows with each.
 _PROMISING = 0.1
-_GROWTH = 0.25
+_GROWTH = 0.2
 # A loss of this many standard errors is not put down to drift.
 _BEYOND_DRIFT = 5
 

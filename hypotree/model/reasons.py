@@ -10,6 +10,7 @@ NOT_NEEDED = "rival_confirmed"
 ELIMINATION = "last_answer_standing"
 
 WORDINGS = {
+    "base_is_dead": "what it builds on is dead",
     "convicted": "convicted by default",
     "grounds_withdrawn": "nothing settles it any more",
     ELIMINATION: "last answer standing, if the list is complete",

@@ -15,6 +15,8 @@ To debug: put every possible cause in one group with exclusive: false, as a bug 
 and add a goal that explains that group. Record what you have seen with observe. Create checks: \
 things to look at, whose predicts says how likely yes is under each cause. Then loop, and record \
 each check's outcome. weigh shows the odds.
+To improve something: add a node for the baseline and a goal whose metric names it, and record its \
+value. After each change, call record_evidence with a statement and the value, and follow the verdict.
 To tune: make a group for each setting, with an answer for each value (testable: false), and a \
 goal with those groups as questions, a metric and a budget. Record each run's value.
 To find which of several changes broke something: make a group for each change, with an old and a \

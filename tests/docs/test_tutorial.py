@@ -44,7 +44,7 @@ def matches(shown, printed):
 
 
 @pytest.mark.needs("grep")
-@pytest.mark.parametrize("page", ["rules.md", "weighing.md"])
+@pytest.mark.parametrize("page", ["rules.md", "weighing.md", "improving.md"])
 def test_every_command_prints_what_the_page_shows(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):

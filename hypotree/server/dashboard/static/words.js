@@ -15,6 +15,7 @@ const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 
 // A reason that is only a default, or rests on an assumption, says so. model/reasons.py agrees.
 const REASONS = new Map([
+  ["base_is_dead", "what it builds on is dead"],
   ["convicted", "convicted by default"],
   ["grounds_withdrawn", "nothing settles it any more"],
   ["last_answer_standing", "last answer standing, if the list is complete"],
