@@ -19,7 +19,8 @@ Floats: TypeAlias = NDArray[np.float64]
 
 # The variances that a term may have, as multiples of the noise's. The first means absent.
 _SIZES = np.array([0, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000])
-_SIZE_OF_MEAN = 1000.0
+# So large that the mean is free, and takes one degree of freedom.
+_SIZE_OF_MEAN = 1e5
 # The noise is taken to be at least about this share of the variance, which keeps the sums stable.
 _LEAST_NOISE = 1e-3
 _TAIL_FREEDOM = 4
@@ -27,7 +28,7 @@ _LENGTH_SCALE = 0.35
 _UNORDERED_SHARE = 0.05
 _WIDEST_PAIR = 36
 _WARM_UP = 8
-_STEPS = 800
+_STEPS = 700
 _LEAST_SWEEPS, _MOST_SWEEPS = 32, 100
 _DRAWS_A_SWEEP = 6
 
@@ -123,7 +124,6 @@ class _Sampler:
         self._floor = _LEAST_NOISE * len(scores) / 10
         self._rng = np.random.default_rng(0)
         self._sizes = np.zeros(len(self._members))
-        self._sizes[: self._count] = 1
         self._noise = np.ones(len(scores))
         """Each run's noise, as a multiple of the usual. An outlier's is large."""
 
@@ -152,7 +152,7 @@ class _Sampler:
         growth = np.maximum(1 + changes * strengths, 1e-12)
         misfit = scores @ precision @ scores - (changes / growth) @ (scores @ solved) ** 2
         logs = -np.log(growth).sum(axis=1) / 2
-        logs -= len(scores) / 2 * np.log(np.maximum(misfit, 0) + self._floor)
+        logs -= (len(scores) - 1) / 2 * np.log(np.maximum(misfit, 0) + self._floor)
         odds = np.exp(logs - logs.max())
         odds[1:] *= self._prior_odds(index) / (len(_SIZES) - 1)
         bounds = odds.cumsum()
@@ -182,7 +182,8 @@ class _Sampler:
         solving = np.linalg.solve(design @ design.T + np.diag(self._noise), design)
         fitted = scores @ solving
         misfit = ((scores - design @ fitted) ** 2 / self._noise).sum() + fitted @ fitted
-        scales = np.sqrt((misfit + self._floor) / rng.chisquare(len(scores), (_DRAWS_A_SWEEP, 1)))
+        luck = rng.chisquare(len(scores) - 1, (_DRAWS_A_SWEEP, 1))
+        scales = np.sqrt((misfit + self._floor) / luck)
         # A draw of the prior, corrected by what it gets wrong, is a draw of the posterior.
         prior = scales * rng.normal(size=(_DRAWS_A_SWEEP, design.shape[1]))
         errors = scales * rng.normal(size=(_DRAWS_A_SWEEP, len(scores))) * np.sqrt(self._noise)

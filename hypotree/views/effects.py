@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import lru_cache
+from math import ceil, floor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -182,10 +183,11 @@ def _estimates(
     found = []
     for index, (name, levels) in enumerate(factors.items()):
         shares, is_clear = draws.shares[:, index], bool(draws.chances[index] >= _CLEAR)
+        low, high = np.quantile(shares, _INTERVAL)
         entry = {
             "name": name,
-            "share": round(float(shares.mean()), 3),
-            "interval": np.quantile(shares, _INTERVAL).round(3).tolist(),
+            "share": min(round(float(shares.mean()), 3), 0.999),
+            "interval": [min(floor(low * 1000), 999) / 1000, max(ceil(high * 1000), 1) / 1000],
             "clear": is_clear,
         }
         if is_clear:

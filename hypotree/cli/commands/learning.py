@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from math import ceil
 from typing import Annotated
 
 from typer import BadParameter, Option
@@ -105,7 +106,7 @@ def _show_effect(question: Json, metric: str) -> None:
     if "share" not in question:
         show(name, ": too few runs to tell")
     elif not question["clear"]:
-        show(name, f": no clear effect (up to {percent(question['interval'][1])})")
+        show(name, f": no clear effect (up to {ceil(question['interval'][1] * 100)}%)")
     else:
         low, high = map(percent, question["interval"])
         show(name, f": {percent(question['share'])} ({low} to {high})")
