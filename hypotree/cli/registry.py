@@ -64,6 +64,7 @@ PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
     "Investigate": {
         "load": "editing:load",
         "run": "run:run",
+        "try": "trying:try_working_tree",
         "bisect": "bisect:bisect",
         "import": "importing:import_file",
         "undo": "recording:undo",

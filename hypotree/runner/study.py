@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from hypotree.model.errors import Refusal
+from hypotree.model.text import quoted
 from hypotree.runner.runs import search_goal
 from hypotree.tools.browse import ListNodes
 from hypotree.tools.evidence import RecordEvidence
@@ -104,7 +105,7 @@ class Study:
         metrics: Mapping[str, Any] | None = None,
         **fields: Any,
     ) -> Reply:
-        """Record a trial's value, or its samples. `fields` are those of `record_evidence`."""
+        """Record a value, samples or objectives. `fields` are those of `record_evidence`."""
         subject = {"node_id": trial.node_id, "claim_id": trial.claim_id, "depth": trial.depth}
         outcome = self._outcome(from_numpy(value), dict(metrics or {}))
         reply = self.toolset.run(RecordEvidence.parse(subject | outcome | fields))
@@ -133,6 +134,10 @@ class Study:
         if not all(map(math.isfinite, values)):
             message = "The value was NaN or infinite."
             return {"evidence_kind": "infra", "error_type": "no_number", "message": message}
+        if objectives := [each.name for each in self._goal.objectives]:
+            if len(values) != len(objectives):
+                raise Refusal(f"Give one value for each of {quoted(objectives)}, in that order.")
+            return {"metrics": metrics | dict(zip(objectives, values, strict=True))}
         if is_many:
             return {"samples": values, "metrics": metrics or None}
         if metric := self._goal.metric:

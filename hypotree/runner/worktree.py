@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
@@ -18,14 +19,14 @@ from hypotree.project.git import environment_for_git
 from hypotree.runner import reaper
 
 
-def git(folder: Path, *arguments: str) -> str:
+def git(folder: Path, *arguments: str, variables: Mapping[str, str] | None = None) -> str:
     """Run git to its end, and return its output. A failure is refused in git's own words."""
     try:
         ended = subprocess.run(
             # The user's hooks are for their own checkouts.
             ["git", "-c", f"core.hooksPath={os.devnull}", *arguments],
             cwd=folder,
-            env=environment_for_git(),
+            env=environment_for_git() | dict(variables or {}),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -43,11 +43,11 @@ class _Setting(NamedTuple):
 
 
 def effects_of(store: Store, goal: Node, metric: str | None = None) -> Json:
-    """The effects on `metric`, which by default is the goal's own."""
+    """The effects on `metric`, which by default is the goal's own, or its first objective."""
     if not goal.questions:
         raise Refusal(f"{goal.id!r} searches no settings, so there are no effects to show.")
-    own = goal.metric.name if goal.metric else "success"
-    metric = metric or own
+    own = {each.name: each.direction for each in goal.metrics} or {"success": Direction.MAX}
+    metric = metric or next(iter(own))
     beliefs = store.beliefs.of(candidates_of(store, goal.id))
     tested = sorted(node_id for node_id, belief in beliefs.items() if belief.readings)
     measured, failed = {}, 0
@@ -58,17 +58,16 @@ def effects_of(store: Store, goal: Node, metric: str | None = None) -> Json:
         else:
             measured[each.node.id] = metrics_of(goal, each.standing)
     scores = {node_id: found[metric] for node_id, found in measured.items() if metric in found}
-    if not scores and metric != own:
+    if not scores and metric not in own:
         known = {name for found in measured.values() for name in found}
         raise Refusal(f"No result of {goal.id!r} has {metric!r}.{did_you_mean(metric, known)}")
     ids = sorted(scores)
     if len(ids) > _MOST_RUNS:
         ids = sorted(np.random.default_rng(0).choice(ids, _MOST_RUNS, replace=False).tolist())
-    direction = goal.metric.direction if goal.metric else Direction.MAX
     found = _effects(
         _settings(store, goal, ids),
         tuple(scores[node_id] for node_id in ids),
-        direction if metric == own else None,
+        own.get(metric),
     )
     return {"metric": metric, "runs": len(ids)} | without_empty({"failed": failed or None}) | found
 

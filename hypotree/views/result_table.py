@@ -1,22 +1,26 @@
 """What a goal has tried, with the exact numbers of each try: one row a node."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import chain
 from statistics import mean
 from typing import Any
 
 from hypotree.engine.adoption import rules_in_force
+from hypotree.engine.improving import Campaign
 from hypotree.engine.inputs import load_inputs
 from hypotree.model.beliefs import Belief
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import Evidence
-from hypotree.model.nodes import Node
+from hypotree.model.nodes import Node, Regime
 from hypotree.model.readings import RecordSummary
 from hypotree.model.text import clip, quoted
 from hypotree.planning.scope import candidates_of, scope_of
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json, compact, without_empty
 from hypotree.views.goals import search_standing
+from hypotree.views.improving import verdict_of
 from hypotree.views.settings import settings_of
 
 
@@ -33,7 +37,7 @@ def comparing_goal(store: Store, goal_id: str | None) -> Node | None:
     if goal_id:
         return store.graph.goal(goal_id)
     goals = store.graph.nodes([goal.node_id for goal in store.beliefs.goals()]).values()
-    comparing = {goal.id: goal for goal in goals if goal.questions or goal.metric}
+    comparing = {goal.id: goal for goal in goals if goal.questions or goal.metrics}
     if len(comparing) > 1:
         raise Refusal(f"{quoted(sorted(comparing))} each compare results. Name one as the goal.")
     return next(iter(comparing.values()), None)
@@ -47,10 +51,11 @@ def result_table(store: Store, goal_id: str | None) -> ResultTable:
     found = [i for i in load_inputs(store, tested, rules_in_force(store)) if i.standing.live]
     found.sort(key=lambda each: each.standing.live[0].newest.seq)
     settings = settings_of(store, [each.node.id for each in found])
-    best = (search_standing(store, goal.id, None).get("best") or {}) if goal else {}
+    standing = search_standing(store, goal.id, None) if goal else {}
+    best = {each["node_id"] for each in standing.get("front") or [standing.get("best")] if each}
     parts = [
         (
-            _standing(each.node, beliefs[each.node.id], each.standing, best.get("node_id")),
+            _standing(each.node, beliefs[each.node.id], each.standing, best),
             settings[each.node.id],
             metrics_of(goal, each.standing),
         )
@@ -64,39 +69,52 @@ def _compared(store: Store, goal: Node | None) -> list[str]:
         return store.graph.ids()
     if goal.questions:
         return candidates_of(store, goal.id)
+    if goal.baseline:
+        return [goal.baseline, *Campaign(store, goal).change_ids]
     return sorted(scope_of(store, goal.id).ids or ())
 
 
-def _standing(node: Node, belief: Belief, record: RecordSummary, best_id: str | None) -> Json:
+def _standing(node: Node, belief: Belief, record: RecordSummary, best: Container[str]) -> Json:
     is_plain = node.composed or node.statement == node.id
     return {
         "node_id": node.id,
         "status": belief.status.value,
-        "verdict": belief.reason,
-        "best": node.id == best_id,
+        "verdict": verdict_of(belief) if node.change else belief.reason,
+        "best": node.id in best,
         "results": len(record.live),
     } | without_empty({"statement": None if is_plain else clip(node.statement)})
 
 
 def metrics_of(goal: Node | None, record: RecordSummary) -> dict[str, float]:
-    """The mean of each number in the results that stand. The goal's own comes first."""
+    """The mean of each number in the results that stand. The goal's own come first."""
     results = [reading.newest.evidence for reading in record.live]
-    if not (goal and goal.is_noisy_search):
+    is_noisy = goal is not None and goal.evidence_regime is Regime.STOCHASTIC
+    has_baseline = bool(goal and goal.baseline)
+    if not (is_noisy or has_baseline):
         results = [result for result in results if result.context == results[-1].context]
-    own = goal.metric.name if goal and goal.metric else None
-    samples: dict[str, list[float]] = {own: []} if own else {}
+    own = [metric.name for metric in goal.metrics] if goal else []
+    batches: dict[str, list[Sequence[float]]] = {name: [] for name in own}
     for result in results:
         for name, values in _numbers(result, own).items():
-            samples.setdefault(name, []).extend(values)
-    return {name: mean(values) for name, values in samples.items() if values}
+            batches.setdefault(name, []).extend([values] if values else [])
+    if has_baseline:  # Each round counts alike, and without noise only the newest.
+        batches = {
+            n: [[_mean(b)] for b in (bs if is_noisy else bs[-1:])] for n, bs in batches.items()
+        }
+    return {name: _mean([*chain(*found)]) for name, found in batches.items() if found}
 
 
-def _numbers(result: Evidence, own: str | None) -> Mapping[str, Sequence[float]]:
+def _mean(values: Sequence[float]) -> float:
+    """Of the numbers as they are written, so that binary arithmetic adds no digits."""
+    return float(mean(Decimal(repr(value)) for value in values)) if values[1:] else values[0]
+
+
+def _numbers(result: Evidence, own: Sequence[str]) -> Mapping[str, Sequence[float]]:
     found = {} if own else {"success": result.successes}
     found |= {name: result.metric(name) for name in result.metrics or () if name != "exit_code"}
-    if result.raw_values and result.raw_values != result.successes:
-        is_own = own and result.metric_name is None
-        found[(own if is_own else result.metric_name) or "value"] = result.raw_values
+    if result.raw_values and (own or result.raw_values != result.successes):
+        is_own = len(own) == 1 and result.metric_name is None
+        found[(own[0] if is_own else result.metric_name) or "value"] = result.raw_values
     return found
 
 

@@ -51,3 +51,15 @@ def test_the_commit_that_made_a_test_flaky_is_found():
     environ = os.environ | {"PATH": path, "PYTHONHASHSEED": "random"}
     report = subprocess.check_output(words, env=environ, text=True)
     assert "Simplify the removal of duplicates" in report
+
+
+@pytest.mark.slow
+@pytest.mark.needs("sh", "git")
+def test_only_the_idea_that_is_faster_and_right_is_committed():
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    words = ["sh", EXAMPLES / "keep-or-discard" / "loop.sh"]
+    report = subprocess.check_output(words, env=os.environ | {"PATH": path}, text=True)
+    assert "Reject c1" in report
+    assert "Discard c3" in report
+    assert report.endswith("Committed: Use a dictionary\nCommitted: List the distinct words\n")
+    assert report.count("Committed") == 2

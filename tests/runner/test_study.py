@@ -50,3 +50,13 @@ def test_numpy_is_accepted_wherever_numbers_are(lab):
     lab.record(**{"7": {"success": np.True_, "metrics": {"curve": np.ones(2, np.float32)}}})
     lab.expect(a="VERIFIED", **{"7": "VERIFIED"})
     assert "NaN" in lab.refusal("record_evidence", node_id="a", metrics={"x": np.float32("nan")})
+
+
+def test_several_objectives_are_told_in_order(plan):
+    objectives = "[{name: ms, direction: min}, {name: acc, direction: max}]"
+    plan.write_text(f"questions: {{a: [1, 2, 3]}}\ngoal: {{objectives: {objectives}}}")
+    with Study(plan, ":memory:") as study:
+        for trial in study:
+            study.tell(trial, (trial.params["a"], min(trial.params["a"], 2)))
+        rows = sorted((row["ms"], row["acc"], row["best"]) for row in study.results())
+    assert rows == [(1, 1, True), (2, 2, True), (3, 2, False)]

@@ -75,7 +75,7 @@ def _learnt(store: Store, goal: Node) -> tuple[Counter[str], Json] | None:
     from hypotree.views.effects import effects_of  # numpy is slow to import
 
     effects = effects_of(store, goal)
-    if not (goal.metric or "questions" in effects):
+    if not (goal.metrics or "questions" in effects):
         return None
     return Counter(i for ids in store.graph.parents(tested).values() for i in ids), effects
 

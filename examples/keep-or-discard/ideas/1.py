@@ -1,0 +1,5 @@
+"""Use a set"""
+
+
+def distinct(words):
+    return list(set(words))

@@ -1,0 +1,5 @@
+"""Use a dictionary"""
+
+
+def distinct(words):
+    return list(dict.fromkeys(words))

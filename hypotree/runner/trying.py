@@ -1,0 +1,406 @@
+"""Measures the working tree against the best so far, until the rules keep or discard it.
+
+A result names the commit that holds the code that it measured, in its `context_hash`. For
+uncommitted code that is a snapshot, so that the best can always be measured again.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hypotree.commands import changing
+from hypotree.engine.improving import Campaign, campaigns
+from hypotree.engine.progress import Progress
+from hypotree.engine.workspace import Workspace
+from hypotree.model.callers import UNKNOWN_CHANGES, Caller, GitContext
+from hypotree.model.errors import Refusal
+from hypotree.model.events import EdgeAdded, NodeDeclared
+from hypotree.model.evidence import Evidence
+from hypotree.model.nodes import Direction, Node, Regime
+from hypotree.model.text import clip, quoted
+from hypotree.runner import snapshots
+from hypotree.runner.command import CommandResult, CommandRunner, CommandTemplate, UserCommand
+from hypotree.runner.failure_condition import DURATION
+from hypotree.runner.loop import RunSession
+from hypotree.runner.metric_reader import MetricReader
+from hypotree.runner.processes import Launcher
+from hypotree.runner.reports import RunObserver
+from hypotree.runner.worktree import Worktree, git
+from hypotree.store.store import Store
+from hypotree.tools.base import Tool
+from hypotree.tools.context import RequestContext
+from hypotree.tools.fields import Id, Statement
+from hypotree.tools.graph import Hypothesis
+from hypotree.views.bounds import Json, without_empty
+from hypotree.views.improving import MEASURE_AGAIN, verdict_view
+
+_CODE = "git:"
+# The built-in rules decide far sooner. A project's own might never.
+_MOST_ROUNDS = 40
+
+
+class NoVerdict(Refusal):
+    """The comparison cannot go on until the user acts. What was measured is recorded."""
+
+
+@dataclass(frozen=True)
+class Aim:
+    """Which goal to improve. If there is none, one is made, with HEAD as its baseline."""
+
+    goal_id: str | None = None
+    metric: str | None = None
+    direction: Direction | None = None
+    min_gain: str | None = None
+    constraints: Sequence[str] = ()
+    is_exact: bool = False
+
+
+class TryObserver(RunObserver):
+    def measured(self, node_id: str, result: CommandResult) -> None:
+        """A round of the change or of the best has been recorded."""
+
+
+def try_change(
+    workspace: Workspace,
+    caller: Caller,
+    statement: str,
+    command: UserCommand,
+    aim: Aim,
+    *,
+    best_at: str | None = None,
+    observer: TryObserver | None = None,
+) -> Json:
+    """Returns the verdict, with the commits of the change and of the best.
+
+    `best_at` is the commit of the best so far, for when its results do not say.
+    """
+    caller.check_may_write()
+    if workspace.read_only:
+        raise Refusal("The workspace is read-only, so a verdict could not be recorded.")
+    if not (workspace.identity and workspace.identity.repository):
+        raise Refusal(
+            "The project is not in a git repository, so there is nothing to compare with."
+        )
+    if not workspace.identity.repository.head().commit:
+        raise Refusal("The repository has no commit yet. Commit the code to improve on.")
+    declaration = _DeclareChange.parse({"statement": statement})
+    observer = observer or TryObserver()
+    session = RunSession(workspace, caller, observer)
+    root, database = workspace.identity.repository.root, workspace.identity.database
+    with session.read() as store:
+        session.note_metrics(store)
+        goal, new_nodes = _goal_for(store, aim)
+    own_files = [*workspace.project.generated_files()] if workspace.project else []
+    own_files += (Path(f"{database}{ending}") for ending in ("", "-wal", "-shm"))
+    with ExitStack() as stack:
+        bench = _Bench(stack, session, root, goal, command)
+        tree = snapshots.working_tree(root, own_files)
+        comparison = _Comparison(session, bench, goal, observer, root)
+        comparison.prepare(new_nodes, tree, best_at)
+        return comparison.judge(declaration, tree)
+
+
+class _DeclareChange(Tool):
+    """Creates the change before its first result, so that the run of that can be attested."""
+
+    name = "declare_change"
+    writes = True
+
+    statement: Statement
+    goal_id: Id | None = None
+
+    def run(self, context: RequestContext) -> str:
+        with context.write() as transaction:
+            node, edge = changing.as_change(
+                transaction.store, "", self.statement, None, self.goal_id
+            )
+            assert edge
+            transaction.append(NodeDeclared(node))
+            transaction.append(EdgeAdded(edge))
+        return node.id
+
+
+def _goal_for(store: Store, aim: Aim) -> tuple[Node, list[Hypothesis]]:
+    """The goal, and the nodes to create if it is new."""
+    goals = {each.goal.id: each.goal for each in campaigns(store)}
+    found = [
+        goal
+        for goal in goals.values()
+        if (goal.id == aim.goal_id if aim.goal_id else aim.metric in (None, goal.metrics[0].name))
+    ]
+    if found[1:]:
+        raise Refusal(f"Choose a goal with --goal: {quoted([goal.id for goal in found])}.")
+    if found:
+        _check_agreement(found[0], aim)
+        return found[0], []
+    goal_id = aim.goal_id or f"improve-{aim.metric}"
+    if store.graph.find(goal_id):
+        raise Refusal(f"{goal_id!r} is no goal with a baseline. Name another with --goal.")
+    if not aim.metric:
+        raise Refusal("There is no such goal with a baseline yet. Give --min NAME or --max NAME.")
+    baseline = f"{goal_id}-baseline" if store.graph.find("baseline") else "baseline"
+    asked = _asked_for(aim, goal_id, baseline)
+    goal = Node(goal_id, asked.statement, **asked.node_fields())
+    changing.check_alone(goal)
+    return goal, [Hypothesis(node_id=baseline, statement="The code before any change"), asked]
+
+
+def _asked_for(aim: Aim, goal_id: str, baseline: str | None) -> Hypothesis:
+    metric = {"name": aim.metric, "direction": aim.direction, "min_gain": aim.min_gain}
+    return Hypothesis.parse(
+        {
+            "node_id": goal_id,
+            "statement": f"{'Lower' if aim.direction is Direction.MIN else 'Raise'} {aim.metric}",
+            "is_goal": True,
+            "metric": metric | {"baseline": baseline},
+            "constraints": list(aim.constraints),
+            "evidence_regime": Regime.DETERMINISTIC if aim.is_exact else Regime.STOCHASTIC,
+        }
+    )
+
+
+def _check_agreement(goal: Node, aim: Aim) -> None:
+    """A script may repeat the options that made the goal. Others would be ignored in silence."""
+    [metric] = goal.metrics
+    whole = replace(
+        aim, metric=aim.metric or metric.name, direction=aim.direction or metric.direction
+    )
+    asked = Node(goal.id, "", **_asked_for(whole, goal.id, goal.baseline).node_fields())
+    differs = {
+        "metric": (whole.metric, whole.direction) != (metric.name, metric.direction),
+        "min_gain": aim.min_gain
+        and any(asked.metrics[0].gain_needed(at) != metric.gain_needed(at) for at in (1, 2)),
+        "constraints": not {*asked.constraints} <= {*goal.constraints},
+        "evidence_regime": aim.is_exact and goal.evidence_regime is Regime.STOCHASTIC,
+    }
+    if fields := [name for name, is_different in differs.items() if is_different]:
+        raise Refusal(
+            f"The goal {goal.id!r} exists, and differs in its {' and '.join(fields)}. "
+            "Leave the option out, or start another goal with --goal NEW_ID."
+        )
+
+
+@dataclass(frozen=True)
+class _Checkout:
+    """The place where a commit is measured."""
+
+    commit: str
+    folder: Path
+
+    def context(self, answers: Mapping[str, str]) -> GitContext:
+        return GitContext(self.commit)
+
+    def prepare(self, answers: Mapping[str, str]) -> Path:
+        return self.folder
+
+
+class _Bench:
+    """Runs the command on the working tree, or on a commit in a worktree of its own."""
+
+    def __init__(
+        self, stack: ExitStack, session: RunSession, root: Path, goal: Node, command: UserCommand
+    ) -> None:
+        self._stack, self._root, self._goal = stack, root, goal
+        self._metric, self._limited = goal.metrics[0].name, [c.name for c in goal.constraints]
+        here = Path.cwd().resolve()
+        if not here.is_relative_to(root):
+            raise Refusal(f"Run this inside {root}, so that the command finds the code to measure.")
+        self._folder = here.relative_to(root)
+        template = CommandTemplate(command.words, ())
+        template.check(reads_environment=False)
+        self._check_paths(command.words)
+        is_timed = self._metric == DURATION and command.pattern is None
+        reader = None if is_timed else MetricReader(self._metric, command.pattern, self._limited)
+        self._runner = CommandRunner(command, template, reader, session.git_context)
+        self._checkouts: dict[str, CommandRunner] = {}
+
+    @property
+    def command_line(self) -> str:
+        return self._runner.command_line({})
+
+    def measure_working_tree(self) -> CommandResult:
+        """A failure is a result, as the change may have caused it."""
+        result = self._measure(self._runner)
+        if result.fault:
+            raise NoVerdict(f"The change gave no result: {result.problem}.")
+        return result
+
+    def measure_commit(self, commit: str, node_id: str) -> CommandResult:
+        """A failure is no result, as the worktree may have caused it."""
+        if commit not in self._checkouts:
+            tree = self._stack.enter_context(Worktree(self._root, commit))
+            place = _Checkout(commit, tree.root / self._folder)
+            command = replace(self._runner.command, place=place)
+            self._checkouts[commit] = replace(self._runner, command=command)
+            if self._goal.evidence_regime is Regime.STOCHASTIC:
+                # The first run in a new checkout builds and fills caches, which favours the change.
+                self._measure(replace(self._runner, command=replace(command, repeat=1)))
+        if not (result := self._measure(self._checkouts[commit])).worked:
+            problem = result.problem or f"exit code {result.exit_code}, {clip(result.last_line)!r}"
+            raise NoVerdict(
+                f"The command gave no result for {node_id!r}: {problem}. It ran in a worktree of "
+                f"{commit[:12]}, which has no ignored files and nothing that was added later."
+            )
+        return result
+
+    def _measure(self, runner: CommandRunner) -> CommandResult:
+        with closing(Launcher()) as launcher:
+            result = runner.test(launcher, {})
+        if not result.worked:
+            return result
+        if missing := [n for n in self._limited if n not in (*result.numbers, self._metric)]:
+            where = "the best so far" if runner.command.place else "the change"
+            raise NoVerdict(
+                f"The goal limits {quoted(missing)}, but the output for {where} has no such "
+                f"number. Print `{missing[0]}: NUMBER`."
+            )
+        if runner.reader:
+            return result
+        values = tuple(execution.duration_s for execution in result.executions)
+        attestation = result.attestation and replace(result.attestation, values=values)
+        return replace(result, values=values, metric_name=DURATION, attestation=attestation)
+
+    def _check_paths(self, words: Sequence[str]) -> None:
+        """An absolute path into the checkout would measure the change in place of the best."""
+        for path in (Path(word) for word in words if Path(word).is_absolute()):
+            if path.is_relative_to(self._root) and git(
+                self._root, "--literal-pathspecs", "ls-files", "--", str(path)
+            ):
+                raise Refusal(
+                    f"{str(path)!r} is in your checkout, so the best so far would be measured "
+                    "with the changed code. Give a relative path."
+                )
+
+
+class _Comparison:
+    def __init__(
+        self, session: RunSession, bench: _Bench, goal: Node, observer: TryObserver, root: Path
+    ) -> None:
+        self._session, self._bench, self._goal = session, bench, goal
+        self._observer, self._root = observer, root
+        self._commits: dict[str, str] = {}
+
+    def prepare(self, new_nodes: Sequence[Hypothesis], tree: str, best_at: str | None) -> None:
+        """See that there is a measured best, and that the working tree differs from it."""
+        best, results = str(self._goal.baseline), None
+        if not new_nodes:
+            with self._session.read() as store:
+                progress = Progress(store, Campaign(store, self._goal))
+                best = progress.best_id or best
+                results = progress.results(best) if progress.value(best) is not None else None
+        if best_at or not results:
+            self._commits[best] = self._full_id(best_at or "HEAD")
+            named = _named_commits([logged.evidence for logged in results or ()])
+            if named and self._commits[best] != named[-1] and self._find(named[-1]):
+                raise Refusal(f"The best is {best!r}, at {named[-1][:12]}. Leave out --best-at.")
+        code = self._code_of(best)
+        if code and snapshots.tree_of(self._root, code) == tree:
+            raise Refusal(
+                f"Nothing has changed: the working tree is the code of {best!r}. Edit it, "
+                "or name the commit to compare with in --best-at."
+            )
+        if results:
+            self._warn_of_another_command(best, results[-1].evidence.source_ref)
+            return
+        result = self._bench.measure_commit(self._commits[best], best)
+        if new_nodes:
+            self._session.call("create_hypotheses", hypotheses=list(new_nodes))
+        self._record(best, result)
+
+    def judge(self, declaration: _DeclareChange, tree: str) -> Json:
+        commit = snapshots.commit_of(self._root, tree, declaration.statement)
+        edits = self._session.git_context()
+        change = self._unfinished(declaration.statement, tree)
+        verdict: Json = self._verdict(change) if change else {"measure": None}
+        for _ in range(_MOST_ROUNDS):
+            if (due := verdict["measure"]) == change:
+                result = self._bench.measure_working_tree()
+                if _is_edited(edits, self._session.git_context()):
+                    raise NoVerdict(
+                        "Tracked files changed during the measurement, so it is not recorded. "
+                        "If the command writes them, send its output elsewhere."
+                    )
+                request = declaration.model_copy(update={"goal_id": self._goal.id})
+                due = change = change or self._session.run(request).result
+                self._commits[change] = self._code_of(change) or commit
+            else:
+                result = self._bench.measure_commit(self._known_code_of(due), due)
+            self._record(due, result)
+            if (verdict := self._verdict(str(change)))["verdict"] != MEASURE_AGAIN:
+                best = verdict["best"] and self._code_of(verdict["best"]["node_id"])
+                found = {"commit": self._code_of(str(change)), "best_commit": best}
+                return verdict | without_empty(found)
+        raise NoVerdict(f"{change!r} has no verdict after {_MOST_ROUNDS} rounds: {verdict['why']}.")
+
+    def _record(self, node_id: str, result: CommandResult) -> None:
+        snapshots.preserve(self._root, commit := self._commits[node_id])
+        self._session.record(result, node_id=node_id, context_hash=_CODE + commit)
+        self._observer.measured(node_id, result)
+
+    def _verdict(self, change: str) -> Json:
+        with self._session.read() as store:
+            if not (verdict := verdict_view(store, change)):
+                raise NoVerdict(f"{change!r} is no longer a change for {self._goal.id!r}.")
+        return verdict
+
+    def _unfinished(self, statement: str, tree: str) -> str | None:
+        """The same change, if an earlier try of it was cut short."""
+        with self._session.read() as store:
+            waiting = Progress(store, Campaign(store, self._goal)).waiting()
+            nodes = store.graph.nodes([belief.node_id for belief in waiting]).values()
+        for node in nodes:
+            code = node.statement == statement and self._code_of(node.id)
+            if code and snapshots.tree_of(self._root, code) == tree:
+                return node.id
+        return None
+
+    def _code_of(self, node_id: str) -> str | None:
+        """The commit that holds what a node's results measured, if that is known and exists."""
+        if node_id not in self._commits:
+            with self._session.read() as store:
+                found = Campaign(store, self._goal).results([node_id])[node_id]
+            results = [logged.evidence for logged in found]
+            named = _named_commits(results)[-1:]
+            # A later round by hand may have been recorded from another node's checkout.
+            by_hand = [r.git_commit for r in results[:1] if r.git_commit and not r.git_changes]
+            for commit in filter(None, map(self._find, named or by_hand)):
+                self._commits[node_id] = commit
+                if not named:
+                    self._observer.warning(
+                        f"{node_id!r} was recorded by hand at {commit[:12]}, which is taken to be "
+                        "its code. If it is not, give --best-at."
+                    )
+        return self._commits.get(node_id)
+
+    def _known_code_of(self, node_id: str) -> str:
+        if commit := self._code_of(node_id):
+            return commit
+        raise NoVerdict(
+            f"{node_id!r} must be measured again, but this repository has no commit that is known "
+            "to hold its code. Run this again with --best-at COMMIT."
+        )
+
+    def _find(self, revision: str) -> str | None:
+        words = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        with suppress(Refusal):
+            return git(self._root, *words)
+        return None
+
+    def _full_id(self, revision: str) -> str:
+        if commit := self._find(revision):
+            return commit
+        raise Refusal(f"There is no commit {clip(revision)!r}.")
+
+    def _warn_of_another_command(self, best: str, source: str | None) -> None:
+        if source and source != self._bench.command_line:
+            self._observer.warning(f"{best!r} was measured another way: {clip(source)}")
+
+
+def _is_edited(before: GitContext, after: GitContext) -> bool:
+    is_known = not any((each.changes or "").startswith(UNKNOWN_CHANGES) for each in (before, after))
+    return is_known and before != after
+
+
+def _named_commits(results: Sequence[Evidence]) -> list[str]:
+    return [r.context.removeprefix(_CODE) for r in results if r.context.startswith(_CODE)]
