@@ -33,6 +33,7 @@ class Marks:
     """Each list holds one truth value for each statement that was checked."""
 
     ordered: list[bool]
+    swapped: list[bool]
     first: list[bool]
     found: list[bool]
     invented: list[bool]
@@ -115,8 +116,10 @@ def _marks(landscape: Landscape, effects: dict[str, Any]) -> Marks:
     ranked = sorted(truth, key=lambda question: -truth[question])
     real = [question for question in ranked if truth[question]]
     best = {q: min(shape, key=lambda a: shape[a]) for q, shape in landscape.shapes.items()}
+    pairs = [(a, b) for a, b in combinations(ranked, 2) if truth[a] > truth[b]]
     return Marks(
-        ordered=[said[a] > said[b] for a, b in combinations(ranked, 2) if truth[a] > truth[b]],
+        ordered=[said[a] > said[b] for a, b in pairs],
+        swapped=[said[a] < said[b] for a, b in pairs],
         first=[max(said, key=lambda q: said[q]) == q and q in clear for q in real[:1]],
         found=[question in clear for question in real],
         invented=[any(question not in real for question in clear)],

@@ -11,11 +11,11 @@ from eval.effects import Trial, play
 from eval.report import run_all, show_table
 
 _SCORES = {
-    "Known effects": {},
-    "Pure noise": {"signal": False},
-    "Skewed noise": {"signal": False, "heavy_tails": True},
+    "Effects": {},
+    "Noise": {"signal": False},
+    "Skewed": {"signal": False, "heavy_tails": True},
 }
-_HEADINGS = ("Scores", "Runs", "Pairs", "Top", "Found", "Invented", "Covered", "Best")
+_HEADINGS = ("Scores", "Runs", "Right", "Swapped", "Top", "Found", "Invented", "Covered", "Best")
 
 
 def run(

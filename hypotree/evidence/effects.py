@@ -27,6 +27,8 @@ _TAIL_FREEDOM = 4
 _LENGTH_SCALE = 0.35
 _UNORDERED_SHARE = 0.05
 _WIDEST_PAIR = 36
+# How many pairs are expected: for each setting if all matter, and in all if none does.
+_PAIRS_A_SETTING, _STRAY_PAIRS = 3, 0.3
 _WARM_UP = 8
 _STEPS = 700
 _LEAST_SWEEPS, _MOST_SWEEPS = 32, 100
@@ -119,6 +121,7 @@ class _Sampler:
 
     def __init__(self, singles: Sequence[_Term], scores: Floats) -> None:
         self._members = [*zip(singles), *combinations(singles, 2)]
+        self._pairs = np.transpose(np.triu_indices(len(singles), 1))
         self.term = cache(lambda index: reduce(_pair, self._members[index]))
         self._count, self._scores = len(singles), scores
         self._floor = _LEAST_NOISE * len(scores) / 10
@@ -163,11 +166,18 @@ class _Sampler:
         return float(1 - odds[0] / bounds[-1])
 
     def _prior_odds(self, index: int) -> float:
-        """The fewer of its kind are present, the more a term must show. Pairs are rarer."""
-        is_single = index < self._count
-        kind = self._sizes[: self._count] if is_single else self._sizes[self._count :]
-        others = np.count_nonzero(kind) - bool(self._sizes[index])
-        return float((others + 1) / (len(kind) - others + (1 if is_single else len(kind) + 3)))
+        """The fewer settings matter, the more one must show. Those that do are apt to interact."""
+        count, is_present = self._count, self._sizes > 0
+        seldom = _STRAY_PAIRS / len(self._members)
+        often = max(seldom, min(0.5, _PAIRS_A_SETTING / count))
+        if index >= count:
+            chance = often if is_present[self._pairs[index - count]].all() else seldom
+            return chance / (1 - chance)
+        partners = is_present[:count] & (np.arange(count) != index)
+        is_own = (self._pairs == index).any(axis=1) & partners[self._pairs].any(axis=1)
+        others, paired = int(partners.sum()), int(is_present[count:][is_own].sum())
+        by_pairs = (often / seldom) ** paired * ((1 - often) / (1 - seldom)) ** (others - paired)
+        return (others + 1) / (count - others + 1) * by_pairs
 
     def _design(self) -> tuple[list[int], Floats]:
         present = np.flatnonzero(self._sizes).tolist()
@@ -191,9 +201,10 @@ class _Sampler:
         residuals = scores - drawn @ design.T
         surprise = (residuals[0] / scales[0]) ** 2
         self._noise = (_TAIL_FREEDOM + surprise) / rng.chisquare(_TAIL_FREEDOM + 1, len(scores))
+        left = (residuals**2).sum(axis=1) / rng.chisquare(len(scores), _DRAWS_A_SWEEP)
         ends = np.cumsum([1, *(len(self.term(i).variances) for i in present)])
         weights = {
             index: drawn[:, start:end] * np.sqrt(self._sizes[index])
             for index, start, end in zip(present, ends, ends[1:], strict=False)
         }
-        return drawn[:, 0] * np.sqrt(_SIZE_OF_MEAN), weights, (residuals**2).mean(axis=1)
+        return drawn[:, 0] * np.sqrt(_SIZE_OF_MEAN), weights, left

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import lru_cache
 from math import ceil, floor
 from typing import Any, NamedTuple
@@ -69,7 +70,8 @@ def effects_of(store: Store, goal: Node, metric: str | None = None) -> Json:
         tuple(scores[node_id] for node_id in ids),
         own.get(metric),
     )
-    return {"metric": metric, "runs": len(ids)} | without_empty({"failed": failed or None}) | found
+    counts = without_empty({"runs": len(ids), "failed": failed or None})
+    return {"metric": metric} | counts | deepcopy(found)
 
 
 def effects_in_brief(store: Store, goal: Node) -> Json:

@@ -53,9 +53,11 @@ def result_table(store: Store, goal_id: str | None) -> ResultTable:
     settings = settings_of(store, [each.node.id for each in found])
     standing = search_standing(store, goal.id, None) if goal else {}
     best = {each["node_id"] for each in standing.get("front") or [standing.get("best")] if each}
+    broken = _broken_constraints(store, goal) if goal else {}
     parts = [
         (
-            _standing(each.node, beliefs[each.node.id], each.standing, best),
+            _standing(each.node, beliefs[each.node.id], each.standing, best)
+            | without_empty({"breaks": ", ".join(broken.get(each.node.id, ()))}),
             settings[each.node.id],
             metrics_of(goal, each.standing),
         )
@@ -72,6 +74,14 @@ def _compared(store: Store, goal: Node | None) -> list[str]:
     if goal.baseline:
         return [goal.baseline, *Campaign(store, goal).change_ids]
     return sorted(scope_of(store, goal.id).ids or ())
+
+
+def _broken_constraints(store: Store, goal: Node) -> dict[object, dict[str, None]]:
+    broken: dict[object, dict[str, None]] = {}
+    for _, (node_id, goal_id, name, *_) in store.beliefs.findings("breaks"):
+        if goal_id == goal.id:
+            broken.setdefault(node_id, {})[str(name)] = None
+    return broken
 
 
 def _standing(node: Node, belief: Belief, record: RecordSummary, best: Container[str]) -> Json:

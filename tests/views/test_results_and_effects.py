@@ -109,3 +109,10 @@ def test_csv_cells_stay_text(cli):
     assert cli("results").splitlines()[1].endswith("best")
     assert "Too few runs to tell" in cli("effects")
     assert "No result of 'goal' has 'mss'" in cli.error("effects", "--metric", "mss")
+
+
+def test_a_result_names_the_constraint_that_it_breaks(lab):
+    lab.create(**answers("q", "a", "b"), G=goal(questions=["q"], metric=LOSS, constraints="kb<=5"))
+    lab.record(a={"value": 1, "metrics": {"kb": 9}}, b={"value": 2, "metrics": {"kb": 3}})
+    rows = lab.call("list_nodes", view="results", format="json")["nodes"]
+    assert [(row["q"], row["breaks"], row["kb"]) for row in rows] == [("a", "kb", 9), ("b", None, 3)]
