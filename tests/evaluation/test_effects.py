@@ -8,7 +8,9 @@ from eval.effects import Landscape, Trial, play
 
 def test_the_true_shares_are_those_of_the_whole_grid():
     landscape = Landscape(Trial(3, 0, is_searched=False))
-    grid = [dict(zip(landscape.shapes, row, strict=True)) for row in product(*landscape.shapes.values())]
+    grid = [
+        dict(zip(landscape.shapes, row, strict=True)) for row in product(*landscape.shapes.values())
+    ]
     scores = [landscape.measure(answers) for answers in grid]
     third = sorted(landscape.shares, key=landscape.shares.get)[-3]
     means = [

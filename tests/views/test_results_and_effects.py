@@ -115,4 +115,7 @@ def test_a_result_names_the_constraint_that_it_breaks(lab):
     lab.create(**answers("q", "a", "b"), G=goal(questions=["q"], metric=LOSS, constraints="kb<=5"))
     lab.record(a={"value": 1, "metrics": {"kb": 9}}, b={"value": 2, "metrics": {"kb": 3}})
     rows = lab.call("list_nodes", view="results", format="json")["nodes"]
-    assert [(row["q"], row["breaks"], row["kb"]) for row in rows] == [("a", "kb", 9), ("b", None, 3)]
+    assert [(row["q"], row["breaks"], row["kb"]) for row in rows] == [
+        ("a", "kb", 9),
+        ("b", None, 3),
+    ]
