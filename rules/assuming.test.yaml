@@ -44,3 +44,5 @@ a clue that rules out an assumption counts as its failure:
     - fast: {success: 0, assumes: [timer]}
     - the clock runs backwards: {rules_out: [timer]}
   expect: {fast: UNTESTED}
+  holds:
+    - discount(1, assumption_failed)

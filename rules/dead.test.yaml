@@ -130,3 +130,15 @@ a value of an answer alone says nothing of its combinations:
     both: {is_goal: true, questions: [codec, filter]}
   results: {zstd: {value: 540}, gzip: {value: 610}}
   expect: {both: UNTESTED}
+
+misses that may be noise leave a searched question alive:
+  given:
+    a: {exclusion_group: q}
+    b: {exclusion_group: q}
+    goal:
+      is_goal: true
+      questions: [q]
+      evidence_regime: stochastic
+      metric: {name: ms, direction: min, target: 100}
+  results: {a: {value: 101}, b: {value: 102}}
+  expect: {goal: UNTESTED}

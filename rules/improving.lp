@@ -123,10 +123,10 @@ undecided(Node, Other) :-
     reference(Node, Other), takes_turns(Node), not wins(Node, Other, _), not loses(Node, Other, _).
 
 %! passed_over_as_behind: {Node} is discarded, or not yet shown to be better
-passed_over(Node) :- trails(Node, _).
+passed_over(Node) :- trails(Node, _), not override(Node, verified).
 
 %! passed_over_as_open: it is too early to keep {Node}
-passed_over(Node) :- undecided(Node, _).
+passed_over(Node) :- undecided(Node, _), not override(Node, verified).
 
 %! passed_over_as_dead: {Node} is rejected
 passed_over(Node) :- change(Node, _, _), dead(Node).

@@ -24,7 +24,7 @@ a kept change that reaches the target meets the goal:
 
 a change waits for the baseline:
   given: *plain
-  results: {c1: {statement: c1, value: 50}}
+  results: {base: 1, c1: {statement: c1, value: 50}}
   expect: {c1: IN_PROGRESS}
   offered: [base]
 
@@ -65,7 +65,7 @@ an override keeps or discards by hand:
     - ugly: {override: EXHAUSTED}
     - level: {statement: level, value: 149}
     - level: {override: VERIFIED}
-    - next: {statement: next, value: 140}
+    - next: {statement: next, value: 134.5}
   expect: {ugly: EXHAUSTED, simpler: VERIFIED, level: VERIFIED, next: EXHAUSTED}
 
 a broken constraint rejects, and an unchecked one holds a change back:

@@ -136,3 +136,24 @@ the runs of a flaky diagnosis settle nothing:
     goal: {is_goal: true, diagnose: {ordered: [rev], flaky: true}}
   results: {new: [0, 1]}
   expect: {new: IN_PROGRESS, old: UNTESTED}
+  holds: ["standing(new, sampling, 0)"]
+
+a miss is final only when it is beyond the noise:
+  given:
+    near: {evidence_regime: stochastic}
+    slow: {evidence_regime: stochastic}
+    poor: {evidence_regime: stochastic}
+    fast: {is_goal: true, parent_ids: [near], metric: {name: ms, direction: min, target: 100}}
+    faster: {is_goal: true, parent_ids: [slow], metric: {name: ms, direction: min, target: 100}}
+    good: {is_goal: true, parent_ids: [poor], metric: {name: acc, direction: max, target: 100}}
+  results:
+    near: {samples: [95, 108, 101]}
+    slow: {samples: [200, 201, 202]}
+    poor: {samples: [50, 51, 52]}
+  holds:
+    - goal_in_reach(near, fast)
+    - goal_unmeasured(near, fast)
+  lacks:
+    - goal_in_reach(slow, _)
+    - goal_in_reach(poor, _)
+    - unreachable(fast)

@@ -78,7 +78,7 @@ class ScriptedCaller:
                 self._judge.hear(Cause(f"{conflict['resolve_by']} {words}", frozenset(minimal)))
                 self._hear_advice(conflict)
         for cause in causes:
-            self._judge.hear(Cause(words, frozenset(cause)))
+            self._judge.hear(Cause(f"{reply.get('causes_assume', '')} {words}", frozenset(cause)))
         return bool(causes)
 
     def _hear_advice(self, conflict: Json) -> None:

@@ -117,6 +117,7 @@ def explanations(narrowing: Narrowing, conflicts: Sequence[Conflict]) -> Json:
     return without_empty(
         {
             "causes": _whole_items(_causes(narrowing, conflicts)),
+            "causes_assume": CAUSE_ASSUMES if narrowing.causes else None,
             "diagnoses": _whole_items(diagnoses(suspects, _MOST_DIAGNOSES)),
             "not_monotone": _whole_items([describe_contradiction(*pair) for pair in not_monotone]),
         }
