@@ -120,19 +120,23 @@ def test_thousands_of_results_in_a_vast_space_still_lead_uphill():
     assert results.scores[assess(space, results, default_rng(0)).index] == max(scores.values())
 
 
-def test_the_likelihood_gradient_matches_finite_differences():
+@pytest.mark.parametrize("ranges", [0, 2])
+def test_the_likelihood_gradient_matches_finite_differences(ranges):
     rng, space = default_rng(0), space_of(4, 4, 4)
     rows, values, noise = rng.integers(4, size=(8, 3)), rng.normal(size=8), np.full(8, 0.1)
     gaps = gaps_to(space, rows)[space.questions[:, None], rows.T]
-    logs = rng.normal(size=(1, 7))
+    places, size = rng.random((8, ranges)), 7 + (ranges and ranges + 1)
+    logs = rng.normal(size=(1, size))
 
     def likelihoods(logs):
-        kernel = Kernel(logs)
-        covariance = kernel.covariance(np.tensordot(kernel.relevance, gaps, 1)) + np.diag(noise)
+        kernel = Kernel(logs, ranges)
+        distances = np.tensordot(kernel.relevance, gaps, 1)
+        covariance = kernel.covariance(distances, kernel.separations(places, places))
+        covariance += np.eye(8) * (noise + kernel.noise)[:, None]
         return -(np.linalg.inv(covariance) @ values @ values + np.linalg.slogdet(covariance)[1]) / 2
 
-    slopes = (likelihoods(logs + 1e-6 * np.eye(7)) - likelihoods(logs)) / 1e-6
-    gradient = Kernel(logs).likelihood_gradient(gaps, values, noise)
+    slopes = (likelihoods(logs + 1e-6 * np.eye(size)) - likelihoods(logs)) / 1e-6
+    gradient = Kernel(logs, ranges).likelihood_gradient(gaps, values, noise, places)
     assert gradient[0] == pytest.approx(slopes, abs=1e-4)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hypotree.planning.search.kernel import Kernel, fit_kernel, gaps_to
-from hypotree.planning.search.space import Floats, Ints, Scores, Space
+from hypotree.planning.search.space import Flags, Floats, Ints, Rows, Scores, Space
 
 _MOST_RESULTS = 200
 _MOST_NOISE = 9.0
@@ -36,32 +36,51 @@ class ScaledScores:
     """What standardising multiplied the values by."""
 
 
-def by_rank(results: Scores, rng: Generator) -> ScaledScores:
+def scaled(space: Space, results: Scores, rng: Generator, is_within: Flags) -> ScaledScores:
+    """Scores to choose by. Those that are within the constraints come first."""
+    return _standardised(results, _ranks(results.scores), rng, is_within)
+
+
+def of_further_metric(scores: Floats) -> ScaledScores:
+    """Normal scores of all these, in their own order."""
+    levels = _ranks(scores)
+    stretch = 1 / float(levels.std()) if len(levels) and np.ptp(levels) else 1.0
+    values = (levels - levels.mean()) * stretch if len(levels) else levels
+    return ScaledScores(np.arange(len(levels)), values, np.zeros(len(levels)), stretch)
+
+
+def _ranks(scores: Floats) -> Floats:
     """Normal scores, which depend on nothing but the order. Failures share the last place."""
-    scores = np.where(np.isnan(results.scores), -np.inf, results.scores)
+    scores = np.where(np.isnan(scores), -np.inf, scores)
     _, places, ties = np.unique(scores, return_inverse=True, return_counts=True)
     quantiles = (np.cumsum(ties) - ties / 2) / len(scores)
-    levels = np.array([NormalDist().inv_cdf(quantile) for quantile in quantiles.tolist()])
-    return _standardised(results, levels[places], rng)
+    return np.array([NormalDist().inv_cdf(quantile) for quantile in quantiles.tolist()])[places]
 
 
 def by_distance(results: Scores, rng: Generator) -> ScaledScores:
-    """Scores in units of the best's lead over the lower quartile. One must be a number.
+    """One of the scores must be a number."""
+    return _standardised(results, _distances(results.scores), rng)
+
+
+def _distances(scores: Floats) -> Floats:
+    """Scores in units of the best's lead over the lower quartile.
 
     Distances among the good scores are kept, and those among the bad ones shrunk.
     """
-    measured = results.scores[~np.isnan(results.scores)]
+    measured = scores[~np.isnan(scores)]
     quartile = np.quantile(measured, 0.25)
     lead = (measured.max() - quartile) or np.ptp(measured) or 1.0
-    levels = (results.scores - quartile) / lead
+    levels = (scores - quartile) / lead
     levels = np.where(levels < 0, np.tanh(levels), levels)
-    return _standardised(results, np.nan_to_num(levels, nan=np.nanmin(levels)), rng)
+    return np.nan_to_num(levels, nan=np.nanmin(levels))
 
 
-def _standardised(results: Scores, levels: Floats, rng: Generator) -> ScaledScores:
+def _standardised(
+    results: Scores, levels: Floats, rng: Generator, is_within: Flags | bool = True
+) -> ScaledScores:
     if not len(levels):
         return ScaledScores(np.arange(0), levels, levels, 1.0)
-    kept = _best_and_some_others(levels, rng)
+    kept = _best_and_some_others(np.where(is_within, levels, -np.inf), rng)
     stretch = 1 / float(levels[kept].std()) if np.ptp(levels[kept]) else 1.0
     values = (levels - levels[kept].mean()) * stretch
     return ScaledScores(kept, values[kept], _noise(results, values)[kept], stretch)
@@ -97,36 +116,36 @@ class GaussianProcess:
 
     space: Space
     kernel: Kernel
-    rows: Ints
+    rows: Rows
     values: Floats
     """Fits × rows."""
     noise: Floats
 
     @classmethod
-    def fit(cls, space: Space, rows: Ints, values: Floats, noise: Floats, rng: Generator) -> Self:
-        rows = rows.reshape(-1, len(space.questions))
+    def fit(cls, space: Space, rows: Rows, values: Floats, noise: Floats, rng: Generator) -> Self:
+        rows = space.rows(rows)
         kernel = fit_kernel(space, rows, values, noise + _JITTER, rng)
         return cls(space, kernel, rows, np.tile(values, (len(kernel.logs), 1)), noise)
 
     @cached_property
     def denoised(self) -> Floats:
-        return self.values - self.noise * self._weights
+        return self.values - (self.noise + self.kernel.noise) * self._weights
 
-    def predict(self, rows: Ints) -> tuple[Floats, Floats]:
+    def predict(self, rows: Rows) -> tuple[Floats, Floats]:
         """The mean and the standard deviation of each row's value."""
-        cross = self._covariance(rows, self._distances)
+        cross = self._covariance(rows)
         variances = self.kernel.variance - np.einsum("fij,fij->fi", cross @ self._precision, cross)
         return self._means(cross), np.sqrt(np.maximum(variances, _JITTER))
 
-    def simulate(self, rows: Ints, count: int, rng: Generator) -> Floats:
+    def simulate(self, rows: Rows, count: int, rng: Generator) -> Floats:
         """Fits × rows × count: joint draws of the rows' values."""
-        cross = self._covariance(rows, self._distances)
-        covariance = self._covariance(rows, self._distances_to(rows))
+        cross = self._covariance(rows)
+        covariance = replace(self, rows=rows)._covariance(rows)
         covariance -= cross @ self._precision @ cross.mT
         root = np.linalg.cholesky(covariance + 100 * _JITTER * np.eye(len(rows)))
         return self._means(cross)[:, :, None] + root @ rng.normal(size=(len(rows), count))
 
-    def expecting(self, rows: Ints) -> Self:
+    def expecting(self, rows: Rows) -> Self:
         """The model as if `rows` had scored as predicted, so that less is to learn near them."""
         if not len(rows):
             return self
@@ -139,12 +158,15 @@ class GaussianProcess:
 
     @cached_property
     def _distances(self) -> Floats:
-        return self._distances_to(self.rows)
+        """Fits × every question's answers × rows: what holding an answer adds to a distance."""
+        gaps = gaps_to(self.space, self.space.answers(self.rows))
+        distances = self.kernel.relevance[:, :, None, None] * gaps
+        return distances.reshape(len(distances), self.space.usable.size, len(self.rows))
 
     @cached_property
     def _precision(self) -> Floats:
-        covariance = self._covariance(self.rows, self._distances)
-        return np.linalg.inv(covariance + np.diag(self.noise + _JITTER))
+        noise = (self.noise + self.kernel.noise + _JITTER)[:, None] * np.eye(len(self.rows))
+        return np.linalg.inv(self._covariance(self.rows) + noise)
 
     @cached_property
     def _weights(self) -> Floats:
@@ -153,12 +175,10 @@ class GaussianProcess:
     def _means(self, cross: Floats) -> Floats:
         return (cross @ self._weights[:, :, None])[:, :, 0]
 
-    def _distances_to(self, rows: Ints) -> Floats:
-        """Fits × every question's answers × rows: what holding an answer adds to a distance."""
-        distances = self.kernel.relevance[:, :, None, None] * gaps_to(self.space, rows)
-        return distances.reshape(len(distances), self.space.usable.size, len(rows))
-
-    def _covariance(self, rows: Ints, distances: Floats) -> Floats:
-        holds = rows[:, :, None] == np.arange(self.space.usable.shape[1])
-        one_hot = holds.reshape(len(rows), self.space.usable.size).astype(float)
-        return self.kernel.covariance(one_hot @ distances)
+    def _covariance(self, rows: Rows) -> Floats:
+        """Fits × these rows × the model's own."""
+        space = self.space
+        holds = space.answers(rows)[:, :, None] == np.arange(space.usable.shape[1])
+        one_hot = holds.reshape(len(rows), space.usable.size).astype(float)
+        separations = self.kernel.separations(space.places(rows), space.places(self.rows))
+        return self.kernel.covariance(one_hot @ self._distances, separations)

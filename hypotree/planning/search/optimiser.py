@@ -1,9 +1,7 @@
 """Chooses combinations when results are raw measurements, and judges when to stop."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -11,27 +9,22 @@ from numpy.random import Generator
 from hypotree.evidence import samples
 from hypotree.planning.search import gaussian_process
 from hypotree.planning.search.gaussian_process import GaussianProcess
-from hypotree.planning.search.space import Floats, Ints, Row, Scores, Space
-
-_LEADS = np.linspace(-30, 30, 1201)
-_CHANCES = np.array([math.erfc(-lead / math.sqrt(2)) / 2 for lead in _LEADS])
-_DENSITIES = np.exp(-(_LEADS**2) / 2) / math.sqrt(math.tau)
-_LOG_CHANCES = np.log(_CHANCES)
-_LOG_EXCESSES = np.log(_DENSITIES + _LEADS * _CHANCES)
+from hypotree.planning.search.space import Floats, Row, Rows, Scores, Space
+from hypotree.planning.search.worth import OPENING, Worth, log_chance_above
 
 _RANDOM_STARTS = 60
 _MOST_STEPS = 4
 _CLIMBERS = 2
 _MOST_NEIGHBOURS = 300
+# Ranges have more places to look in, and take more steps to climb.
+_RANDOM_STARTS_WITH_RANGES = 300
+_STEPS_WITH_RANGES = 6
+_MOVES = 40
+_MOVE_LENGTHS = (0.005, 0.4)
 
-# Until there are this many results, their scores are ignored and proposals just spread out.
-_OPENING = 5
-# The prior counts for half after this many results.
-_PRIOR_WORTH = 3
 _STARTS = 3
 _SHORTLIST = 150
 _MOST_RUNNING = 100
-_TINY = 1e-9
 
 # A smaller improvement is not meaningful. A share of the best's lead over the lower quartile.
 _MARGIN = 0.05
@@ -41,48 +34,52 @@ _MEASURED_RIVALS = 50
 _CENSUS = 400
 
 
-def log_chance_above(bar: Floats | float, means: Floats, deviations: Floats) -> Floats:
-    chances: Floats = np.interp((means - bar) / deviations, _LEADS, _LOG_CHANCES)
-    return chances
-
-
-def log_expected_excess(bar: Floats | float, means: Floats, deviations: Floats) -> Floats:
-    """The log of the expected amount by which a value exceeds the bar, or 0 if it does not."""
-    excess: Floats = np.interp((means - bar) / deviations, _LEADS, _LOG_EXCESSES)
-    return excess + np.log(deviations)
-
-
 def best_open_rows(
-    space: Space, rate: Callable[[Ints], Floats], starts: Ints, at_least: int, rng: Generator
-) -> Ints:
+    space: Space, rate: Callable[[Rows], Floats], starts: Rows, at_least: int, rng: Generator
+) -> Rows:
     """Hill-climb by `rate` from `starts` and random rows. Returns all rows seen, best first."""
-    scattered = space.sample(rng, _RANDOM_STARTS + 2 * at_least)
+    wanted = _RANDOM_STARTS_WITH_RANGES if space.axes else _RANDOM_STARTS
+    scattered = space.sample(rng, wanted + 2 * at_least)
     rows = space.open_among(np.vstack([scattered, _neighbours(space, starts, rng)]))
     if len(rows) < at_least:
         rows = space.open_among(np.vstack([rows, space.some_open(at_least)]))
 
-    ratings: dict[Row, float] = {}
-    for _ in range(_MOST_STEPS):
-        fresh = [row for row in map(tuple, rows.tolist()) if row not in ratings]
-        if not fresh:
+    seen, ratings, known = rows[:0], np.zeros(0), set[Row]()
+    for _ in range(_STEPS_WITH_RANGES if space.axes else _MOST_STEPS):
+        listed = list(map(tuple, rows.tolist()))
+        if not len(rows := rows[[row not in known for row in listed]]):
             break
-        rows = np.array(fresh)
-        rated, record = rate(rows), max(ratings.values(), default=-np.inf)
-        ratings.update(zip(fresh, rated.tolist(), strict=True))
-        if rated.max() <= record:
+        known.update(listed)
+        rated, record = rate(rows), ratings.max(initial=-np.inf)
+        seen, ratings = np.vstack([seen, rows]), np.append(ratings, rated)
+        # A range's moves are random, so another try from the same place may do better.
+        if rated.max() <= record and not space.axes:
             break
-        rows = space.open_among(_neighbours(space, rows[np.argsort(-rated)[:_CLIMBERS]], rng))
-    ranked = sorted(ratings, key=ratings.__getitem__, reverse=True)
-    return np.array(ranked, dtype=np.intp).reshape(-1, len(space.questions))
+        climbers = seen[np.argsort(-ratings)] if space.axes else rows[np.argsort(-rated)]
+        rows = space.open_among(_neighbours(space, climbers[:_CLIMBERS], rng))
+    return seen[np.argsort(-ratings, kind="stable")]
 
 
-def _neighbours(space: Space, rows: Ints, rng: Generator) -> Ints:
-    """Rows with one answer changed, shuffled so that ties favour no answer."""
-    origins, questions, answers = np.nonzero(np.tile(space.usable, (len(rows), 1, 1)))
+def _neighbours(space: Space, rows: Rows, rng: Generator) -> Rows:
+    """Rows with one answer changed, shuffled so that ties favour no answer, or with values moved."""
+    answers, places = space.answers(rows), space.places(rows)
+    if space.conditions:
+        is_off = answers == space.answers(space.off[None])
+        answers = np.where(is_off, space.draw_answers(rng, len(rows)), answers)
+    origins, questions, others = np.nonzero(np.tile(space.usable, (len(rows), 1, 1)))
     chosen = rng.permutation(len(origins))[:_MOST_NEIGHBOURS]
-    neighbours = rows[origins[chosen]]
-    neighbours[np.arange(len(chosen)), questions[chosen]] = answers[chosen]
-    return neighbours
+    changed = answers[origins[chosen]]
+    changed[np.arange(len(chosen)), questions[chosen]] = others[chosen]
+    swapped = space.at(changed, places[origins[chosen]])
+    if not space.axes:
+        return swapped
+    places = places.repeat(_MOVES, axis=0)
+    # Long and short moves, of few ranges and of many.
+    lengths = np.exp(rng.uniform(*np.log(_MOVE_LENGTHS), (len(places), 1)))
+    order = rng.random(places.shape)
+    is_moved = order <= np.maximum(rng.random((len(places), 1)), order.min(axis=1, keepdims=True))
+    places += rng.normal(size=places.shape) * lengths * is_moved
+    return np.vstack([swapped, space.at(answers.repeat(_MOVES, axis=0), places)])
 
 
 @dataclass(frozen=True)
@@ -97,25 +94,19 @@ class Assessment:
     """Whether a search with no target may stop."""
 
 
-def propose(space: Space, results: Scores, count: int, rng: Generator) -> Ints:
+def propose(space: Space, results: Scores, count: int, rng: Generator) -> Rows:
     """Up to `count` open combinations, each the most promising given those before it."""
     if count < 1 or not space.size:
         return space.some_open(0)
-    ranks = gaussian_process.by_rank(results, rng)
-    if len(results.rows) < _OPENING:
-        ranks = replace(ranks, values=np.zeros_like(ranks.values))
-    model = GaussianProcess.fit(space, results.rows[ranks.indexes], ranks.values, ranks.noise, rng)
-    model = model.expecting(results.running[-_MOST_RUNNING:])
-    worth = partial(_log_worth, prior_weight=_PRIOR_WORTH / (_PRIOR_WORTH + len(results.rows)))
-
-    ranked = best_open_rows(space, partial(worth, model), model.rows[:_STARTS], count, rng)
+    worth = Worth.fit(space, results, rng).expecting(results.running[-_MOST_RUNNING:])
+    ranked = best_open_rows(space, worth, worth.leaders[:_STARTS], count, rng)
     # The leaders are much alike, so a batch needs some of the others to choose from.
     leaders, others = np.split(ranked, [_SHORTLIST])
     shortlist = np.vstack([leaders, rng.permutation(others)[: max(count, _SHORTLIST)]])
     chosen, shortlist = np.split(shortlist, [1])
     while len(chosen) < count and len(shortlist):
-        model = model.expecting(chosen[-1:])
-        pick = worth(model, shortlist).argmax()
+        worth = worth.expecting(chosen[-1:])
+        pick = worth(shortlist).argmax()
         chosen, shortlist = np.vstack([chosen, shortlist[pick]]), np.delete(shortlist, pick, axis=0)
     return chosen
 
@@ -144,17 +135,7 @@ def assess(space: Space, results: Scores, rng: Generator) -> Assessment | None:
 
 def has_enough_results(space: Space, results: Scores) -> bool:
     """With fewer results than answers have effects, the model is a guess."""
-    return len(results.rows) > _OPENING + int(space.usable.sum()) - len(space.questions)
-
-
-def _log_worth(model: GaussianProcess, rows: Ints, prior_weight: float) -> Floats:
-    """Expected improvement for its cost, tilted by the prior."""
-    space = model.space
-    record = model.denoised.max(axis=1, keepdims=True) if len(model.rows) else 0.0
-    gain = np.logaddexp.reduce(log_expected_excess(record, *model.predict(rows)))
-    prior = np.log(space.prior + _TINY)[space.questions, rows].sum(axis=1)
-    worth: Floats = gain + prior_weight * prior - np.log(np.maximum(space.cost(rows), _TINY))
-    return worth
+    return len(results.rows) > OPENING + int(space.usable.sum()) - len(space.questions)
 
 
 def _chance_ahead_of_measured(results: Scores, index: int) -> float:
@@ -171,13 +152,13 @@ def _chance_ahead_of_measured(results: Scores, index: int) -> float:
 
 
 def _chance_unbeaten(
-    model: GaussianProcess, place: int, margin: float, running: Ints, rng: Generator
+    model: GaussianProcess, place: int, margin: float, running: Rows, rng: Generator
 ) -> float:
     """The closest rivals are simulated together, and the rest are counted from a sample."""
     space = model.space
     bar = model.denoised[:, [place]] + margin
 
-    def threat(rows: Ints) -> Floats:
+    def threat(rows: Rows) -> Floats:
         chances: Floats = np.exp(log_chance_above(bar, *model.predict(rows))).mean(axis=0)
         return chances
 

@@ -1,10 +1,15 @@
-"""A search as arrays, with its costs. A combination is a row with one answer's index a question."""
+"""A search as arrays, with its costs.
 
-from collections.abc import Sequence
+A combination is a row: one answer's index a question, and then one value a range.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice, product
 from statistics import fmean, median
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
@@ -13,11 +18,25 @@ from numpy.typing import NDArray
 from hypotree.asp.solver import choices
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node
+from hypotree.planning.search.axes import Axis
 
 Floats: TypeAlias = NDArray[np.floating]
 Flags: TypeAlias = NDArray[np.bool_]
 Ints: TypeAlias = NDArray[np.intp]
-Row: TypeAlias = tuple[int, ...]
+Row: TypeAlias = tuple[Any, ...]
+Rows: TypeAlias = NDArray[Any]
+"""Integers, unless the search has ranges."""
+
+NO_VALUE = math.inf
+"""In a row, for a range that is switched off. A question has the padding's last index."""
+
+
+class Condition(NamedTuple):
+    """A column of the rows is switched off, unless a question has one of these answers."""
+
+    column: int
+    question: int
+    answers: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -36,46 +55,120 @@ class Space:
     base_cost: float = 1.0
     added_cost: Floats | None = None
     log_cost_factor: Floats | None = None
+    axes: tuple[Axis, ...] = ()
+    conditions: tuple[Condition, ...] = ()
 
     @cached_property
     def questions(self) -> Ints:
         return np.arange(len(self.usable))
 
     @cached_property
+    def off(self) -> Rows:
+        """What each column holds when it is switched off."""
+        no_answer = self.usable.shape[1] - 1
+        return np.array([no_answer] * len(self.usable) + [NO_VALUE] * len(self.axes))
+
+    @cached_property
     def size(self) -> float:
-        return float(np.prod(self.usable.sum(axis=1), dtype=float))
+        conditional = {each.column for each in self.conditions}
+        return self._ways([c for c in range(len(self.off)) if c not in conditional])
+
+    def _ways(self, columns: Sequence[int]) -> float:
+        """How many ways there are to set these columns, and those that they switch on."""
+        ways = [
+            self.axes[column - len(self.usable)].size
+            if column >= len(self.usable)
+            else sum(
+                self._ways([c for c, q, held in self.conditions if q == column and a in held])
+                for a in np.flatnonzero(self.usable[column])
+            )
+            for column in columns
+        ]
+        return math.prod(ways, start=1.0) if all(ways) else 0.0
 
     @cached_property
     def has_open_row(self) -> bool:
         is_too_large_to_be_spent = not self.clashes and self.size > len(self.closed)
         return is_too_large_to_be_spent or bool(len(self.some_open(1)))
 
-    def open_among(self, rows: Ints) -> Ints:
+    def rows(self, rows: Sequence[Row] | Rows) -> Rows:
+        return np.array(rows, dtype=self.off.dtype).reshape(-1, len(self.off))
+
+    def answers(self, rows: Rows) -> Ints:
+        return rows[:, : len(self.usable)].astype(np.intp, copy=False)
+
+    def places(self, rows: Rows) -> Floats:
+        """Rows × ranges, from 0 to 1. One that is switched off counts as in the middle."""
+        places = np.empty((len(rows), len(self.axes)))
+        for index, axis in enumerate(self.axes):
+            places[:, index] = axis.places(rows[:, len(self.usable) + index])
+        return np.where(np.isinf(places), 0.5, places)
+
+    def at(self, answers: Ints, places: Floats) -> Rows:
+        """The rows with these answers and places, but for what they switch off."""
+        rows = np.column_stack([answers, *map(Axis.values, self.axes, places.T)])
+        for _ in self.conditions:  # One may switch off the question of another.
+            for column, question, held in self.conditions:
+                rows[~np.isin(rows[:, question], held), column] = self.off[column]
+        return rows
+
+    def open_among(self, rows: Rows) -> Rows:
         """The rows that may be offered, without duplicates."""
-        rows = rows[self.usable[self.questions, rows].all(axis=1)]
+        rows = rows[self._allowed[self.questions, self.answers(rows)].all(axis=1)]
         for clash in self.clashes:
             questions, answers = zip(*clash, strict=True)
             rows = rows[(rows[:, list(questions)] != answers).any(axis=1)]
         kept = [row for row in dict.fromkeys(map(tuple, rows.tolist())) if row not in self.closed]
-        return np.array(kept, dtype=np.intp).reshape(-1, len(self.usable))
+        return self.rows(kept)
 
-    def sample(self, rng: Generator, count: int, weights: Floats | None = None) -> Ints:
+    def sample(self, rng: Generator, count: int, weights: Floats | None = None) -> Rows:
         """Usable answers drawn by weight, or by prior. The rows need not be open."""
+        answers = self.draw_answers(rng, count, weights)
+        return self.at(answers, rng.random((count, len(self.axes))))
+
+    def draw_answers(self, rng: Generator, count: int, weights: Floats | None = None) -> Ints:
         shares = (self.prior if weights is None else weights) * self.usable + 1e-12 * self.usable
         return draw(rng, np.broadcast_to(shares, (count, *shares.shape)))
 
-    def some_open(self, count: int) -> Ints:
+    def some_open(self, count: int) -> Rows:
         """Up to `count` open rows, and none only if there is none. For when sampling fails."""
-        options = [np.flatnonzero(answers).tolist() for answers in self.usable]
-        rows = choices(options, [*self.clashes, *map(enumerate, sorted(self.closed))], count)
-        return np.array(rows, dtype=np.intp).reshape(-1, len(self.usable))
+        options = [np.flatnonzero(answers).tolist() for answers in self._allowed]
+        clashes = [*self.clashes, *self._against_conditions(options)]
+        if not self.axes:
+            return self.rows(choices(options, [*clashes, *map(enumerate, sorted(self.closed))], count))
+        enough = count + len(self.closed)
+        rows = (
+            (*answers, *values)
+            for answers in (choices(options, clashes, enough) if options else [()])
+            for values in product(*self._some_values(answers, enough))
+        )
+        return self.rows([*islice((row for row in rows if row not in self.closed), count)])
 
-    def cost(self, rows: Ints) -> Floats:
-        cost = np.full(len(rows), self.base_cost)
+    def _some_values(self, answers: Sequence[int], count: int) -> Iterator[list[float]]:
+        off = {column for column, q, held in self.conditions if answers[q] not in held}
+        for column, axis in enumerate(self.axes, len(self.usable)):
+            yield [NO_VALUE] if column in off else axis.some(count)
+
+    def _against_conditions(
+        self, options: Sequence[Sequence[int]]
+    ) -> Iterator[tuple[tuple[int, int], ...]]:
+        for column, question, held in (c for c in self.conditions if c.column < len(options)):
+            for own, other in product(options[column], options[question]):
+                if (own == self.off[column]) == (other in held):
+                    yield (column, own), (question, other)
+
+    @cached_property
+    def _allowed(self) -> Flags:
+        allowed = self.usable.copy()
+        allowed[[c for c, _, _ in self.conditions if c < len(allowed)], -1] = True
+        return allowed
+
+    def cost(self, rows: Rows) -> Floats:
+        cost, answers = np.full(len(rows), self.base_cost), self.answers(rows)
         if self.added_cost is not None:
-            cost += self.added_cost[self.questions, rows].sum(axis=1)
+            cost += self.added_cost[self.questions, answers].sum(axis=1)
         if self.log_cost_factor is not None:
-            cost *= np.exp(self.log_cost_factor[self.questions, rows].sum(axis=1))
+            cost *= np.exp(self.log_cost_factor[self.questions, answers].sum(axis=1))
         return cost
 
 
@@ -83,18 +176,22 @@ class Space:
 class Scores:
     """One entry for each combination that was measured. A higher score is better."""
 
-    rows: Ints
+    rows: Rows
     scores: Floats
     """The mean of its samples; NaN where it failed outright."""
     counts: Ints
     variances: Floats
     """Of one sample, as its samples show it; 0 where there is only one."""
-    running: Ints = field(default_factory=lambda: np.zeros((0, 0), dtype=np.intp))
+    running: Rows = field(default_factory=lambda: np.zeros((0, 0), dtype=np.intp))
     target: float | None = None
     batches: Ints | None = None
     """How many results the samples came in. None when each came by itself."""
     batch_noise: tuple[float, int] = (0.0, 0)
     """The standard deviation between repeated results, and its degrees of freedom."""
+    others: tuple[Floats, ...] = ()
+    """The scores on each further objective."""
+    slacks: tuple[Floats, ...] = ()
+    """By how much each result is within each bound: negative if it is not, NaN if unmeasured."""
 
 
 def draw(rng: Generator, weights: Floats) -> Ints:
@@ -120,8 +217,8 @@ def costs_of(
     answers: Sequence[Sequence[Node]],
     beliefs: Sequence[Sequence[Belief]],
     timed: Sequence[tuple[Row, float]],
+    shape: tuple[int, int],
 ) -> Costs:
-    shape = (len(answers), max(map(len, answers)))
     alone, added = np.full(shape, np.nan), np.zeros(shape)
     # Stated costs have the user's own unit, so seconds are never compared with them.
     is_stated = goal.estimated_cost or any(a.estimated_cost for found in answers for a in found)
@@ -146,7 +243,7 @@ def costs_of(
 
 def _log_factors(shape: tuple[int, int], timed: Sequence[tuple[Row, float]]) -> Floats:
     """How much each answer slows a run, by a ridge regression on the log of the durations."""
-    rows = np.array([row for row, _ in timed])
+    rows = np.array([row[: shape[0]] for row, _ in timed], dtype=np.intp)
     logs = np.log([seconds for _, seconds in timed])
     logs -= np.median(logs)
     factors = np.zeros(shape)

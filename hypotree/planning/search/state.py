@@ -295,7 +295,7 @@ class SearchState:
     def costs(self) -> Costs:
         answers = [[self._nodes[answer.node_id] for answer in found] for found in self.answers]
         timed = [(c.row, fmean(c.seconds)) for c in self.candidates if c.seconds]
-        return costs_of(self.goal, answers, self.answers, timed)
+        return costs_of(self.goal, answers, self.answers, timed, self.shape)
 
     @cached_property
     def passed_alone(self) -> Flags:

@@ -1,0 +1,1 @@
+"""Tuning with ranges, constraints and several objectives, beside Optuna."""
