@@ -15,6 +15,9 @@ excused(Failure) :- explained(Failure).
 %! excused_as_wrong_answer: {Failure} is just a wrong answer to {Question}, which has others left
 excused(Failure) :- failed(Failure, _), answer(Failure, Question), not dead_question(Question).
 
+%! excused_by_values: the values that {Failure} tried may be why it failed
+excused(Failure) :- failed(Failure, _), trial(Failure).
+
 %! spared_as_cleared: {Premise} worked elsewhere
 spared(Failure, Premise) :- cleared(Failure, Premise).
 

@@ -10,7 +10,7 @@ uses_answer(Node, Answer) :- depends(Node, Answer), answer(Answer, _), not goal(
 
 %! combines_answers: {Node} is a combination, as it joins two or more answers
 combination(Node) :-
-    uses_answer(Node, _), not own_claim(Node),
+    uses_answer(Node, _), not own_claim(Node), not trial(Node),
     2 <= #count { Answer : uses_answer(Node, Answer) }.
 
 %! composed_of_members: {Node} is a combination
@@ -23,7 +23,7 @@ combination(Node) :- composed(Node), not own_claim(Node).
 
 %! conflict: {Failure} failed, so its premises cannot all hold
 conflict(Failure, Depth) :-
-    failed(Failure, Depth),
+    failed(Failure, Depth), not trial(Failure),
     2 <= #count { Premise : depends(Failure, Premise) }.
 
 %! worked_within: {Premise} was part of {Other}, which worked at depth {Depth}

@@ -17,7 +17,7 @@ prune(Node, base_is_dead) :- refines(Node, Base), dead(Base).
 
 %! alternatives_are_dead: every way to support {Node} is dead
 prune(Node, alternatives_are_dead) :-
-    alternative(Node, _), not searches(Node, _),
+    alternative(Node, _), not searches(Node, _), not tunes(Node),
     dead(Parent) : alternative(Node, Parent).
 
 % --- Questions that have run out of answers

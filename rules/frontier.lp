@@ -61,6 +61,9 @@ unavailable(Node) :- goal(Node).
 %! only_in_combination: {Node} is only ever tried inside a combination
 unavailable(Node) :- untestable(Node).
 
+%! left_to_its_search: only a search hands out {Node}, which tries values of its ranges
+unavailable(Node) :- trial(Node).
+
 %! stuck_for_now: {Node} cannot be tested for now
 unavailable(Node) :- stuck(Node).
 

@@ -34,7 +34,8 @@ delivers(Node, Goal) :-
 
 %! met: {Goal} is met by everything that it depends on
 met(Goal) :-
-    goal(Goal), depends(Goal, _), not alternative(Goal, _), not searches(Goal, _), not weighed(Goal),
+    goal(Goal), depends(Goal, _), not alternative(Goal, _), not weighed(Goal),
+    not searches(Goal, _), not tunes(Goal),
     delivers(Premise, Goal) : depends(Goal, Premise).
 
 %! met_by_alternative: {Parent} reaches {Goal}, and everything else that it depends on delivers
@@ -58,5 +59,5 @@ unreachable(Goal) :- goal(Goal), depends(Goal, Premise), lost_to(Premise, Goal).
 
 %! alternatives_are_out: every way to reach {Goal} is ruled out
 unreachable(Goal) :-
-    goal(Goal), alternative(Goal, _), not searches(Goal, _),
+    goal(Goal), alternative(Goal, _), not searches(Goal, _), not tunes(Goal),
     lost_to(Parent, Goal) : alternative(Goal, Parent).

@@ -22,6 +22,12 @@
 #defined has_target/1.
 %= searches(Goal, Question): {Goal} searches among the answers to {Question}
 #defined searches/2.
+%= conditional(Goal, Question): {Goal} asks {Question} only under some answers to another
+#defined conditional/2.
+%= tunes(Goal): {Goal} searches ranges of numbers
+#defined tunes/1.
+%= trial(Node): {Node} tries particular values of some ranges
+#defined trial/1.
 %= min_depth(Goal, Depth): {Goal} needs a pass at depth {Depth} or more
 #defined min_depth/2.
 %= candidate(Node, Goal): {Node} holds one answer to each question that {Goal} searches

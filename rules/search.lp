@@ -17,7 +17,9 @@ met(Goal) :-
     delivers(Premise, Goal) : depends(Goal, Premise).
 
 %! starves: {Goal} needs an answer to {Question}, and none is left
-starves(Answer, Goal) :- searches(Goal, Question), answer(Answer, Question), unanswerable(Answer).
+starves(Answer, Goal) :-
+    searches(Goal, Question), not conditional(Goal, Question),
+    answer(Answer, Question), unanswerable(Answer).
 
 %! search_is_hopeless: {Goal} searches a question with no answer left
 prune(Goal, search_is_hopeless) :- starves(_, Goal).

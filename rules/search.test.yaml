@@ -68,3 +68,40 @@ answers that only fell short alone may still pass together:
   given: *search
   results: {iron: 0.5, zinc: 0.5, iron+water: {success: 1, depth: 2}}
   expect: {yield: VERIFIED}
+
+a search does without a question that only some answers ask:
+  given:
+    iron: {exclusion_group: catalyst}
+    zinc: {exclusion_group: catalyst}
+    water: {exclusion_group: solvent}
+    oil: {exclusion_group: solvent}
+    yield: {is_goal: true, questions: [catalyst, solvent], when: {solvent: iron}}
+  results: {water: 0, oil: 0}
+  expect: {yield: UNTESTED}
+
+premises do not meet a search of ranges:
+  given:
+    rig:
+    yield: {is_goal: true, parent_ids: [rig], ranges: {heat: {min: 20, max: 90}}}
+  results: {rig: 1}
+  expect: {yield: UNTESTED}
+
+a trial that fails blames none of its answers:
+  given:
+    iron: {exclusion_group: catalyst}
+    water: {exclusion_group: solvent}
+    yield: {is_goal: true, questions: [catalyst, solvent], ranges: {heat: {min: 20, max: 90}}}
+  results:
+    iron: 1
+    water: 1
+    too hot: {config: {catalyst: iron, solvent: water, heat: 90}, success: 0}
+  expect: {iron: VERIFIED, water: VERIFIED, heat=90.0+iron+water: INVALIDATED}
+  lacks: ['conflict(_, _)']
+
+only its search hands out a trial:
+  given:
+    yield: {is_goal: true, ranges: {heat: {min: 20, max: 90}}}
+  results:
+    no power: {config: {heat: 50}, evidence_kind: infra}
+  expect: {heat=50.0: UNTESTED}
+  offered: []

@@ -246,6 +246,8 @@ def _search_ending(ending: RunEnding, findings: SearchFindings) -> str:
         return _how_goal_is_met(findings)
     assert ending.done
     why = ending_for_people(ending.done, with_best=False)
+    if findings.front and ending.conclusion is RunConclusion.FOUND:
+        return f"Found the front of the configurations that were measured. {why}"
     if ending.conclusion is RunConclusion.FOUND:
         return f"Found the best of the configurations that were measured. {why}"
     if ending.conclusion is RunConclusion.UNCONFIRMED:
@@ -269,6 +271,8 @@ def _what_was_missed(findings: SearchFindings) -> str:
     if findings.best:
         has_metric = findings.status.get("metric")
         return "The best misses the target." if has_metric else "No pass is confirmed."
+    if findings.worked and findings.has_constraints:
+        return "Some runs worked, but none is shown to meet the goal's constraints."
     if findings.worked:
         return "Some runs worked, but none has a result that counts for this goal."
     return "No configuration worked." if findings.failed else "No configuration gave a result."
@@ -289,6 +293,9 @@ def _rows(findings: RunFindings) -> list[tuple[str, str]]:
                 ("Result", best_in_words(findings.status)),
             ]
         rows.append(("Command", best.command))
+    for index, (each, entry) in enumerate(findings.front):
+        measured = ", ".join(f"{name} {number(n)}" for name, n in entry["metrics"].items())
+        rows.append(("" if index else "Front", f"{measured}: {answers_in_words(each.answers)}"))
     if findings.other_command and findings.other_command != (best and best.command):
         rows.append(("Other command", findings.other_command))
     return rows
@@ -304,6 +311,11 @@ def _fields(findings: RunFindings) -> Json:
     fields |= {"goal_id": findings.goal_id, "best": None, "other_command": findings.other_command}
     if best := findings.best:
         fields["best"] = status["best"] | {"answers": best.answers, "command": best.command}
+    if "objectives" in status:
+        fields["objectives"] = status["objectives"]
+        fields["front"] = [
+            e | {"answers": c.answers, "command": c.command} for c, e in findings.front
+        ]
     return fields
 
 

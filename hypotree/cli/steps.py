@@ -80,9 +80,16 @@ def improvement_in_words(best: Json) -> str:
 
 
 def show_search(goal: Json, indent: int) -> None:
-    rows = [("Searches", ", ".join(goal["questions"])), ("Spent", spending(goal))]
+    rows = [
+        ("Searches", ", ".join([*goal.get("questions", ()), *goal.get("ranges", ())])),
+        ("Spent", spending(goal)),
+    ]
     if best := goal.get("best"):
-        rows += [("Best", " + ".join(best["assignment"].values())), ("", best_in_words(goal))]
+        values = (f"{name}={value}" for name, value in best.get("values", {}).items())
+        rows += [
+            ("Best", " + ".join([*best["assignment"].values(), *values])),
+            ("", best_in_words(goal)),
+        ]
     show_columns([((label, "dim"), value) for label, value in rows], indent)
 
 

@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import compress, count
 from typing import Any, Literal
 
-from hypotree.commands import changing, diagnosing, observing, ownership
+from hypotree.commands import changing, diagnosing, observing, ownership, tuning
 from hypotree.commands.leasing import release_nodes
 from hypotree.commands.recording import check_may_retract
 from hypotree.commands.transaction import Transaction
@@ -83,6 +83,7 @@ def declare(
     nodes = {node.id: node for node, _ in written} | expecting
     for node, _ in written:
         changing.check_in_graph(transaction.store, node)
+        tuning.check_in_graph(transaction.store, node)
     observing.check_in_graph(transaction.store, list(nodes.values()), before=expecting)
     diagnosing.check_in_graph(transaction, [node for node, _ in written])
     if replaced and (naming := transaction.store.checks.naming(replaced)):
@@ -154,6 +155,7 @@ def amend(transaction: Transaction, node_id: str, fields: Mapping[str, Any], rea
         if "diagnose" in fields:
             diagnosing.check_in_graph(transaction, [node])
         changing.check_in_graph(store, node)
+        tuning.check_in_graph(store, node)
         observing.check_in_graph(store, [node], before={node_id: before})
         _warn_of_odd_searches(transaction, [node])
 
@@ -225,7 +227,8 @@ def _measured(store: Store, ids: Collection[str]) -> list[str]:
 
 def _warn_of_odd_searches(transaction: Transaction, nodes: Iterable[Node]) -> None:
     goals = [node for node in nodes if node.is_goal]
-    searches = [goal for goal in goals if goal.questions]
+    searches = [goal for goal in goals if goal.is_search]
+    transaction.warnings += (warning for goal in goals for warning in tuning.warnings_for(goal))
     asked = [question for goal in goals for question in goal.questions + goal.weighed_questions]
     if unknown := [
         q for q, answers in transaction.store.beliefs.answers(asked).items() if not answers
@@ -242,12 +245,13 @@ def _warn_of_odd_searches(transaction: Transaction, nodes: Iterable[Node]) -> No
 def check_node(node: Node) -> None:
     observing.check_alone(node)
     diagnosing.check_alone(node)
+    tuning.check_alone(node)
     changing.check_alone(node)
     if not node.is_goal and (node.questions or node.metric):
         raise Refusal(f"Only a goal has questions or a metric. Set is_goal on {node.id!r}.")
     if not node.is_goal and node.patience:
         raise Refusal(f"Only a goal has patience. Set is_goal on {node.id!r}.")
-    if not node.questions and (
+    if not node.is_search and (
         (node.budget and not (node.diagnose or node.baseline)) or node.min_depth
     ):
         raise Refusal(f"budget and min_depth belong to a search. Give {node.id!r} questions.")

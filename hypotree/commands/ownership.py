@@ -98,6 +98,7 @@ def _resting_on(transaction: Transaction, ids: Collection[str]) -> set[str]:
         if goal.is_goal and _declarer(store, goal.id) != transaction.caller.author:
             judged.update(store.changes.of(goal.id), filter(None, [goal.baseline]))
             judged.update(edge.src for edge in store.graph.edges_into([goal.id]))
+            judged.update(store.beliefs.goal_inputs(goal.id) if goal.ranges else ())
             for answers in store.beliefs.answers(goal.questions).values():
                 starts.update(answer.node_id for answer in answers)
     return _with_dependents(store, starts) | judged

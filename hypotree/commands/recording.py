@@ -28,7 +28,8 @@ from hypotree.model.events import (
     SourceAttached,
 )
 from hypotree.model.evidence import Evidence, EvidenceKind, LiveRecord, LoggedEvidence, time_of
-from hypotree.model.nodes import Edge, Node
+from hypotree.model.nodes import Edge, EdgeType, Node
+from hypotree.model.ranges import Values
 from hypotree.model.text import count_of, quoted
 from hypotree.store.store import Store
 
@@ -43,6 +44,8 @@ class ReportedResult:
     parent_ids: Sequence[str] = ()
     claim_id: str | None = None
     is_clue: bool = False
+    values: Values | None = None
+    """Those of a search's ranges, which make it a trial."""
     change: tuple[Node, Edge | None] | None = None
     """Its node as a change to a baseline, and if that is new, the edge from what it builds on."""
 
@@ -74,7 +77,7 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
 
     if report.change and (edge := report.change[1]):
         _write_change(transaction, node, edge)
-    if members:
+    if members or (report.values and not store.graph.find(node.id)):
         compose(transaction, node, members)
         _warn_of_rivals(transaction, members)
     evidence = replace(
@@ -97,8 +100,8 @@ def record(transaction: Transaction, report: ReportedResult, git: GitContext) ->
 def _subject(store: Store, report: ReportedResult) -> tuple[Node, list[str]]:
     if report.change:
         return report.change[0], []
-    if report.parent_ids:
-        return combination_of(store, report.parent_ids)
+    if report.parent_ids or report.values:
+        return combination_of(store, report.parent_ids, report.values)
     return testable(store.graph.node(report.evidence.node_id)), []
 
 
@@ -183,9 +186,9 @@ def _with_metric_name(
 
 
 def _as_judged(store: Store, node: Node, new_members: Sequence[str]) -> Measured:
-    if not new_members:
+    if not new_members and (not node.trial or store.graph.find(node.id)):
         return Surroundings(store, [node.id]).measured(node)
-    questions = list(store.beliefs.questions_of(new_members).values())
+    questions = store.beliefs.questions_of(new_members)
     searches = list(store.graph.nodes(store.graph.search_goals()).values())
     return Measured(node, LiveRecord(), (), searches_for(node, questions, searches))
 
@@ -319,10 +322,14 @@ def compose(transaction: Transaction, node: Node, member_ids: Sequence[str]) -> 
     )
 
 
-def combination_of(store: Store, member_ids: Sequence[str]) -> tuple[Node, list[str]]:
-    """The combination of these nodes, and its members if it is yet to be made."""
+def combination_of(
+    store: Store, member_ids: Sequence[str], values: Values | None = None
+) -> tuple[Node, list[str]]:
+    """The combination of these nodes and values, and its members if it is yet to be made."""
     known = store.graph.nodes(member_ids)
     members = [testable(known.get(i) or store.graph.node(i)) for i in dict.fromkeys(member_ids)]
+    if values:
+        return _trial_of(store, members, values)
     if len(members) == 1:
         return members[0], []
     if checks := [member.id for member in members if member.is_check]:
@@ -332,10 +339,22 @@ def combination_of(store: Store, member_ids: Sequence[str]) -> tuple[Node, list[
     # One that was made earlier in this batch has no findings yet.
     found = set(store.beliefs.marked("combination", candidates))
     for node in store.graph.nodes(candidates).values():
-        if not node.is_goal and (node.id in found or (node.composed and not node.own_claim)):
+        is_composed = node.composed and not (node.own_claim or node.trial)
+        if not node.is_goal and (node.id in found or is_composed):
             return node, []
     statement = " + ".join(member.title or member.id for member in members)
     return Node(_combination_id(store, ids), statement[:10_000], composed=True), ids
+
+
+def _trial_of(store: Store, members: Sequence[Node], values: Values) -> tuple[Node, list[str]]:
+    ids, settings = [member.id for member in members], [f"{k}={v}" for k, v in values.items()]
+    alike = [trial for trial in store.graph.trials() if trial.param_config == values]
+    held = store.graph.parents([trial.id for trial in alike], EdgeType.DEPENDENCY)
+    if made := next((trial for trial in alike if {*held[trial.id]} == {*ids}), None):
+        return made, []
+    statement = " + ".join([*(member.title or member.id for member in members), *settings])
+    node_id = _combination_id(store, ids + settings)
+    return Node(node_id, statement[:10_000], param_config=values, composed=True, trial=True), ids
 
 
 def testable(node: Node) -> Node:

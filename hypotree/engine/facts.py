@@ -80,7 +80,9 @@ def _declared(node: Node, me: str) -> Iterator[str]:
         if not node.exclusive:
             yield f"together({quote(node.exclusion_group)})"
     if node.composed:
-        yield f"composed({me})"
+        yield f"{'trial' if node.trial else 'composed'}({me})"
+    if node.ranges:
+        yield f"tunes({me})"
     if node.own_claim:
         yield f"own_claim({me})"
     if not node.testable:
@@ -98,6 +100,8 @@ def _wiring(inputs: NodeInputs, me: str) -> Iterator[str]:
         yield f"searches({me},{quote(question)})"
     for goal in inputs.searched_by:
         yield f"searches({quote(goal.id)},{quote(str(node.exclusion_group))})"
+        if node.exclusion_group in goal.conditions:
+            yield f"conditional({quote(goal.id)},{quote(str(node.exclusion_group))})"
     for goal in inputs.measured.searches:
         yield f"candidate({me},{quote(goal.id)})"
 
@@ -107,7 +111,7 @@ def _of_goal(goal: Node) -> Iterator[str]:
     yield f"goal({name})"
     if goal.target_metric or goal.metrics:
         yield f"has_target({name})"
-    if goal.questions:
+    if goal.is_search:
         yield f"min_depth({name},{goal.min_depth})"
     if goal.weighed_questions:
         yield f"weighed({name})"

@@ -110,7 +110,7 @@ class Surroundings:
         ]
         members = [e.src for e in edges if e.dst == node.id and e.type is EdgeType.DEPENDENCY]
         questions = [self._question_of.get(member) for member in members]
-        searches = searches_for(node, questions, self._searches)
+        searches = searches_for(node, dict(zip(members, questions, strict=True)), self._searches)
         answered = [node.exclusion_group] if node.exclusion_group or node.own_claim else questions
         is_flaky = bool(self._flaky) and Counter(answered) in self._flaky
         if is_flaky:
@@ -125,20 +125,37 @@ class Surroundings:
 
 
 def searches_for(
-    node: Node, questions: Sequence[str | None], searches: Sequence[Node]
+    node: Node, members: Mapping[str, str | None], searches: Sequence[Node]
 ) -> list[Node]:
-    """The search goals that a node is a candidate for, given the questions of its members.
+    """The search goals that a node is a candidate for, given the question of each member.
 
-    A candidate combines exactly one answer to each of a goal's questions.
+    A candidate has exactly one answer to each of a goal's questions, and a value within each of
+    its ranges, unless that setting is switched off.
     """
     if not searches or node.is_goal:
         return []
-    answered = Counter(() if node.own_claim else questions)
+    own = {node.exclusion_group: node.id} if node.exclusion_group else {}
+    answered = Counter(() if node.own_claim else members.values())
+    answers = {
+        question: i for i, question in members.items() if question and answered[question] == 1
+    }
+    values = (node.trial and node.param_config) or {}
+
+    def combines(goal: Node) -> bool:
+        ranges = goal.ranges or {}
+        joins = sum(q in answers for q in goal.questions) > 1 or not ranges.keys().isdisjoint(
+            values
+        )
+        return joins and all(
+            ranges[name].holds(values.get(name)) if name in ranges else name in answers
+            for name in goal.switched_on(answers)
+        )
+
     return [
         goal
         for goal in searches
-        if goal.questions == (node.exclusion_group,)
-        or (len(goal.questions) > 1 and all(answered[q] == 1 for q in goal.questions))
+        if (node.exclusion_group in goal.questions and goal.switched_on(own) == (*own,))
+        or combines(goal)
     ]
 
 

@@ -4,7 +4,7 @@ These classes are part of the stored format, which leaves out a field that has i
 Fields may be added; a name or a default must never change.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -22,6 +22,7 @@ from hypotree.model.limits import (
     Success,
     Value,
 )
+from hypotree.model.ranges import Range
 
 DEFAULT_CONFIDENCE = 0.95
 
@@ -170,6 +171,32 @@ class Node:
     constraints: tuple[Constraint, ...] = ()
     objectives: tuple[Metric, ...] = ()
     change: Change | None = None
+    ranges: dict[Id, Range] | None = None
+    when: dict[Id, tuple[Id, ...]] | None = None
+    """A search's question or range, to the answers under one of which it exists."""
+    trial: bool = False
+    """It tries its members with values of some ranges, which are its `param_config`."""
+
+    @property
+    def is_search(self) -> bool:
+        return bool(self.questions or self.ranges)
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """All that a search varies: its questions, and then its ranges."""
+        return (*self.questions, *(self.ranges or ()))
+
+    @property
+    def conditions(self) -> dict[str, tuple[str, ...]]:
+        return {n: r.when for n, r in (self.ranges or {}).items() if r.when} | (self.when or {})
+
+    def switched_on(self, answers: Mapping[str, str]) -> tuple[str, ...]:
+        """The settings that exist under these answers, which are ids by question."""
+        on, conditions = self.settings, self.conditions
+        for _ in conditions:  # One may switch off the question of another.
+            held = {n for q, i in answers.items() if q in on for n in names_of_answer(q, i)}
+            on = tuple(n for n in on if n not in conditions or held.intersection(conditions[n]))
+        return on
 
     @property
     def metrics(self) -> tuple[Metric, ...]:
@@ -204,7 +231,7 @@ class Node:
 
     @property
     def is_noisy_search(self) -> bool:
-        return bool(self.questions and self.metrics) and self.evidence_regime is Regime.STOCHASTIC
+        return bool(self.is_search and self.metrics) and self.evidence_regime is Regime.STOCHASTIC
 
     def is_noisy_in(self, searches: "Iterable[Node]") -> bool:
         """Whether this node's results are noisy, by its own regime or that of a search.
@@ -213,6 +240,11 @@ class Node:
         combination.
         """
         return self.evidence_regime is Regime.STOCHASTIC or any(g.is_noisy_search for g in searches)
+
+
+def names_of_answer(question: str, answer_id: str) -> set[str]:
+    """A condition may say `opt=sgd` for the answer `sgd` to `opt`."""
+    return {answer_id, f"{question}={answer_id}"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,11 @@ class Range:
             return False
         return self.min <= value <= self.max and (not self.integer or value == int(value))
 
+    def typed(self, value: float) -> int | float:
+        """Whole steps from a whole start give integers, which is what a command expects."""
+        has_whole_steps = self.integer or (self.step and not (self.step % 1 or self.min % 1))
+        return int(value) if has_whole_steps and not value % 1 else float(value)
+
     @property
     def fault(self) -> str | None:
         """Why it cannot be searched, in words that follow its name."""

@@ -42,7 +42,7 @@ def _fruitless_streak(store: Store, goal: Node) -> int:
         progress = Progress(store, Campaign(store, goal))
         return 0 if progress.waiting() else progress.fruitless_streak
     ids = scope_of(store, goal.id).ids or frozenset()
-    claims = ids.difference(store.beliefs.marked("combination", ids))
+    claims = ids.difference(*(store.beliefs.marked(mark, ids) for mark in ("combination", "trial")))
     learnt_at = {held.from_time for held in store.history.of(claims) if held.status in _LESSONS}
     records, rules = counted_records(store, ids), rules_in_force(store)
     feeding = store.beliefs.of(store.beliefs.goal_inputs(goal.id))

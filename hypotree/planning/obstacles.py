@@ -110,6 +110,12 @@ def _searched_answers(snapshot: Snapshot) -> dict[str, list[Belief]]:
     return {q: [a for a in found if a.node_id in allowed] for q, found in listed.items()}
 
 
+def _needed_answers(snapshot: Snapshot) -> dict[str, list[Belief]]:
+    """A search can do without a question that exists only under some answers."""
+    needed = {q for goal in snapshot.goals for q in goal.questions if q not in goal.conditions}
+    return {q: found for q, found in _searched_answers(snapshot).items() if q in needed}
+
+
 def _candidates(snapshot: Snapshot) -> Iterable[Belief]:
     store = snapshot.store
     return store.beliefs.of(candidates_of(store, snapshot.goal.id, snapshot.answer_ids)).values()
@@ -132,7 +138,7 @@ def _empty_question(snapshot: Snapshot) -> Done | None:
 def _dead_question(snapshot: Snapshot) -> Done | None:
     """Questions with no answer left. An open one, which a search needs too, only lacks one."""
     beliefs = snapshot.store.beliefs
-    if searched := _searched_answers(snapshot):
+    if searched := _needed_answers(snapshot):
         lost = set(beliefs.marked("unanswerable"))
         answers = [
             answer
@@ -239,7 +245,7 @@ def _pass_held_back(snapshot: Snapshot) -> Done | None:
 
 
 def _no_usable_answer(snapshot: Snapshot) -> Done | None:
-    answers = {q: [a.node_id for a in found] for q, found in _searched_answers(snapshot).items()}
+    answers = {q: [a.node_id for a in found] for q, found in _needed_answers(snapshot).items()}
     every_id = [node_id for ids in answers.values() for node_id in ids]
     usable = set(snapshot.store.beliefs.marked("usable", every_id))
     stuck = (question for question, ids in answers.items() if usable.isdisjoint(ids))

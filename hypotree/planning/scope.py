@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from hypotree.model.beliefs import Belief
-from hypotree.model.nodes import EdgeType, Status
+from hypotree.model.nodes import DEAD, EdgeType, Status
 from hypotree.model.reasons import ELIMINATION
 from hypotree.store.store import Store
 
@@ -76,7 +76,15 @@ def _scope(store: Store, goal_id: str, _shape: object) -> Scope:
         found |= fresh
     members = store.graph.parents(store.beliefs.marked("combination"))
     found |= {node_id for node_id, parents in members.items() if found.issuperset(parents)}
-    return Scope(frozenset(found))
+    return Scope(frozenset(found.union(candidates_of(store, goal_id) if goal.ranges else ())))
+
+
+def set_aside_among(store: Store, node_ids: Collection[str]) -> list[str]:
+    """Those that are dead, withheld or blocked."""
+    if not node_ids:
+        return []
+    marked = {*store.beliefs.marked("withhold", node_ids), *store.beliefs.marked("stuck", node_ids)}
+    return [i for i, b in store.beliefs.of(node_ids).items() if b.status in DEAD or i in marked]
 
 
 def deduced_under(store: Store, goal_ids: Collection[str]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from enum import Enum, StrEnum, auto
 from typing import TypeAlias
 
 from hypotree.evidence.odds import Explanation
+from hypotree.model.ranges import Values
 from hypotree.planning.diagnosis.planner import Experiment
 from hypotree.planning.diagnosis.progress import NextRun, Progress
 
@@ -50,6 +51,8 @@ class Target:
     missing_metrics: tuple[str, ...] = ()
     bits: float | None = None
     """How much it is expected to tell."""
+    values: Values = field(default_factory=dict)
+    """What it gives a search's ranges."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,13 @@ class BestSoFar:
     assignment: dict[str, str]
     value: float
     confidence: float | None
+
+
+@dataclass(frozen=True)
+class BestTrial(BestSoFar):
+    """The best of a search with ranges."""
+
+    values: Values
 
 
 class DoneReason(StrEnum):
@@ -112,6 +122,7 @@ class DoneKind(Enum):
     PREMISE_FELL_SHORT = auto(), DoneReason.BLOCKED_FRONTIER
     PASS_HELD_BACK = auto(), DoneReason.BLOCKED_FRONTIER
     NO_USABLE_ANSWER = auto(), DoneReason.BLOCKED_FRONTIER
+    TRIALS_REFUSED = auto(), DoneReason.BLOCKED_FRONTIER
     PASSED_BUT_UNMET = auto(), DoneReason.BLOCKED_FRONTIER
     ONLY_BROKEN_LEFT = auto(), DoneReason.BLOCKED_FRONTIER
     TESTED_BUT_UNMET = auto(), DoneReason.BLOCKED_FRONTIER

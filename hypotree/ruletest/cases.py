@@ -281,7 +281,9 @@ class _WrittenResult(RecordEvidence):
 
     def step(self, subject: str, node_ids: Collection[str]) -> CaseStep:
         fields = self.model_dump(exclude_unset=True, exclude={"author"})
-        if subject in node_ids or "+" not in subject:
+        if self.config:
+            pass  # It says what was tried, so the subject is only a label.
+        elif subject in node_ids or "+" not in subject:
             fields["node_id"] = subject
         else:
             fields["parent_ids"] = [member.strip() for member in subject.split("+")]

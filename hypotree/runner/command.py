@@ -192,11 +192,15 @@ class CommandRunner:
     """Under a protocol, a command that fails has measured nothing, and so refutes nothing."""
     counts_runs: bool = False
     """The repeats are draws, so the passes before a fault or a stop are kept."""
+    also_needed: Sequence[str] = ()
+    """The further numbers that the output must name, for constraints and objectives."""
+    idle: Mapping[str, str] = field(default_factory=dict)
+    """What the command gets for a setting while that is switched off."""
 
     def command_line(self, answers: Mapping[str, str]) -> str:
         """Results are told apart by this line, so it ends in a comment with any condition."""
         condition = f"  # fails if {self.command.fail_if}" if self.command.fail_if else ""
-        return clip(pasteable(self.template.by_hand(answers)) + condition, 10_000)
+        return clip(pasteable(self.template.by_hand({**self.idle, **answers})) + condition, 10_000)
 
     def context(self, answers: Mapping[str, str], own: GitContext | None = None) -> GitContext:
         """The checkout that these answers are run in. `own` is the user's, if it is known."""
@@ -204,6 +208,7 @@ class CommandRunner:
 
     def test(self, launcher: Launcher, answers: Mapping[str, str]) -> CommandResult:
         """Run the command with these answers, and attest what was run."""
+        answers = {**self.idle, **answers}
         git, started_at = self.context(answers), times.now()
         result = replace(self._repeatedly(launcher, answers), git=git)
         if not result.executions:
@@ -279,6 +284,8 @@ class CommandRunner:
         if result.worked and self.reader:
             try:
                 value = self.reader.read(ended.stdout, ended.stderr)
+                if lacking := [name for name in self.also_needed if name not in result.numbers]:
+                    raise NoNumber(f"the output has no {lacking[0]}: print `{lacking[0]}: NUMBER`")
                 return replace(result, values=(value,), metric_name=self.reader.name)
             except NoNumber as error:
                 if self.needs_number:

@@ -97,6 +97,11 @@ def run_diagnosis(
     """
     options = options or DiagnosisOptions()
     session = RunSession(workspace, as_this_process(caller), observer, command.assumes)
+    if names := [n for e in plan.entries for n in (e.hypothesis.ranges or e.hypothesis.when or ())]:
+        raise Refusal(
+            f"A diagnosis swaps listed answers, but {names[0]!r} is a range or has a `when`. "
+            "List plain answers for it."
+        )
     stated = diagnosis_goal(plan, goal_id)
     goal = _goal_with(options, stated, plan, command)
     diagnose = goal and goal.hypothesis.diagnose

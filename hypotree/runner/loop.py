@@ -326,7 +326,7 @@ class ExperimentLoop:
         for run, result in reversed(self._finished):
             if not result.fault:
                 break
-            configurations.add(run.members)
+            configurations.add(frozenset(run.answers.items()) | run.members)
         return len(configurations)
 
     def _renew_leases(self) -> None:

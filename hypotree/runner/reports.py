@@ -105,6 +105,9 @@ class SearchFindings(RunFindings):
     """Another command whose results count in this search, if there is one."""
     best_is_own: bool = True
     """Whether this run's command gave every result of the best."""
+    front: Sequence[tuple[RepeatableAnswers, Json]] = ()
+    """With several objectives, the configurations that no other beats, and their entries."""
+    has_constraints: bool = False
 
 
 @dataclass(frozen=True)

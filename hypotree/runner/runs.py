@@ -61,12 +61,13 @@ def run_search(
     runner = runner_for(session, command, planned)
     if planned not in plan.entries:
         plan = replace(plan, entries=(*plan.entries, planned))
-    table = load_answers(session, plan, planned.hypothesis.questions)
+    table = load_answers(session, plan, planned.hypothesis.questions, planned)
     with session.read() as store:
         goal = store.graph.node(planned.node_id)
         if reader := runner.reader:
-            others = _metrics_measured(store, table)
+            others = [*_metrics_measured(store, table), *runner.also_needed]
             runner = replace(runner, reader=MetricReader(reader.name, command.pattern, others))
+    runner = replace(runner, idle=table.idle)
     if goal.metric and not planned.hypothesis.metric:
         raise Refusal(f"The workspace's {goal.id!r} has a metric. Give this goal another node_id.")
     other_command = review_earlier_runs(session, table, runner, fresh=fresh)
@@ -127,7 +128,7 @@ def as_this_process(caller: Caller) -> Caller:
 def search_goal(plan: Plan, goal_id: str | None, *, everything: bool = False) -> PlanEntry:
     """Return the plan's search goal. With none, or for `everything`, make one that a pass meets."""
     entries = () if everything else plan.entries
-    searches = {entry.node_id: entry for entry in entries if entry.hypothesis.questions}
+    searches = {entry.node_id: entry for entry in entries if entry.hypothesis.settings}
     if goal_id and goal_id not in searches:
         raise Refusal(
             f"{plan.path} has no goal {goal_id!r} that searches questions."
@@ -153,30 +154,37 @@ def search_goal(plan: Plan, goal_id: str | None, *, everything: bool = False) ->
 
 def runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> CommandRunner:
     """Check the command against the goal's questions and metric, and return its runner."""
-    metric = goal.hypothesis.metric
+    objectives = goal.hypothesis.objectives
+    metric = objectives[0] if objectives else goal.hypothesis.metric
     if command.fail_if:
         metric = None
         MetricReader(command.fail_if.metric, command.pattern)  # Refuses a broken pattern now.
     elif command.pattern is not None and not metric:
         raise PatternWithoutMetric("The plan's goal has no metric for the pattern to read.")
-    template = CommandTemplate(command.words, goal.hypothesis.questions)
+    template = CommandTemplate(command.words, goal.hypothesis.settings)
     template.check(reads_environment=command.reads_environment, runs_here=not command.place)
     reader = MetricReader(metric.name, command.pattern) if metric else None
-    return CommandRunner(command, template, reader, session.git_context)
+    names = [m.name for m in objectives] + [c.name for c in goal.hypothesis.constraints]
+    also_needed = [name for name in names if metric and name != metric.name]
+    return CommandRunner(command, template, reader, session.git_context, also_needed=also_needed)
 
 
-def load_answers(session: RunSession, plan: Plan, questions: Sequence[str]) -> AnswerTable:
+def load_answers(
+    session: RunSession, plan: Plan, questions: Sequence[str], goal: PlanEntry | None = None
+) -> AnswerTable:
     """Load the plan into the workspace, and return its answers to these questions."""
     # The command needs an answer to every question, so no answer can be tested alone.
     entries = [
         entry.changed(testable=False)
-        if len(questions) > 1 and entry.hypothesis.exclusion_group in questions
+        if len(goal.hypothesis.settings if goal else questions) > 1
+        and entry.hypothesis.exclusion_group in questions
         else entry
         for entry in plan.entries
     ]
     session.run(LoadPlan(plan=replace(plan, entries=tuple(entries))))
     with session.read() as store:
-        table = AnswerTable(store, questions, [entry.node_id for entry in entries])
+        searching = store.graph.node(goal.node_id) if goal else None
+        table = AnswerTable(store, questions, [entry.node_id for entry in entries], searching)
     if table.left_out:
         session.observer.unplanned_answers(table.left_out)
     return table
@@ -192,8 +200,16 @@ def review_earlier_runs(
     """
     with session.read() as store:
         # An answer that the plan leaves out may come back, and must not bring old results along.
-        reviewed = AnswerTable(store, list(table.ids)) if fresh else table
+        reviewed = AnswerTable(store, list(table.ids), goal=table.goal) if fresh else table
         members = dict(reviewed.configurations(store))
+        if fresh:  # Nor must a range that is widened again.
+            trials = (
+                t for t in store.graph.trials() if table.ranges.keys() & (t.param_config or {})
+            )
+            members |= {trial.id: frozenset() for trial in trials}
+        values = {
+            i: node.param_config for i, node in store.graph.nodes(members).items() if node.trial
+        }
         earlier = [
             entry.evidence
             for record in store.records.live(members).values()
@@ -218,7 +234,10 @@ def review_earlier_runs(
     other_commands = (
         evidence.source_ref
         for evidence in earlier
-        if evidence.source_ref != runner.command_line(table.answers(members[evidence.node_id]))
+        if evidence.source_ref
+        != runner.command_line(
+            table.answers(members[evidence.node_id], values.get(evidence.node_id))
+        )
     )
     other_command = next(other_commands, None)
     session.observer.resumed(len(earlier), other_command)

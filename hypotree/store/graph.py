@@ -33,11 +33,18 @@ class Graph:
 
     def mark_search(self, node: Node) -> None:
         self.db.run("DELETE FROM search_goals WHERE goal_id = ?", node.id)
-        if node.questions:
+        if node.is_search:
             self.db.run("INSERT INTO search_goals VALUES (?)", node.id)
 
     def search_goals(self) -> list[str]:
         return self.db.column("SELECT goal_id FROM search_goals ORDER BY goal_id")
+
+    def trials(self) -> list[Node]:
+        found = self.db.column(
+            "SELECT id FROM nodes WHERE body LIKE ? ORDER BY declared_seq", '%"trial":true%'
+        )
+        nodes = self.nodes(found)
+        return [nodes[node_id] for node_id in found if nodes[node_id].trial]
 
     def remove(self, node_id: str) -> None:
         self.db.run("DELETE FROM search_goals WHERE goal_id = ?", node_id)

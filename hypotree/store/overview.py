@@ -32,7 +32,7 @@ class Overview:
             AND NOT node_id IN (SELECT node_id FROM changes UNION SELECT node_id FROM baselines)
             AND NOT EXISTS (
                 SELECT 1 FROM findings AS f
-                WHERE f.predicate = 'combination' AND f.node_id = b.node_id
+                WHERE f.predicate IN ('combination', 'trial') AND f.node_id = b.node_id
             ) ORDER BY CASE status
                 WHEN 'NEEDS_REVISION' THEN 0 WHEN 'BLOCKED' THEN 0
                 WHEN 'UNTESTED' THEN 2 WHEN 'PRUNED' THEN 3 ELSE 1

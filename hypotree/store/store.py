@@ -64,7 +64,7 @@ class Store:
             case events.NodeArchived(node_id):
                 node = self.graph.node(node_id)
                 touched = [node_id, *self._searched(node.questions + node.flaky_questions)]
-                touched += self._weighed_with(node)
+                touched += self._weighed_with(node) + self._tried_for(node)
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
                 self.graph.remove(node_id)
                 self.checks.remove([node_id])
@@ -142,9 +142,10 @@ class Store:
             touched += self._compared_with(before) if before else ()
             if before and (before.exclusion_group != node.exclusion_group or before.clue):
                 touched += self._weighed_with(before)
-            if node.questions or (before and before.questions):
+            if node.is_search or (before and before.is_search):
                 self.graph.mark_search(node)
                 touched += self._searched({*node.questions, *(before.questions if before else ())})
+                touched += self._tried_for(node, before)
             if flaky := node.flaky_questions + (before.flaky_questions if before else ()):
                 touched += self._searched(flaky)
             # A goal sets its parents' bar, and an answer's question makes candidates of children.
@@ -169,6 +170,12 @@ class Store:
         """The answers to these questions, and what is built on them."""
         answers = [a.node_id for found in self.beliefs.answers(questions).values() for a in found]
         return answers + [edge.dst for edge in self.graph.edges_out_of(answers)]
+
+    def _tried_for(self, *goals: Node | None) -> list[str]:
+        """The trials that set one of these goals' ranges. They may have no member."""
+        names = {name for goal in goals if goal for name in goal.ranges or ()}
+        trials = self.graph.trials() if names else []
+        return [trial.id for trial in trials if not names.isdisjoint(trial.param_config or ())]
 
     def _neighbours(self, node_id: str) -> list[str]:
         parents = [edge.src for edge in self.graph.edges_into([node_id])]

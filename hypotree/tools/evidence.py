@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation, model_validator
 
-from hypotree.commands import changing, recording
+from hypotree.commands import changing, recording, tuning
 from hypotree.commands.recording import Recorded
 from hypotree.commands.transaction import Transaction
 from hypotree.engine.counted import stored_discounts
@@ -49,7 +49,7 @@ from hypotree.views.weighing import odds_after
 
 _ROUTING_FIELDS = frozenset(
     {"node_id", "parent_ids", "claim_id", "evidence_kind", "observed_at"}
-    | {"statement", "builds_on", "goal_id"}
+    | {"statement", "builds_on", "goal_id", "config"}
 )
 
 
@@ -58,6 +58,7 @@ class Result(Arguments):
     parent_ids: Many[Id] | None = Field(
         default=None, description="In place of node_id: a combination"
     )
+    config: Object | None = Field(default=None, description="Or settings that you chose")
     statement: Statement | None = Field(
         default=None, description="What you changed since the best: get keep or discard"
     )
@@ -98,7 +99,12 @@ class Result(Arguments):
 
     def record(self, transaction: Transaction, git: GitContext) -> Recorded:
         report = self.report()
-        if self.statement or self.builds_on or self.goal_id:
+        if self.config:
+            if self.node_id or self.parent_ids or self.statement or self.builds_on:
+                raise Refusal("config takes the place of node_id, parent_ids and statement.")
+            members, values = tuning.meaning_of(transaction.store, self.config, self.goal_id)
+            report = replace(report, parent_ids=members, values=values)
+        elif self.statement or self.builds_on or self.goal_id:
             transaction.settle()  # The best may have changed in this batch.
             store, said = transaction.store, (self.statement, self.builds_on, self.goal_id)
             sent = store.records.nodes_sent_as(self.request_id) if self.request_id else []
@@ -110,7 +116,7 @@ class Result(Arguments):
         return recording.record(transaction, report, git)
 
     def report(self) -> recording.ReportedResult:
-        if bool(self.node_id or self.statement) == bool(self.parent_ids):
+        if not self.config and bool(self.node_id or self.statement) == bool(self.parent_ids):
             raise Refusal("Give either node_id, or parent_ids for a combination.")
         infra = self.evidence_kind is EvidenceKind.INFRA
         if self.samples and self.value is not None:

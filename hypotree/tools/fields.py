@@ -139,3 +139,6 @@ Many: TypeAlias = Annotated[list[T], Field(max_length=MOST_ITEMS), BeforeValidat
 AtLeastOne: TypeAlias = Annotated[
     list[T], Field(min_length=1, max_length=MOST_ITEMS), BeforeValidator(_many)
 ]
+ByName: TypeAlias = Annotated[
+    dict[Id, T], Field(max_length=1000), BeforeValidator(lambda value: from_json(value, "{"))
+]

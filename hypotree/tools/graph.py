@@ -24,11 +24,13 @@ from hypotree.model.nodes import (
     Node,
     Regime,
 )
+from hypotree.model.ranges import Range
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
     LOWER_CASE,
     AtLeastOne,
+    ByName,
     EdgeTypeName,
     Forecast,
     Forecasts,
@@ -76,6 +78,15 @@ def _from_text(given: object) -> object:
 
 
 _AnyObject = WithJsonSchema({"type": "object"})
+
+
+class GoalRange(Arguments):
+    min: Value
+    max: Value
+    log: bool = False
+    integer: bool = False
+    step: Positive | None = None
+    when: Many[Id] = Field(default_factory=list)
 
 
 class GoalDiagnose(Arguments):
@@ -143,12 +154,27 @@ class NodeFields(Arguments):
     objectives: Many[Annotated[GoalMetric, _AnyObject]] = Field(
         default_factory=list, description="Several, in place of metric"
     )
+    ranges: Annotated[ByName[GoalRange], _AnyObject] | None = Field(
+        default=None, description="To search. Name to {min, max, log, integer, step}"
+    )
+    when: Annotated[ByName[AtLeastOne[Id]], _AnyObject] | None = Field(
+        default=None, description="Question or range to the answer it needs"
+    )
 
     def node_fields(self, *, only_given: bool = False) -> Json:
         """The fields by name, with their values as a `Node` holds them."""
         names = NodeFields.__pydantic_fields__.keys()
         chosen = self.model_fields_set.intersection(names) if only_given else names
-        return {name: _as_stored(getattr(self, name)) for name in chosen}
+        return {
+            name: (_as_stored_by_name if name in ("ranges", "when") else _as_stored)(
+                getattr(self, name)
+            )
+            for name in chosen
+        }
+
+
+def _as_stored_by_name(named: Json | None) -> Json | None:
+    return {name: _as_stored(each) for name, each in (named or {}).items()} or None
 
 
 def _as_stored(value: object) -> object:
@@ -156,9 +182,9 @@ def _as_stored(value: object) -> object:
         return tuple(dict.fromkeys(map(_as_stored, value)))
     if isinstance(value, GoalConstraint):
         return Constraint(**value.model_dump())
-    if isinstance(value, GoalDiagnose):
+    if isinstance(value, GoalDiagnose | GoalRange):
         given: Json = {name: _as_stored(each) for name, each in value}
-        return Diagnose(**given)
+        return Range(**given) if isinstance(value, GoalRange) else Diagnose(**given)
     return Metric(**value.model_dump()) if isinstance(value, GoalMetric) else value
 
 
@@ -173,6 +199,10 @@ class Hypothesis(NodeFields):
     if_exists: Annotated[Literal["error", "skip", "overwrite"], LOWER_CASE] = "error"
     expects: Forecasts = Field(default_factory=dict, description="Check id to forecast")
     observed: Outcome | None = Field(default=None, description="A check's outcome, if seen")
+
+    @property
+    def settings(self) -> list[str]:
+        return [*self.questions, *(self.ranges or ())]
 
     def declaration(self) -> editing.Declaration:
         node = Node(self.node_id or "", self.statement, **self.node_fields(only_given=True))

@@ -11,7 +11,8 @@ from hypotree.evidence.beta import credible_interval
 from hypotree.model.nodes import Node
 from hypotree.planning.diagnosis.progress import NextRun
 from hypotree.planning.planner import next_step
-from hypotree.planning.steps import Done, Step, Target
+from hypotree.planning.scope import set_aside_among
+from hypotree.planning.steps import Done, DoneKind, Step, Target
 from hypotree.store.store import Store
 from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
@@ -23,6 +24,7 @@ from hypotree.views.steps import describe_target, ending_for_agents
 
 DEFAULT_LEASE_S = 900
 MOST_TARGETS = 100
+_MOST_REFUSED_STEPS = 30
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class _StepRequest(Tool):
     ) -> NextStep:
         """Plan a step. Given a transaction, also create its combinations and lease its targets."""
         step = self._next_step(context, store)
+        if transaction:
+            step = self._until_allowed(context, transaction, step)
         if isinstance(step, Done):
             return NextStep(step, [_done(step)])
         entries = []
@@ -69,6 +73,24 @@ class _StepRequest(Tool):
                 claim_id = store.leases.grant(node.id, context.caller, self.lease_ttl_s).claim_id
             entries.append(_selected(store, target, node, claim_id))
         return NextStep(step, entries)
+
+    def _until_allowed(self, context: RequestContext, transaction: Transaction, step: Step) -> Step:
+        """Make a step's trials, so that rules see their values. Plan again if a rule objects."""
+        store = transaction.store
+        for _ in range(_MOST_REFUSED_STEPS):
+            made = []
+            for target in () if isinstance(step, Done) else step:
+                if target.values and not target.node_id:
+                    node, members = _subject(store, target)
+                    if not store.graph.find(node.id):
+                        recording.compose(transaction, node, members)
+                        made.append(node.id)
+            if made:
+                transaction.settle()
+            if not (refused := set_aside_among(store, made)):
+                return step
+            step = self._next_step(context, store)
+        return Done(DoneKind.TRIALS_REFUSED, tuple(refused))
 
 
 class GetNextTargets(_StepRequest):
@@ -113,7 +135,7 @@ class SearchStanding(Tool):
 def _subject(store: Store, target: Target) -> tuple[Node, list[str]]:
     if target.node_id:
         return store.graph.node(target.node_id), []
-    return recording.combination_of(store, list(target.assignment.values()))
+    return recording.combination_of(store, list(target.assignment.values()), target.values)
 
 
 def _selected(store: Store, target: Target, node: Node, claim_id: str | None) -> Json:
@@ -129,7 +151,8 @@ def _selected(store: Store, target: Target, node: Node, claim_id: str | None) ->
             "min_depth": target.min_depth or None,
             "same_question_withheld": target.rivals_withheld,
         }
-        | (combination_view(store, target.assignment) if target.assignment else _outcomes(node))
+        | _outcomes(node)
+        | combination_view(store, target.assignment, target.values)
         | _runs(target)
     )
 

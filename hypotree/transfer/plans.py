@@ -1,6 +1,7 @@
 """Reads a plan file of questions, hypotheses and goals, and loads it into a workspace."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -21,12 +22,13 @@ from hypotree.store.store import Store
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Id, Many
-from hypotree.tools.graph import Hypothesis, create, git_for, record_observed
+from hypotree.tools.graph import GoalRange, Hypothesis, create, git_for, record_observed
 from hypotree.views.bounds import Json
 
 # `run` and `import` set it themselves, so a plan that leaves it out has dropped nothing.
 _SET_BY_COMMANDS = frozenset({"testable"})
 _WIRING = frozenset({"parent_ids", "questions", "explains", "diagnose"})
+_NUMBER = re.compile(r"[-+]?\.?(\d[\d_.,]*(e[-+]?\d+)?|inf|nan)$", re.IGNORECASE)
 # Any number of revisions may work, or none, so one result says nothing about the others.
 HISTORY_FIELDS: Json = {"exclusive": False, "exclusion_closed": False}
 
@@ -71,10 +73,18 @@ def read_plan(path: Path) -> Plan:
                 entry = _entry(place, _with_ends(fields, answers, ordered))
                 if (first := entries.setdefault(entry.node_id, entry)) is not entry:
                     raise Refusal(f"{entry.node_id!r} is already at {first.place}. Keep one.")
-        if not entries:
+        if not entries and not written.ranges:
             raise Refusal("The plan is empty. Give it `questions:`, `hypotheses:` or a `goal:`.")
         questions = _questions(entries.values())
-        whole = (_with_search(entry, questions) for entry in _with_forecasts(entries))
+        whole = [_with_search(entry, questions, written) for entry in _with_forecasts(entries)]
+        taken = {
+            n for e in whole for n in (*(e.hypothesis.ranges or ()), *(e.hypothesis.when or ()))
+        }
+        if idle := [name for name in (*written.ranges, *written.conditions) if name not in taken]:
+            raise Refusal(
+                f"questions.{idle[0]}: A range or a `when` belongs to a search, and no goal "
+                "searches this one. Add a `goal:` that does."
+            )
         return Plan(path, tuple(whole), ordered)
 
 
@@ -160,10 +170,12 @@ _Fields: TypeAlias = Annotated[Json, PlainValidator(_statement_or_fields)]
 _named_fields = _each_named(_Fields)
 
 
-def _answers(body: object) -> list[tuple[str, Json, Json]]:
-    """Each answer to a question, with the fields that all share and with its own."""
+def _answers(body: object) -> list[tuple[str, Json, Json]] | GoalRange:
+    """Each answer to a question, with the fields that all share and with its own. Or a range."""
     shared: Json = {}
     if isinstance(body, dict):
+        if _is_range(body):
+            return GoalRange.model_validate(body)
         if "answers" in body:
             shared = dict(body)
             body = shared.pop("answers")
@@ -174,7 +186,13 @@ def _answers(body: object) -> list[tuple[str, Json, Json]]:
     return [(answer, shared, own) for answer, own in _named_fields(body)]
 
 
-_Answers: TypeAlias = Annotated[list[tuple[str, Json, Json]], PlainValidator(_answers)]
+def _is_range(body: Json) -> bool:
+    """Answers may be called min and max too, but then they have statements and not numbers."""
+    ends = (body.get(end) for end in ("min", "max"))
+    return "answers" not in body and any(isinstance(e, str) and _NUMBER.match(e) for e in ends)
+
+
+_Answers: TypeAlias = Annotated[list[tuple[str, Json, Json]] | GoalRange, PlainValidator(_answers)]
 _Questions: TypeAlias = Annotated[
     Sequence[tuple[str, _Answers]], PlainValidator(_each_named(_Answers))
 ]
@@ -202,6 +220,16 @@ class _WrittenPlan(Arguments):
             )
         return document or {}
 
+    @property
+    def ranges(self) -> dict[str, GoalRange]:
+        return {name: body for name, body in self.questions if isinstance(body, GoalRange)}
+
+    @property
+    def conditions(self) -> Json:
+        """The `when` of each question that has one."""
+        shared = ((name, body[0][1]) for name, body in self.questions if isinstance(body, list))
+        return {name: fields["when"] for name, fields in shared if fields.get("when")}
+
     def nodes(self, order: Iterable[str]) -> Iterator[tuple[str, Json]]:
         """The place and the fields of each node, section by section in that order."""
         for section in order:
@@ -221,7 +249,8 @@ class _WrittenPlan(Arguments):
 
     def _answer_nodes(self) -> Iterator[tuple[str, Json]]:
         for question, answers in self.questions:
-            for answer, shared, own in answers:
+            for answer, given, own in answers if isinstance(answers, list) else ():
+                shared = {name: value for name, value in given.items() if name != "when"}
                 implied = answer_fields(question, answer)
                 fields = (
                     implied | (HISTORY_FIELDS if question in self.ordered else {}) | shared | own
@@ -267,15 +296,25 @@ def _with_forecasts(entries: Mapping[str, PlanEntry]) -> Iterator[PlanEntry]:
         yield entry.changed(predicts=forecasts)
 
 
-def _with_search(entry: PlanEntry, questions: list[str]) -> PlanEntry:
-    """Give all the questions to a goal that asks for `all`, or has no parents or questions."""
-    goal = entry.hypothesis
-    says_all = goal.questions == ["all"] and "all" not in questions
-    if says_all and not questions:
+def _with_search(entry: PlanEntry, questions: list[str], written: _WrittenPlan) -> PlanEntry:
+    """Give all the questions and ranges to a goal that asks for `all`, or has no wiring.
+
+    A search gets every field stated, so that it loses a range that the plan no longer has.
+    """
+    goal, every = entry.hypothesis, [*questions, *written.ranges]
+    says_all = goal.questions == ["all"] and "all" not in every
+    if says_all and not every:
         raise Refusal(f"{entry.place}: It searches all questions, but the plan has none.")
     is_unwired = goal.is_goal and goal.model_fields_set.isdisjoint(_WIRING)
-    is_unwired &= not (goal.metric and goal.metric.baseline)
-    return entry.changed(questions=questions) if questions and (says_all or is_unwired) else entry
+    names = every if says_all or is_unwired else goal.questions
+    if not (names or goal.ranges):
+        return entry
+    with refusals_at(clip(entry.place)):
+        return entry.changed(
+            questions=[name for name in names if name not in written.ranges or name in questions],
+            ranges={n: r for n, r in written.ranges.items() if n in names} | (goal.ranges or {}),
+            when={n: w for n, w in written.conditions.items() if n in names} | (goal.when or {}),
+        )
 
 
 def answer_fields(question: str, answer: str) -> Json:

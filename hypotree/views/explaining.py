@@ -123,7 +123,7 @@ def _rank(store: Store, node_id: str) -> Iterator[str]:
     belief, ranking = store.beliefs.get(node_id), Ranking(store)
     if belief.is_goal and belief.status is not Status.VERIFIED:
         goal = store.graph.node(node_id)
-        if goal.questions and (best := ranking.best_for(goal)):
+        if goal.is_search and (best := ranking.best_for(goal)):
             yield best
     elif belief.reason == MEASURED and (place := ranking.place(node_id)):
         yield f"{node_id} is {place}"

@@ -1,6 +1,6 @@
 """Reports how far each goal is from being met, for `get_goal_status` and the briefing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 
 from hypotree.commands.leasing import leased_ids
@@ -16,7 +16,7 @@ from hypotree.store.store import Store
 from hypotree.views import improving
 from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
 from hypotree.views.causes import progress_view
-from hypotree.views.nodes import metric_view
+from hypotree.views.nodes import metric_view, ranges_view
 from hypotree.views.weighing import APPROXIMATE, contradiction_views, explanation_view
 
 _ID_LIST_BUDGET = 1500
@@ -80,7 +80,7 @@ def _goal(
         unreachable = store.beliefs.marked("unreachable", [node.id])
         waiting = "pending_dependencies" if inputs else "no_parents"
         waiting = (
-            "searching" if node.questions or node.weighed_questions or node.baseline else waiting
+            "searching" if node.is_search or node.weighed_questions or node.baseline else waiting
         )
         blocked_reason = "unreachable" if unreachable else waiting
     return {
@@ -104,10 +104,10 @@ def _found(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Json
     if goal.baseline:
         return {"metric": metric_view(goal)} | improving.progress_view(store, goal)
     if goal.objectives:
-        return _front(store, goal) | (_search(store, goal, answer_ids) if goal.questions else {})
+        return _front(store, goal) | (_search(store, goal, answer_ids) if goal.is_search else {})
     if goal.explains:
         return _explanation(store, goal)
-    return _search(store, goal, answer_ids) if goal.questions else _ranking(store, goal)
+    return _search(store, goal, answer_ids) if goal.is_search else _ranking(store, goal)
 
 
 def _front(store: Store, goal: Node) -> Json:
@@ -150,6 +150,7 @@ def _search(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Jso
     return without_empty(
         {
             "questions": first_that_fit(goal.questions, _ID_LIST_BUDGET),
+            "ranges": dict(first_that_fit(ranges_view(goal).items(), _ID_LIST_BUDGET)),
             "metric": metric_view(goal),
             "experiments": search.state.spent,
             "budget": goal.budget,
@@ -179,7 +180,10 @@ def _unwired(store: Store) -> list[str]:
     return [node_id for node_id in verified if node_id not in wired]
 
 
-def searched_metric(store: Store, questions: Collection[str]) -> str | None:
-    """The metric of the search over exactly these questions."""
-    goals = store.graph.nodes(store.graph.search_goals()).values()
-    return next((g.metric.name for g in goals if g.metric and {*g.questions} == {*questions}), None)
+def searched_goal(store: Store, assignment: Mapping[str, str], config: Json) -> Node | None:
+    """The search that hands out exactly these answers and settings."""
+    for goal in store.graph.nodes(store.graph.search_goals()).values():
+        on, ranges = goal.switched_on(assignment), goal.ranges or {}
+        if goal.metrics and {*on} == {*assignment, *(name for name in config if name in ranges)}:
+            return goal
+    return None

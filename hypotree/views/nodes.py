@@ -6,6 +6,7 @@ from dataclasses import asdict
 from hypotree.commands.leasing import leased_ids
 from hypotree.model.beliefs import Belief, shown_status
 from hypotree.model.nodes import Diagnose, Node, Status
+from hypotree.model.ranges import Values
 from hypotree.model.readings import Verdict
 from hypotree.model.text import clip
 from hypotree.store.store import Store
@@ -69,13 +70,26 @@ def listed(store: Store, beliefs: Collection[Belief]) -> list[Json]:
     ]
 
 
-def combination_view(store: Store, assignment: Mapping[str, str]) -> Json:
-    """`config` is the answers' `param_config`, merged."""
+def combination_view(store: Store, assignment: Mapping[str, str], values: Values) -> Json:
+    """`config` is the answers' `param_config`, merged, and the values of any ranges.
+
+    A trial has no `parent_ids`, as a result recorded on those would lose its values.
+    """
+    if not (assignment or values):
+        return {}
     members = store.graph.nodes(assignment.values())
     config = {k: v for i in assignment.values() for k, v in (members[i].param_config or {}).items()}
+    parent_ids = [] if values else [*assignment.values()]
     return without_empty(
-        {"parent_ids": [*assignment.values()], "assignment": assignment, "config": config}
+        {"parent_ids": parent_ids, "assignment": assignment, "config": config | values}
     )
+
+
+def ranges_view(goal: Node) -> Json:
+    return {
+        name: {k: v for k, v in asdict(span).items() if v or k in ("min", "max")}
+        for name, span in (goal.ranges or {}).items()
+    }
 
 
 def is_check(store: Store, node_id: str) -> bool:
@@ -123,6 +137,8 @@ def _fields(node: Node, belief: Belief, parent_ids: list[str], leased: Container
         "tags": node.tags,
         "prior": node.prior,
         "questions": node.questions,
+        "ranges": ranges_view(node),
+        "when": node.when,
         "min_depth": node.min_depth,
         "metric": metric_view(node),
         "constraints": [without_empty(asdict(each)) for each in node.constraints],

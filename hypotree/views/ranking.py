@@ -69,7 +69,7 @@ class Ranking:
 
     def _table(self, goal: Node) -> _Table:
         store = self._store
-        if goal.questions:
+        if goal.is_search:
             from hypotree.planning.search.searcher import Searcher  # numpy is slow to import
 
             search = Searcher(store, goal)

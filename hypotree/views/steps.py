@@ -183,6 +183,11 @@ _ENDINGS = {
         "parent.",
         commands=(_WHY_NOT, _ADD_ANSWER),
     ),
+    DoneKind.TRIALS_REFUSED: _Wording(
+        "Rules set aside each of the last trials that the search chose, such as {about}.",
+        "Narrow the ranges to what the rules allow, or ask again.",
+        commands=(_WHY_NOT,),
+    ),
     DoneKind.PASSED_BUT_UNMET: _Wording(
         "A combination passed, but {about} is not met.", "Ask why it is not.", commands=(_WHY,)
     ),

@@ -20,6 +20,7 @@
 #show offered/2.
 #show last_resort/2.
 #show combination/1.
+#show trial/1.
 #show conflict/2.
 #show suspect/2.
 #show culprit/2.

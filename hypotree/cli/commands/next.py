@@ -15,7 +15,7 @@ from hypotree.model.text import one_line, quoted
 from hypotree.planning.steps import Done, DoneKind, DoneReason
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, NextStep, TakeNextStep
 from hypotree.views.bounds import Json
-from hypotree.views.goals import searched_metric
+from hypotree.views.goals import searched_goal
 from hypotree.views.steps import commands_for, describe_target, ending_for_people
 
 
@@ -90,10 +90,15 @@ def _show_experiments(client: Client, taken: NextStep) -> None:
             command = record_command(client, subject, depth, result=outcomes[0])
             show_hint(f"Then record its outcome, one of {quoted(outcomes, limit=20)}", command)
             continue
-        if names := [name for name in missing[index] if name != "success"]:
-            show_hint("Then record it", record_command(client, subject, depth, metrics=names))
+        goal = client.view(searched_goal, step.get("assignment", {}), step.get("config", {}))
+        names = [name for name in missing[index] if name != "success"]
+        if not names and goal and (goal.objectives or goal.constraints):
+            names = [*(m.name for m in goal.metrics), *(c.name for c in goal.constraints)]
+        if names:
+            command = record_command(client, subject, depth, metrics=list(dict.fromkeys(names)))
+            show_hint("Then record it", command)
             continue
-        metric = client.view(searched_metric, step.get("assignment", ()))
+        metric = goal and goal.metric and goal.metric.name
         show_hint(
             f"Then record its {metric}, or end with fail or infra in place of --value"
             if metric

@@ -45,6 +45,10 @@ def record(
             "from 0 to 1, or infra if it could not run. For a check, its outcome.",
         ),
     ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="In place of NODE: a setting that you chose. Repeatable."),
+    ] = None,
     value: Value = None,
     samples: Samples = None,
     depth: Depth = 0,
@@ -70,7 +74,7 @@ def record(
         str | None, Option(metavar="NODE", help="What the change was made to, if not the best.")
     ] = None,
     goal_id: Annotated[
-        str | None, Option("--goal", metavar="ID", help="The change's goal, if there are several.")
+        str | None, Option("--goal", metavar="ID", help="For --change or --set, if there are several.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -79,11 +83,11 @@ def record(
     A fail refutes the node, and prunes all that rests on it. A score that is
     too low to pass only retires it.
     """
-    if not (words or change):
+    if not (words or change or settings):
         raise BadParameter("name what was tested, as in `record NODE pass`.", param_hint="NODE")
     words, outcome = words or [], None
-    if change and (not words or (len(words) == 1 and is_result(words[0]))):
-        words = ["", *words]  # The change gets the next free id.
+    if (change or settings) and (not words or (len(words) == 1 and is_result(words[0]))):
+        words = ["", *words]  # A change gets the next free id, and settings give their own.
     if words[1:] and words[-1] != "infra" and client.view(is_check, words[0]):
         words, outcome = words[:1], " ".join(words[1:])
     only_nodes = outcome is not None or has_no_result(words, value, samples, metrics)
@@ -92,6 +96,7 @@ def record(
     measured |= raw_fields(value, samples) | {"protocol_id": protocol, "assumes": assumes}
     measured |= {"outcome": outcome, "statement": change, "builds_on": builds_on}
     measured |= {"goal_id": goal_id, "node_id": measured.get("node_id") or None}
+    measured["config"] = dict(map(_setting, settings)) if settings else None
     reply = client.call(
         "record_evidence", **measured, notes=notes, source_ref=source_ref, supersedes=supersedes
     )
@@ -113,6 +118,13 @@ def record(
         show(f"It is {place}.", lead="  ")
     show_odds(reply)
     show_effects(reply)
+
+
+def _setting(given: str) -> tuple[str, str]:
+    name, equals, text = given.partition("=")
+    if not (name and equals):
+        raise BadParameter(f"{given!r} is not like lr=0.01.", param_hint="--set")
+    return name, text
 
 
 def _nodes_and_result(words: list[str]) -> tuple[list[str], str]:

@@ -74,7 +74,7 @@ def _show_goals(progress: Json) -> None:
             best = improvement_in_words(goal["best"]) if "best" in goal else "none yet"
             tried = count_of(goal["changes_tried"], "change")
             show(f"Best after {tried}: {best}", lead="    ")
-        elif "questions" in goal:
+        elif "questions" in goal or "ranges" in goal:
             show_search(goal, indent=4)
         elif found := goal.get("explanation"):
             leader = " + ".join(found["node_ids"]) or "none of those listed"

@@ -1,4 +1,4 @@
-"""The strategy for a goal over questions. It finds a good combination without listing them all.
+"""The strategy for a goal over questions and ranges. It finds a good combination among them.
 
 `state.py` reads a search into arrays, and `searcher.py` decides what to do with it. Combinations
 come from `optimiser.py` when the goal has a metric, and otherwise from `right_answers/`.
@@ -18,7 +18,7 @@ class Search:
     """Its methods import the searcher late, because numpy is slow to import."""
 
     def takes(self, goal: Node) -> bool:
-        return bool(goal.questions)
+        return bool(goal.is_search)
 
     def propose(self, snapshot: Snapshot, rng: "Generator", count: int) -> Step:
         from hypotree.planning.search.searcher import Searcher

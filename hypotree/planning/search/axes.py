@@ -48,11 +48,6 @@ class Axis:
             return list(self._after(np.arange(min(count, self.size), dtype=float)).tolist())
         return list(np.linspace(self.span.min, self.span.max, count).tolist())
 
-    def typed(self, value: float) -> int | float:
-        """Whole steps from a whole start give integers, which is what a command expects."""
-        is_whole = self._step and not (self._step % 1 or self.span.min % 1 or value % 1)
-        return int(value) if is_whole else value
-
     @cached_property
     def _step(self) -> float:
         return self.span.step or float(self.span.integer)
@@ -76,4 +71,4 @@ class Axis:
         # Only a whole power of ten is exact in a float.
         up, down = 10.0 ** np.maximum(decimals, 0), 10.0 ** np.maximum(-decimals, 0)
         rounded: NDArray[np.floating] = np.rint(values * up / down) * down / up + 0.0
-        return np.minimum(np.maximum(rounded, self.span.min), self.span.max, out=rounded)
+        return rounded.clip(self.span.min, self.span.max)

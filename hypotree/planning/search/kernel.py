@@ -53,7 +53,9 @@ class Kernel:
 
     @cached_property
     def relevance(self) -> Floats:
-        weights = np.exp(self.logs[:, len(_SHARED_PRIORS) : -self.ranges - 1 if self.ranges else None])
+        weights = np.exp(
+            self.logs[:, len(_SHARED_PRIORS) : -self.ranges - 1 if self.ranges else None]
+        )
         shares: Floats = weights / weights.sum(axis=1, keepdims=True)
         return shares
 
@@ -73,7 +75,8 @@ class Kernel:
             return None
         a, b = (each * np.sqrt(self._steepness)[:, None, :] for each in (places, others))
         squares = (a**2).sum(axis=2)[:, :, None] + (b**2).sum(axis=2)[:, None, :] - 2 * a @ b.mT
-        return np.sqrt(squares.clip(0))
+        separations: Floats = np.sqrt(squares.clip(0))
+        return separations
 
     def covariance(self, distances: Floats, separations: Floats | None = None) -> Floats:
         additive, interacting, peculiar, decay = self._shared

@@ -20,7 +20,8 @@ _MOST_NEIGHBOURS = 300
 _RANDOM_STARTS_WITH_RANGES = 300
 _STEPS_WITH_RANGES = 6
 _MOVES = 40
-_MOVE_LENGTHS = (0.005, 0.4)
+_SHORTEST_MOVE = 0.005
+_LONGEST_MOVE = 0.4
 
 _STARTS = 3
 _SHORTLIST = 150
@@ -61,7 +62,7 @@ def best_open_rows(
 
 
 def _neighbours(space: Space, rows: Rows, rng: Generator) -> Rows:
-    """Rows with one answer changed, shuffled so that ties favour no answer, or with values moved."""
+    """Rows with one answer changed, shuffled so that ties favour none, or with values moved."""
     answers, places = space.answers(rows), space.places(rows)
     if space.conditions:
         is_off = answers == space.answers(space.off[None])
@@ -75,7 +76,7 @@ def _neighbours(space: Space, rows: Rows, rng: Generator) -> Rows:
         return swapped
     places = places.repeat(_MOVES, axis=0)
     # Long and short moves, of few ranges and of many.
-    lengths = np.exp(rng.uniform(*np.log(_MOVE_LENGTHS), (len(places), 1)))
+    lengths = _SHORTEST_MOVE * (_LONGEST_MOVE / _SHORTEST_MOVE) ** rng.random((len(places), 1))
     order = rng.random(places.shape)
     is_moved = order <= np.maximum(rng.random((len(places), 1)), order.min(axis=1, keepdims=True))
     places += rng.normal(size=places.shape) * lengths * is_moved

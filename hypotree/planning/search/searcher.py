@@ -7,16 +7,24 @@ from functools import cached_property, partial
 from numpy.random import Generator, default_rng
 from threadpoolctl import ThreadpoolController
 
-from hypotree.evidence.best import leader, metric_name, only_ranks, shown_value
+from hypotree.evidence.best import leader, only_ranks, shown_value
 from hypotree.evidence.odds import as_beta
-from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node
 from hypotree.planning import obstacles
 from hypotree.planning.search import optimiser
 from hypotree.planning.search.right_answers import Alone, Choice, Together, choose
 from hypotree.planning.search.space import Space
 from hypotree.planning.search.state import Candidate, SearchState
-from hypotree.planning.steps import BestSoFar, Done, DoneKind, DoneReason, Purpose, Step, Target
+from hypotree.planning.steps import (
+    BestSoFar,
+    BestTrial,
+    Done,
+    DoneKind,
+    DoneReason,
+    Purpose,
+    Step,
+    Target,
+)
 from hypotree.planning.strategy import Snapshot
 from hypotree.store.store import Store
 
@@ -36,7 +44,7 @@ class Searcher:
         planned: Collection[Target] = (),
         answer_ids: Collection[str] | None = None,
     ) -> None:
-        self._goal = goal
+        self._store, self._goal, self._planned, self._answer_ids = store, goal, planned, answer_ids
         self.state = SearchState(store, goal, planned, answer_ids)
 
     def next_step(self, snapshot: Snapshot, rng: Generator, count: int) -> Step:
@@ -69,6 +77,9 @@ class Searcher:
             return None
         value = shown_value(self._goal, found.scores)
         assignment = self.state.assignment(found.row)
+        if self._goal.ranges:
+            values = self.state.values(found.row)
+            return BestTrial(found.belief.node_id, assignment, value, None, values)
         return BestSoFar(found.belief.node_id, assignment, value, self._confidence(found))
 
     def sum_up(self, done: Done) -> Done:
@@ -89,7 +100,7 @@ class Searcher:
             and not only_ranks(self._goal)
             and best is not None,
             convicted=() if has_run_out else tuple(state.convicted),
-            coverage=state.coverage if has_run_out else None,
+            coverage=state.coverage if has_run_out and not self._goal.ranges else None,
         )
 
     @cached_property
@@ -139,7 +150,14 @@ class Searcher:
         return self._assess(self.state.space)
 
     def _assess(self, space: Space) -> optimiser.Assessment | None:
-        if not (only_ranks(self._goal) and space.usable.any(axis=1).all()):
+        goal = self._goal
+        # Its estimate is of one metric over combinations that can be counted, and all allowed.
+        if (
+            not (only_ranks(goal) and space.size)
+            or goal.ranges
+            or goal.constraints
+            or goal.objectives
+        ):
             return None
         # Seeded by the results alone, so that asking again cannot end a search by luck.
         with _one_thread():
@@ -150,16 +168,27 @@ class Searcher:
         targets = [
             Target(
                 candidate.belief.node_id,
-                self._why_again(candidate.belief),
+                self._why_again(candidate),
                 min_depth=max(depth, candidate.belief.depth, candidate.belief.offered_depth or 0),
                 assignment=state.assignment(candidate.row),
+                values=state.values(candidate.row),
+                missing_metrics=candidate.missing,
             )
             for candidate in state.to_repeat[:count]
         ]
+        # A repeat may settle the search, so nothing new goes with it.
+        if len(targets) > len(state.unfinished):
+            return targets
+        if targets and len(targets) < count:
+            rest = Searcher(self._store, self._goal, (*self._planned, *targets), self._answer_ids)
+            return targets + rest._targets(rng, count - len(targets))
         with _one_thread():
             return targets or [self._target(choice) for choice in self._choose(rng, count)]
 
-    def _why_again(self, belief: Belief) -> Purpose:
+    def _why_again(self, candidate: Candidate) -> Purpose:
+        belief = candidate.belief
+        if candidate in self.state.unfinished:
+            return Purpose.METRIC_MISSING if candidate.missing else Purpose.STILL_OPEN
         if obstacles.is_doubted_pass(belief, self._goal):
             return Purpose.PASS_IN_DOUBT
         return Purpose.TOO_SHALLOW if belief.depth < self._goal.min_depth else Purpose.MAY_BE_LUCK
@@ -169,7 +198,7 @@ class Searcher:
         if not space.has_open_row:
             return []
         # Scores of questions with right answers rise in steps; raw values form a landscape.
-        if not self._goal.metric and len(state.answers) > 1:
+        if not (self._goal.metrics or space.axes or space.conditions) and len(state.answers) > 1:
             alone = (state.passed_alone, state.testable_alone, state.costs.alone)
             if choices := choose(space, state.results, *alone, count=count, rng=rng):
                 return choices
@@ -188,7 +217,10 @@ class Searcher:
         if state.is_appeal(choice.row):
             purpose = Purpose.APPEAL
         elif any(each.lacks_metric and each.row == choice.row for each in state.candidates):
-            purpose, missing = Purpose.METRIC_MISSING, (metric_name(self._goal),)
+            purpose, missing = (
+                Purpose.METRIC_MISSING,
+                tuple(m.name for m in self._goal.metrics) or ("success",),
+            )
         elif choice.chance is None:
             purpose = Purpose.PROMISING_COMBINATION
         else:
@@ -199,6 +231,7 @@ class Searcher:
             *odds,
             min_depth=self._goal.min_depth,
             assignment=state.assignment(choice.row),
+            values=state.values(choice.row),
             chance=choice.chance,
             missing_metrics=missing,
         )

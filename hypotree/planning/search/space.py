@@ -135,7 +135,9 @@ class Space:
         options = [np.flatnonzero(answers).tolist() for answers in self._allowed]
         clashes = [*self.clashes, *self._against_conditions(options)]
         if not self.axes:
-            return self.rows(choices(options, [*clashes, *map(enumerate, sorted(self.closed))], count))
+            return self.rows(
+                choices(options, [*clashes, *map(enumerate, sorted(self.closed))], count)
+            )
         enough = count + len(self.closed)
         rows = (
             (*answers, *values)

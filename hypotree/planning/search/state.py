@@ -1,9 +1,10 @@
 """Reads one search goal's answers, results and leases from the store into arrays."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import starmap
 from statistics import fmean, variance
 
 import numpy as np
@@ -12,12 +13,24 @@ from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
 from hypotree.evidence import best, odds, samples
 from hypotree.model.beliefs import CONVICTED, OVERRIDE_REASON, Belief
-from hypotree.model.nodes import DEAD, EdgeType, Node, Status
+from hypotree.model.nodes import DEAD, EdgeType, Node, Status, names_of_answer
+from hypotree.model.ranges import Values
 from hypotree.model.readings import Verdict
 from hypotree.planning.obstacles import is_doubted_pass
 from hypotree.planning.scope import candidates_of
 from hypotree.planning.search import repeats
-from hypotree.planning.search.space import Costs, Flags, Floats, Ints, Row, Scores, Space, costs_of
+from hypotree.planning.search.axes import Axis
+from hypotree.planning.search.space import (
+    NO_VALUE,
+    Condition,
+    Costs,
+    Flags,
+    Floats,
+    Row,
+    Scores,
+    Space,
+    costs_of,
+)
 from hypotree.planning.steps import Coverage, Target
 from hypotree.store.store import Store
 
@@ -35,6 +48,13 @@ class Candidate:
     """The mean score of each result."""
     lacks_metric: bool
     """Whether it has results, but is yet to be measured for this goal."""
+    others: tuple[float, ...] = ()
+    """The mean score on each further objective, or NaN."""
+    slacks: tuple[float, ...] = ()
+    qualifies: bool = True
+    """Whether it is shown to meet the constraints."""
+    missing: tuple[str, ...] = ()
+    """What it must still measure for a constraint or an objective, and has not been asked for."""
 
     @property
     def batches(self) -> int:
@@ -56,7 +76,9 @@ class SearchState:
         """`planned` targets are as good as leased. Answers not in `answer_ids` are set aside."""
         self._store, self.goal, self._planned = store, goal, planned
         self.answers = list(store.beliefs.answers(goal.questions).values())
-        self.shape = (len(self.answers), max(map(len, self.answers)))
+        has_padding = not goal.conditions.keys().isdisjoint(goal.questions)
+        self.shape = (len(self.answers), max(map(len, self.answers), default=1) + has_padding)
+        self._ranges = goal.ranges or {}
         self._place = {
             answer.node_id: (q, a)
             for q, answers in enumerate(self.answers)
@@ -91,9 +113,7 @@ class SearchState:
     def committed(self) -> int:
         """Experiments that are done, out on a lease, or about to be."""
         unmade = [
-            t
-            for t in self._planned
-            if not t.node_id and t.assignment.keys() >= {*self.goal.questions}
+            t for t in self._planned if not t.node_id and self._row(t.assignment.values(), t.values)
         ]
         return self.spent + len(self.awaited) + len(unmade)
 
@@ -103,7 +123,7 @@ class SearchState:
         found = (a.node_id for answers in self.answers for a in answers if a.reason == CONVICTED)
         return [node_id for node_id in found if node_id not in self._set_aside]
 
-    def is_appeal(self, row: Sequence[int]) -> bool:
+    def is_appeal(self, row: Row) -> bool:
         return any(node_id in self.convicted for node_id in self.assignment(row).values())
 
     @cached_property
@@ -117,8 +137,9 @@ class SearchState:
             a for found in wanted for a in found if not self.space.usable[self._place[a.node_id]]
         ]
         usable = [
-            c for c in self.candidates if self.space.usable[self.space.questions, c.row].all()
+            c for c in self.candidates if self._usable.issuperset(self.assignment(c.row).values())
         ]
+        listed = self.flags([a.node_id for found in wanted for a in found])
         left_out = [*unusable, *(c.belief for c in usable if not c.is_tried)]
         # With one question, an answer is its own candidate.
         untried = {b.node_id: b for b in left_out if len(wanted) > 1 or not b.verdict}
@@ -130,7 +151,9 @@ class SearchState:
                     if c.is_tried and self._unwanted.isdisjoint(self.assignment(c.row).values())
                 }
             ),
-            total=math.prod(map(len, wanted)),
+            total=int(replace(self.space, usable=listed).size)
+            if self.goal.conditions
+            else math.prod(map(len, wanted)),
             dead=tuple(i for i, belief in untried.items() if belief.status in DEAD),
             unavailable=tuple(i for i, belief in untried.items() if belief.status not in DEAD),
             has_clashes=bool(self.space.clashes),
@@ -147,12 +170,37 @@ class SearchState:
 
     @cached_property
     def measured(self) -> list[Candidate]:
-        return [c for c in self.allowed if c.scores or c.belief.verdict is Verdict.FAILED]
+        """What the model learns from. A trial that cannot be run is as bad as one that failed."""
+        found = [c for c in self.allowed if c.scores or c.belief.verdict is Verdict.FAILED]
+        return found + [
+            c
+            for c in (self.candidates if self._ranges else ())
+            if not c.belief.verdict
+            and (c.belief.node_id in self._set_aside or _is_shelved(c.belief))
+            and self._usable.issuperset(self.assignment(c.row).values())
+        ]
+
+    @cached_property
+    def unfinished(self) -> list[Candidate]:
+        """Trials that wait for a result, and results that would lead but for a missing metric."""
+        record = max(map(fmean, self.contenders.values()), default=-math.inf)
+        return [
+            c
+            for c in self.allowed
+            if c.belief.node_id not in self._leased
+            and not _is_shelved(c.belief)
+            and self._usable.issuperset(self.assignment(c.row).values())
+            and (
+                (self._ranges and not c.belief.verdict)
+                or (c.missing and (not c.scores or fmean(c.scores) > record))
+            )
+        ]
 
     @cached_property
     def contenders(self) -> dict[str, tuple[float, ...]]:
         """The scores of each candidate that may be the best, by its id."""
-        scored = (c for c in self.allowed if c.scores and best.may_be_best(c.belief))
+        running = () if self.goal.objectives else self.allowed
+        scored = (c for c in running if c.scores and c.qualifies and best.may_be_best(c.belief))
         return {candidate.belief.node_id: candidate.scores for candidate in scored}
 
     @cached_property
@@ -164,6 +212,7 @@ class SearchState:
             for candidate in self.allowed
             if ((belief := candidate.belief).status not in DEAD or self._is_on_appeal(candidate))
             and not candidate.lacks_metric
+            and candidate.qualifies
             and belief.node_id not in self._leased
             and (
                 belief.verdict in (Verdict.CONTESTED, Verdict.SAMPLING)
@@ -181,7 +230,7 @@ class SearchState:
         ]
         if self.goal.is_noisy_search:
             found.sort(key=lambda candidate: -fmean(candidate.scores or [-math.inf]))
-        return found
+        return self.unfinished + [c for c in found if c not in self.unfinished]
 
     @cached_property
     def _too_close(self) -> set[str]:
@@ -236,18 +285,20 @@ class SearchState:
     def results(self) -> Scores:
         metric = self.goal.metric
         target: float | None = self.goal.target_metric or self.thresholds.default_bar
-        if metric:
-            target = None if metric.target is None else metric.as_score(metric.target)
+        if self.goal.metrics:
+            target = None if not metric or metric.target is None else metric.as_score(metric.target)
         scores = [candidate.scores for candidate in self.measured]
         return Scores(
-            rows=self.rows([candidate.row for candidate in self.measured]),
+            rows=self.space.rows([candidate.row for candidate in self.measured]),
             scores=np.array([fmean(each) if each else np.nan for each in scores]),
             counts=np.array([max(len(each), 1) for each in scores], dtype=np.intp),
             variances=np.array([variance(each) if len(each) > 1 else 0.0 for each in scores]),
-            running=self.rows(self._running),
+            running=self.space.rows(self._running),
             target=target,
             batches=np.array([candidate.batches for candidate in self.measured], dtype=np.intp),
             batch_noise=samples.pooled_noise(each.batch_means for each in self.measured),
+            others=_columns([c.others for c in self.measured], len(self.goal.objectives[1:])),
+            slacks=_columns([c.slacks for c in self.measured], len(self._bounds)),
         )
 
     @cached_property
@@ -261,17 +312,44 @@ class SearchState:
             or c.belief.node_id in withheld
             or (_is_shelved(c.belief) and not self._is_on_appeal(c))
         }
-        shares = {k: v for answers in self.answers for k, v in odds.shares(answers).items()}
         return Space(
             usable=self.flags(self._usable),
-            prior=self._grid(shares, 0.0),
+            prior=self._prior(),
             numbers=self._numbers(),
             closed=frozenset(closed.union(self._running)),
             clashes=self._clashes(),
             base_cost=self.costs.base,
             added_cost=self.costs.added,
             log_cost_factor=self.costs.log_factor,
+            axes=tuple(map(Axis, self._ranges.values())),
+            conditions=tuple(starmap(self._condition, self.goal.conditions.items())),
         )
+
+    def _prior(self) -> Floats:
+        shares = {k: v for answers in self.answers for k, v in odds.shares(answers).items()}
+        prior = self._grid(shares, 0.0)
+        for q, question in enumerate(self.goal.questions):
+            if question in self.goal.conditions:  # So that switching it off is no advantage.
+                prior[q, -1] = 1 / max(len(self.answers[q]), 1)
+        return prior
+
+    def _condition(self, setting: str, names: Collection[str]) -> Condition:
+        held = [
+            (q, a)
+            for node_id, (q, a) in self._place.items()
+            if names_of_answer(self.goal.questions[q], node_id).intersection(names)
+        ]
+        question = held[0][0] if held else 0
+        answers = tuple(a for q, a in held if q == question)
+        return Condition(self.goal.settings.index(setting), question, answers)
+
+    @cached_property
+    def _bounds(self) -> list[tuple[str, int, float]]:
+        """Each limit: its metric, 1 for a floor or -1 for a ceiling, and its number."""
+        sides = (
+            (c.name, s, n) for c in self.goal.constraints for s, n in ((1, c.min), (-1, c.max))
+        )
+        return [(name, sign, limit) for name, sign, limit in sides if limit is not None]
 
     @cached_property
     def living_space(self) -> Space:
@@ -317,21 +395,32 @@ class SearchState:
     def flags(self, ids: Collection[str]) -> Flags:
         return self._grid(dict.fromkeys(ids, 1.0), 0.0) > 0
 
-    def rows(self, rows: Sequence[Row]) -> Ints:
-        return np.array(rows, dtype=np.intp).reshape(-1, len(self.answers))
+    def assignment(self, row: Row) -> dict[str, str]:
+        """The row's answers by question. One that is switched off is beyond those listed."""
+        held = zip(self.answers, map(int, row), strict=False)
+        return {str(found[a].question): found[a].node_id for found, a in held if a < len(found)}
 
-    def assignment(self, row: Sequence[int]) -> dict[str, str]:
-        chosen = (answers[index] for answers, index in zip(self.answers, row, strict=True))
-        return {str(answer.question): answer.node_id for answer in chosen}
+    def values(self, row: Row) -> Values:
+        held = zip(self._ranges.items(), row[len(self.answers) :], strict=True)
+        return {name: span.typed(value) for (name, span), value in held if value != NO_VALUE}
 
     @cached_property
     def _running(self) -> list[Row]:
-        planned = (self._row(target.assignment.values()) for target in self._planned)
+        planned = (self._row(t.assignment.values(), t.values) for t in self._planned)
         leased = [c.row for c in self.candidates if c.belief.node_id in self._leased]
-        return leased + [row for row in planned if len(row) == len(self.answers)]
+        return leased + [row for row in planned if row]
 
-    def _row(self, ids: Collection[str]) -> Row:
-        return tuple(a for _, a in sorted(self._place[i] for i in ids if i in self._place))
+    def _row(self, ids: Collection[str], values: Mapping[str, float]) -> Row:
+        """Empty if a setting is lacking."""
+        questions = self.goal.questions
+        answers = {questions[self._place[i][0]]: i for i in ids if i in self._place}
+        on = self.goal.switched_on(answers)
+        if any(name not in (values if name in self._ranges else answers) for name in on):
+            return ()
+        return (
+            *(self._place[answers[q]][1] if q in on else self.shape[1] - 1 for q in questions),
+            *(values[name] if name in on else NO_VALUE for name in self._ranges),
+        )
 
     def _grid(self, by_answer: dict[str, float], missing: float) -> Floats:
         grid = np.full(self.shape, missing)
@@ -341,21 +430,47 @@ class SearchState:
 
     def _read_candidate(self, belief: Belief) -> Candidate:
         node_id = belief.node_id
-        edges, standing = self._inputs[node_id].edges, self._inputs[node_id].standing
+        goal, inputs = self.goal, self._inputs[node_id]
+        edges, standing = inputs.edges, inputs.standing
         members = [e.src for e in edges if e.dst == node_id and e.type is EdgeType.DEPENDENCY]
         results = [reading.newest.evidence for reading in standing.live]
-        batches = best.standing_batches(self.goal, standing)
+        batches, *others = (best.standing_batches(each, standing) for each in self._singly)
         # A result that was meant for this goal counts as a try, so that none is asked for for ever.
-        is_elsewhere = bool(results) and best.is_for_another_metric(self.goal, results[-1])
+        is_elsewhere = bool(results) and best.is_for_another_metric(goal, results[-1])
         has_failed = belief.verdict is Verdict.FAILED or any(r.success == 0 for r in results)
+        amounts = {c.name: best.constraint_value(goal, c.name, results) for c in goal.constraints}
+        slacks = tuple(
+            math.nan if (amount := amounts[name]) is None else sign * (amount - limit)
+            for name, sign, limit in self._bounds
+        )
+        missing = [
+            m.name
+            for m, found in zip(goal.objectives, (batches, *others), strict=False)
+            if not found
+        ]
+        missing += [name for name, amount in amounts.items() if amount is None]
+        is_worth_asking = len(results) == 1 and not (
+            is_elsewhere or has_failed or any(s < 0 for s in slacks)
+        )
         return Candidate(
             belief,
-            row=self._row(members if len(self.answers) > 1 else [node_id]),
+            row=self._row([node_id], {}) or self._row(members, inputs.node.param_config or {}),
             scores=tuple(score for batch in batches for score in batch),
             seconds=tuple(filter(None, (result.duration_s for result in results))),
             batch_means=tuple(map(fmean, batches)),
             lacks_metric=is_elsewhere and not batches and not has_failed,
+            others=tuple(fmean(map(fmean, found)) if found else math.nan for found in others),
+            slacks=slacks,
+            qualifies=not (batches and goal.constraints)
+            or bool(best.standing_scores(self._singly[0], standing)),
+            missing=tuple(dict.fromkeys(missing)) if is_worth_asking else (),
         )
+
+    @cached_property
+    def _singly(self) -> list[Node]:
+        """The goal once for each objective, as if that were its metric."""
+        goal = self.goal
+        return [replace(goal, metric=each, objectives=()) for each in goal.objectives] or [goal]
 
     def _numbers(self) -> Floats:
         numbers = {}
@@ -374,6 +489,10 @@ class SearchState:
         sets += store.graph.parents(combinations, EdgeType.DEPENDENCY).values()
         inside = (members for members in sets if self._place.keys() >= set(members))
         return tuple(tuple(self._place[member] for member in members) for members in inside)
+
+
+def _columns(rows: Sequence[tuple[float, ...]], count: int) -> tuple[Floats, ...]:
+    return tuple(np.array(rows, dtype=float).reshape(len(rows), count).T)
 
 
 def _is_shelved(belief: Belief) -> bool:

@@ -62,9 +62,7 @@ class Worth:
     def fit(cls, space: Space, results: Scores, rng: Generator) -> Self:
         is_within = np.all([np.ones(len(results.rows), bool), *(s >= 0 for s in results.slacks)], 0)
         kept = gaussian_process.scaled(space, results, rng, is_within)
-        scaled = [kept]
-        for scores in results.others:
-            scaled.append(gaussian_process.of_further_metric(scores[kept.indexes]))
+        scaled = [kept, *(gaussian_process.of_further_metric(s[kept.indexes]) for s in results.others)]
         is_opening = len(results.rows) < OPENING
         rows = results.rows[kept.indexes]
         objectives = [
@@ -76,7 +74,9 @@ class Worth:
             slacks_kept = slacks[kept.indexes]
             if (is_known := ~np.isnan(slacks_kept)).any():
                 # The bound is ranked among the results, just below those that are on it.
-                levels = gaussian_process.of_further_metric(np.append(slacks_kept[is_known], -5e-324))
+                levels = gaussian_process.of_further_metric(
+                    np.append(slacks_kept[is_known], -5e-324)
+                )
                 values, noise = levels.values[:-1], levels.noise[:-1]
                 bounds.append(GaussianProcess.fit(space, rows[is_known], values, noise, rng))
                 bars.append(float(levels.values[-1]))
@@ -94,7 +94,9 @@ class Worth:
     def leaders(self) -> Rows:
         """The rows to search around, best first."""
         model = self.objectives[0]
-        return model.rows[np.argsort(~self._on_front if self.objectives[1:] else ~self.counts, kind="stable")]
+        return model.rows[
+            np.argsort(~self._on_front if self.objectives[1:] else ~self.counts, kind="stable")
+        ]
 
     def expecting(self, rows: Rows) -> Self:
         """As if `rows` had turned out as predicted."""
@@ -112,7 +114,8 @@ class Worth:
         space = self.objectives[0].space
         prior = np.log(space.prior + _TINY)[space.questions, space.answers(rows)].sum(axis=1)
         worth: Floats = self._log_gain(rows) + self._log_chance_within(rows)
-        return worth + self.prior_weight * prior - np.log(np.maximum(space.cost(rows), _TINY))
+        worth += self.prior_weight * prior - np.log(np.maximum(space.cost(rows), _TINY))
+        return worth
 
     def _log_chance_within(self, rows: Rows) -> Floats:
         total = np.zeros(len(rows))
@@ -147,8 +150,8 @@ class Worth:
     @cached_property
     def _on_front(self) -> Flags:
         levels, rivals = self._levels[:, None], self._levels[self.counts]
-        is_beaten = ((rivals >= levels).all(axis=2) & (rivals > levels).any(axis=2)).any(axis=1)
-        on_front: Flags = self.counts & ~is_beaten
+        beats = (rivals >= levels).all(axis=2) & (rivals > levels).any(axis=2)
+        on_front: Flags = self.counts & (np.count_nonzero(beats, axis=1) == 0)
         return on_front
 
 
