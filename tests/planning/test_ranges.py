@@ -63,7 +63,9 @@ def test_a_range_with_steps_gives_each_value_once_and_then_ends(lab, span, expec
 
 
 def test_a_search_of_ranges_claims_no_confidence(lab):
-    lab.create(**settings(k="ab"), G=goal(questions="k", ranges={"x": UNIT}, metric=LOSS, budget=12))
+    lab.create(
+        **settings(k="ab"), G=goal(questions="k", ranges={"x": UNIT}, metric=LOSS, budget=12)
+    )
     _, ending = search(lab, lambda k, x: {"value": x + (k == "a")})
     assert "is spent. The best result is 'k=b+x=0.0', at 0." in ending["rationale"]
     assert ending["best"]["confidence"] is None
@@ -156,7 +158,9 @@ def test_a_released_trial_is_handed_out_again_within_its_own_goal(lab):
     lab.create("other", G=goal(ranges={"x": UNIT}, metric=LOSS, budget=3), H=goal("other"))
     first = lab.next(goal_id="G")
     lab.call("release_claims")
-    assert [each["node_id"] for each in lab.call("get_next_targets", goal_id="H", count=5)] == ["other"]
+    assert [each["node_id"] for each in lab.call("get_next_targets", goal_id="H", count=5)] == [
+        "other"
+    ]
     batch = lab.call("get_next_targets", goal_id="G", count=5)
     assert batch[0]["config"] == first["config"]
     assert len({each["node_id"] for each in batch}) == len(batch) == 3

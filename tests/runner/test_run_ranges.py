@@ -19,7 +19,9 @@ SCRIPT = 'echo "{opt} {fast} {size}" >> seen; echo "loss: -{size}"; echo "ms: {s
 
 def run(cli, plan, script=SCRIPT, *options, exits=0):
     Path("plan.yaml").write_text(plan)
-    return json.loads(cli("run", "plan.yaml", "--json", *options, "--", "sh", "-c", script, exits=exits))
+    return json.loads(
+        cli("run", "plan.yaml", "--json", *options, "--", "sh", "-c", script, exits=exits)
+    )
 
 
 def test_a_run_varies_only_what_is_switched_on_and_resumes(cli):

@@ -47,7 +47,11 @@ def record(
     ] = None,
     settings: Annotated[
         list[str] | None,
-        Option("--set", metavar="NAME=VALUE", help="In place of NODE: a setting that you chose. Repeatable."),
+        Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="In place of NODE: a setting that you chose. Repeatable.",
+        ),
     ] = None,
     value: Value = None,
     samples: Samples = None,
@@ -74,7 +78,8 @@ def record(
         str | None, Option(metavar="NODE", help="What the change was made to, if not the best.")
     ] = None,
     goal_id: Annotated[
-        str | None, Option("--goal", metavar="ID", help="For --change or --set, if there are several.")
+        str | None,
+        Option("--goal", metavar="ID", help="For --change or --set, if there are several."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -62,7 +62,10 @@ class Worth:
     def fit(cls, space: Space, results: Scores, rng: Generator) -> Self:
         is_within = np.all([np.ones(len(results.rows), bool), *(s >= 0 for s in results.slacks)], 0)
         kept = gaussian_process.scaled(space, results, rng, is_within)
-        scaled = [kept, *(gaussian_process.of_further_metric(s[kept.indexes]) for s in results.others)]
+        scaled = [
+            kept,
+            *(gaussian_process.of_further_metric(s[kept.indexes]) for s in results.others),
+        ]
         is_opening = len(results.rows) < OPENING
         rows = results.rows[kept.indexes]
         objectives = [
