@@ -58,7 +58,7 @@ class Result(Arguments):
     parent_ids: Many[Id] | None = Field(
         default=None, description="In place of node_id: a combination"
     )
-    config: Object | None = Field(default=None, description="Or settings that you chose")
+    config: Object | None = Field(default=None, description="Or your own settings")
     statement: Statement | None = Field(
         default=None, description="What you changed since the best: get keep or discard"
     )

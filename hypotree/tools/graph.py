@@ -155,10 +155,10 @@ class NodeFields(Arguments):
         default_factory=list, description="Several, in place of metric"
     )
     ranges: Annotated[ByName[GoalRange], _AnyObject] | None = Field(
-        default=None, description="To search. Name to {min, max, log, integer, step}"
+        default=None, description="{name: {min, max, log, integer, step}}"
     )
     when: Annotated[ByName[AtLeastOne[Id]], _AnyObject] | None = Field(
-        default=None, description="Question or range to the answer it needs"
+        default=None, description="{setting: answer it needs}"
     )
 
     def node_fields(self, *, only_given: bool = False) -> Json:

@@ -36,17 +36,30 @@ class ScaledScores:
     """What standardising multiplied the values by."""
 
 
-def scaled(space: Space, results: Scores, rng: Generator, is_within: Flags) -> ScaledScores:
-    """Scores to choose by. Those that are within the constraints come first."""
-    return _standardised(results, _ranks(results.scores), rng, is_within)
+def to_choose_by(space: Space, results: Scores, rng: Generator, is_within: Flags) -> ScaledScores:
+    """The first objective's scores. Those that are within the constraints come first."""
+    return _standardised(results, _levels(space, results.scores), rng, is_within)
 
 
-def of_further_metric(scores: Floats) -> ScaledScores:
-    """Normal scores of all these, in their own order."""
-    levels = _ranks(scores)
-    stretch = 1 / float(levels.std()) if len(levels) and np.ptp(levels) else 1.0
-    values = (levels - levels.mean()) * stretch if len(levels) else levels
-    return ScaledScores(np.arange(len(levels)), values, np.zeros(len(levels)), stretch)
+def of_objective(space: Space, scores: Floats) -> Floats:
+    """A further objective's scores, standardised."""
+    levels = _levels(space, scores)
+    return (levels - levels.mean()) / (levels.std() or 1.0) if len(levels) else levels
+
+
+def of_bound(slacks: Floats) -> tuple[Floats, float]:
+    """Standardised slacks, with far ones drawn in, and the level between kept and broken."""
+    sizes = np.abs(slacks[slacks != 0])
+    levels = np.arcsinh(slacks / (np.quantile(sizes, 0.25) if len(sizes) else 1.0))
+    # Results may sit right on a bound, as with `correct >= 1`. Then the line is drawn below them.
+    bar = levels[levels < 0].max(initial=-2.0) / 2 if (levels == 0).any() else 0.0
+    spread = np.append(levels, bar).std()
+    return (levels - levels.mean()) / spread, float((bar - levels.mean()) / spread)
+
+
+def _levels(space: Space, scores: Floats) -> Floats:
+    """Trials crowd around the best of a range, where ranks would make a smooth top look sharp."""
+    return _distances(scores) if space.axes and not np.isnan(scores).all() else _ranks(scores)
 
 
 def _ranks(scores: Floats) -> Floats:

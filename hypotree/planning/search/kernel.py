@@ -28,8 +28,8 @@ _SHARED_PRIORS = {
 _RELEVANCE_PRIOR = (1.0, 0.8)
 # With ranges, a few of the shared priors differ, and there are further ones.
 _PRIORS_WITH_RANGES = {"peculiar": (0.003, 1.5)}
-_ANY_ANSWER_PRIOR = (0.5, 0.8)
-_LENGTH_PRIOR = (0.3, 0.8)
+_ANY_ANSWER_PRIOR = (1.5, 1.0)
+_LENGTH_PRIOR = (0.5, 0.8)
 _VARIANCE_OF_MEAN = 1.0
 
 # As a share of a numeric question's range.

@@ -61,28 +61,20 @@ class Worth:
     @classmethod
     def fit(cls, space: Space, results: Scores, rng: Generator) -> Self:
         is_within = np.all([np.ones(len(results.rows), bool), *(s >= 0 for s in results.slacks)], 0)
-        kept = gaussian_process.scaled(space, results, rng, is_within)
-        scaled = [
-            kept,
-            *(gaussian_process.of_further_metric(s[kept.indexes]) for s in results.others),
-        ]
+        kept = gaussian_process.to_choose_by(space, results, rng, is_within)
+        rows, exact = results.rows[kept.indexes], np.zeros(len(kept.indexes))
         is_opening = len(results.rows) < OPENING
-        rows = results.rows[kept.indexes]
+        others = (gaussian_process.of_objective(space, s[kept.indexes]) for s in results.others)
         objectives = [
-            GaussianProcess.fit(space, rows, each.values * (not is_opening), each.noise, rng)
-            for each in scaled
+            GaussianProcess.fit(space, rows, values * (not is_opening), noise, rng)
+            for values, noise in [(kept.values, kept.noise), *((each, exact) for each in others)]
         ]
         bounds, bars = [], []
-        for slacks in () if is_opening else results.slacks:
-            slacks_kept = slacks[kept.indexes]
-            if (is_known := ~np.isnan(slacks_kept)).any():
-                # The bound is ranked among the results, just below those that are on it.
-                levels = gaussian_process.of_further_metric(
-                    np.append(slacks_kept[is_known], -5e-324)
-                )
-                values, noise = levels.values[:-1], levels.noise[:-1]
-                bounds.append(GaussianProcess.fit(space, rows[is_known], values, noise, rng))
-                bars.append(float(levels.values[-1]))
+        for slacks in () if is_opening else (each[kept.indexes] for each in results.slacks):
+            if (is_known := ~np.isnan(slacks)).any():
+                values, bar = gaussian_process.of_bound(slacks[is_known])
+                bounds.append(GaussianProcess.fit(space, rows[is_known], values, exact[is_known], rng))
+                bars.append(bar)
         strata = np.tile(np.arange(_COLUMNS) + 0.5, (len(results.others), 1)) / _COLUMNS
         return cls(
             tuple(objectives),
