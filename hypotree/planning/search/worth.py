@@ -73,7 +73,9 @@ class Worth:
         for slacks in () if is_opening else (each[kept.indexes] for each in results.slacks):
             if (is_known := ~np.isnan(slacks)).any():
                 values, bar = gaussian_process.of_bound(slacks[is_known])
-                bounds.append(GaussianProcess.fit(space, rows[is_known], values, exact[is_known], rng))
+                bounds.append(
+                    GaussianProcess.fit(space, rows[is_known], values, exact[is_known], rng)
+                )
                 bars.append(bar)
         strata = np.tile(np.arange(_COLUMNS) + 0.5, (len(results.others), 1)) / _COLUMNS
         return cls(
