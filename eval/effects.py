@@ -15,6 +15,7 @@ from eval.clients import Tools, in_memory
 
 _VARIANCES = (8.0, 3.0, 1.0, 0.0, 0.0, 0.0)
 _VARIANCE_OF_PAIR = 1.0
+_TOP = 100
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Trial:
     is_searched: bool
     signal: bool = True
     heavy_tails: bool = False
+    has_ranges: bool = False
+    """The numeric questions are ranges instead, which only a search can try."""
 
 
 @dataclass(frozen=True)
@@ -55,13 +58,15 @@ class Landscape:
             if index % 2:
                 answers, shape = list("abcde"[:count]), rng.normal(size=count)
             else:
-                answers = [str(2**power) for power in range(count)]
-                shape = (np.linspace(0, 1, count) - rng.random()) ** 2
+                numbers = range(_TOP + 1) if trial.has_ranges else 2 ** np.arange(count)
+                answers = list(map(str, numbers))
+                shape = (np.linspace(0, 1, len(answers)) - rng.random()) ** 2
             shapes[f"q{index}"] = dict(
                 zip(answers, (shape - shape.mean()) / shape.std(), strict=True)
             )
             self.terms[f"q{index}"] = variance**0.5
         self.shapes = shapes
+        self.ranges = [question for question, shape in shapes.items() if len(shape) > _TOP]
         self._pair = [f"q{index}" for index in np.argsort(-variances)[:2]]
         self._pair_size = _VARIANCE_OF_PAIR**0.5 * trial.signal
         parts = {
@@ -85,28 +90,34 @@ def play(trial: Trial) -> Marks:
 
 
 def _run(call: Tools, landscape: Landscape, trial: Trial) -> None:
-    nodes: list[dict[str, Any]] = [
-        {"node_id": f"{q}={a}", "statement": a, "exclusion_group": q, "testable": False}
-        for q, answers in landscape.shapes.items()
-        for a in answers
+    questions = {q: shape for q, shape in landscape.shapes.items() if q not in landscape.ranges}
+    answers = [
+        {"node_id": f"{q}={a}", "statement": a, "exclusion_group": q, "param_config": {q: a}}
+        for q, shape in questions.items()
+        for a in shape
     ]
-    # The target is out of reach, so that the search never ends early.
-    metric = {"name": "loss", "direction": "min", "target": -1000}
-    goal = {"statement": "Tune", "is_goal": True, "questions": [*landscape.shapes]}
-    call("create_hypotheses", hypotheses=[*nodes, goal | {"metric": metric}])
-    rng, batch = Random(trial.seed), {}
-    for _ in range(trial.runs):
-        if trial.is_searched:
-            ids = call("get_next_targets", dry_run=True)[0]["parent_ids"]
-        else:
-            ids = [f"{q}={rng.choice([*answers])}" for q, answers in landscape.shapes.items()]
-        result = {"parent_ids": ids, "value": landscape.measure(dict(i.split("=") for i in ids))}
-        if trial.is_searched:
-            call("record_evidence", **result)
-        else:
-            batch[tuple(ids)] = result
-    if batch:
-        call("record_evidence", results=[*batch.values()])
+    goal = {
+        "statement": "Tune",
+        "is_goal": True,
+        "questions": [*questions],
+        "ranges": {q: {"min": 0, "max": _TOP, "integer": True} for q in landscape.ranges} or None,
+        # The target is out of reach, so that the search never ends early.
+        "metric": {"name": "loss", "direction": "min", "target": -1000},
+    }
+    call("create_hypotheses", hypotheses=[*(a | {"testable": False} for a in answers), goal])
+    if trial.is_searched:
+        for _ in range(trial.runs):
+            [target] = call("get_next_targets")
+            value = landscape.measure({q: str(a) for q, a in target["config"].items()})
+            call("record_evidence", node_id=target["node_id"], value=value)
+        return
+    rng = Random(trial.seed)
+    results: dict[tuple[str, ...], object] = {}
+    while len(results) < trial.runs:
+        drawn = {question: rng.choice([*shape]) for question, shape in questions.items()}
+        ids = tuple(f"{question}={answer}" for question, answer in drawn.items())
+        results[ids] = {"parent_ids": ids, "value": landscape.measure(drawn)}
+    call("record_evidence", results=[*results.values()])
 
 
 def _marks(landscape: Landscape, effects: dict[str, Any]) -> Marks:
@@ -127,6 +138,6 @@ def _marks(landscape: Landscape, effects: dict[str, Any]) -> Marks:
         best=[
             str(each["best"]["answer"]) == best[q]
             for q, each in clear.items()
-            if each["best"]["chance_best"] >= 0.9
+            if each["best"]["chance_best"] >= 0.9 and q not in landscape.ranges
         ],
     )

@@ -10,10 +10,13 @@ from eval.commands.options import FirstSeed, Jobs, Problems
 from eval.effects import Trial, play
 from eval.report import run_all, show_table
 
-_SCORES = {
-    "Effects": {},
-    "Noise": {"signal": False},
-    "Skewed": {"signal": False, "heavy_tails": True},
+_KINDS = {
+    ("Effects", "random"): {},
+    ("Effects", "search"): {},
+    ("Ranges", "search"): {"has_ranges": True},
+    ("Noise", "random"): {"signal": False},
+    ("Noise", "search"): {"signal": False},
+    ("Skewed", "random"): {"signal": False, "heavy_tails": True},
 }
 _HEADINGS = ("Scores", "Runs", "Right", "Swapped", "Top", "Found", "Invented", "Covered", "Best")
 
@@ -26,11 +29,9 @@ def run(
 ) -> None:
     """Check `effects` on problems whose effects are known, and on pure noise."""
     seeds, rows = range(first_seed, first_seed + problems), []
-    for name, options in _SCORES.items():
-        for is_searched in (False, True):
-            trials = [Trial(seed, runs, is_searched, **options) for seed in seeds]
-            marks = map(astuple, run_all(name, play, trials, jobs))
-            columns = ([x for each in column for x in each] for column in zip(*marks, strict=True))
-            cells = (f"{fmean(column):.0%}" if column else "" for column in columns)
-            rows.append((name, "searched" if is_searched else "random", *cells))
+    for (name, chooser), options in _KINDS.items():
+        trials = [Trial(seed, runs, chooser == "search", **options) for seed in seeds]
+        marks = map(astuple, run_all(name, play, trials, jobs))
+        columns = ([x for each in column for x in each] for column in zip(*marks, strict=True))
+        rows.append((name, chooser, *(f"{fmean(each):.0%}" if each else "" for each in columns)))
     show_table(f"{problems} problems of {runs} runs", _HEADINGS, rows)

@@ -51,7 +51,7 @@ class Study:
         # A trial needs an answer to every question, so no answer can be tested alone.
         entries = [
             entry.changed(testable=False)
-            if len(questions) > 1 and entry.hypothesis.exclusion_group in questions
+            if len(goal.hypothesis.settings) > 1 and entry.hypothesis.exclusion_group in questions
             else entry
             for entry in (read.entries if goal in read.entries else (*read.entries, goal))
         ]

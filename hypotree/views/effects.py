@@ -45,7 +45,7 @@ class _Setting(NamedTuple):
 
 def effects_of(store: Store, goal: Node, metric: str | None = None) -> Json:
     """The effects on `metric`, which by default is the goal's own, or its first objective."""
-    if not goal.questions:
+    if not goal.is_search:
         raise Refusal(f"{goal.id!r} searches no settings, so there are no effects to show.")
     own = {each.name: each.direction for each in goal.metrics} or {"success": Direction.MAX}
     metric = metric or next(iter(own))
@@ -95,10 +95,15 @@ def effects_in_brief(store: Store, goal: Node) -> Json:
 
 
 def _settings(store: Store, goal: Node, node_ids: Sequence[str]) -> tuple[_Setting, ...]:
-    runs = settings_of(store, node_ids).values()
+    runs, ranges = settings_of(store, node_ids).values(), goal.ranges or {}
     return tuple(
-        _Setting(name, tuple(compact(r[name]) if name in r else None for r in runs))
-        for name in goal.questions
+        _Setting(
+            name,
+            tuple(compact(run[name]) if name in run else None for run in runs),
+            is_range=name in ranges,
+            is_log=name in ranges and ranges[name].log,
+        )
+        for name in goal.settings
     )
 
 

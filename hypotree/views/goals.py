@@ -60,7 +60,7 @@ def search_standing(store: Store, goal_id: str, answer_ids: Collection[str] | No
 def _with_effects(store: Store, belief: Belief) -> Json:
     goal = store.graph.node(belief.node_id)
     entry = _goal(store, goal, belief)
-    if not (goal.questions and entry.get("experiments")):
+    if not (goal.is_search and entry.get("experiments")):
         return entry
     from hypotree.views.effects import effects_in_brief  # numpy is slow to import
 

@@ -37,7 +37,7 @@ def comparing_goal(store: Store, goal_id: str | None) -> Node | None:
     if goal_id:
         return store.graph.goal(goal_id)
     goals = store.graph.nodes([goal.node_id for goal in store.beliefs.goals()]).values()
-    comparing = {goal.id: goal for goal in goals if goal.questions or goal.metrics}
+    comparing = {goal.id: goal for goal in goals if goal.is_search or goal.metrics}
     if len(comparing) > 1:
         raise Refusal(f"{quoted(sorted(comparing))} each compare results. Name one as the goal.")
     return next(iter(comparing.values()), None)
@@ -69,7 +69,7 @@ def result_table(store: Store, goal_id: str | None) -> ResultTable:
 def _compared(store: Store, goal: Node | None) -> list[str]:
     if not goal:
         return store.graph.ids()
-    if goal.questions:
+    if goal.is_search:
         return candidates_of(store, goal.id)
     if goal.baseline:
         return [goal.baseline, *Campaign(store, goal).change_ids]
@@ -85,7 +85,7 @@ def _broken_constraints(store: Store, goal: Node) -> dict[object, dict[str, None
 
 
 def _standing(node: Node, belief: Belief, record: RecordSummary, best: Container[str]) -> Json:
-    is_plain = node.composed or node.statement == node.id
+    is_plain = node.composed or node.trial or node.statement == node.id
     return {
         "node_id": node.id,
         "status": belief.status.value,

@@ -60,3 +60,30 @@ def test_several_objectives_are_told_in_order(plan):
             study.tell(trial, (trial.params["a"], min(trial.params["a"], 2)))
         rows = sorted((row["ms"], row["acc"], row["best"]) for row in study.results())
     assert rows == [(1, 1, True), (2, 2, True), (3, 2, False)]
+
+
+@pytest.mark.slow
+def test_ranges_and_settings_that_are_switched_off_have_results_and_effects(plan):
+    plan.write_text(
+        """
+        questions:
+          opt: [sgd, adam]
+          lr: {min: 1e-6, max: 1, log: true}
+          momentum: {min: 0, max: 1, when: opt=sgd}
+        goal: {metric: {name: loss, direction: min, target: -99}, budget: 20}
+        """
+    )
+    with Study(plan, ":memory:", seed=0) as study:
+        for trial in study:
+            study.tell(trial, (np.log10(trial.params["lr"]) + 3) ** 2 - 1)
+        rows = study.results()
+        [goal] = study.toolset.call_full("get_goal_status")["result"]["goals"]
+        briefing = study.toolset.call("resume")
+    assert {(row["opt"], row["momentum"] is None) for row in rows} == {
+        ("sgd", False),
+        ("adam", True),
+    }
+    [effect] = goal["effects"]["questions"]
+    assert effect["name"] == "lr"
+    assert 1e-4 < effect["best"]["answer"] < 1e-2
+    assert "Likeliest best near 0.00" in briefing

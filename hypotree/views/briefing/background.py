@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 from functools import cache
+from itertools import chain
 
 from hypotree.asp.ruleset import RuleSet
 from hypotree.engine.adoption import rules_in_force
@@ -63,7 +64,9 @@ def questions(store: Store, scope: Scope, ranking: Ranking) -> Section:
         else _question(store, question, searched, ranking)
         for question in found
     )
-    return Section("Questions", "question", len(found), items)
+    ranges = [(g.id, title) for g in searches if g.id in scope for title in g.ranges or ()]
+    spans = (_searched_range(title, learnt(goal_id)) for goal_id, title in ranges)
+    return Section("Questions", "question", len(found) + len(ranges), chain(items, spans))
 
 
 def _learnt(store: Store, goal: Node) -> tuple[Counter[str], Json] | None:
@@ -82,30 +85,53 @@ def _learnt(store: Store, goal: Node) -> tuple[Counter[str], Json] | None:
 
 def _searched_question(store: Store, title: str, tries: Counter[str], effects: Json) -> str:
     """Its answers are tried only in combinations, so their own odds and status say little."""
-    effect: Json = next((e for e in effects.get("questions", ()) if e["name"] == title), {})
+    effect = _effect_of(title, effects)
     estimates = {compact(each["answer"]): each for each in effect.get("answers", ())}
     answers = store.beliefs.answers([title])[title]
     nodes = store.graph.nodes([answer.node_id for answer in answers])
     found = {i: estimates.get(compact(setting_of(node)), {}) for i, node in nodes.items()}
     answers.sort(key=lambda a: (-found[a.node_id].get("chance_best", 0), -tries[a.node_id]))
-    metric, lines = name(effects["metric"]), []
+    lines = []
     for answer in answers[:_MOST_ANSWERS]:
         count = tries[answer.node_id]
         facts = [f"in {count_of(count, 'configuration')}" if count else "in no configuration yet"]
         if estimate := found[answer.node_id]:
-            low, high = map(number, estimate["interval"])
-            facts.append(f"{metric} about {number(estimate['mean'])}, from {low} to {high}")
+            facts.append(_estimate(estimate, effects))
         if answer.status is not Status.UNTESTED:
             facts.append(standing(answer))
         stated = claim(answer.node_id, nodes[answer.node_id].statement)
         lines.append(f"{stated} ({'; '.join(facts)})")
     if rest := answers[_MOST_ANSWERS:]:
         lines.append(count_of(len(rest), "more answer"))
-    weight = "no clear effect yet"
-    if effect.get("clear"):
-        low, high = map(percent, effect["interval"])
-        weight = f"{low} to {high} of the variation in {metric}"
-    return with_details(f"{name(title)} (searched: {weight})", lines)
+    return with_details(_with_weight(title, effects), lines)
+
+
+def _searched_range(title: str, learnt: tuple[Counter[str], Json] | None) -> str:
+    effects = learnt[1] if learnt else {}
+    points = _effect_of(title, effects).get("answers", ())
+    likeliest = sorted(points, key=lambda each: -each["chance_best"])[:1]
+    lines = (
+        f"Likeliest best near {number(p['answer'])} ({_estimate(p, effects)})" for p in likeliest
+    )
+    return with_details(_with_weight(title, effects), lines)
+
+
+def _effect_of(title: str, effects: Json) -> Json:
+    return next((each for each in effects.get("questions", ()) if each["name"] == title), {})
+
+
+def _estimate(answer: Json, effects: Json) -> str:
+    low, high = map(number, answer["interval"])
+    return f"{name(effects['metric'])} about {number(answer['mean'])}, from {low} to {high}"
+
+
+def _with_weight(title: str, effects: Json) -> str:
+    if not (effect := _effect_of(title, effects)).get("clear"):
+        return f"{name(title)} (searched: no clear effect yet)"
+    low, high = map(percent, effect["interval"])
+    return (
+        f"{name(title)} (searched: {low} to {high} of the variation in {name(effects['metric'])})"
+    )
 
 
 def independent(store: Store, scope: Scope, ranking: Ranking) -> Section:
