@@ -16,6 +16,7 @@ from eval.commands import (
     stress,
     table,
     team,
+    tune,
 )
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -36,6 +37,8 @@ app.command("effects")(effects.run)
 app.command("honesty")(honesty.run)
 app.command("scale")(scale.run)
 app.command("table")(table.run)
+app.command("tune")(tune.tune)
+app.command("tune-speed")(tune.speed)
 app.command("speed")(speed.run)
 app.command("stress")(stress.run)
 app.command("team")(team.run)

@@ -26,6 +26,15 @@ def test_tuning_finds_the_width_of_a_reading(cli):
     assert report["runs"] <= report["budget"]
 
 
+@pytest.mark.slow
+def test_ranges_find_a_close_fit_within_the_size_limit(cli):
+    report = run_example(cli, "ranges")
+    again = subprocess.check_output(shlex.split(report["best"]["command"]), text=True)
+    printed = dict(line.split(": ") for line in again.splitlines())
+    assert float(printed["error"]) == report["best"]["value"] < 0.15
+    assert int(printed["model_bytes"]) <= 100
+
+
 def test_the_two_flags_are_found(cli):
     [cause] = run_example(cli, "two-flag-bug")["causes"]
     assert cause["answers"] == {"encoding": "utf-16", "writes": "by-row"}
