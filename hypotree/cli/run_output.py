@@ -1,7 +1,7 @@
 """Prints what `hypotree run` does: its progress on stderr, and its report on stdout."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Self
@@ -117,7 +117,9 @@ class ProgressPrinter(RunObserver):
         badge = _badge(result)
         badge.align("left", max(badge.cell_len, 11))
         took = f" {_duration(result.seconds):>7}  "
-        self._print((f"{ordinal:>4}  ", "dim"), badge, (took, "dim"), _label(run))
+        others = {name: result.numbers[name] for name in run.watched if name in result.numbers}
+        label = (_label(run), (f"  ({_in_words(others)})" if others else "", "dim"))
+        self._print((f"{ordinal:>4}  ", "dim"), badge, (took, "dim"), *label)
         remark = result.judged or ("" if result.worked else result.problem or result.last_line)
         if remark:
             self._print(" " * 8, (clip(remark, _LONGEST_REMARK), "dim"))
@@ -294,7 +296,7 @@ def _rows(findings: RunFindings) -> list[tuple[str, str]]:
             ]
         rows.append(("Command", best.command))
     for index, (each, entry) in enumerate(findings.front):
-        measured = ", ".join(f"{name} {number(n)}" for name, n in entry["metrics"].items())
+        measured = _in_words(entry["metrics"])
         rows.append(("" if index else "Front", f"{measured}: {answers_in_words(each.answers)}"))
     if findings.other_command and findings.other_command != (best and best.command):
         rows.append(("Other command", findings.other_command))
@@ -326,6 +328,10 @@ def _standing(findings: RunFindings) -> str:
     assert isinstance(findings, SearchFindings)
     best = findings.status.get("metric") and findings.status.get("best")
     return spending(findings.status) + (f", best {number(best['value'])}" if best else "")
+
+
+def _in_words(numbers: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {number(value)}" for name, value in numbers.items())
 
 
 def _label(run: PlannedRun) -> str:

@@ -1,6 +1,6 @@
 """Finds the goals that get no work for now, because they are paused or out of patience."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.counted import counted_records
@@ -11,6 +11,7 @@ from hypotree.engine.verdicts import summarise
 from hypotree.evidence import best
 from hypotree.model.evidence import EvidenceKind, LoggedEvidence
 from hypotree.model.nodes import DEAD, Node, Status, Steering
+from hypotree.model.readings import RecordSummary
 from hypotree.planning.scope import scope_of
 from hypotree.planning.steps import Done, DoneKind
 from hypotree.store.store import Store
@@ -49,10 +50,10 @@ def _fruitless_streak(store: Store, goal: Node) -> int:
     around = Surroundings(store, [i for i in feeding if best.may_be_best(feeding[i])])
     contenders = around.nodes
 
-    def scores_until(node: Node, seq: int) -> tuple[float, ...]:
+    def summary_until(node: Node, seq: int) -> RecordSummary:
         record = [entry for entry in records.get(node.id, ()) if entry.seq <= seq]
         [summary] = summarise([around.measured(node, record)], rules)
-        return best.standing_scores(goal, summary)
+        return summary
 
     results = [
         entry
@@ -63,13 +64,24 @@ def _fruitless_streak(store: Store, goal: Node) -> int:
     results.sort(key=lambda logged: logged.seq, reverse=True)
     if not results:
         return 0
-    # Walk back from the newest result, and undo each in `scores`.
-    scores = {node.id: scores_until(node, results[0].seq) for node in contenders.values()}
+    # Walk back from the newest result, and undo each in `standing`.
+    standing = {node.id: summary_until(node, results[0].seq) for node in contenders.values()}
     for streak, logged in enumerate(results):
         if logged.recorded_at in learnt_at:
             return streak
         if node := contenders.get(logged.evidence.node_id):
-            scores[node.id] = scores_until(node, logged.seq - 1)
-            if best.beats_all(scores_until(node, logged.seq), scores):
+            after, standing[node.id] = standing[node.id], summary_until(node, logged.seq - 1)
+            if _is_new_best(goal, node.id, after, standing):
                 return streak
     return len(results)
+
+
+def _is_new_best(
+    goal: Node, node_id: str, after: RecordSummary, before: Mapping[str, RecordSummary]
+) -> bool:
+    """With several objectives, a new best is a new point on the front."""
+    if goal.objectives:
+        point = best.front(goal, {**before, node_id: after}).get(node_id)
+        return point is not None and point not in best.front(goal, before).values()
+    scores = {each: best.standing_scores(goal, summary) for each, summary in before.items()}
+    return best.beats_all(best.standing_scores(goal, after), scores)

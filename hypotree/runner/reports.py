@@ -30,6 +30,8 @@ class PlannedRun:
     """Set when a diagnosis checks one of its two ends."""
     changed: Configuration | None = None
     """Set when a diagnosis narrows: the answers that differ from the good configuration."""
+    watched: Sequence[str] = ()
+    """The further numbers that a search judges it by."""
 
 
 class RunConclusion(Enum):

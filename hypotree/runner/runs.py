@@ -165,7 +165,7 @@ def runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> Co
     template.check(reads_environment=command.reads_environment, runs_here=not command.place)
     reader = MetricReader(metric.name, command.pattern) if metric else None
     names = [m.name for m in objectives] + [c.name for c in goal.hypothesis.constraints]
-    also_needed = [name for name in names if metric and name != metric.name]
+    also_needed = [name for name in dict.fromkeys(names) if metric and name != metric.name]
     return CommandRunner(command, template, reader, session.git_context, also_needed=also_needed)
 
 

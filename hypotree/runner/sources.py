@@ -196,7 +196,14 @@ class SearchSource:
     def _planned(self, step: Json, target: Target) -> PlannedRun:
         members, depth = frozenset(target.assignment.values()), step["min_depth"] or 0
         answers = self._table.answers(members, target.values)
-        return PlannedRun(members, answers, depth, step["node_id"], step["claim_id"])
+        return PlannedRun(
+            members,
+            answers,
+            depth,
+            step["node_id"],
+            step["claim_id"],
+            watched=self._runner.also_needed,
+        )
 
     def _conclusion(self, done: Done) -> RunConclusion:
         reason, best = done.reason, done.best

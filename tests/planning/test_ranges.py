@@ -204,3 +204,13 @@ def test_two_objectives_spread_the_trials_along_their_front(lab):
     assert "best" not in ending
     assert len(ideal) >= 6
     assert max(ideal) - min(ideal) > 0.7
+
+
+def test_patience_counts_from_the_last_new_point_on_the_front(lab):
+    objectives = [LOSS, {"name": "speed", "direction": "max"}]
+    lab.create(G=goal(ranges={"x": UNIT}, objectives=objectives, patience=2))
+    steps = []
+    for x, loss, speed in [(0, 1, 1), (0.1, 2, 1), (0.2, 3, 3), (0.3, 3, 3), (0.4, 4, 2)]:
+        lab.call("record_evidence", config={"x": x}, metrics={"loss": loss, "speed": speed})
+        steps.append(lab.next(dry_run=True)["status"])
+    assert steps == ["SELECTED"] * 4 + ["DONE"]

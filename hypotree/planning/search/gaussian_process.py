@@ -38,28 +38,41 @@ class ScaledScores:
 
 def to_choose_by(space: Space, results: Scores, rng: Generator, is_within: Flags) -> ScaledScores:
     """The first objective's scores. Those that are within the constraints come first."""
-    return _standardised(results, _levels(space, results.scores), rng, is_within)
+    scores = results.scores
+    if np.isnan(scores).all() or not (space.axes or results.others):
+        levels = _ranks(scores)
+    else:
+        # Trials crowd around the best of a range, where ranks would make a smooth top look sharp.
+        levels = _magnitudes(scores) if results.others else _distances(scores)
+    return _standardised(results, levels, rng, is_within)
 
 
-def of_objective(space: Space, scores: Floats) -> Floats:
+def of_objective(scores: Floats) -> Floats:
     """A further objective's scores, standardised."""
-    levels = _levels(space, scores)
-    return (levels - levels.mean()) / (levels.std() or 1.0) if len(levels) else levels
+    if np.isnan(scores).all():
+        return np.zeros(len(scores))
+    levels = _magnitudes(scores)
+    standardised: Floats = (levels - levels.mean()) / (levels.std() or 1.0)
+    return standardised
 
 
-def of_bound(slacks: Floats) -> tuple[Floats, float]:
-    """Standardised slacks, with far ones drawn in, and the level between kept and broken."""
-    sizes = np.abs(slacks[slacks != 0])
-    levels = np.arcsinh(slacks / (np.quantile(sizes, 0.25) if len(sizes) else 1.0))
+def of_bound(scores: Floats, least: float) -> tuple[Floats, float]:
+    """Standardised scores, and the level between those that reach `least` and the others."""
+    levels = _magnitudes(np.append(scores, least))
+    levels, bar = levels[:-1], levels[-1]
     # Results may sit right on a bound, as with `correct >= 1`. Then the line is drawn below them.
-    bar = levels[levels < 0].max(initial=-2.0) / 2 if (levels == 0).any() else 0.0
+    if (levels == bar).any():
+        bar = (bar + levels[levels < bar].max(initial=bar - 2)) / 2
     spread = np.append(levels, bar).std()
     return (levels - levels.mean()) / spread, float((bar - levels.mean()) / spread)
 
 
-def _levels(space: Space, scores: Floats) -> Floats:
-    """Trials crowd around the best of a range, where ranks would make a smooth top look sharp."""
-    return _distances(scores) if space.axes and not np.isnan(scores).all() else _ranks(scores)
+def _magnitudes(scores: Floats) -> Floats:
+    """Like a logarithm, as effects on times and sizes tend to multiply, but straight near 0."""
+    sizes = np.abs(scores[np.abs(scores) > 0])
+    unit = max(np.quantile(sizes, 0.25), sizes.max() * 1e-100) if len(sizes) else 1.0
+    levels: Floats = np.arcsinh(scores / unit)
+    return np.nan_to_num(levels, nan=float(np.nanmin(levels)))
 
 
 def _ranks(scores: Floats) -> Floats:

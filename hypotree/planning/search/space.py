@@ -192,8 +192,8 @@ class Scores:
     """The standard deviation between repeated results, and its degrees of freedom."""
     others: tuple[Floats, ...] = ()
     """The scores on each further objective."""
-    slacks: tuple[Floats, ...] = ()
-    """By how much each result is within each bound: negative if it is not, NaN if unmeasured."""
+    bounded: tuple[tuple[Floats, float], ...] = ()
+    """For each limit, the scores that it bounds, or NaN, and the least that it allows."""
 
 
 def draw(rng: Generator, weights: Floats) -> Ints:

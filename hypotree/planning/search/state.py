@@ -50,7 +50,8 @@ class Candidate:
     """Whether it has results, but is yet to be measured for this goal."""
     others: tuple[float, ...] = ()
     """The mean score on each further objective, or NaN."""
-    slacks: tuple[float, ...] = ()
+    bounded: tuple[float, ...] = ()
+    """What it measured for each limit, as a score, or NaN."""
     qualifies: bool = True
     """Whether it is shown to meet the constraints."""
     missing: tuple[str, ...] = ()
@@ -288,6 +289,7 @@ class SearchState:
         if self.goal.metrics:
             target = None if not metric or metric.target is None else metric.as_score(metric.target)
         scores = [candidate.scores for candidate in self.measured]
+        bounded = _columns([c.bounded for c in self.measured], len(self._bounds))
         return Scores(
             rows=self.space.rows([candidate.row for candidate in self.measured]),
             scores=np.array([fmean(each) if each else np.nan for each in scores]),
@@ -298,7 +300,7 @@ class SearchState:
             batches=np.array([candidate.batches for candidate in self.measured], dtype=np.intp),
             batch_noise=samples.pooled_noise(each.batch_means for each in self.measured),
             others=_columns([c.others for c in self.measured], len(self.goal.objectives[1:])),
-            slacks=_columns([c.slacks for c in self.measured], len(self._bounds)),
+            bounded=tuple(zip(bounded, (least for *_, least in self._bounds), strict=True)),
         )
 
     @cached_property
@@ -345,11 +347,11 @@ class SearchState:
 
     @cached_property
     def _bounds(self) -> list[tuple[str, int, float]]:
-        """Each limit: its metric, 1 for a floor or -1 for a ceiling, and its number."""
+        """Each limit: its metric, the sign that makes a score of that, and the least score."""
         sides = (
             (c.name, s, n) for c in self.goal.constraints for s, n in ((1, c.min), (-1, c.max))
         )
-        return [(name, sign, limit) for name, sign, limit in sides if limit is not None]
+        return [(name, sign, sign * limit) for name, sign, limit in sides if limit is not None]
 
     @cached_property
     def living_space(self) -> Space:
@@ -439,19 +441,18 @@ class SearchState:
         is_elsewhere = bool(results) and best.is_for_another_metric(goal, results[-1])
         has_failed = belief.verdict is Verdict.FAILED or any(r.success == 0 for r in results)
         amounts = {c.name: best.constraint_value(goal, c.name, results) for c in goal.constraints}
-        slacks = tuple(
-            math.nan if (amount := amounts[name]) is None else sign * (amount - limit)
-            for name, sign, limit in self._bounds
+        bounded = tuple(
+            math.nan if (amount := amounts[name]) is None else sign * amount
+            for name, sign, _ in self._bounds
         )
+        breaks = any(s < least for s, (*_, least) in zip(bounded, self._bounds, strict=True))
         missing = [
             m.name
             for m, found in zip(goal.objectives, (batches, *others), strict=False)
             if not found
         ]
         missing += [name for name, amount in amounts.items() if amount is None]
-        is_worth_asking = len(results) == 1 and not (
-            is_elsewhere or has_failed or any(s < 0 for s in slacks)
-        )
+        is_worth_asking = len(results) == 1 and not (is_elsewhere or has_failed or breaks)
         return Candidate(
             belief,
             row=self._row([node_id], {}) or self._row(members, inputs.node.param_config or {}),
@@ -460,7 +461,7 @@ class SearchState:
             batch_means=tuple(map(fmean, batches)),
             lacks_metric=is_elsewhere and not batches and not has_failed,
             others=tuple(fmean(map(fmean, found)) if found else math.nan for found in others),
-            slacks=slacks,
+            bounded=bounded,
             qualifies=not (batches and goal.constraints)
             or bool(best.standing_scores(self._singly[0], standing)),
             missing=tuple(dict.fromkeys(missing)) if is_worth_asking else (),

@@ -60,19 +60,21 @@ class Worth:
 
     @classmethod
     def fit(cls, space: Space, results: Scores, rng: Generator) -> Self:
-        is_within = np.all([np.ones(len(results.rows), bool), *(s >= 0 for s in results.slacks)], 0)
+        is_within = np.ones(len(results.rows), dtype=bool)
+        for scores, least in results.bounded:
+            is_within &= scores >= least
         kept = gaussian_process.to_choose_by(space, results, rng, is_within)
         rows, exact = results.rows[kept.indexes], np.zeros(len(kept.indexes))
         is_opening = len(results.rows) < OPENING
-        others = (gaussian_process.of_objective(space, s[kept.indexes]) for s in results.others)
+        others = (gaussian_process.of_objective(s[kept.indexes]) for s in results.others)
         objectives = [
             GaussianProcess.fit(space, rows, values * (not is_opening), noise, rng)
             for values, noise in [(kept.values, kept.noise), *((each, exact) for each in others)]
         ]
         bounds, bars = [], []
-        for slacks in () if is_opening else (each[kept.indexes] for each in results.slacks):
-            if (is_known := ~np.isnan(slacks)).any():
-                values, bar = gaussian_process.of_bound(slacks[is_known])
+        for scores, least in () if is_opening else results.bounded:
+            if (is_known := ~np.isnan(scores[kept.indexes])).any():
+                values, bar = gaussian_process.of_bound(scores[kept.indexes][is_known], least)
                 bounds.append(
                     GaussianProcess.fit(space, rows[is_known], values, exact[is_known], rng)
                 )
@@ -111,7 +113,8 @@ class Worth:
         space = self.objectives[0].space
         prior = np.log(space.prior + _TINY)[space.questions, space.answers(rows)].sum(axis=1)
         worth: Floats = self._log_gain(rows) + self._log_chance_within(rows)
-        worth += self.prior_weight * prior - np.log(np.maximum(space.cost(rows), _TINY))
+        worth += self.prior_weight * prior
+        worth -= np.log(np.maximum(space.cost(rows), _TINY))
         return worth
 
     def _log_chance_within(self, rows: Rows) -> Floats:
@@ -126,10 +129,10 @@ class Worth:
             # Until something is within the bounds, getting there is all that matters.
             if self.bounds:
                 return np.zeros(len(rows))
-            return _log_mean(log_expected_excess(0.0, *first.predict(rows)))
+            return _log_sum(log_expected_excess(0.0, *first.predict(rows)))
         if not others:
             record = first.denoised[:, self.counts].max(axis=1, keepdims=True)
-            return _log_mean(log_expected_excess(record, *first.predict(rows)))
+            return _log_sum(log_expected_excess(record, *first.predict(rows)))
         front = self._levels[self._on_front]
         floor, top = front.min(axis=0) - _BELOW_FRONT, front.max(axis=0) + _ABOVE_FRONT
         feet = floor[1:] + self.columns * (top - floor)[1:]
@@ -157,8 +160,11 @@ def _by_column(model: GaussianProcess, rows: Rows) -> tuple[Floats, Floats]:
     return means[:, :, None], deviations[:, :, None]
 
 
-def _log_mean(logs: Floats) -> Floats:
+def _log_sum(logs: Floats) -> Floats:
     """Over the first axis."""
-    top = logs.max(axis=0)
-    mean: Floats = top + np.log(np.exp(logs - top).mean(axis=0))
-    return mean
+    total: Floats = np.logaddexp.reduce(logs)
+    return total
+
+
+def _log_mean(logs: Floats) -> Floats:
+    return _log_sum(logs) - math.log(len(logs))

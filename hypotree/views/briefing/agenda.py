@@ -98,7 +98,7 @@ def _state(goal: Json) -> str:
 
 
 def _goal(goal: Json) -> str:
-    details = _search(goal) if "questions" in goal else []
+    details = _search(goal) if "questions" in goal or "ranges" in goal else []
     details += _improvement(goal) if "baseline" in goal else ()
     details += map(_on_front, goal.get("front", ())[:_MOST_OF_A_KIND])
     if found := goal.get("explanation"):
@@ -168,7 +168,8 @@ def _change(view: Json) -> str:
 
 def _search(goal: Json) -> list[str]:
     budget = f" of {goal['budget']}" if "budget" in goal else ""
-    details = [f"Searches {names(goal['questions'])}; experiments: {goal['experiments']}{budget}"]
+    settings = [*goal.get("questions", ()), *goal.get("ranges", ())]
+    details = [f"Searches {names(settings)}; experiments: {goal['experiments']}{budget}"]
     if best := goal.get("best"):
         metric = goal.get("metric") or {"name": "score", "target": goal["target_metric"]}
         facts = [f"{name(metric['name'])} {best['value']:g}"]
