@@ -56,9 +56,9 @@ def of_objective(scores: Floats) -> Floats:
     return standardised
 
 
-def of_bound(scores: Floats, least: float) -> tuple[Floats, float]:
+def of_bound(space: Space, scores: Floats, least: float) -> tuple[Floats, float]:
     """Standardised scores, and the level between those that reach `least` and the others."""
-    levels = _magnitudes(np.append(scores, least))
+    levels = (_magnitudes if space.axes else _ranks)(np.append(scores, least))
     levels, bar = levels[:-1], levels[-1]
     # Results may sit right on a bound, as with `correct >= 1`. Then the line is drawn below them.
     if (levels == bar).any():

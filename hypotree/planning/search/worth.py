@@ -26,6 +26,8 @@ _TINY = 1e-9
 _COLUMNS = 32
 _BELOW_FRONT = 0.5
 _ABOVE_FRONT = 1.0
+# Results gather along the front, which leaves the models too sure of what lies away from it.
+_DOUBT = 1.7
 
 _LEADS = np.linspace(-30, 30, 1201)
 _CHANCES = np.array([math.erfc(-lead / math.sqrt(2)) / 2 for lead in _LEADS])
@@ -74,7 +76,7 @@ class Worth:
         bounds, bars = [], []
         for scores, least in () if is_opening else results.bounded:
             if (is_known := ~np.isnan(scores[kept.indexes])).any():
-                values, bar = gaussian_process.of_bound(scores[kept.indexes][is_known], least)
+                values, bar = gaussian_process.of_bound(space, scores[kept.indexes][is_known], least)
                 bounds.append(
                     GaussianProcess.fit(space, rows[is_known], values, exact[is_known], rng)
                 )
@@ -157,7 +159,7 @@ class Worth:
 
 def _by_column(model: GaussianProcess, rows: Rows) -> tuple[Floats, Floats]:
     means, deviations = model.predict(rows)
-    return means[:, :, None], deviations[:, :, None]
+    return means[:, :, None], _DOUBT * deviations[:, :, None]
 
 
 def _log_sum(logs: Floats) -> Floats:
