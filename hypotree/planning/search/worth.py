@@ -76,7 +76,9 @@ class Worth:
         bounds, bars = [], []
         for scores, least in () if is_opening else results.bounded:
             if (is_known := ~np.isnan(scores[kept.indexes])).any():
-                values, bar = gaussian_process.of_bound(space, scores[kept.indexes][is_known], least)
+                values, bar = gaussian_process.of_bound(
+                    space, scores[kept.indexes][is_known], least
+                )
                 bounds.append(
                     GaussianProcess.fit(space, rows[is_known], values, exact[is_known], rng)
                 )
