@@ -36,7 +36,6 @@ class Marks:
     """Each list holds one truth value for each statement that was checked."""
 
     ordered: list[bool]
-    swapped: list[bool]
     first: list[bool]
     found: list[bool]
     invented: list[bool]
@@ -121,17 +120,15 @@ def _run(call: Tools, landscape: Landscape, trial: Trial) -> None:
 
 
 def _marks(landscape: Landscape, effects: dict[str, Any]) -> Marks:
-    """A question that is not called clear counts as having no share."""
     truth, clear = landscape.shares, {each["name"]: each for each in effects.get("questions", ())}
-    said = {q: clear[q]["share"] if q in clear else 0 for q in truth}
+    listed = [*clear, *effects.get("unclear", ())]
+    place = {q: listed.index(q) if q in listed else len(listed) for q in truth}
     ranked = sorted(truth, key=lambda question: -truth[question])
     real = [question for question in ranked if truth[question]]
     best = {q: min(shape, key=lambda a: shape[a]) for q, shape in landscape.shapes.items()}
-    pairs = [(a, b) for a, b in combinations(ranked, 2) if truth[a] > truth[b]]
     return Marks(
-        ordered=[said[a] > said[b] for a, b in pairs],
-        swapped=[said[a] < said[b] for a, b in pairs],
-        first=[max(said, key=lambda q: said[q]) == q and q in clear for q in real[:1]],
+        ordered=[place[a] < place[b] for a, b in combinations(ranked, 2) if truth[a] > truth[b]],
+        first=[listed[:1] == [question] for question in real[:1]],
         found=[question in clear for question in real],
         invented=[any(question not in real for question in clear)],
         covered=[e["interval"][0] <= truth[q] <= e["interval"][1] for q, e in clear.items()],

@@ -18,7 +18,7 @@ _KINDS = {
     ("Noise", "search"): {"signal": False},
     ("Skewed", "random"): {"signal": False, "heavy_tails": True},
 }
-_HEADINGS = ("Scores", "Runs", "Right", "Swapped", "Top", "Found", "Invented", "Covered", "Best")
+_HEADINGS = ("Scores", "Runs", "Order", "Top", "Found", "Invented", "Covered", "Best")
 
 
 def run(

@@ -28,7 +28,8 @@ _MOST_RUNS = 200
 _MOST_ANSWERS = 24
 _POINTS_OF_A_RANGE = 9
 _CLEAR = 0.95
-_INTERVAL = (0.05, 0.95)
+# Wide, because the model only approximates any real score.
+_INTERVAL = (0.01, 0.99)
 # A top value this many times the upper quartile would drown all the others.
 _LONG_TAIL = 10
 _STATUS_BUDGET = 1500

@@ -23,5 +23,5 @@ def test_the_true_shares_are_those_of_the_whole_grid():
 def test_known_effects_are_ranked_and_noise_has_none():
     marks = play(Trial(0, 40, is_searched=False))
     assert marks.first == [True]
-    assert not any(marks.swapped)
+    assert all(marks.ordered)
     assert play(Trial(0, 40, is_searched=False, signal=False)).invented == [False]

@@ -93,7 +93,7 @@ def effects(
     else:
         scale = "the logarithm of " if "scale" in found else ""
         runs = count_of(found["runs"], "configuration")
-        show(f"Shares of the variation in {scale}{found['metric']}, from {runs} (90% intervals):")
+        show(f"Shares of the variation in {scale}{found['metric']}, from {runs}:")
         for question in found["questions"]:
             _show_effect(question, found["metric"])
     if failed := found.get("failed"):
