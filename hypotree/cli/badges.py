@@ -37,7 +37,7 @@ def measurement(evidence: Evidence) -> Text:
     if samples := evidence.samples:
         mean = " ".join(filter(None, ("mean", evidence.metric_name, number(fmean(samples)))))
         return text(f"{mean} of {count_of(len(samples), 'sample')}")
-    is_scored = evidence.value is None and evidence.success is not None
+    is_scored = evidence.value is None and evidence.success is not None and evidence.runs < 2
     if is_scored or evidence.kind is EvidenceKind.INFRA:
         return outcome(evidence.success)
     return text(results.measurement(evidence))

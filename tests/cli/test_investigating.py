@@ -133,3 +133,12 @@ def test_call_reads_stdin_and_prints_one_document(cli):
     assert '"changes"' in result.stderr
     assert "not valid JSON" in cli.error("call", "explain", "{node_id: a}")
     assert "Did you mean 'explain'?" in cli.error("call", "explian")
+
+
+def test_a_flaky_cause_is_found_by_hand_from_counts_of_runs(cli):
+    cli.load("questions: {cache: [off, on]}\ngoal: {statement: Why, diagnose: {flaky: true}}")
+    assert "10 of 20" in cli("record", "cache=on", "--runs", "20", "--failures", "10")
+    cli("record", "cache=off", "--runs", "30", "--failures", "0")
+    [goal] = cli.json("status")["goals"]
+    assert goal["causes"][0]["member_ids"] == ["cache=on"]
+    assert " ".join(goal["note"].split()) in " ".join(cli("status").split())

@@ -55,6 +55,10 @@ def record(
     ] = None,
     value: Value = None,
     samples: Samples = None,
+    runs: Annotated[
+        int | None, Option(min=1, metavar="N", help="With --failures, in place of RESULT.")
+    ] = None,
+    failures: Annotated[int | None, Option(min=0, metavar="N", help="Of those runs.")] = None,
     depth: Depth = 0,
     notes: Annotated[
         str | None, Option("--notes", "-m", metavar="TEXT", help="What you saw.")
@@ -95,9 +99,10 @@ def record(
         words = ["", *words]  # A change gets the next free id, and settings give their own.
     if words[1:] and words[-1] != "infra" and client.view(is_check, words[0]):
         words, outcome = words[:1], " ".join(words[1:])
-    only_nodes = outcome is not None or has_no_result(words, value, samples, metrics)
+    only_nodes = (outcome, runs) != (None, None) or has_no_result(words, value, samples, metrics)
     node_ids, result = (words, None) if only_nodes else _nodes_and_result(words)
     measured = result_fields(node_ids, result, depth, metrics)
+    measured |= {"runs": runs, "failures": failures}
     measured |= raw_fields(value, samples) | {"protocol_id": protocol, "assumes": assumes}
     measured |= {"outcome": outcome, "statement": change, "builds_on": builds_on}
     measured |= {"goal_id": goal_id, "node_id": measured.get("node_id") or None}

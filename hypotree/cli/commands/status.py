@@ -76,6 +76,8 @@ def _show_goals(progress: Json) -> None:
             show(f"Best after {tried}: {best}", lead="    ")
         elif "questions" in goal or "ranges" in goal:
             show_search(goal, indent=4)
+        elif "causes" in goal and goal.get("note"):
+            show(goal["note"], lead="    ")
         elif found := goal.get("explanation"):
             leader = " + ".join(found["node_ids"]) or "none of those listed"
             asked = f"it asks for {goal['confidence']:g}"
