@@ -4,6 +4,7 @@ import math
 
 import pytest
 from lab import answers, goal
+from properties.invariants import check_against_replay, check_against_whole_solve
 
 LOSS = {"name": "loss", "direction": "min"}
 LR = {"min": 1e-6, "max": 1, "log": True}
@@ -152,6 +153,9 @@ def test_a_trial_counts_only_while_it_is_within_the_range(lab):
     for top, best in [(0.5, "x=0.1"), (1, "x=0.9")]:
         lab.call("revise_graph", amend={"node_id": "G", "ranges": {"x": UNIT | {"max": top}}})
         assert standing(lab)["best"]["node_id"] == best
+        with lab.store() as store:
+            check_against_whole_solve(store)
+            check_against_replay(store)
 
 
 def test_a_released_trial_is_handed_out_again_within_its_own_goal(lab):
