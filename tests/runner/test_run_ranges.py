@@ -96,3 +96,14 @@ def test_a_bad_range_in_a_plan_is_refused_by_name(cli, plan, words):
 def test_answers_may_still_be_called_min_and_max(cli):
     cli.load("questions: {pool: {min: Take the least, max: Take the most}}")
     assert cli.statuses().keys() == {"pool=min", "pool=max"}
+
+
+def test_past_runs_count_for_ranges_and_constraints(cli):
+    cli.load(PLAN)
+    rows = ["opt,fast,size,loss,ms", "sgd,y,,5,1", "adam,y,2,4,2", "adam,y,3,1,3", "adam,y,8,0,1"]
+    Path("runs.csv").write_text("\n".join(rows))
+    for _ in range(2):
+        printed = cli.run("import", "runs.csv").output
+    assert "'size' beyond its range" in " ".join(printed.split())
+    [goal] = json.loads(cli("call", "get_goal_status"))["goals"]
+    assert (goal["experiments"], goal["best"]["values"]) == (3, {"size": 2})

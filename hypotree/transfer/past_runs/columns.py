@@ -1,7 +1,7 @@
 """Decides which columns are questions and which is the result, and reads the results."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from hypotree.model.errors import Refusal, did_you_mean
@@ -43,6 +43,10 @@ class ColumnRoles:
     ignored: list[str]
     metric: str | None
     """The metric that the result column's values measure. None leaves it to a later goal."""
+    ranges: dict[str, str]
+    """By column, the range that it gives a value."""
+    amounts: dict[str, str]
+    """By column, the constraint or further objective that it measures."""
 
     @property
     def metric_is_assumed(self) -> bool:
@@ -56,18 +60,22 @@ def assign_roles(
     metrics: Collection[str],
     result: str | None,
     ignore: Sequence[str],
+    known_ranges: Collection[str] = (),
+    known_amounts: Collection[str] = (),
 ) -> ColumnRoles:
     lists = ([each] if each in table.columns else each.split(",") for each in ignore)
     ignored = [_column(table, name.strip()) for names in lists for name in names]
     left = [name for name in table.columns if name not in ignored]
-    asked = {name: q for name in left if (q := _match(name, known_questions))}
+    asked = {name: q for name in left if (q := _match(name, [*known_ranges, *known_questions]))}
     result = _column(table, result) if result else _guess_result(left, asked, metrics)
     spare = [name for name in left if name != result and name not in asked]
+    amounts = {name: found for name in spare if (found := _match(name, known_amounts))}
     duration, notes = (_first_of(spare, names) for names in (_DURATION_NAMES, _NOTES_NAMES))
     ignored += [
         name for name in spare if _loose_name(name) in _LABEL_NAMES or _match(name, metrics)
     ]
-    others = {result, duration, notes, *ignored}
+    ignored = [name for name in ignored if name not in amounts]
+    others = {result, duration, notes, *ignored, *amounts}
     questions = {name: asked.get(name, name) for name in left if name not in others}
     if not questions:
         raise Refusal(f"No column is left to be a question, beside the result {result!r}.")
@@ -81,7 +89,22 @@ def assign_roles(
                 f"{name!r} is different in every row, like a label or a measurement. Leave it out "
                 "with --ignore. If it is a question, first load a plan that has it."
             )
-    return ColumnRoles(result, questions, duration, notes, ignored, _metric_of(result, metrics))
+    ranges = {name: questions.pop(name) for name, q in list(questions.items()) if q in known_ranges}
+    metric = _metric_of(result, metrics)
+    return ColumnRoles(result, questions, duration, notes, ignored, metric, ranges, amounts)
+
+
+def read_numbers(table: Table, names: Mapping[str, str], rows: int) -> list[dict[str, float]]:
+    """Each row's numbers in some columns, under the names given. A blank cell is left out."""
+    found: list[dict[str, float]] = [{} for _ in range(rows)]
+    for column, name in names.items():
+        reader = NumberReader(table, table.columns[column])
+        for numbers, cell in zip(found, table.columns[column], strict=True):
+            if plain := reader.plain(cell):
+                numbers[name] = float(plain)
+            elif cell.text:
+                raise Refusal(f"Line {cell.line}: {column!r} is {clip(cell.text)!r}, not a number.")
+    return found
 
 
 def _metric_of(column: str, metrics: Collection[str]) -> str | None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pydantic import InstanceOf
@@ -12,14 +12,20 @@ from hypotree.commands.transaction import Transaction
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.nodes import Node
-from hypotree.model.text import clip, quoted
+from hypotree.model.ranges import Values
+from hypotree.model.text import clip, count_of, quoted
 from hypotree.project.tables import NumberReader, Table
 from hypotree.store.store import Store
 from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.evidence import Result
 from hypotree.transfer.past_runs.answers import ColumnAnswers
-from hypotree.transfer.past_runs.columns import ColumnRoles, assign_roles, read_outcomes
+from hypotree.transfer.past_runs.columns import (
+    ColumnRoles,
+    assign_roles,
+    read_numbers,
+    read_outcomes,
+)
 from hypotree.views.bounds import Json, compact
 
 # The runs were not made at the commit that is checked out now.
@@ -46,10 +52,15 @@ class ImportRuns(Tool):
         with context.write() as transaction, refusals_at(clip(str(table.path))):
             store = transaction.store
             goals = store.graph.nodes([goal.node_id for goal in store.beliefs.goals()]).values()
-            metrics = {goal.metric.name for goal in goals if goal.metric}
+            metrics = _first_metrics(goals)
             questions = set(store.beliefs.questions_of(store.graph.ids()).values())
             questions.update(question for goal in goals for question in goal.questions)
-            roles = assign_roles(table, questions, metrics, self.result, self.ignore)
+            ranges = {name: span for goal in goals for name, span in (goal.ranges or {}).items()}
+            amounts = {c.name for goal in goals for c in goal.constraints}
+            amounts.update(metric.name for goal in goals for metric in goal.objectives)
+            roles = assign_roles(
+                table, questions, metrics, self.result, self.ignore, ranges, amounts
+            )
             outcomes = read_outcomes(table, roles.result, metrics, self.pass_if, self.fail_if)
             if metrics and not roles.metric and any("value" in each for each in outcomes):
                 raise Refusal(
@@ -58,15 +69,23 @@ class ImportRuns(Tool):
             columns = [self._answers(store, roles, column) for column in roles.questions]
             new = [answer for column in columns for answer in column.new]
             editing.declare(transaction, [answer.declaration() for answer in new])
-            rows = list(zip(*(column.ids for column in columns), strict=True))
+            rows = [
+                ([c.ids[row] for c in columns], {k: ranges[k].typed(n) for k, n in numbers.items()})
+                for row, numbers in enumerate(read_numbers(table, roles.ranges, len(outcomes)))
+            ]
             imported = sum(self._record(transaction, roles, rows, outcomes))
+            transaction.warnings += (
+                f"{count_of(count, 'run')} left out of the search, with {name!r} beyond its range."
+                for name, span in ranges.items()
+                if (count := sum(name in v and not span.holds(v[name]) for _, v in rows))
+            )
             transaction.warnings += _warnings(list(goals), roles, outcomes, columns)
         return {
             "rows": len(rows),
             "imported": imported,
             "result_column": roles.result,
             "outcomes": Counter(map(_kind, outcomes)),
-            "questions": list(roles.questions.values()),
+            "questions": [*roles.questions.values(), *roles.ranges.values()],
             "added": [answer.node_id for answer in new],
             "ignored_columns": roles.ignored,
             "skipped_lines": table.skipped_lines,
@@ -75,27 +94,30 @@ class ImportRuns(Tool):
     def _answers(self, store: Store, roles: ColumnRoles, column: str) -> ColumnAnswers:
         question = roles.questions[column]
         ids = [belief.node_id for belief in store.beliefs.answers([question])[question]]
-        known, alone = store.graph.nodes(ids).values(), len(roles.questions) == 1
+        known, alone = store.graph.nodes(ids).values(), len(roles.questions | roles.ranges) == 1
         return ColumnAnswers(self.table, column, question, known, testable=alone)
 
     def _record(
         self,
         transaction: Transaction,
         roles: ColumnRoles,
-        rows: Sequence[Sequence[str]],
+        rows: Sequence[tuple[list[str], Values]],
         outcomes: list[Json],
     ) -> Iterator[bool]:
         """Record the rows, and yield for each whether it was new."""
         seen: Counter[str] = Counter()
-        for members, outcome, (line, details) in zip(
+        for (members, values), outcome, (line, details) in zip(
             rows, outcomes, self._details(roles), strict=True
         ):
             # By content, so that a file may be renamed, sorted or added to. Equal rows are repeats.
-            digest = _digest([sorted(members), outcome])
+            digest = _digest(
+                [sorted([*members, *(f"{k}={v}" for k, v in values.items())]), outcome]
+            )
             seen[digest] += 1
             identity = {"parent_ids": members, "request_id": f"import-{digest}-{seen[digest]}"}
             with refusals_at(f"Line {line}"):
-                report = Result.parse(identity | outcome | details).report()
+                report = Result.parse(identity | outcome | details | {"config": values}).report()
+                report = replace(report, values=values)
                 if "value" in outcome and roles.metric:
                     report = _as_metric(transaction.store, report, roles.metric)
                 yield not recording.record(transaction, report, _NO_COMMIT).resent
@@ -103,8 +125,10 @@ class ImportRuns(Tool):
     def _details(self, roles: ColumnRoles) -> Iterator[tuple[int, Json]]:
         columns = self.table.columns
         seconds = NumberReader(self.table, columns[roles.duration]) if roles.duration else None
+        amounts = read_numbers(self.table, roles.amounts, len(columns[roles.result]))
         for row, (line, _) in enumerate(columns[roles.result]):
             details: Json = {"source_ref": f"{self.table.path.name}:{line}"}
+            details["metrics"] = amounts[row] or None
             if roles.notes:
                 details["notes"] = columns[roles.notes][row].text or None
             if roles.duration and seconds:
@@ -118,11 +142,15 @@ def _as_metric(
 ) -> recording.ReportedResult:
     """Name a row's metric. An equal number of another metric is no repeat of that row."""
     evidence = replace(report.evidence, metric_name=metric)
-    node, _ = recording.combination_of(store, report.parent_ids)
+    node, _ = recording.combination_of(store, report.parent_ids, report.values)
     request_id = str(evidence.request_id)
     if any(not sent.evidence.values(metric) for sent in store.records.sent_as(node.id, request_id)):
         evidence = replace(evidence, request_id=f"{request_id}-{_digest(metric)}")
     return replace(report, evidence=evidence)
+
+
+def _first_metrics(goals: Iterable[Node]) -> set[str]:
+    return {goal.metrics[0].name for goal in goals if goal.metrics}
 
 
 def _digest(content: object) -> str:
@@ -150,12 +178,12 @@ def _warnings(
     columns: Sequence[ColumnAnswers],
 ) -> Iterator[str]:
     for goal in goals:
-        missing = [q for q in goal.questions if q not in roles.questions.values()]
-        if 0 < len(missing) < len(goal.questions):
+        missing = [q for q in goal.settings if q not in (roles.questions | roles.ranges).values()]
+        if 0 < len(missing) < len(goal.settings):
             questions = quoted(missing)
             yield f"These runs do not count for {goal.id!r}, as no column answers {questions}."
     if any("value" in each for each in outcomes):
-        yield from _metric_warnings({goal.metric.name for goal in goals if goal.metric}, roles)
+        yield from _metric_warnings(_first_metrics(goals), roles)
     for column in columns:
         for text, node_id in column.respelt.items():
             yield f"{text!r} is read as {node_id!r}. To keep them apart, list both in a plan."
