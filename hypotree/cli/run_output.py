@@ -295,6 +295,7 @@ def _rows(findings: RunFindings) -> list[tuple[str, str]]:
                 ("Result", best_in_words(findings.status)),
             ]
         rows.append(("Command", best.command))
+    rows += (("Within", limit) for limit in findings.status.get("constraints", ()))
     for index, (each, entry) in enumerate(findings.front):
         measured = _in_words(entry["metrics"])
         rows.append(("" if index else "Front", f"{measured}: {answers_in_words(each.answers)}"))

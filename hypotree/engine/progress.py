@@ -51,6 +51,10 @@ class Progress:
     def value(self, node_id: str) -> float | None:
         return self.campaign.value(self.results(node_id))
 
+    def code_commit(self, node_id: str) -> str | None:
+        named = (logged.evidence.code_commit for logged in reversed(self.results(node_id)))
+        return next(filter(None, named), None)
+
     def reference(self, change_id: str) -> str | None:
         """What a change is compared with."""
         return self._references.get(change_id)

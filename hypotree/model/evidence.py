@@ -3,6 +3,7 @@
 `Evidence` is part of the stored format: a field's name or default must never change.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -21,6 +22,8 @@ from hypotree.model.limits import (
 )
 from hypotree.model.nodes import Status
 
+# Followed by a commit, it is the `context_hash` of a result that measured just that code.
+CODE_CONTEXT = "git:"
 REMARK_FIELDS = ("notes", "error_type", "message", "source_ref", "artifacts")
 
 
@@ -100,6 +103,12 @@ class Evidence:
         """All the free text of the `REMARK_FIELDS`."""
         texts = (self.notes, self.error_type, self.message, self.source_ref, *self.artifacts)
         return "\n".join(filter(None, texts))
+
+    @property
+    def code_commit(self) -> str | None:
+        """The commit that holds the very code that was measured, if the result names one."""
+        named = re.fullmatch(f"{CODE_CONTEXT}([0-9a-f]{{7,64}})", self.context_hash or "")
+        return named[1] if named else None
 
     @property
     def context(self) -> str:

@@ -2,9 +2,11 @@
 
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hypotree.model.errors import Refusal
 from hypotree.runner.worktree import git
 
 # Git collects no commit that a ref leads to, and neither pushes nor fetches these.
@@ -45,6 +47,16 @@ def commit_of(root: Path, tree: str, message: str) -> str:
         return git(root, "rev-parse", "HEAD")
     arguments = ("commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", message, tree)
     return git(root, *arguments, variables=_AUTHOR)
+
+
+def holds_edit(root: Path, before: str, after: str) -> bool:
+    """Whether the working tree has the edit between two commits, so that it could be undone."""
+    with TemporaryDirectory(prefix="hypotree-") as folder, suppress(Refusal):
+        patch = str(Path(folder, "patch"))
+        git(root, "diff-tree", "--binary", "-U1", f"--output={patch}", before, after, "--")
+        git(root, "apply", "--reverse", "--check", patch)
+        return True
+    return False
 
 
 def preserve(root: Path, commit: str) -> None:

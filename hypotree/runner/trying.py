@@ -7,6 +7,7 @@ uncommitted code that is a snapshot, so that the best can always be measured aga
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from hypotree.commands import changing
@@ -16,8 +17,8 @@ from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import UNKNOWN_CHANGES, Caller, GitContext
 from hypotree.model.errors import Refusal
 from hypotree.model.events import EdgeAdded, NodeDeclared
-from hypotree.model.evidence import Evidence
-from hypotree.model.nodes import Direction, Node, Regime
+from hypotree.model.evidence import CODE_CONTEXT, Evidence
+from hypotree.model.nodes import Direction, Node, Regime, Status
 from hypotree.model.text import clip, quoted
 from hypotree.runner import snapshots
 from hypotree.runner.command import CommandResult, CommandRunner, CommandTemplate, UserCommand
@@ -35,9 +36,9 @@ from hypotree.tools.graph import Hypothesis
 from hypotree.views.bounds import Json, without_empty
 from hypotree.views.improving import MEASURE_AGAIN, verdict_view
 
-_CODE = "git:"
 # The built-in rules decide far sooner. A project's own might never.
 _MOST_ROUNDS = 40
+_REJECTED_LOOKED_FOR = 5
 
 
 class NoVerdict(Refusal):
@@ -302,6 +303,7 @@ class _Comparison:
             )
         if results:
             self._warn_of_another_command(best, results[-1].evidence.source_ref)
+            self._warn_of_rejected_code(best)
             return
         result = self._bench.measure_commit(self._commits[best], best)
         if new_nodes:
@@ -335,7 +337,7 @@ class _Comparison:
 
     def _record(self, node_id: str, result: CommandResult) -> None:
         snapshots.preserve(self._root, commit := self._commits[node_id])
-        self._session.record(result, node_id=node_id, context_hash=_CODE + commit)
+        self._session.record(result, node_id=node_id, context_hash=CODE_CONTEXT + commit)
         self._observer.measured(node_id, result)
 
     def _verdict(self, change: str) -> Json:
@@ -392,6 +394,24 @@ class _Comparison:
             return commit
         raise Refusal(f"There is no commit {clip(revision)!r}.")
 
+    def _warn_of_rejected_code(self, best: str) -> None:
+        with self._session.read() as store:
+            progress = Progress(store, Campaign(store, self._goal))
+            rejected = [b.node_id for b in progress.changes if b.status is Status.INVALIDATED]
+            latest = rejected[-_REJECTED_LOOKED_FOR:]
+            bases = store.graph.parents(latest)
+            code = {i: progress.code_commit(i) for i in (best, *latest, *chain(*bases.values()))}
+        for change in latest:
+            before, after = next((code[i] for i in bases.get(change, ())), None), code[change]
+            if before and after and snapshots.holds_edit(self._root, before, after):
+                way_back = (
+                    f" The code of {best!r} is {found[:12]}." if (found := code[best]) else ""
+                )
+                self._observer.warning(
+                    f"The working tree still has the edit of {change!r}, which was rejected, "
+                    f"so the verdict is on both.{way_back}"
+                )
+
     def _warn_of_another_command(self, best: str, source: str | None) -> None:
         if source and source != self._bench.command_line:
             self._observer.warning(f"{best!r} was measured another way: {clip(source)}")
@@ -403,4 +423,4 @@ def _is_edited(before: GitContext, after: GitContext) -> bool:
 
 
 def _named_commits(results: Sequence[Evidence]) -> list[str]:
-    return [r.context.removeprefix(_CODE) for r in results if r.context.startswith(_CODE)]
+    return [result.code_commit for result in results if result.code_commit]

@@ -16,9 +16,11 @@ and add a goal that explains that group. Record what you have seen with observe.
 things to look at, whose predicts says how likely yes is under each cause. Then loop, and record \
 each check's outcome. weigh shows the odds.
 To improve something: add a node for the baseline and a goal whose metric names it, and record its \
-value. After each change, call record_evidence with a statement and the value, and follow the verdict.
+value. After each change, call record_evidence with a statement and the value, and follow \
+the verdict.
 To tune: make a group for each setting, with an answer for each value (testable: false), and a \
-goal with those groups as questions, ranges for numbers, a metric and a budget. Record each run's value.
+goal with those groups as questions, ranges for numbers, a metric and a budget. \
+Record each run's value.
 To find which of several changes broke something: make a group for each change, with an old and a \
 new answer, and no goal. Record the working and the failing set with parent_ids, then repeat \
 suggest_discriminating_experiment until it names the cause. If the failure is flaky, add a goal \

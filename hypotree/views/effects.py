@@ -19,7 +19,7 @@ from hypotree.model.text import clip, count_of
 from hypotree.planning.scope import candidates_of
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json, compact, first_that_fit, without_empty
-from hypotree.views.result_table import metrics_of
+from hypotree.views.result_table import broken_constraints, metrics_of
 from hypotree.views.settings import settings_of
 
 _LEAST_RUNS = 8
@@ -66,10 +66,12 @@ def effects_of(store: Store, goal: Node, metric: str | None = None) -> Json:
     ids = sorted(scores)
     if len(ids) > _MOST_RUNS:
         ids = sorted(np.random.default_rng(0).choice(ids, _MOST_RUNS, replace=False).tolist())
+    broken = broken_constraints(store, goal)
     found = _effects(
         _settings(store, goal, ids),
         tuple(scores[node_id] for node_id in ids),
         own.get(metric),
+        tuple(node_id in broken for node_id in ids),
     )
     counts = without_empty({"runs": len(ids), "failed": failed or None})
     return {"metric": metric} | counts | deepcopy(found)
@@ -81,7 +83,7 @@ def effects_in_brief(store: Store, goal: Node) -> Json:
     found = effects.get("questions", ())
     clear = (
         {key: each[key] for key in ("name", "share", "interval")}
-        | {"best": max(each["answers"], key=lambda answer: answer["chance_best"])}
+        | without_empty({"best": _likeliest_best(each["answers"])})
         for each in found
         if each["clear"]
     )
@@ -93,6 +95,11 @@ def effects_in_brief(store: Store, goal: Node) -> Json:
             "unclear": first_that_fit(unclear, _STATUS_BUDGET // 3),
         }
     )
+
+
+def _likeliest_best(answers: Sequence[Json]) -> Json | None:
+    within = (answer for answer in answers if "breaks" not in answer)
+    return max(within, key=lambda answer: answer["chance_best"], default=None)
 
 
 def _settings(store: Store, goal: Node, node_ids: Sequence[str]) -> tuple[_Setting, ...]:
@@ -111,7 +118,10 @@ def _settings(store: Store, goal: Node, node_ids: Sequence[str]) -> tuple[_Setti
 # A goal's status is asked for more often than its results change.
 @lru_cache(maxsize=16)
 def _effects(
-    settings: Sequence[_Setting], scores: Sequence[float], direction: Direction | None
+    settings: Sequence[_Setting],
+    scores: Sequence[float],
+    direction: Direction | None,
+    breaks: Sequence[bool],
 ) -> Json:
     runs = count_of(len(scores), "configuration")
     if len(scores) < (least := max(_LEAST_RUNS, _RUNS_A_SETTING * len(settings))):
@@ -121,7 +131,7 @@ def _effects(
         return {"note": f"Nothing has mattered yet: all {runs} scored the same."}
     factors = {s.name: found for s in settings if (found := _factor(s))}
     is_log = bool(values.min() > 0 and values.max() > _LONG_TAIL * np.quantile(values, 0.75))
-    questions = _estimates(factors, values, direction, is_log=is_log) if factors else []
+    questions = _estimates(factors, values, direction, breaks, is_log=is_log) if factors else []
     questions += ({"name": s.name, "clear": False} for s in settings if s.name not in factors)
     note = f"Too few runs to tell: in {runs}, no effect stands out from chance."
     return without_empty(
@@ -154,20 +164,15 @@ def _factor(setting: _Setting) -> _Levels | None:
 
 
 def _along_a_range(setting: _Setting, numbers: dict[str, float]) -> _Levels:
-    """Evenly spaced points from the least value tried to the greatest."""
+    """The tried values nearest to evenly spaced points. A gap in the runs gets no estimate."""
     scale = np.log if setting.is_log else np.asarray
-    low, high = min(numbers.values()), max(numbers.values())
-    spaced = (np.geomspace if setting.is_log else np.linspace)(low, high, _POINTS_OF_A_RANGE)
-    is_whole = all(number.is_integer() for number in numbers.values())
-    sizes = spaced if setting.is_log else [high - low] * len(spaced)
-    rounded = (
-        round(point) if is_whole else round(point, 2 - int(np.floor(np.log10(size))))
-        for point, size in zip(spaced.tolist(), sizes, strict=True)
-    )
-    if len(points := sorted(set(rounded))) < 2:
-        points = [low, high]
+    tried = sorted(numbers, key=numbers.__getitem__)
+    along = scale([numbers[text] for text in tried])
+    spaced = np.linspace(along[0], along[-1], _POINTS_OF_A_RANGE)
+    nearest = np.unique(np.abs(along - spaced[:, None]).argmin(axis=1))
+    points, low = [json.loads(tried[index]) for index in nearest], numbers[tried[0]]
     places = scale([low if text is None else numbers[text] for text in setting.values])
-    knots = scale(np.array(points, float))
+    knots = along[nearest]
     shares = np.column_stack([np.interp(places, knots, each) for each in np.eye(len(points))])
     shares[[text is None for text in setting.values]] = 0
     return _Levels(points, Factor(shares, is_ordered=True))
@@ -181,7 +186,12 @@ def _number(value: Any) -> float:
 
 
 def _estimates(
-    factors: dict[str, _Levels], values: Floats, direction: Direction | None, *, is_log: bool
+    factors: dict[str, _Levels],
+    values: Floats,
+    direction: Direction | None,
+    breaks: Sequence[bool],
+    *,
+    is_log: bool,
 ) -> list[Json]:
     with _threads.limit(limits=1):
         draws = draw_effects(
@@ -199,16 +209,22 @@ def _estimates(
         }
         if is_clear:
             means = np.exp(draws.levels[index]) if is_log else draws.levels[index]
-            entry["answers"] = _answers(levels.values, means, direction)
+            is_out = (np.logical_not(breaks) @ levels.factor.shares == 0).tolist()
+            entry["answers"] = _answers(levels.values, means, direction, is_out)
         found.append(entry)
     return sorted(found, key=lambda entry: -entry["share"])
 
 
-def _answers(values: Sequence[Any], means: Floats, direction: Direction | None) -> list[Json]:
+def _answers(
+    values: Sequence[Any], means: Floats, direction: Direction | None, is_out: list[bool]
+) -> list[Json]:
+    """A value is out if each of its runs broke a constraint. It is then never called the best."""
     low, middle, high = np.quantile(means, [_INTERVAL[0], 0.5, _INTERVAL[1]], axis=0)
-    is_top = means == (np.min if direction is Direction.MIN else np.max)(means, 1, keepdims=True)
+    merits = np.where(is_out, -np.inf, -means if direction is Direction.MIN else means)
+    is_top = merits == merits.max(axis=1, keepdims=True)
     # An estimate is never given as a certainty.
     chances = np.minimum((is_top / is_top.sum(axis=1, keepdims=True)).mean(axis=0), 0.99)
+    chances[is_out] = 0
     digits = 1 - int(np.floor(np.log10((high - low).min() or 1)))
     return [
         {
@@ -217,5 +233,6 @@ def _answers(values: Sequence[Any], means: Floats, direction: Direction | None) 
             "interval": [round(float(low[i]), digits), round(float(high[i]), digits)],
         }
         | ({"chance_best": round(float(chances[i]), 2)} if direction else {})
+        | without_empty({"breaks": is_out[i]})
         for i, value in enumerate(values)
     ]

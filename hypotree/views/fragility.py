@@ -55,6 +55,9 @@ def weakness_view(store: Store, weakness: Weakness) -> Json:
 
 def _weakness(belief: Belief, demanded: int) -> Weakness | None:
     name = repr(belief.node_id)
+    if belief.reason in ("kept", "baseline"):
+        link, again = "it has one result", f"measure {name} again"
+        return Weakness(0.4, belief, link, again) if belief.readings == 1 else None
     if belief.verdict is not Verdict.PASSED:
         link = "no pass of its own stands behind it"
         link += ", only a check's forecasts" if belief.reason == "only_source" else ""

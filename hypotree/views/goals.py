@@ -7,7 +7,7 @@ from hypotree.commands.leasing import leased_ids
 from hypotree.engine.weighing import question_named, weigh
 from hypotree.evidence.best import only_ranks
 from hypotree.model.beliefs import Belief, shown_status
-from hypotree.model.nodes import Node, Status
+from hypotree.model.nodes import Constraint, Node, Status
 from hypotree.model.text import clip
 from hypotree.planning.diagnosing import GoalDiagnosis
 from hypotree.planning.measurements import best_parent, front_of
@@ -83,6 +83,7 @@ def _goal(
             "searching" if node.is_search or node.weighed_questions or node.baseline else waiting
         )
         blocked_reason = "unreachable" if unreachable else waiting
+    limits = map(_limit_in_words, node.constraints)
     return {
         "node_id": node.id,
         "statement": clip(node.statement),
@@ -94,7 +95,19 @@ def _goal(
         "parents_verified": sum(inputs.values()) - sum(pending.values()),
         "pending_parent_ids": first_that_fit(pending_ids, _ID_LIST_BUDGET),
         "blocked_reason": blocked_reason,
+        **without_empty({"constraints": first_that_fit(limits, _ID_LIST_BUDGET)}),
     } | _found(store, node, answer_ids)
+
+
+def _limit_in_words(limit: Constraint) -> str:
+    ratio = " times the baseline's"
+    bounds = (">=", limit.min, ""), ("<=", limit.max, "")
+    ratios = (">=", limit.min_ratio, ratio), ("<=", limit.max_ratio, ratio)
+    return " and ".join(
+        f"{limit.name} {sign} {bound:.15g}{unit}"
+        for sign, bound, unit in (*bounds, *ratios)
+        if bound is not None
+    )
 
 
 def _found(store: Store, goal: Node, answer_ids: Collection[str] | None) -> Json:

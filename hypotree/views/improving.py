@@ -30,6 +30,12 @@ def changes_waiting_on(store: Store, node_id: str) -> list[str]:
     return [b.node_id for b in store.beliefs.of(ids).values() if verdict_of(b) == MEASURE_AGAIN]
 
 
+def improved_goal(store: Store, node_id: str | None) -> Node | None:
+    """The goal whose baseline or change this is."""
+    node = store.graph.find(node_id or "")
+    return next((each.goal for each in campaigns(store) if node and each.has(node)), None)
+
+
 def verdict_view(store: Store, change_id: str) -> Json | None:
     """The short reply to a measurement, or None if the node is no change."""
     change = store.graph.node(change_id)
@@ -79,7 +85,8 @@ def change_views(store: Store, progress: Progress, ids: list[str]) -> Iterator[J
     for node_id in ids:
         belief, results = progress.beliefs[node_id], progress.results(node_id)
         first = results[0].evidence if results else None
-        is_rejected = belief.status in DEAD
+        saved, is_rejected = progress.code_commit(node_id), belief.status in DEAD
+        commit = saved or (first and first.git_commit)
         yield without_empty(
             {
                 "node_id": node_id,
@@ -88,8 +95,8 @@ def change_views(store: Store, progress: Progress, ids: list[str]) -> Iterator[J
                 "value": _rounded(progress.value(node_id)),
                 "gain": None if is_rejected else _rounded(progress.gain(node_id)),
                 "why": is_rejected and _why(store, progress, belief),
-                "commit": first and first.git_commit and first.git_commit[:12],
-                "uncommitted": bool(first and first.git_changes),
+                "commit": commit and commit[:12],
+                "uncommitted": bool(not saved and first and first.git_changes),
             }
         )
 

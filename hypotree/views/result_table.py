@@ -53,7 +53,7 @@ def result_table(store: Store, goal_id: str | None) -> ResultTable:
     settings = settings_of(store, [each.node.id for each in found])
     standing = search_standing(store, goal.id, None) if goal else {}
     best = {each["node_id"] for each in standing.get("front") or [standing.get("best")] if each}
-    broken = _broken_constraints(store, goal) if goal else {}
+    broken = broken_constraints(store, goal) if goal else {}
     parts = [
         (
             _standing(each.node, beliefs[each.node.id], each.standing, best)
@@ -76,7 +76,7 @@ def _compared(store: Store, goal: Node | None) -> list[str]:
     return sorted(scope_of(store, goal.id).ids or ())
 
 
-def _broken_constraints(store: Store, goal: Node) -> dict[object, dict[str, None]]:
+def broken_constraints(store: Store, goal: Node) -> dict[object, dict[str, None]]:
     broken: dict[object, dict[str, None]] = {}
     for _, (node_id, goal_id, name, *_) in store.beliefs.findings("breaks"):
         if goal_id == goal.id:

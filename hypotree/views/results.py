@@ -7,6 +7,7 @@ from statistics import fmean
 from hypotree.commands.lab import caveats
 from hypotree.evidence.samples import unseen_failure_rate
 from hypotree.model.beliefs import Belief
+from hypotree.model.callers import UNKNOWN_CHANGES
 from hypotree.model.checks import SEEN
 from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence
 from hypotree.model.lab import Attestation, Protocol, Provenance, Registration
@@ -96,9 +97,17 @@ def evidence_line(logged: LoggedEvidence) -> str:
     else:
         outcome = measurement(evidence)
     remarks = (evidence.source_ref, evidence.message, evidence.notes)
-    commit = evidence.git_commit and f"commit {evidence.git_commit[:7]}"
-    details = filter(None, (outcome, commit, *(clip(text, 120) for text in remarks if text)))
-    return f"result #{evidence.id}: {', '.join(details)}"
+    details = (outcome, _code(evidence), *(clip(text, 120) for text in remarks if text))
+    return f"result #{evidence.id}: {', '.join(filter(None, details))}"
+
+
+def _code(evidence: Evidence) -> str:
+    if not (commit := evidence.code_commit or evidence.git_commit):
+        return ""
+    if evidence.code_commit or not evidence.git_changes:
+        return f"commit {commit[:7]}"
+    is_unknown = evidence.git_changes.startswith(UNKNOWN_CHANGES)
+    return f"commit {commit[:7]}{', perhaps' * is_unknown} with uncommitted edits"
 
 
 def measurement(evidence: Evidence) -> str:

@@ -236,7 +236,8 @@ def describe_confidence(confidence: float) -> str:
     """What the confidence in a search's best says. Only at 1 is it observed, and no estimate."""
     if confidence == 1:
         return "no combination of the listed answers measured better"
-    return f"about {confidence:.0%} sure that none is much better, among the listed answers"
+    sure = f"about {percent(confidence)}" if 0.01 <= confidence <= 0.99 else percent(confidence)
+    return f"{sure} sure that none is much better, among the listed answers"
 
 
 def describe_lead(lead: Explanation) -> str:

@@ -104,3 +104,24 @@ def test_nothing_is_left_after_a_stop(cli, repo, tmp_path, stop):
         assert b"Traceback" not in process.communicate()[1]
     assert process.returncode in (130, -signal.SIGKILL)
     eventually(lambda: not Path(place.read_text().strip()).exists() and state(repo) == before)
+
+
+def test_code_that_was_rejected_is_noticed_and_each_commit_holds_what_was_measured(cli, repo):
+    script = "cat out; cat cache || true"
+    first = attempt(cli, "ms: 90", "--min", "ms", "--exact", script=script)["commit"]
+    Path("cache").write_text("ms: 50\n")
+    attempt(cli, "ms: 90", script=script)
+    cli("record", "c2", "fail")
+    assert f"commit {first[:7]}" in cli("why", "c1")
+    assert "no pass of its own" not in cli("brief")
+
+    def warnings(out):
+        Path("out").write_text(out)
+        return " ".join(cli.run("try", "Edit", "--", "sh", "-c", script).stderr.split())
+
+    assert (
+        f"'c2', which was rejected, so the verdict is on both. The code of 'c1' is {first[:12]}"
+        in (warnings("ms: 80\n"))
+    )
+    Path("cache").unlink()
+    assert "rejected" not in warnings("ms: 10\n")

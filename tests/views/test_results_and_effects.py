@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from itertools import product
 from random import Random
 
@@ -13,11 +14,11 @@ LOSS = {"name": "loss", "direction": "min"}
 GRID = {"lr": ("1", "2", "4"), "opt": ("sgd", "adam"), "seed": ("a", "b", "c")}
 
 
-def search(lab, measure, count=18):
+def search(lab, measure, count=18, **fields):
     nodes = {}
     for question, texts in GRID.items():
         nodes |= answers(question, *(f"{question}={text}" for text in texts), testable=False)
-    lab.create(**nodes, G=goal(questions=list(GRID), metric=LOSS))
+    lab.create(**nodes, G=goal(questions=list(GRID), metric=LOSS, **fields))
     results = [
         {"parent_ids": [f"{q}={text}" for q, text in zip(GRID, texts, strict=True)]}
         | measure(*texts)
@@ -119,3 +120,39 @@ def test_a_result_names_the_constraint_that_it_breaks(lab):
         ("a", "kb", 9),
         ("b", None, 3),
     ]
+
+
+def test_a_value_that_always_broke_a_constraint_is_not_called_the_best(lab):
+    def measure(lr, opt, seed):
+        return {"value": int(lr) + ord(seed) / 100, "metrics": {"kb": 9 if lr == "1" else 1}}
+
+    effects = search(lab, measure, constraints="kb <= 5")
+    assert effects["questions"][0]["best"]["answer"] == "2"
+    briefing = lab.call("resume")["markdown"]
+    assert "each run broke a constraint" in briefing
+    assert lab.call("get_goal_status")["goals"][0]["constraints"] == ["kb <= 5"]
+    assert "Within: kb" in briefing
+
+
+def test_a_range_is_estimated_only_where_it_was_tried(cli):
+    cli.load(
+        "questions: {x: {min: 0, max: 99}}\ngoal: {statement: G, metric: {name: y, direction: min}}"
+    )
+    tried = [*range(6), *range(94, 100)]
+    results = [{"config": {"x": x}, "value": x + x % 3} for x in tried]
+    cli("call", "record_evidence", json.dumps({"results": results}))
+    [effect] = cli.json("effects")["questions"]
+    assert {0, 99} <= {each["answer"] for each in effect["answers"]} <= {*tried}
+
+
+def test_the_briefing_counts_what_it_leaves_out_of_a_front(lab):
+    ids, both = [f"a{n}" for n in range(10)], [LOSS, LOSS | {"name": "kb"}]
+    lab.create(**answers("q", *ids), G=goal(questions=["q"], objectives=both))
+    lab.record(**{i: {"metrics": {"loss": n, "kb": -n}} for n, i in enumerate(ids)})
+    assert "2 more on the front" in lab.call("resume")["markdown"]
+
+
+def test_next_asks_for_the_value_of_a_baseline(cli):
+    cli("add", "base")
+    cli("add", "G", "--baseline", "base", "--min", "ms")
+    assert "--value NUMBER base" in cli("next")

@@ -116,9 +116,10 @@ def _show_effect(question: Json, metric: str) -> None:
 def _answer(answer: Json, metric: str) -> tuple[Part, ...]:
     low, high = map(number, answer["interval"])
     chance = answer.get("chance_best", 0)
+    remark = f"{percent(chance)} likely to be best" if chance >= 0.05 else ""
     return (
         as_text(answer["answer"]),
         f"{metric} {number(answer['mean'])}",
         (f"({low} to {high})", "dim"),
-        f"{percent(chance)} likely to be best" if chance >= 0.05 else "",
+        "each run broke a constraint" if "breaks" in answer else remark,
     )

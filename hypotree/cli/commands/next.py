@@ -16,6 +16,7 @@ from hypotree.planning.steps import Done, DoneKind, DoneReason
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, NextStep, TakeNextStep
 from hypotree.views.bounds import Json
 from hypotree.views.goals import searched_goal
+from hypotree.views.improving import improved_goal
 from hypotree.views.steps import commands_for, describe_target, ending_for_people
 
 
@@ -91,6 +92,7 @@ def _show_experiments(client: Client, taken: NextStep) -> None:
             show_hint(f"Then record its outcome, one of {quoted(outcomes, limit=20)}", command)
             continue
         goal = client.view(searched_goal, step.get("assignment", {}), step.get("config", {}))
+        goal = goal or client.view(improved_goal, step["node_id"])
         names = [name for name in missing[index] if name != "success"]
         if not names and goal and (goal.objectives or goal.constraints):
             names = [*(m.name for m in goal.metrics), *(c.name for c in goal.constraints)]

@@ -65,11 +65,15 @@ def _show_goals(progress: Json) -> None:
     for goal in progress["goals"]:
         statement = unless_repeated(goal["statement"], goal["node_id"])
         show(statement, lead=text("  ", marked(goal["node_id"], goal["status"]), "  "))
+        for limit in goal.get("constraints", ()):
+            show(f"Within: {limit}", lead="    ")
         for entry in goal.get("front", ()):
             values = ", ".join(
                 f"{name} {number(value)}" for name, value in entry["metrics"].items()
             )
             show(f"On the front: {entry['node_id']} ({values})", lead="    ")
+        if more := goal.get("more_on_front"):
+            show(f"{more} more on the front", lead="    ")
         if "baseline" in goal:
             best = improvement_in_words(goal["best"]) if "best" in goal else "none yet"
             tried = count_of(goal["changes_tried"], "change")

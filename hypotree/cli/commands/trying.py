@@ -98,6 +98,8 @@ def try_working_tree(
             percent = best.get("gain_percent")
             gain = f", {percent:g}% better than the baseline" if percent else ""
             show(f"Best: {best['node_id']} at {number(best['value'])}{gain}")
+        if not is_kept and (commit := found.get("best_commit")):
+            show(f"Undo the change. The code of the best is commit {commit[:12]}.")
         if found.get("budget_left") == 0 or found.get("out_of_patience"):
             note("The goal's budget or patience is used up.")
     raise Exit(0 if is_kept else ExitCode.FINISHED)

@@ -100,7 +100,11 @@ def _state(goal: Json) -> str:
 def _goal(goal: Json) -> str:
     details = _search(goal) if "questions" in goal or "ranges" in goal else []
     details += _improvement(goal) if "baseline" in goal else ()
-    details += map(_on_front, goal.get("front", ())[:_MOST_OF_A_KIND])
+    details += (f"Within: {sentence(limit)}" for limit in goal.get("constraints", ()))
+    front = goal.get("front", ())
+    details += map(_on_front, front[:_MOST_OF_A_KIND])
+    if more := len(front[_MOST_OF_A_KIND:]) + goal.get("more_on_front", 0):
+        details.append(f"{more} more on the front")
     if found := goal.get("explanation"):
         leader = names(found["node_ids"]) or "none of those listed"
         details.append(

@@ -109,7 +109,9 @@ def _searched_question(store: Store, title: str, tries: Counter[str], effects: J
 def _searched_range(title: str, learnt: tuple[Counter[str], Json] | None) -> str:
     effects = learnt[1] if learnt else {}
     points = _effect_of(title, effects).get("answers", ())
-    likeliest = sorted(points, key=lambda each: -each["chance_best"])[:1]
+    likeliest = sorted(
+        (each for each in points if "breaks" not in each), key=lambda each: -each["chance_best"]
+    )[:1]
     lines = (
         f"Likeliest best near {number(p['answer'])} ({_estimate(p, effects)})" for p in likeliest
     )
@@ -122,7 +124,8 @@ def _effect_of(title: str, effects: Json) -> Json:
 
 def _estimate(answer: Json, effects: Json) -> str:
     low, high = map(number, answer["interval"])
-    return f"{name(effects['metric'])} about {number(answer['mean'])}, from {low} to {high}"
+    out = "; each run broke a constraint" if "breaks" in answer else ""
+    return f"{name(effects['metric'])} about {number(answer['mean'])}, from {low} to {high}{out}"
 
 
 def _with_weight(title: str, effects: Json) -> str:
