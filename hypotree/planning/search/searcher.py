@@ -12,9 +12,10 @@ from hypotree.evidence.odds import as_beta
 from hypotree.model.nodes import Node
 from hypotree.planning import obstacles
 from hypotree.planning.search import optimiser
+from hypotree.planning.search.candidates import Candidate
 from hypotree.planning.search.right_answers import Alone, Choice, Together, choose
 from hypotree.planning.search.space import Space
-from hypotree.planning.search.state import Candidate, SearchState
+from hypotree.planning.search.state import SearchState
 from hypotree.planning.steps import (
     BestSoFar,
     BestTrial,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import starmap
 from statistics import fmean, variance
@@ -20,6 +20,7 @@ from hypotree.planning.obstacles import is_doubted_pass
 from hypotree.planning.scope import candidates_of
 from hypotree.planning.search import repeats
 from hypotree.planning.search.axes import Axis
+from hypotree.planning.search.candidates import Candidate, bounds_of, read_candidate
 from hypotree.planning.search.space import (
     NO_VALUE,
     Condition,
@@ -33,37 +34,6 @@ from hypotree.planning.search.space import (
 )
 from hypotree.planning.steps import Coverage, Target
 from hypotree.store.store import Store
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A combination that exists as a node."""
-
-    belief: Belief
-    row: Row
-    scores: tuple[float, ...]
-    """Higher is better. Empty when it has no result, or failed outright."""
-    seconds: tuple[float, ...]
-    batch_means: tuple[float, ...]
-    """The mean score of each result."""
-    lacks_metric: bool
-    """Whether it has results, but is yet to be measured for this goal."""
-    others: tuple[float, ...] = ()
-    """The mean score on each further objective, or NaN."""
-    bounded: tuple[float, ...] = ()
-    """What it measured for each limit, as a score, or NaN."""
-    qualifies: bool = True
-    """Whether it is shown to meet the constraints."""
-    missing: tuple[str, ...] = ()
-    """What it must still measure for a constraint or an objective, and has not been asked for."""
-
-    @property
-    def batches(self) -> int:
-        return len(self.batch_means)
-
-    @property
-    def is_tried(self) -> bool:
-        return self.belief.verdict is not None and not self.lacks_metric
 
 
 class SearchState:
@@ -185,7 +155,7 @@ class SearchState:
     def unfinished(self) -> list[Candidate]:
         """Trials that wait for a result, and results that would lead but for a missing metric."""
         record = max(map(fmean, self.contenders.values()), default=-math.inf)
-        return [
+        found = [
             c
             for c in self.allowed
             if c.belief.node_id not in self._leased
@@ -196,6 +166,7 @@ class SearchState:
                 or (c.missing and (not c.scores or fmean(c.scores) > record))
             )
         ]
+        return sorted(found, key=lambda c: -fmean(c.scores or [math.inf]))
 
     @cached_property
     def contenders(self) -> dict[str, tuple[float, ...]]:
@@ -289,7 +260,8 @@ class SearchState:
         if self.goal.metrics:
             target = None if not metric or metric.target is None else metric.as_score(metric.target)
         scores = [candidate.scores for candidate in self.measured]
-        bounded = _columns([c.bounded for c in self.measured], len(self._bounds))
+        bounds = bounds_of(self.goal)
+        bounded = _columns([c.bounded for c in self.measured], len(bounds))
         return Scores(
             rows=self.space.rows([candidate.row for candidate in self.measured]),
             scores=np.array([fmean(each) if each else np.nan for each in scores]),
@@ -300,7 +272,7 @@ class SearchState:
             batches=np.array([candidate.batches for candidate in self.measured], dtype=np.intp),
             batch_noise=samples.pooled_noise(each.batch_means for each in self.measured),
             others=_columns([c.others for c in self.measured], len(self.goal.objectives[1:])),
-            bounded=tuple(zip(bounded, (least for *_, least in self._bounds), strict=True)),
+            bounded=tuple(zip(bounded, (least for *_, least in bounds), strict=True)),
         )
 
     @cached_property
@@ -344,14 +316,6 @@ class SearchState:
         question = held[0][0] if held else 0
         answers = tuple(a for q, a in held if q == question)
         return Condition(self.goal.settings.index(setting), question, answers)
-
-    @cached_property
-    def _bounds(self) -> list[tuple[str, int, float]]:
-        """Each limit: its metric, the sign that makes a score of that, and the least score."""
-        sides = (
-            (c.name, s, n) for c in self.goal.constraints for s, n in ((1, c.min), (-1, c.max))
-        )
-        return [(name, sign, sign * limit) for name, sign, limit in sides if limit is not None]
 
     @cached_property
     def living_space(self) -> Space:
@@ -431,47 +395,12 @@ class SearchState:
         return grid
 
     def _read_candidate(self, belief: Belief) -> Candidate:
-        node_id = belief.node_id
-        goal, inputs = self.goal, self._inputs[node_id]
-        edges, standing = inputs.edges, inputs.standing
-        members = [e.src for e in edges if e.dst == node_id and e.type is EdgeType.DEPENDENCY]
-        results = [reading.newest.evidence for reading in standing.live]
-        batches, *others = (best.standing_batches(each, standing) for each in self._singly)
-        # A result that was meant for this goal counts as a try, so that none is asked for for ever.
-        is_elsewhere = bool(results) and best.is_for_another_metric(goal, results[-1])
-        has_failed = belief.verdict is Verdict.FAILED or any(r.success == 0 for r in results)
-        amounts = {c.name: best.constraint_value(goal, c.name, results) for c in goal.constraints}
-        bounded = tuple(
-            math.nan if (amount := amounts[name]) is None else sign * amount
-            for name, sign, _ in self._bounds
-        )
-        breaks = any(s < least for s, (*_, least) in zip(bounded, self._bounds, strict=True))
-        missing = [
-            m.name
-            for m, found in zip(goal.objectives, (batches, *others), strict=False)
-            if not found
+        node_id, inputs = belief.node_id, self._inputs[belief.node_id]
+        members = [
+            e.src for e in inputs.edges if e.dst == node_id and e.type is EdgeType.DEPENDENCY
         ]
-        missing += [name for name, amount in amounts.items() if amount is None]
-        is_worth_asking = len(results) == 1 and not (is_elsewhere or has_failed or breaks)
-        return Candidate(
-            belief,
-            row=self._row([node_id], {}) or self._row(members, inputs.node.param_config or {}),
-            scores=tuple(score for batch in batches for score in batch),
-            seconds=tuple(filter(None, (result.duration_s for result in results))),
-            batch_means=tuple(map(fmean, batches)),
-            lacks_metric=is_elsewhere and not batches and not has_failed,
-            others=tuple(fmean(map(fmean, found)) if found else math.nan for found in others),
-            bounded=bounded,
-            qualifies=not (batches and goal.constraints)
-            or bool(best.standing_scores(self._singly[0], standing)),
-            missing=tuple(dict.fromkeys(missing)) if is_worth_asking else (),
-        )
-
-    @cached_property
-    def _singly(self) -> list[Node]:
-        """The goal once for each objective, as if that were its metric."""
-        goal = self.goal
-        return [replace(goal, metric=each, objectives=()) for each in goal.objectives] or [goal]
+        row = self._row([node_id], {}) or self._row(members, inputs.node.param_config or {})
+        return read_candidate(self.goal, belief, inputs.standing, row)
 
     def _numbers(self) -> Floats:
         numbers = {}
