@@ -14,7 +14,7 @@
 met(Goal) :-
     goal(Goal), likeliest(Goal, Explanation, Chance, Billionths), asks_for(Goal, Confidence, Needed),
     Billionths >= Needed, results_weighed(Goal, Count), Count >= 1, not contradictory(Goal),
-    not failures_alone(Goal, _), delivers(Premise, Goal) : depends(Goal, Premise).
+    not about_flakiness(Goal), delivers(Premise, Goal) : depends(Goal, Premise).
 
 % --- A goal with a good and a bad configuration is met by a cause of the difference
 
@@ -22,6 +22,9 @@ met(Goal) :-
 #defined failures_alone/2.
 %= shown(Goal, Cause): between the two configurations of {Goal}, a run failed with {Cause}, and worked with any one of those undone
 #defined shown/2.
+
+%= about_flakiness(Goal): {Goal} is about a flaky failure
+#defined about_flakiness/1.
 
 % Where two causes share a member, the odds favour that member alone. But it never fails alone.
 %! met_by_likely_cause: {Cause} is {Chance} likely to cause the flaky failure, and was seen to fail alone; {Goal} asks for {Confidence}

@@ -153,6 +153,7 @@ def _of_lead(lead: Lead, goal: Node, me: str) -> Iterator[str]:
         names = quote(" + ".join(lead.node_ids))
         yield f"likeliest({me},{names},{_chance_terms(lead.chance)})"
     if lead.failures_alone is not None:
+        yield f"about_flakiness({me})"
         yield f"failures_alone({me},{lead.failures_alone})"
     yield from (f"shown({me},{quote(' + '.join(cause))})" for cause in lead.shown)
     if lead.is_contradictory:

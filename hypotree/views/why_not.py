@@ -38,6 +38,7 @@ _CIRCUMSTANCES = frozenset(
     {"node", "goal", "has_target", "tag", "param", "depends", "alternative", "refines", "answer"}
     | {"open", "composed", "own_claim", "untestable", "override", "contested", "sampling"}
     | {"clue", "excludes", "forbids", "allows", "forbids_otherwise", "outcome", "likeliest"}
+    | {"baseline", "change", "takes_turns"}
 )
 # Distances, in changes that would be needed.
 _ONE_CHANGE = 1

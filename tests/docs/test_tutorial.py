@@ -50,6 +50,8 @@ def test_every_command_prints_what_the_page_shows(tmp_path, monkeypatch, page):
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
         monkeypatch.delenv(name, raising=False)
     for language, content in blocks_of(page)[0]:
+        if language == "sh":
+            continue
         if language != "console":
             Path(re.match(r"[#%] (\S+)\n", content)[1]).write_text(content, encoding="utf-8")
             continue

@@ -136,8 +136,9 @@ def models_of(facts):
         return [model.symbols(shown=True) for model in models]
 
 
-def test_any_facts_have_one_model_with_one_status_a_node():
-    for seed in range(300):
+@pytest.mark.parametrize("seeds", [range(50), pytest.param(range(50, 300), marks=pytest.mark.slow)])
+def test_any_facts_have_one_model_with_one_status_a_node(seeds):
+    for seed in seeds:
         facts = random_facts(random.Random(seed))
         models = models_of(facts)
         assert len(models) == 1, facts

@@ -63,7 +63,8 @@ def test_a_read_does_not_wait_for_a_writer_or_see_its_work(saved, open_lab):
 
 def test_a_later_release_migrates_a_store_once(saved, open_lab, monkeypatch):
     monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, ("CREATE TABLE added (x)",)))
-    assert "needs an upgrade" in errors(open_lab(read_only=True))[0]
+    assert open_lab(read_only=True).statuses() == {"a": "VERIFIED"}
+    assert not sql(saved, "SELECT * FROM sqlite_master WHERE name = 'added'")
     assert open_lab().statuses() == open_lab().statuses() == {"a": "VERIFIED"}
     assert sql(saved, "SELECT * FROM added") == []
 
