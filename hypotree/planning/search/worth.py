@@ -26,8 +26,8 @@ _TINY = 1e-9
 _COLUMNS = 32
 _BELOW_FRONT = 0.5
 _ABOVE_FRONT = 1.0
-# Results gather along the front, which leaves the models too sure of what lies away from it.
-_DOUBT = 1.7
+# Results gather at a front, or at the best of a range. That leaves a model too sure of the rest.
+_DOUBT = 1.5
 
 _LEADS = np.linspace(-30, 30, 1201)
 _CHANCES = np.array([math.erfc(-lead / math.sqrt(2)) / 2 for lead in _LEADS])
@@ -136,7 +136,9 @@ class Worth:
             return _log_sum(log_expected_excess(0.0, *first.predict(rows)))
         if not others:
             record = first.denoised[:, self.counts].max(axis=1, keepdims=True)
-            return _log_sum(log_expected_excess(record, *first.predict(rows)))
+            means, deviations = first.predict(rows)
+            doubt = _DOUBT if first.space.axes else 1.0
+            return _log_sum(log_expected_excess(record, means, doubt * deviations))
         front = self._levels[self._on_front]
         floor, top = front.min(axis=0) - _BELOW_FRONT, front.max(axis=0) + _ABOVE_FRONT
         feet = floor[1:] + self.columns * (top - floor)[1:]
