@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import lru_cache
+from itertools import compress
 from math import ceil, floor
 from typing import Any, NamedTuple
 
@@ -164,15 +165,20 @@ def _factor(setting: _Setting) -> _Levels | None:
 
 
 def _along_a_range(setting: _Setting, numbers: dict[str, float]) -> _Levels:
-    """The tried values nearest to evenly spaced points. A gap in the runs gets no estimate."""
+    """Evenly spaced points from the least value tried to the greatest."""
     scale = np.log if setting.is_log else np.asarray
-    tried = sorted(numbers, key=numbers.__getitem__)
-    along = scale([numbers[text] for text in tried])
-    spaced = np.linspace(along[0], along[-1], _POINTS_OF_A_RANGE)
-    nearest = np.unique(np.abs(along - spaced[:, None]).argmin(axis=1))
-    points, low = [json.loads(tried[index]) for index in nearest], numbers[tried[0]]
+    low, high = min(numbers.values()), max(numbers.values())
+    spaced = (np.geomspace if setting.is_log else np.linspace)(low, high, _POINTS_OF_A_RANGE)
+    is_whole = all(number.is_integer() for number in numbers.values())
+    sizes = spaced if setting.is_log else [high - low] * len(spaced)
+    rounded = (
+        round(point) if is_whole else round(point, 2 - int(np.floor(np.log10(size))))
+        for point, size in zip(spaced.tolist(), sizes, strict=True)
+    )
+    if len(points := sorted(set(rounded))) < 2:
+        points = [low, high]
     places = scale([low if text is None else numbers[text] for text in setting.values])
-    knots = along[nearest]
+    knots = scale(np.array(points, float))
     shares = np.column_stack([np.interp(places, knots, each) for each in np.eye(len(points))])
     shares[[text is None for text in setting.values]] = 0
     return _Levels(points, Factor(shares, is_ordered=True))
@@ -209,8 +215,12 @@ def _estimates(
         }
         if is_clear:
             means = np.exp(draws.levels[index]) if is_log else draws.levels[index]
-            is_out = (np.logical_not(breaks) @ levels.factor.shares == 0).tolist()
-            entry["answers"] = _answers(levels.values, means, direction, is_out)
+            is_near = levels.factor.shares >= 0.5
+            is_tried = is_near.any(axis=0)
+            is_out = is_tried & ~is_near[np.logical_not(breaks)].any(axis=0)
+            answers = _answers(levels.values, means, direction, is_out.tolist())
+            # In a gap between the runs, an estimate would be the model's guess alone.
+            entry["answers"] = [*compress(answers, is_tried)]
         found.append(entry)
     return sorted(found, key=lambda entry: -entry["share"])
 

@@ -142,7 +142,7 @@ def test_a_range_is_estimated_only_where_it_was_tried(cli):
     results = [{"config": {"x": x}, "value": x + x % 3} for x in tried]
     cli("call", "record_evidence", json.dumps({"results": results}))
     [effect] = cli.json("effects")["questions"]
-    assert {0, 99} <= {each["answer"] for each in effect["answers"]} <= {*tried}
+    assert [each["answer"] for each in effect["answers"]] == [0, 99]
 
 
 def test_the_briefing_counts_what_it_leaves_out_of_a_front(lab):
