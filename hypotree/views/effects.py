@@ -216,8 +216,8 @@ def _estimates(
         if is_clear:
             means = np.exp(draws.levels[index]) if is_log else draws.levels[index]
             is_near = levels.factor.shares >= 0.5
-            is_tried = is_near.any(axis=0)
-            is_out = is_tried & ~is_near[np.logical_not(breaks)].any(axis=0)
+            is_tried = is_near.sum(axis=0) > 0
+            is_out = is_tried & (is_near[np.logical_not(breaks)].sum(axis=0) == 0)
             answers = _answers(levels.values, means, direction, is_out.tolist())
             # In a gap between the runs, an estimate would be the model's guess alone.
             entry["answers"] = [*compress(answers, is_tried)]
