@@ -37,7 +37,7 @@ def question_to_weigh(store: Store, name: str | None) -> Question:
         if len(likely) != 1:
             choice = f"Give question: one of {quoted(likely)}." if likely else ""
             raise Refusal(
-                choice or "No node has an exclusion_group yet, so nothing can be weighed."
+                choice or "There is no question to weigh: no node has an exclusion_group yet."
             )
         [name] = likely
     if question := question_named(store, name):

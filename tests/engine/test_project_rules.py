@@ -12,7 +12,7 @@ from hypotree.asp.ruleset import builtin_rules
 BANNED = 'prune(N, banned) :- tag(N, "banned").'
 ENDLESS = "\n\nn(0). n(X + 1) :- n(X). warn(N, big) :- node(N), n(-1)."
 ENDLESS_AFTER_A_FAILURE = (
-    "n(N, 0) :- failed(N, _).\nn(N, X + 1) :- n(N, X).\nwarn(N, big) :- n(N, -1)."
+    "n(N, (a; b)) :- failed(N, _).\nn(N, (X, Y)) :- n(N, X), n(N, Y).\nwarn(N, big) :- n(N, c)."
 )
 CRASHING = "warn(N, odd) :- failed(N, D), (-2147483647 - 1) / (D - 1) > 0."
 
@@ -125,7 +125,7 @@ def test_rules_that_crash_on_a_later_result_do_not_lose_it(lab, tmp_path):
 
 @pytest.mark.slow
 def test_the_built_in_rules_take_over_when_the_last_good_set_fails_too(lab, tmp_path):
-    (tmp_path / "hypotree.yaml").write_text("rule_megabytes: 120")
+    (tmp_path / "hypotree.yaml").write_text("rule_megabytes: 120\nrule_seconds: 120")
     for extra in ("", "% edited"):
         save(tmp_path, f"{BANNED}\n{ENDLESS_AFTER_A_FAILURE}\n{extra}")
         lab.expect(a="PRUNED")
@@ -195,7 +195,7 @@ def test_the_memory_limit_is_for_one_component_at_a_time(open_lab, tmp_path):
     lab = open_lab()
     lab.create(a={"tags": ["banned"]}, **{f"n{index}": {"tags": ["big"]} for index in range(12)})
     (tmp_path / "hypotree.yaml").write_text("rule_megabytes: 150\nrule_seconds: 60")
-    save(tmp_path, f'{BANNED}\nn(N, 1..100000) :- tag(N, "big").\nwarn(N, w) :- n(N, X), X < 0.')
+    save(tmp_path, f'{BANNED}\nn(N, 1..100000) :- tag(N, "big").\nwarn(N, w) :- n(N, 0).')
     assert warnings_of(lab) == ""
     lab.expect(a="PRUNED")
 

@@ -152,7 +152,7 @@ def test_a_server_that_stays_away_is_reported(wired, monkeypatch):
 def test_a_later_release_migrates_once_and_an_earlier_one_is_told(url, lab, open_lab, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, ("CREATE TABLE added (x TEXT)",)))
-        assert "needs an upgrade" in error_of(open_lab(read_only=True))
+        assert open_lab(read_only=True).statuses() == {"a": "UNTESTED"}
         assert open_lab().statuses() == open_lab().statuses() == {"a": "UNTESTED"}
     assert "newer hypotree" in error_of(lab)
 

@@ -17,6 +17,7 @@ TIMES = ["2026-03-01", "2026-03-01T00:00Z", "0s", "2d", "0001-01-01", "9999-12-3
 WORDS = ["a", "b", "c", "latency", "Đ 触媒", 'a"b\\', "*"]
 TEXTS = {
     "node_id|parent_ids|src|dst|leaf_id|child_id|move_to|archive": NODES,
+    "supports|against|rules_out": NODES[:3],
     "recipient": ["python", "ada"],
     "goal_id": ["G", "search"],
     "as_of|since|observed_at": TIMES,
@@ -72,7 +73,9 @@ class Caller:
 
     def fields(self, schema):
         properties = schema["properties"]
-        likely = {"node_id", "success"}
+        likely = {"node_id", "success", "supports", "evidence_ids", "results"}
+        if "statement" in schema.get("required", ()):
+            likely.remove("node_id")  # Most ids are taken, so a new node does better without.
         chance = min(0.5, 2 / (1 + len(properties)))
         return {
             name: self.value(name, field)
@@ -170,5 +173,5 @@ def fuzz(seed, rounds):
 
 @pytest.mark.slow
 def test_every_tool_replies_or_refuses_by_name():
-    accepted = set().union(*(fuzz(seed, rounds=6) for seed in range(3)))
+    accepted = set().union(*(fuzz(seed, rounds=6) for seed in range(8)))
     assert accepted == {tool.name for tool in PRESETS["team"]}
