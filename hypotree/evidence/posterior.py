@@ -14,6 +14,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from hypotree.evidence.threads import one_thread
+
 Floats: TypeAlias = NDArray[np.float64]
 Truths: TypeAlias = NDArray[np.bool_]
 """One row an explanation, and one column a hypothesis."""
@@ -74,6 +76,7 @@ class Factors:
     def __len__(self) -> int:
         return len(self._constants)
 
+    @one_thread()
     def at(self, truths: Truths) -> Floats:
         """One row an explanation, and one column a factor."""
         return self.summed(np.exp(truths @ self._gain.T + self._if_false.sum(axis=1)))
@@ -101,6 +104,7 @@ class Posterior:
     _merged: dict[tuple[int, ...], NDArray[np.intp]] = field(default_factory=dict)
 
     @cached_property
+    @one_thread()
     def marginals(self) -> list[float]:
         """The chance of each hypothesis. It is exactly 1 for one that every explanation holds."""
         sums = sum(self.chances[rows] @ self.truths[rows] for rows in _portions(self.truths.shape))
@@ -158,6 +162,7 @@ def posterior(
     return Posterior(truths[possible], chances / chances.sum(), is_exact)
 
 
+@one_thread()
 def upsets(
     choices: Sequence[Choice],
     factors: Factors,

@@ -8,6 +8,7 @@ import numpy as np
 
 from hypotree.evidence.cause_odds import CauseOdds, Floats, Rows
 from hypotree.evidence.span import Point, Tally
+from hypotree.evidence.threads import one_thread
 
 MOST_RUNS_AT_ONCE = 1000
 # Passes of a rare failure say little one by one, so a step asks for enough runs to have about this
@@ -34,6 +35,7 @@ def is_found(odds: CauseOdds, confidence: float) -> bool:
     return probability >= confidence and odds.tallies.get(cause, Tally()).failures > 0
 
 
+@one_thread()
 def choose_run(
     odds: CauseOdds, confidence: float, avoid: Collection[Point] = ()
 ) -> RunChoice | None:

@@ -16,6 +16,7 @@ from hypotree.evidence import odds, posterior
 from hypotree.evidence.lookahead import Lookahead
 from hypotree.evidence.odds import Case, Explanation, Observation, Odds, Option, Question
 from hypotree.evidence.posterior import Choice, Factor, Factors, Posterior, Term
+from hypotree.evidence.threads import one_thread
 from hypotree.model.beliefs import RULED_OUT, Belief
 from hypotree.model.checks import YES, Clue, is_yes_or_no
 from hypotree.model.nodes import Node
@@ -137,7 +138,8 @@ class Weighing:
         holds = (found.truths[:, about] == wanted).all(axis=1)
         given = Posterior(found.truths[holds], found.chances[holds] / best.chance, found.is_exact)
         given = given.heaviest(_MOST_FOR_PLANNING)
-        return list((given.chances @ self._factors(self._seen).at(given.truths)).tolist())
+        with one_thread():
+            return list((given.chances @ self._factors(self._seen).at(given.truths)).tolist())
 
     def hinges(
         self, question: Question, best: Explanation

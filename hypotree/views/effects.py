@@ -9,11 +9,11 @@ from math import ceil, floor
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_inputs
 from hypotree.evidence.effects import Factor, Floats, draw_effects
+from hypotree.evidence.threads import one_thread
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.nodes import Direction, Node
 from hypotree.model.text import clip, count_of
@@ -34,7 +34,6 @@ _INTERVAL = (0.01, 0.99)
 # A top value this many times the upper quartile would drown all the others.
 _LONG_TAIL = 10
 _STATUS_BUDGET = 1500
-_threads = ThreadpoolController()
 
 
 class _Setting(NamedTuple):
@@ -199,7 +198,7 @@ def _estimates(
     *,
     is_log: bool,
 ) -> list[Json]:
-    with _threads.limit(limits=1):
+    with one_thread():
         draws = draw_effects(
             [each.factor for each in factors.values()], np.log(values) if is_log else values
         )

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from numpy.random import Generator, default_rng
-from threadpoolctl import ThreadpoolController
 
 from hypotree.evidence.best import leader, only_ranks, shown_value
 from hypotree.evidence.odds import as_beta
+from hypotree.evidence.threads import one_thread
 from hypotree.model.nodes import Node
 from hypotree.planning import obstacles
 from hypotree.planning.search import optimiser
@@ -29,8 +29,6 @@ from hypotree.planning.steps import (
 from hypotree.planning.strategy import Snapshot
 from hypotree.store.store import Store
 
-# These matrices are small. Threads only fight each other, and the user's experiments.
-_one_thread = partial(ThreadpoolController().limit, limits=1)
 # An estimate is never given as a certainty.
 _MOST_SURE = 0.99
 
@@ -161,7 +159,7 @@ class Searcher:
         ):
             return None
         # Seeded by the results alone, so that asking again cannot end a search by luck.
-        with _one_thread():
+        with one_thread():
             return optimiser.assess(space, self.state.results, default_rng(self.state.spent))
 
     def _targets(self, rng: Generator, count: int) -> list[Target]:
@@ -183,7 +181,7 @@ class Searcher:
         if targets and len(targets) < count:
             rest = Searcher(self._store, self._goal, (*self._planned, *targets), self._answer_ids)
             return targets + rest._targets(rng, count - len(targets))
-        with _one_thread():
+        with one_thread():
             return targets or [self._target(choice) for choice in self._choose(rng, count)]
 
     def _why_again(self, candidate: Candidate) -> Purpose:
