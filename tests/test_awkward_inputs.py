@@ -73,6 +73,7 @@ def wire(tmp_path_factory):
             server.kill()
 
 
+@pytest.mark.slow
 def test_warnings_stay_off_stdout(wire):
     refused, text = wire.call("create_hypotheses", hypotheses={"statement": "s", "tags": ["text"]})
     assert (refused, "not in force" in text) == (False, False)

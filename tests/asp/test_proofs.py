@@ -197,6 +197,7 @@ def test_parsing_copes_with_crlf_wide_characters_and_shared_lines():
     assert (second.heads, constraint.heads) == ({("b", 0)}, set())
 
 
+@pytest.mark.slow
 def test_a_long_chain_needs_no_recursion():
     facts = "failed(0,0). depends(N + 1, N) :- N = 0..4999."
     proof = prove(builtin_rules(), facts, "status(5000,pruned)")
@@ -229,6 +230,7 @@ def random_facts(generator):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_every_status_has_a_proof_from_the_facts_in_any_order(seed):
     facts = random_facts(random.Random(seed))
     forwards, backwards = (". ".join(order) + "." for order in (facts, facts[::-1]))

@@ -136,6 +136,7 @@ def slices_agree(rules, seed):
 
 
 @pytest.mark.parametrize("text", SAMPLES[SliceWidth.COMPONENT])
+@pytest.mark.slow
 def test_rules_that_stay_in_a_component_conclude_the_same_apart(text):
     assert all(slices_agree(local(text), seed) for seed in range(8))
 
@@ -165,6 +166,7 @@ def random_rule(rng):
     return f"helper(N) :- {conditions(2)}. {hook}(N, x) :- {conditions(3)}{inner}."
 
 
+@pytest.mark.slow
 def test_random_rules_that_stay_in_a_component_conclude_the_same_apart():
     rng = random.Random(0)
     texts = (random_rule(rng) for _ in range(400))

@@ -119,6 +119,7 @@ def test_circular_and_endless_searches_end():
 
 
 @pytest.mark.parametrize("name", ['a"b', "a\nb", "f(x), Y", "触媒", "_", "{Node} is"])
+@pytest.mark.slow
 def test_any_id_comes_back_unchanged(name):
     answer = why_not(builtin_rules(), f"node({quote(name)}).", f"status({quote(name)}, pruned)")
     assert (answer.root.sentence, answer.root.nodes) == (f"{name} is not PRUNED", (name,))

@@ -9,6 +9,7 @@ WIDE = {"beats-baseline", "boiling-points", "log-message", "miscalibrated", "nee
 
 
 @pytest.mark.parametrize("path", [*PACKS, FOLDER], ids=lambda path: path.name)
+@pytest.mark.slow
 def test_packs_are_clean_and_fully_tested_alone_and_together(cli, path):
     check = cli.json("rules", "check", str(path))
     if path.stem in WIDE:

@@ -49,6 +49,7 @@ def sha256(content):
     return hashlib.sha256(content).hexdigest()
 
 
+@pytest.mark.slow
 def test_the_packs_are_clean_and_every_rule_has_a_case(cli):
     for pack in (builtin_folder() / "packs").glob("*.lp"):
         check = cli.json("rules", "check", str(pack))

@@ -32,6 +32,7 @@ def imports_of(cli, *args):
     return output.decode(), {line.rpartition("|")[2].strip() for line in trace.decode().split("\n")}
 
 
+@pytest.mark.slow
 def test_the_server_starts_with_a_broken_config_and_recovers(cli):
     Path("hypotree.yaml").write_text("workspace_id: Not A Name")
     flags = ("--no-dashboard", "--dashboard-port", "1", "--experimental-cost-aware")
@@ -51,6 +52,7 @@ def test_the_server_starts_with_a_broken_config_and_recovers(cli):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.slow
 def test_on_a_terminal_the_server_says_what_it_is(cli):
     keyboard, terminal = os.openpty()
     with cli.spawn(stdin=terminal) as server:
@@ -62,6 +64,7 @@ def test_on_a_terminal_the_server_says_what_it_is(cli):
     assert b"hypotree --help" in errors
 
 
+@pytest.mark.slow
 def test_commands_import_only_what_they_need(cli):
     output, modules = imports_of(cli, "--version")
     assert output == cli("--read-only", "--version") == f"hypotree {__version__}\n"
@@ -74,12 +77,14 @@ def test_commands_import_only_what_they_need(cli):
 
 
 @pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "cp1252"}, {"LANG": "C", "LC_ALL": "C"}])
+@pytest.mark.slow
 def test_text_survives_any_locale(cli, env):
     output, _ = cli.spawn("add", "Đ 触媒 → 90°C", env=env).communicate()
     assert output.decode().strip() == "Added Đ 触媒 → 90°C."
 
 
 @pytest.mark.parametrize("flags", [(), ("--json",)])
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet(cli, flags):
     with cli.spawn("status", *flags) as program:
         program.stdout.close()
@@ -127,6 +132,7 @@ def test_completion(cli, monkeypatch, line, offered):
 
 
 @pytest.mark.needs("bash")
+@pytest.mark.slow
 def test_bash_completes_with_the_script_that_is_shown(cli, tmp_path):
     script = """
         eval "$(hypotree --show-completion)"

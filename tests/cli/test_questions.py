@@ -59,6 +59,7 @@ def test_a_query_is_a_table_or_an_answer(planned):
     assert "Did you mean dead(Node)?" in planned.error("query", "daed(N)")
 
 
+@pytest.mark.slow
 def test_every_reader_can_look_back_with_the_rules_of_the_time(planned):
     rules = Path(".hypotree/rules/old.lp")
     rules.parent.mkdir(parents=True)

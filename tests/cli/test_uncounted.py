@@ -37,6 +37,7 @@ def test_a_run_falls_with_what_it_assumed(cli):
 
 
 @pytest.mark.parametrize("mode", [[], ["--diagnose"]], ids=["search", "diagnosis"])
+@pytest.mark.slow
 def test_discounted_runs_are_made_again(cli, mode):
     Path("plan.yaml").write_text("questions: {a: [1, 2], b: [1, 2]}\ngoal: It works\n")
     fails = "{a}{b} == 22" if mode else "{a}{b} != 22"

@@ -179,6 +179,7 @@ def test_a_metric_beyond_32_bits_reaches_the_rules_whole(lab, tmp_path):
     lab.expect(b="INVALIDATED")
 
 
+@pytest.mark.slow
 def test_a_client_with_lower_limits_does_not_switch_the_rules_off(lab, tmp_path, open_lab):
     save(tmp_path, f"{BANNED}\nn(N, 1..200000) :- passed(N, _).\nwarn(N, w) :- n(N, X), X < 0.")
     (tmp_path / "hypotree.yaml").write_text("rule_seconds: 60")

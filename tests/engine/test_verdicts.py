@@ -193,6 +193,7 @@ def test_only_a_pass_at_another_commit_is_stale(lab, success, commit, checkout, 
 
 
 @pytest.mark.parametrize("regime", Regime)
+@pytest.mark.slow
 def test_the_rules_judge_successes_as_release_1_0_did(regime):
     rng = random.Random(0)
     for _ in range(150):

@@ -218,6 +218,7 @@ def test_the_textbook_circuit_has_its_four_diagnoses(lab):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_what_is_reported_minimal_is_minimal_in_any_monotone_world(lab, seed):
     rng = Random(seed)
     with_rivals = "abcdefg"[: rng.randint(2, 7)]

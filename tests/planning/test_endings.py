@@ -53,6 +53,7 @@ def search_a_clashing_world(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_a_search_among_clashing_pairs_ends_unmet_only_if_nothing_passes(seed):
     search_a_clashing_world(seed)
 

@@ -35,6 +35,7 @@ def lab_with(project, files):
 @pytest.mark.parametrize(
     "names", [*([name] for name in EJECTED), list(EJECTED)], ids=[*EJECTED, "all"]
 )
+@pytest.mark.slow
 def test_an_ejected_file_is_adopted_and_concludes_as_before(tmp_path, names):
     with lab_with(tmp_path, {name: EJECTED[name] for name in names}) as lab:
         lab.create(
@@ -74,6 +75,7 @@ def test_an_ejected_file_is_adopted_and_concludes_as_before(tmp_path, names):
         "assumes(N)",
     ],
 )
+@pytest.mark.slow
 def test_a_helper_may_have_a_name_that_is_now_built_in(tmp_path, helper, files):
     """It keeps its own meaning, and its rule still divides whole numbers."""
     rules = [

@@ -141,6 +141,7 @@ def test_the_history_stays_through_use_a_rebuild_and_an_import(lab, as_written, 
         assert history_of(copy, last) == history
 
 
+@pytest.mark.slow
 def test_each_past_moment_is_believed_as_it_was(lab, as_written):
     held = (
         "SELECT node_id, status FROM history "

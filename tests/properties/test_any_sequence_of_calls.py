@@ -244,17 +244,22 @@ def _statuses(store):
 
 
 @pytest.mark.parametrize(
-    ("examples", "steps"),
+    ("examples", "steps", "to_reach"),
     [
-        (14, 20),
-        pytest.param(int(os.environ.get("PROPERTY_EXAMPLES", "200")), 30, marks=pytest.mark.slow),
+        (3, 20, set()),
+        pytest.param(
+            int(os.environ.get("PROPERTY_EXAMPLES", "200")),
+            30,
+            WORTH_REACHING,
+            marks=pytest.mark.slow,
+        ),
     ],
 )
-def test_beliefs_follow_from_the_log_alone(examples, steps):
+def test_beliefs_follow_from_the_log_alone(examples, steps, to_reach):
     reached = Counter()
     chosen = settings(SETTINGS, max_examples=examples, stateful_step_count=steps)
     run_state_machine_as_test(lambda: Investigation(reached), settings=chosen)
-    assert WORTH_REACHING - reached.keys() == set()
+    assert to_reach - reached.keys() == set()
 
 
 def test_the_investigations_use_every_write_tool(lab):

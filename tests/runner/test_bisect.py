@@ -85,6 +85,7 @@ def test_ends_that_are_wrong_are_named(cli, commits):
     assert "No commit 'v9'" in cli.error("bisect", "v9", "HEAD", "--", "true")
 
 
+@pytest.mark.slow
 def test_an_untracked_script_is_warned_of_and_an_edited_one_starts_again(cli, commits):
     script = Path("check.sh").resolve()
     for first_bad in (3, 7):

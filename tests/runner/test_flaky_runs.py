@@ -38,6 +38,7 @@ def test_a_plan_with_a_diagnose_goal_needs_no_flag_and_loads_twice(cli):
     assert cli.json("load", "plan.yaml")["amended"] == []
 
 
+@pytest.mark.slow
 def test_a_flaky_cause_is_found_and_the_workspace_agrees(cli):
     script = COUNT + "[ $2 = 1 -o $((n % 4)) != 0 ]"
     report = run(cli, GRID, script, "--flaky")

@@ -59,6 +59,7 @@ def recording_commands(output):
 
 
 @pytest.mark.parametrize("other", ["", "goals: {small: {metric: {name: kb, direction: min}}}"])
+@pytest.mark.slow
 def test_results_that_cannot_be_stored_are_printed_as_commands(cli, monkeypatch, other):
     def on_a_full_disk(*_):
         eventually(lambda: all(future.done() for future in futures))
@@ -114,6 +115,7 @@ def test_an_answer_out_of_the_plan_is_not_best_until_it_is_put_back(cli, other):
 
 @pytest.mark.parametrize("other", ["", ", b: [1, 2]"])
 @pytest.mark.parametrize("goal", ["", "goal: {metric: {name: ms, direction: min, target: 9}}"])
+@pytest.mark.slow
 def test_a_goal_met_by_an_answer_out_of_the_plan_is_no_success(cli, goal, other):
     def search(answers, exits):
         plan, script = f"questions: {{a: {answers}{other}}}\n{goal}", "[ $1 != 2 ] && echo ms: $1"

@@ -20,6 +20,7 @@ def run_example(cli, name):
     return json.loads(cli("--seed", "1", words[0], "--json", *words[1:]))
 
 
+@pytest.mark.slow
 def test_tuning_finds_the_width_of_a_reading(cli):
     report = run_example(cli, "tuning")
     assert report["best"]["answers"]["delta"] == "8"

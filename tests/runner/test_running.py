@@ -166,6 +166,7 @@ def test_a_time_out_kills_the_whole_group_and_refutes_nothing(cli):
     eventually(grandchild_is_gone)
 
 
+@pytest.mark.slow
 def test_a_long_run_keeps_its_lease(cli, monkeypatch):
     monkeypatch.setattr(sources, "LEASE_S", 0.9)
     monkeypatch.setattr(loop, "_TICK_S", 0.01)
@@ -212,6 +213,7 @@ def test_diagnosis_finds_the_pair_and_never_repeats_a_run(cli):
     assert "b=1 + d=1  minimal" in cli("status")
 
 
+@pytest.mark.slow
 def test_diagnosis_finds_two_separate_causes(cli):
     assert causes(diagnose(cli, "1????|???11")) == [["a=1"], ["d=1", "e=1"]]
 
@@ -233,6 +235,7 @@ def test_diagnosis_starts_from_a_recorded_failure_when_the_default_works(cli):
     assert {"00000", "10110"} <= set(calls())
 
 
+@pytest.mark.slow
 def test_diagnosis_finds_overlapping_causes_and_a_fix_that_it_ran(cli):
     report = diagnose(cli, "11???|1?1??")
     assert causes(report) == [["a=1", "b=1"], ["a=1", "c=1"]]
@@ -241,6 +244,7 @@ def test_diagnosis_finds_overlapping_causes_and_a_fix_that_it_ran(cli):
 
 
 @pytest.mark.parametrize("fails_when", ["1??1?|??0?1", "??0?1|11???", "0???1|?11??"])
+@pytest.mark.slow
 def test_an_answer_that_masks_a_failure_gives_no_wrong_cause(cli, fails_when):
     [pair] = (each for each in fails_when.split("|") if "0" not in each)
     expected = [f"{flag}=1" for flag, value in zip("abcde", pair, strict=True) if value == "1"]
@@ -252,6 +256,7 @@ def test_ends_that_differ_in_one_answer_show_it_to_be_the_cause(cli):
     assert (causes(report), report["runs"]) == ([["e=1"]], 2)
 
 
+@pytest.mark.slow
 def test_raising_repeat_tops_up_the_passes(cli):
     diagnose(cli, "?1?1?")
     assert causes(diagnose(cli, "?1?1?", "--repeat", "3")) == [["b=1", "d=1"]]
@@ -261,6 +266,7 @@ def test_raising_repeat_tops_up_the_passes(cli):
     }
 
 
+@pytest.mark.slow
 def test_a_failure_that_hides_is_called_flaky_until_repeats_catch_it(cli):
     script = "echo $1$2$3$4$5 >> calls; [ $2$4 != 11 ] || [ $(wc -l < calls) = 5 ]"
     report = run(cli, FLAGS, script, "--diagnose", questions="abcde", exits=3)

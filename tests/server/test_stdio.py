@@ -58,6 +58,7 @@ async def test_the_official_client_completes_an_investigation(tmp_path, data_hom
     assert len(list(data_home.rglob("beliefs.db"))) == 1
 
 
+@pytest.mark.slow
 def test_stdout_is_json_rpc_in_utf8_whatever_the_locale(tmp_path):
     text = "Đ 触媒 → 90°C"
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}}

@@ -52,6 +52,7 @@ def prepare(shared_store, tmp_path):
     return create
 
 
+@pytest.mark.slow
 def test_many_start_on_a_store_that_does_not_exist_and_no_node_is_leased_twice(together):
     def work(lab, index):
         lab.statuses()
@@ -61,6 +62,7 @@ def test_many_start_on_a_store_that_does_not_exist_and_no_node_is_leased_twice(t
     assert sorted(together(32, work)) == sorted(f"n{index}" for index in range(32))
 
 
+@pytest.mark.slow
 def test_every_sample_counts(together, prepare, open_lab):
     prepare(a={"evidence_regime": "stochastic"})
     ids = together(8, lambda lab, _: [lab.record(a=0.5) for _ in range(5)])

@@ -17,6 +17,7 @@ def why_not(lab, node_id, wanted):
     return lab.call("explain", node_id=node_id, why_not=wanted)["text"]
 
 
+@pytest.mark.slow
 def test_why_not_names_what_is_missing(lab):
     assert "beta is not refuted" in why_not(lab, "gamma", "verified")
     assert "built waits for beta" in why_not(lab, "built", "offered")
@@ -38,6 +39,7 @@ def test_a_query_is_paged(lab):
     assert (reply["result"]["rows"], reply["more"][:6]) == ([["beta"], ["built"]], "1 more")
 
 
+@pytest.mark.slow
 def test_a_query_that_runs_away_is_stopped(open_lab, tmp_path):
     (tmp_path / "hypotree.yaml").write_text("rule_seconds: 2")
     lab = open_lab()
@@ -64,6 +66,7 @@ def random_graph(rng):
 
 @pytest.mark.parametrize("rules", ["", 'prune(N, no_gpu) :- tag(N, "gpu"), dead("p0").'])
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_what_if_equals_doing_it(seed, rules, tmp_path, store_file):
     (tmp_path / ".hypotree" / "rules").mkdir(parents=True)
     (tmp_path / ".hypotree" / "rules" / "local.lp").write_text(rules)

@@ -138,6 +138,7 @@ def test_the_whole_reply_keeps_to_the_budget_and_counts_the_rest(lab, max_bytes)
     assert f"{40 - shown} claims" in resume(lab, max_bytes=max_bytes).rpartition("Left out")[2]
 
 
+@pytest.mark.slow
 def test_four_kilobytes_of_2000_nodes_hold_the_essentials(lab):
     nodes = {
         f"n{i}": {"exclusion_group": f"q{i // 4}", "statement": "Long. " * 60} for i in range(2000)

@@ -39,6 +39,7 @@ def test_so_does_one_that_took_its_combination_with_it(lab):
         assert "wrong branch" in text
 
 
+@pytest.mark.slow
 def test_why_not_says_what_the_results_add_up_to(lab):
     lab.create("a")
     lab.record(a=at(1, 1))
@@ -50,6 +51,7 @@ def test_why_not_says_what_the_results_add_up_to(lab):
         assert "up to something" not in text
 
 
+@pytest.mark.slow
 def test_why_not_shows_the_value_that_missed(lab):
     lab.create("a", G=goal("a", metric=ms(100)))
     lab.record(a={"value": 150})

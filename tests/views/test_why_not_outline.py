@@ -60,6 +60,7 @@ def test_a_node_that_is_not_offered_says_what_it_waits_for(lab):
     ]
 
 
+@pytest.mark.slow
 def test_a_goal_points_at_the_work_and_not_at_a_test_of_its_own(lab):
     lab.create("done", "todo", G=goal("done", "todo"))
     lab.record(done=1)

@@ -56,6 +56,7 @@ def test_servers_that_differ_do_not_take_turns_to_log_it(tmp_path):
             assert store.log.checkout() == moved_to
 
 
+@pytest.mark.slow
 def test_a_server_puts_its_rules_back_after_someone_opens_the_store_with_others(tmp_path):
     server, visitor = (Team(tmp_path / name, tmp_path / "team.db") for name in ("one", "two"))
     for team, packs in ((server, "[sourced]"), (visitor, "[independent-review]")):

@@ -94,6 +94,7 @@ def test_one_who_only_reads_is_sent_no_message(team, ada):
 
 
 @pytest.mark.parametrize("token", [None, "wrong"])
+@pytest.mark.slow
 def test_strangers_are_limited_and_shut_no_valid_token_out(own_team, token):
     with own_team.serving(rate_limit=2):
         ada = own_team.agent("ada")
