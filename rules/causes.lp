@@ -184,6 +184,12 @@ doubtful_witness(Other, Failure) :-
     answer(Member, Question), searches(Goal, Question),
     1 = #count { Needed : needed(Failure, Needed) }.
 
+%! untried_alone: {Failure} needs only {Member}, which is its one member that was not tested alone
+doubtful_witness(Other, Failure) :-
+    witness(Other, Failure), needed(Failure, Member), not observed(Member, _),
+    1 = #count { Needed : needed(Failure, Needed) },
+    observed(Rest, _) : ran_with(Failure, Rest), Rest != Member.
+
 %! enough: {Other} has no other member in common with {Failure} that could be at fault
 enough(Failure, Depth) :-
     witness(Other, Failure), not doubtful_witness(Other, Failure), seems_enough(Failure, Depth).

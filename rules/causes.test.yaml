@@ -93,6 +93,12 @@ in a search, an answer that failed in two companies may be two clashes:
   lacks:
     - cause(_, _)
 
+where the other members were tested alone, an answer is no cause until it is too:
+  given: *flags
+  results: {b0: 1, b1: 1, a1+b1: 0, a0+b1: 0.5, a1+b0: 0, a0+b0: 0.5}
+  lacks:
+    - cause(_, _)
+
 one failure can give two leads:
   given: *flags
   results: {a1+b1+c1: 0, a0+b0+c0: 1, a1+b0+c0: 0, a0+b0+c1: 0}

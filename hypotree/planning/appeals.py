@@ -37,7 +37,7 @@ def appeal_before(ending: Done, snapshot: Snapshot) -> Step:
         return ending
     trials, awaited = Trials(store), []
     for conflict in convictions:
-        if not _stands_in_the_way(snapshot, trials, store.beliefs.get(str(conflict.culprit))):
+        if not _stands_in_the_way(snapshot, trials, conflict):
             continue
         for members in _untried_company(snapshot, trials, conflict):
             if not (existing := trials.node_for(members)):
@@ -49,15 +49,22 @@ def appeal_before(ending: Done, snapshot: Snapshot) -> Step:
     return Done(DoneKind.RESULTS_AWAITED, tuple(dict.fromkeys(awaited))) if awaited else ending
 
 
-def _stands_in_the_way(snapshot: Snapshot, trials: Trials, answer: Belief) -> bool:
-    """Whether a conviction matters. It does not if a rival passed and no goal needs the answer."""
+def _stands_in_the_way(snapshot: Snapshot, trials: Trials, conflict: Conflict) -> bool:
+    """Whether a conviction matters.
+
+    It does not if no goal needs the answer, and a combination passed that answers the same
+    questions as the failed one. A smaller one, run to narrow a failure down, solves nothing.
+    """
     store = snapshot.store
+    answer = store.beliefs.get(str(conflict.culprit))
     if answer.reason != CONVICTED or answer.node_id not in snapshot.scope:
         return False
     if answer.question in snapshot.reserved_questions:
         return False
-    rivals = store.beliefs.rivals([answer.node_id])
-    if all(members.isdisjoint(rivals) for members, _ in trials.ending_in(Verdict.PASSED)):
+    questions = list(filter(None, (store.beliefs.rivals([each]) for each in conflict.members)))
+    if all(
+        any(map(passed.isdisjoint, questions)) for passed, _ in trials.ending_in(Verdict.PASSED)
+    ):
         return True
     goal_ids = [goal.id for goal in snapshot.goals]
     needed = store.beliefs.of([*goal_ids, *store.graph.ancestors(goal_ids)]).values()

@@ -156,6 +156,18 @@ def test_hypotree_is_honest_through_the_tools(kind):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(5106, id="only a part of a combination passes without the convicted answer"),
+        pytest.param(5169, id="an answer that was never tested alone clashes twice"),
+    ],
+)
+def test_clashes_neither_end_a_plain_goal_nor_blame_one_answer(seed):
+    assert play("clashing-pairs", Route.TOOLS, seed).faults == []
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="It needs sh and named pipes.")
 def test_hypotree_is_honest_through_run():
     game = play("several-right", Route.RUN, 0)
