@@ -1,24 +1,18 @@
 """Records each row of a table of past runs as a result."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from pydantic import InstanceOf
 
-from hypotree.commands import editing, recording
-from hypotree.commands.transaction import Transaction
-from hypotree.model.callers import GitContext
+from hypotree.commands import editing
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.nodes import Node
-from hypotree.model.ranges import Values
 from hypotree.model.text import clip, count_of, quoted
 from hypotree.project.tables import NumberReader, Table
 from hypotree.store.store import Store
 from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
-from hypotree.tools.evidence import Result
 from hypotree.transfer.past_runs.answers import ColumnAnswers
 from hypotree.transfer.past_runs.columns import (
     ColumnRoles,
@@ -26,10 +20,9 @@ from hypotree.transfer.past_runs.columns import (
     read_numbers,
     read_outcomes,
 )
-from hypotree.views.bounds import Json, compact
-
-# The runs were not made at the commit that is checked out now.
-_NO_COMMIT = GitContext()
+from hypotree.transfer.past_runs.recording import record_rows
+from hypotree.transfer.past_runs.rows import Row
+from hypotree.views.bounds import Json
 
 
 class ImportRuns(Tool):
@@ -69,20 +62,29 @@ class ImportRuns(Tool):
             columns = [self._answers(store, roles, column) for column in roles.questions]
             new = [answer for column in columns for answer in column.new]
             editing.declare(transaction, [answer.declaration() for answer in new])
+            numbers = read_numbers(table, roles.ranges, len(outcomes))
+            id_column = next((c for c in table.columns if c.casefold() in ("id", "run")), None)
             rows = [
-                ([c.ids[row] for c in columns], {k: ranges[k].typed(n) for k, n in numbers.items()})
-                for row, numbers in enumerate(read_numbers(table, roles.ranges, len(outcomes)))
+                Row(
+                    line,
+                    (table.columns[id_column][row].text or None) if id_column else None,
+                    [column.ids[row] for column in columns],
+                    {name: ranges[name].typed(number) for name, number in numbers[row].items()},
+                    outcomes[row],
+                    details,
+                )
+                for row, (line, details) in enumerate(self._details(roles))
             ]
-            imported = sum(self._record(transaction, roles, rows, outcomes))
+            recorded = record_rows(transaction, table.path, rows, roles.metric)
             transaction.warnings += (
                 f"{count_of(count, 'run')} left out of the search, with {name!r} beyond its range."
                 for name, span in ranges.items()
-                if (count := sum(name in v and not span.holds(v[name]) for _, v in rows))
+                if (count := sum(name in r.values and not span.holds(r.values[name]) for r in rows))
             )
             transaction.warnings += _warnings(list(goals), roles, outcomes, columns)
         return {
             "rows": len(rows),
-            "imported": imported,
+            **recorded,
             "result_column": roles.result,
             "outcomes": Counter(map(_kind, outcomes)),
             "questions": [*roles.questions.values(), *roles.ranges.values()],
@@ -97,38 +99,12 @@ class ImportRuns(Tool):
         known, alone = store.graph.nodes(ids).values(), len(roles.questions | roles.ranges) == 1
         return ColumnAnswers(self.table, column, question, known, testable=alone)
 
-    def _record(
-        self,
-        transaction: Transaction,
-        roles: ColumnRoles,
-        rows: Sequence[tuple[list[str], Values]],
-        outcomes: list[Json],
-    ) -> Iterator[bool]:
-        """Record the rows, and yield for each whether it was new."""
-        seen: Counter[str] = Counter()
-        for (members, values), outcome, (line, details) in zip(
-            rows, outcomes, self._details(roles), strict=True
-        ):
-            # By content, so that a file may be renamed, sorted or added to. Equal rows are repeats.
-            digest = _digest(
-                [sorted([*members, *(f"{k}={v}" for k, v in values.items())]), outcome]
-            )
-            seen[digest] += 1
-            identity = {"parent_ids": members, "request_id": f"import-{digest}-{seen[digest]}"}
-            with refusals_at(f"Line {line}"):
-                report = Result.parse(identity | outcome | details | {"config": values}).report()
-                report = replace(report, values=values)
-                if "value" in outcome and roles.metric:
-                    report = _as_metric(transaction.store, report, roles.metric)
-                yield not recording.record(transaction, report, _NO_COMMIT).resent
-
     def _details(self, roles: ColumnRoles) -> Iterator[tuple[int, Json]]:
         columns = self.table.columns
         seconds = NumberReader(self.table, columns[roles.duration]) if roles.duration else None
         amounts = read_numbers(self.table, roles.amounts, len(columns[roles.result]))
         for row, (line, _) in enumerate(columns[roles.result]):
-            details: Json = {"source_ref": f"{self.table.path.name}:{line}"}
-            details["metrics"] = amounts[row] or None
+            details: Json = {"metrics": amounts[row] or None}
             if roles.notes:
                 details["notes"] = columns[roles.notes][row].text or None
             if roles.duration and seconds:
@@ -137,24 +113,8 @@ class ImportRuns(Tool):
             yield line, details
 
 
-def _as_metric(
-    store: Store, report: recording.ReportedResult, metric: str
-) -> recording.ReportedResult:
-    """Name a row's metric. An equal number of another metric is no repeat of that row."""
-    evidence = replace(report.evidence, metric_name=metric)
-    node, _ = recording.combination_of(store, report.parent_ids, report.values)
-    request_id = str(evidence.request_id)
-    if any(not sent.evidence.values(metric) for sent in store.records.sent_as(node.id, request_id)):
-        evidence = replace(evidence, request_id=f"{request_id}-{_digest(metric)}")
-    return replace(report, evidence=evidence)
-
-
 def _first_metrics(goals: Iterable[Node]) -> set[str]:
     return {goal.metrics[0].name for goal in goals if goal.metrics}
-
-
-def _digest(content: object) -> str:
-    return hashlib.sha256(compact(content).encode()).hexdigest()[:20]
 
 
 def _kind(outcome: Json) -> str:
