@@ -23,6 +23,7 @@ from hypotree.model.limits import (
     Value,
 )
 from hypotree.model.ranges import Range
+from hypotree.model.units import unit_in_name
 
 DEFAULT_CONFIDENCE = 0.95
 
@@ -79,6 +80,13 @@ class Metric:
     baseline: Id | None = None
     min_gain: Value | str = 0.0
     """An amount, or a share of the best so far such as "2%"."""
+    unit: Id | None = None
+    """What its values, target and gain are in, such as "ms"."""
+
+    @property
+    def known_unit(self) -> str | None:
+        """The `unit`, or else the one in the name."""
+        return self.unit or unit_in_name(self.name)
 
     def gain_needed(self, best: float) -> float:
         """By how much a change must beat this value."""

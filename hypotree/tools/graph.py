@@ -51,11 +51,12 @@ from hypotree.views.weighing import odds_after
 class GoalMetric(Arguments):
     name: Id
     direction: Annotated[Direction, LOWER_CASE]
-    target: Value | None = Field(default=None, description="Omit to find the best")
-    baseline: Id | None = Field(default=None, description="A node to improve on")
+    target: Value | None = Field(default=None, description="Omit for the best")
+    baseline: Id | None = Field(default=None, description="Node to improve on")
     min_gain: Annotated[Value | str, WithJsonSchema({"type": "string"})] = Field(
         default=0.0, description="An amount, or 2%"
     )
+    unit: Annotated[Id | None, WithJsonSchema({"type": "string"})] = None
 
 
 class GoalConstraint(Arguments):
@@ -90,7 +91,7 @@ class GoalRange(Arguments):
 
 
 class GoalDiagnose(Arguments):
-    good: Many[Id] = Field(default_factory=list, description="The answers of a working run")
+    good: Many[Id] = Field(default_factory=list, description="Answers of a working run")
     bad: Many[Id] = Field(default_factory=list, description="Of a failing one")
     ordered: Many[Id] = Field(default_factory=list, description="Groups that are a history")
     flaky: bool = Field(default=False, description="It fails only at times")
@@ -108,7 +109,7 @@ class NodeFields(Arguments):
     )
     is_goal: bool = False
     target_metric: Fraction | None = Field(
-        default=None, description="The success that counts as a pass"
+        default=None, description="Success that counts as a pass"
     )
     evidence_regime: RegimeName = Field(
         default=Regime.DETERMINISTIC,
@@ -140,7 +141,7 @@ class NodeFields(Arguments):
         description="Makes it a check. Hypothesis id to the chance of yes if that is true: 0 to 1, "
         "always, usually, sometimes, rarely or never",
     )
-    otherwise: Forecast | None = Field(default=None, description="The forecast if none is true")
+    otherwise: Forecast | None = Field(default=None, description="Forecast if none is true")
     outcomes: Annotated[Many[Outcome], Field(max_length=100)] = Field(
         default_factory=lambda: list(YES_OR_NO), description="If not yes and no"
     )

@@ -100,7 +100,8 @@ def metric_view(goal: Node) -> Json | None:
     if not (metric := goal.metric):
         return None
     view = {"name": metric.name, "direction": metric.direction, "target": metric.target}
-    return view | without_empty({"baseline": metric.baseline, "min_gain": metric.min_gain or None})
+    details = {"baseline": metric.baseline, "min_gain": metric.min_gain or None}
+    return view | without_empty(details | {"unit": metric.unit})
 
 
 def confirmed_depth(belief: Belief) -> int | None:

@@ -63,6 +63,9 @@ def add(
         str | None, Option("--max", metavar="METRIC", help="Higher is better.")
     ] = None,
     target: Annotated[float | None, Option(metavar="X", help="The value that is enough.")] = None,
+    unit: Annotated[
+        str | None, Option("--unit", metavar="UNIT", help="The metric's unit, such as ms.")
+    ] = None,
     baseline: Annotated[
         str | None, Option(metavar="NODE", help="It is a goal: improve on this node.")
     ] = None,
@@ -98,7 +101,7 @@ def add(
             "confidence": confidence,
             "questions": search,
             "metric": _metric(
-                minimise, maximise, target=target, baseline=baseline, min_gain=min_gain
+                minimise, maximise, target=target, baseline=baseline, min_gain=min_gain, unit=unit
             ),
             "constraints": constraints,
             "budget": budget,
