@@ -1,13 +1,12 @@
 """Reads a plan file of questions, hypotheses and goals, and loads it into a workspace."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from pydantic import ConfigDict, Field, InstanceOf, PlainValidator, TypeAdapter, model_validator
 
@@ -23,12 +22,12 @@ from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Id, Many
 from hypotree.tools.graph import GoalRange, Hypothesis, create, git_for, record_observed
+from hypotree.transfer import sweeps
 from hypotree.views.bounds import Json
 
 # `run` and `import` set it themselves, so a plan that leaves it out has dropped nothing.
 _SET_BY_COMMANDS = frozenset({"testable"})
 _WIRING = frozenset({"parent_ids", "questions", "explains", "diagnose"})
-_NUMBER = re.compile(r"[-+]?\.?(\d[\d_.,]*(e[-+]?\d+)?|inf|nan)$", re.IGNORECASE)
 # Any number of revisions may work, or none, so one result says nothing about the others.
 HISTORY_FIELDS: Json = {"exclusive": False, "exclusion_closed": False}
 
@@ -170,12 +169,20 @@ _Fields: TypeAlias = Annotated[Json, PlainValidator(_statement_or_fields)]
 _named_fields = _each_named(_Fields)
 
 
-def _answers(body: object) -> list[tuple[str, Json, Json]] | GoalRange:
-    """Each answer to a question, with the fields that all share and with its own. Or a range."""
+class _Answer(NamedTuple):
+    text: str
+    value: object
+    shared: Json
+    """The fields that all the answers to its question have."""
+    own: Json
+
+
+def _answers(body: object) -> list[_Answer] | GoalRange:
+    """The answers to a question, or its range."""
     shared: Json = {}
-    if isinstance(body, dict):
-        if _is_range(body):
-            return GoalRange.model_validate(body)
+    if fields := sweeps.range_in(body):
+        return GoalRange.model_validate(fields)
+    if isinstance(body := sweeps.with_answers(body), dict):
         if "answers" in body:
             shared = dict(body)
             body = shared.pop("answers")
@@ -183,16 +190,31 @@ def _answers(body: object) -> list[tuple[str, Json, Json]] | GoalRange:
             raise ValueError(f"{field!r} is a field, so list the answers under `answers:`.")
     if not body:
         raise ValueError("It has no answers. List them, as in `[a, b]`.")
-    return [(answer, shared, own) for answer, own in _named_fields(body)]
+    items = body if isinstance(body, list) else []
+    lists = {_as_typed(item): _as_value(item) for item in items if isinstance(item, list)}
+    names = [_as_typed(item) if isinstance(item, list) else item for item in items]
+    return [
+        _Answer(text, lists.get(text, _number_or_text(text)), shared, own)
+        for text, own in _named_fields(names or body)
+    ]
 
 
-def _is_range(body: Json) -> bool:
-    """Answers may be called min and max too, but then they have statements and not numbers."""
-    ends = (body.get(end) for end in ("min", "max"))
-    return "answers" not in body and any(isinstance(e, str) and _NUMBER.match(e) for e in ends)
+def _as_typed(item: object) -> str:
+    """A list as an answer is named without spaces, as in `[64,64]`."""
+    if isinstance(item, dict):
+        raise ValueError("A list that is an answer holds values, and no `name: ...` entries.")
+    if isinstance(item, list):
+        return f"[{','.join(map(_as_typed, item))}]"
+    return "null" if item is None else str(item)
 
 
-_Answers: TypeAlias = Annotated[list[tuple[str, Json, Json]] | GoalRange, PlainValidator(_answers)]
+def _as_value(item: object) -> object:
+    if isinstance(item, list):
+        return list(map(_as_value, item))
+    return _number_or_text(item) if isinstance(item, str) else item
+
+
+_Answers: TypeAlias = Annotated[list[_Answer] | GoalRange, PlainValidator(_answers)]
 _Questions: TypeAlias = Annotated[
     Sequence[tuple[str, _Answers]], PlainValidator(_each_named(_Answers))
 ]
@@ -227,7 +249,7 @@ class _WrittenPlan(Arguments):
     @property
     def conditions(self) -> Json:
         """The `when` of each question that has one."""
-        shared = ((name, body[0][1]) for name, body in self.questions if isinstance(body, list))
+        shared = ((name, body[0].shared) for name, body in self.questions if isinstance(body, list))
         return {name: fields["when"] for name, fields in shared if fields.get("when")}
 
     def nodes(self, order: Iterable[str]) -> Iterator[tuple[str, Json]]:
@@ -249,9 +271,9 @@ class _WrittenPlan(Arguments):
 
     def _answer_nodes(self) -> Iterator[tuple[str, Json]]:
         for question, answers in self.questions:
-            for answer, given, own in answers if isinstance(answers, list) else ():
+            for answer, setting, given, own in answers if isinstance(answers, list) else ():
                 shared = {name: value for name, value in given.items() if name != "when"}
-                implied = answer_fields(question, answer)
+                implied = answer_fields(question, answer) | {"param_config": {question: setting}}
                 fields = (
                     implied | (HISTORY_FIELDS if question in self.ordered else {}) | shared | own
                 )
