@@ -201,7 +201,7 @@ def apart_from_new_files(project: Mapping[str, str]) -> dict[str, str]:
 
 
 def is_table(name: str) -> bool:
-    return name.lower().endswith(".csv")
+    return name.lower().endswith((".csv", ".xlsx"))
 
 
 def is_readout(name: str) -> bool:

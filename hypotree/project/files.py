@@ -33,7 +33,7 @@ def read_verbatim(path: Path, max_bytes: int = MAX_FILE_BYTES) -> tuple[str, str
     """Read a text file unchanged. Also return the encoding that gives the same bytes back."""
     from charset_normalizer import from_bytes  # many runs read no file
 
-    content = _read_bytes(path, max_bytes)
+    content = read_bytes(path, max_bytes)
     # Left to itself, the library trusts a "charset=" in the text and ranks by how natural a sample
     # looks. Both can take valid UTF-8 for cp1252, so we only ask it which encodings fit.
     readings = from_bytes(
@@ -53,7 +53,7 @@ def read_verbatim(path: Path, max_bytes: int = MAX_FILE_BYTES) -> tuple[str, str
     return text, next(encoding for encoding in byte_orders if text.encode(encoding) == content)
 
 
-def _read_bytes(path: Path, max_bytes: int) -> bytes:
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(max_bytes + 1)

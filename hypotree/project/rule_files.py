@@ -15,9 +15,11 @@ from hypotree.project.config import CONFIG_NAME, Config
 from hypotree.project.files import read_text
 from hypotree.project.identity import PROJECT_FOLDER
 from hypotree.project.rule_tables import predicate_of, table_as_facts
+from hypotree.project.tables import read_content
 
 RULES_FOLDER = Path(PROJECT_FOLDER, "rules")
 LARGEST_RULE_FILE = 1024 * 1024
+_SPREADSHEETS = (".csv", ".xlsx", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,7 @@ def read_source(project: Path, config: Config) -> RuleSource | None:
 
 def read_rule_files(paths: Sequence[Path]) -> dict[str, str]:
     """Read rules by file name, with the tables beside them that they read."""
-    return {
-        name: table_as_facts(file, text, LARGEST_RULE_FILE) if is_table(name) else text
-        for name, (file, text) in find_rule_files(paths).items()
-    }
+    return {name: text for name, (_, text) in find_rule_files(paths).items()}
 
 
 def find_rule_files(paths: Sequence[Path]) -> dict[str, tuple[Path, str]]:
@@ -74,34 +73,49 @@ def find_rule_files(paths: Sequence[Path]) -> dict[str, tuple[Path, str]]:
     def add(file: Path) -> None:
         if file.name in found:
             raise Refusal(f"Two rule files are called {file.name}. Rename {file}.")
-        found[file.name] = file, read_text(file, LARGEST_RULE_FILE)
+        found[file.name] = file, _as_rules(file)
 
     for path in paths:
         for file in _files_in(path, ".lp") if path.is_dir() else [path]:
             add(file)
     texts = {name: text for name, (_, text) in found.items()}
     folders = dict.fromkeys(file.parent for file, _ in found.values())
-    if tables := [file for folder in folders for file in _files_in(folder, ".csv")]:
-        wanted = _read_but_not_concluded(texts.values())
-        for file in tables:
-            if predicate_of(file) in wanted:
-                add(file)
+    if tables := [file for folder in folders for file in _files_in(folder, *_SPREADSHEETS)]:
+        for file in _tables_for(_read_but_not_concluded(texts.values()), tables):
+            add(file)
     names = [*apart_from_new_files(texts), *list(found)[len(texts) :]]
     return dict(zip(names, found.values(), strict=True))
 
 
+def _as_rules(file: Path) -> str:
+    if is_table(file.name):
+        return table_as_facts(file, read_content(file, LARGEST_RULE_FILE), LARGEST_RULE_FILE)
+    return read_text(file, LARGEST_RULE_FILE)
+
+
+def _tables_for(predicates: set[str], files: Sequence[Path]) -> list[Path]:
+    """A workbook beside a CSV file of the same name is taken to be what that was saved from."""
+    named = [file for file in files if predicate_of(file) in predicates]
+    saved = {predicate_of(file) for file in named if file.suffix.lower() == ".csv"}
+    tables = [f for f in named if f.suffix.lower() == ".csv" or predicate_of(f) not in saved]
+    readable = {predicate_of(file) for file in tables if is_table(file.name)}
+    if other := next((file for file in tables if predicate_of(file) not in readable), None):
+        raise Refusal(f"Rules cannot read {other}. Save it as .xlsx or CSV.")
+    return [file for file in tables if is_table(file.name)]
+
+
 def _read_but_not_concluded(texts: Collection[str]) -> set[str]:
-    """Any other CSV file may be someone's data, and stays out of the log."""
+    """Any other table may be someone's data, and stays out of the log."""
     heads = {predicate for text in texts for predicate in concluded(text)}
     return {name for name, _ in mentioned(*texts) - heads - PUBLIC.keys()}
 
 
-def _files_in(folder: Path, suffix: str) -> list[Path]:
+def _files_in(folder: Path, *suffixes: str) -> list[Path]:
     try:
         entries = sorted(folder.iterdir())
     except OSError as error:
         raise Refusal(f"Cannot read {folder}: {error.strerror}.") from None
-    return [file for file in entries if file.suffix.lower() == suffix and file.name[0] not in ".#~"]
+    return [f for f in entries if f.suffix.lower() in suffixes and f.name[0] not in ".#~"]
 
 
 def _digest(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Turns a CSV file beside the rules into facts: `boils.csv` gives `boils(Solvent, Celsius)`.
+"""Turns a table beside the rules into facts: `boils.csv` gives `boils(Solvent, Celsius)`.
 
 The result is what the log holds. Its first line declares the predicate, and each fact stands on
 the line of its row, so that a proof can cite it.
@@ -20,8 +20,8 @@ def predicate_of(path: Path) -> str:
 
 
 @lru_cache(maxsize=8)
-def table_as_facts(path: Path, text: str, max_bytes: int) -> str:
-    table, name = parse_table(path, text, is_for_rules=True), predicate_of(path)
+def table_as_facts(path: Path, content: str | bytes, max_bytes: int) -> str:
+    table, name = parse_table(path, content, is_for_rules=True), predicate_of(path)
     parameters = [f"Column{number}" for number, _ in enumerate(table.columns, 1)]
     headings = (re.sub(r"[{}]", "", one_line(heading, 60)) for heading in table.columns)
     wording = ", ".join(f"{h} {{{p}}}" for h, p in zip(headings, parameters, strict=True))

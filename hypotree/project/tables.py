@@ -1,4 +1,4 @@
-"""Reads a CSV file as named columns and numbers, however a spreadsheet saved it."""
+"""Reads a CSV file or a workbook as named columns and numbers, however it was saved. Writes CSV."""
 
 import csv
 import io
@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypotree.model.errors import Refusal, refusals_at
-from hypotree.model.text import clip
-from hypotree.project.files import read_text
+from hypotree.model.text import clip, one_line
+from hypotree.project.files import MAX_FILE_BYTES, beginning_of, read_bytes, read_text
 
 # Of two that fit equally well, the first is less likely to be part of a cell.
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
+# A spreadsheet runs a cell that starts like this, unless it is a plain number.
+_FORMULA = re.compile(r"(?![-+]?\d*\.?\d+(?:[eE][-+]?\d+)?$)'*\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 MOST_ROWS = 10_000
 
@@ -30,12 +33,14 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A CSV file by column. `skipped_lines` are those above the header, such as a title."""
+    """A file by column. `skipped_lines` are those above the header, such as a title."""
 
     path: Path
     delimiter: str
     columns: dict[str, list[Cell]]
     skipped_lines: list[int]
+    sheet: str | None = None
+    """Its name in a workbook."""
 
 
 class _Row(NamedTuple):
@@ -47,18 +52,35 @@ class _Row(NamedTuple):
         return sum(map(bool, self.cells))
 
 
-def read_table(path: Path) -> Table:
-    return parse_table(path, read_text(path))
+def read_table(path: Path, sheet: str | None = None) -> Table:
+    """Read a CSV file, or a workbook's only filled sheet or the one that is named."""
+    content = read_content(path)
+    if sheet is not None and isinstance(content, str):
+        raise Refusal(f"{path} is not a workbook, so it has no sheet {clip(sheet)!r}.")
+    return parse_table(path, content, sheet)
 
 
-def parse_table(path: Path, text: str, *, is_for_rules: bool = False) -> Table:
+def read_content(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str | bytes:
+    """A workbook's bytes, or any other file's text, whatever the file is called."""
+    start = beginning_of(path, 4)
+    if start == _OLD_OFFICE:
+        raise Refusal(f"{path} is an .xls file, or has a password. Save it as plain .xlsx or CSV.")
+    return read_bytes(path, max_bytes) if start == _ZIP else read_text(path, max_bytes)
+
+
+def parse_table(
+    path: Path, content: str | bytes, sheet: str | None = None, *, is_for_rules: bool = False
+) -> Table:
     """A table for rules may have one column, or no rows yet."""
     with refusals_at(clip(str(path))):
-        if hint := _EXCEL_HINT.match(text):
-            delimiter, text = hint[1], text[hint.end() :]
+        if isinstance(content, bytes):
+            from hypotree.project.workbooks import read_sheet  # openpyxl is slow to import
+
+            advice = "Keep only one." if is_for_rules else "Choose one with --sheet."
+            sheet, grid = read_sheet(content, sheet, advice)
+            delimiter, rows = ",", [_row(line, cells) for line, cells in grid.items()]
         else:
-            delimiter = max(_DELIMITERS, key=lambda each: _rows_of_equal_width(text, each))
-        rows = _rows(text, delimiter)
+            delimiter, rows = _delimited(content)
         is_list = is_for_rules and rows and all(row.filled == 1 for row in rows)
         start = 0 if is_list else _header_position(rows)
         header = rows[start]
@@ -73,7 +95,28 @@ def parse_table(path: Path, text: str, *, is_for_rules: bool = False) -> Table:
                 f"From line {body[MOST_ROWS].line} on, it has more than {MOST_ROWS:,} rows. "
                 "Split it into smaller files."
             )
-        return Table(path, delimiter, _columns(header, body), [row.line for row in rows[:start]])
+        skipped_lines = [row.line for row in rows[:start]]
+        return Table(path, delimiter, _columns(header, body), skipped_lines, sheet)
+
+
+def as_csv(rows: Iterable[Iterable[str]]) -> str:
+    """Write rows so that a spreadsheet runs no cell. Reading takes the added apostrophes off."""
+    output = io.StringIO()
+    lines = ([f"'{c}" if _FORMULA.match(c) else c for c in map(one_line, row)] for row in rows)
+    csv.writer(output, lineterminator="\n").writerows(lines)
+    return output.getvalue().removesuffix("\n")
+
+
+def _row(line: int, cells: Iterable[str]) -> _Row:
+    texts = (cell.strip().strip("\ufeff\u200b") for cell in cells)
+    return _Row(line, [t.removeprefix("'") if _FORMULA.match(t) else t for t in texts])
+
+
+def _delimited(text: str) -> tuple[str, list[_Row]]:
+    if hint := _EXCEL_HINT.match(text):
+        return hint[1], _rows(text[hint.end() :], hint[1])
+    delimiter = max(_DELIMITERS, key=lambda each: _rows_of_equal_width(text, each))
+    return delimiter, _rows(text, delimiter)
 
 
 def _refuse_shifted_facts(header: _Row, body: list[_Row]) -> None:
@@ -95,7 +138,7 @@ def _rows(text: str, delimiter: str) -> list[_Row]:
     rows, line = [], 1
     try:
         for cells in reader:
-            row = _Row(line, [cell.strip().strip("\ufeff\u200b") for cell in cells])
+            row = _row(line, cells)
             if row.filled and not row.cells[0].startswith("```"):
                 rows.append(row)
             line = reader.line_num + 1
@@ -171,6 +214,8 @@ class NumberReader:
     def __init__(self, table: Table, cells: Iterable[Cell]) -> None:
         everywhere = (cell for column in table.columns.values() for cell in column)
         self._marks = _marks_shown(cells) or _marks_shown(everywhere)
+        if table.sheet:  # Its true numbers have a point, whatever those typed as text have.
+            self._marks = set(_SPELLINGS)
         self._delimiter = table.delimiter
 
     def plain(self, cell: Cell) -> str | None:

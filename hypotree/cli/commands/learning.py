@@ -1,9 +1,5 @@
 """Commands that show what was learnt: results and effects."""
 
-import csv
-import io
-import re
-from collections.abc import Sequence
 from math import ceil
 from typing import Annotated
 
@@ -14,14 +10,12 @@ from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, AsOf
 from hypotree.cli.terminal import Part, note, show, show_columns, show_json, show_raw
 from hypotree.model.errors import Refusal
-from hypotree.model.text import count_of, one_line
+from hypotree.model.text import count_of
+from hypotree.project import tables
 from hypotree.views.bounds import Json
 from hypotree.views.result_table import as_text, comparing_goal, result_table
 from hypotree.views.results import number
 from hypotree.views.steps import percent
-
-# A spreadsheet runs a cell that starts like this, unless it is a plain number.
-_FORMULA = re.compile(r"(?![-+]?\d*\.?\d+(?:[eE][-+]?\d+)?$)\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
 
 Goal = Annotated[
     str | None, Option("--goal", metavar="ID", help="Needed if several goals compare results.")
@@ -45,7 +39,7 @@ def results(
     elif not rows:
         note("There are no results yet.")
     elif as_csv:
-        show_raw(_as_csv(rows))
+        show_raw(tables.as_csv([rows[0], *(map(as_text, row.values()) for row in rows)]))
     else:
         shown = [{key: cell for key, cell in row.items() if key != "best"} for row in rows]
         lines = [_line(row, is_best=full["best"]) for row, full in zip(shown, rows, strict=True)]
@@ -55,18 +49,6 @@ def results(
 def _line(row: Json, *, is_best: bool) -> list[Part]:
     cells = (status_name(cell) if key == "status" else as_text(cell) for key, cell in row.items())
     return [*cells, ("best" if is_best else "", "bold green")]
-
-
-def _as_csv(rows: Sequence[Json]) -> str:
-    output = io.StringIO()
-    lines = [[*rows[0]], *([*row.values()] for row in rows)]
-    csv.writer(output, lineterminator="\n").writerows(map(_csv_cell, line) for line in lines)
-    return output.getvalue().removesuffix("\n")
-
-
-def _csv_cell(value: object) -> str:
-    cell = one_line(as_text(value))
-    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def effects(
