@@ -209,9 +209,10 @@ def _with_client(run: Callable[..., None]) -> Callable[..., None]:
         given = {name: value for name, value in flags.items() if value is not None}
         client = Client(replace(context.obj, **given))
         with closing(client), client.blaming_a_damaged_store():
-            run(client, **arguments)
+            run(client, **arguments, **({"context": context} if "context" in parameters else {}))
 
-    _client, *own = inspect.signature(run).parameters.values()
+    parameters = inspect.signature(run).parameters
+    _client, *own = (each for name, each in parameters.items() if name != "context")
     *shared, _arguments = inspect.signature(command).parameters.values()
     command.__doc__ = run.__doc__
     command.__annotations__ |= run.__annotations__

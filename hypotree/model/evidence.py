@@ -69,6 +69,8 @@ class Evidence:
     runs: RunCount = 0
     failures: RunCount = 0
     """For several runs at once. `success` is then 1 only if none failed."""
+    row_id: str | None = None
+    """What the table that it was imported from calls it."""
 
     @property
     def raw_values(self) -> tuple[float, ...]:

@@ -121,7 +121,7 @@ def _delimited(text: str) -> tuple[str, list[_Row]]:
 
 def _refuse_shifted_facts(header: _Row, body: list[_Row]) -> None:
     """Rules read cells by position, so a lost row or cell would go unnoticed."""
-    if number := next(filter(_readings, header.cells), None):
+    if number := next(filter(number_readings, header.cells), None):
         raise Refusal(
             f"Line {header.line} must be a header, but holds the number {clip(number)}. "
             "Name the columns in a line above the first row."
@@ -220,7 +220,7 @@ class NumberReader:
 
     def plain(self, cell: Cell) -> str | None:
         """The cell's number as Python would spell it, or None if it holds none."""
-        readings = _readings(cell.text)
+        readings = number_readings(cell.text)
         if len(set(readings.values())) < 2:
             return next(iter(readings.values()), None)
         if len(self._marks) == 1:
@@ -239,7 +239,7 @@ def has_decimal_commas(cells: Iterable[Cell]) -> bool:
     return _marks_shown(cells) == {","}
 
 
-def _readings(text: str) -> dict[str, str]:
+def number_readings(text: str) -> dict[str, str]:
     """The numbers that the text may mean, by the decimal mark that each reading assumes."""
     return {
         mark: re.sub(rf"[^-+\deE{mark}]", "", text.replace("−", "-")).replace(mark, ".")
@@ -249,5 +249,5 @@ def _readings(text: str) -> dict[str, str]:
 
 
 def _marks_shown(cells: Iterable[Cell]) -> set[str]:
-    readings = map(_readings, {cell.text for cell in cells})
+    readings = map(number_readings, {cell.text for cell in cells})
     return {mark for each in readings if len(each) == 1 for mark in each}

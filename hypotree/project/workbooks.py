@@ -17,7 +17,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 
 from hypotree.model.errors import Refusal, did_you_mean
-from hypotree.model.text import clip, quoted
+from hypotree.model.text import clip, one_line, quoted
 
 MOST_UNPACKED_BYTES = 64 * 1024 * 1024
 _MOST_CELLS = 4_000_000
@@ -154,7 +154,7 @@ def workbook_of(rows: Sequence[Sequence[str]], text_columns: Collection[str]) ->
         width = min(max(10, *map(len, texts)) + 2, 60)
         sheet.column_dimensions[get_column_letter(column)].width = width
         for line, text in enumerate(texts, 1):
-            cell = sheet.cell(line, column, text or None)
+            cell = sheet.cell(line, column, one_line(text) or None)
             if text:
                 cell.data_type = "s"
             if texts[0] in text_columns:

@@ -37,9 +37,13 @@ class Leases:
     def end(self, claim_ids: Collection[str], state: LeaseState) -> None:
         self.db.run("UPDATE leases SET state = ? WHERE claim_id IN ?", state.value, list(claim_ids))
 
+    def find(self, claim_id: str) -> Lease | None:
+        rows = self.db.rows(f"{_LEASES} WHERE claim_id = ?", claim_id)
+        return _lease(rows[0]) if rows else None
+
     def get(self, claim_id: str) -> Lease:
-        if rows := self.db.rows(f"{_LEASES} WHERE claim_id = ?", claim_id):
-            return _lease(rows[0])
+        if lease := self.find(claim_id):
+            return lease
         raise Refusal(
             f"There is no claim {claim_id!r}. Copy the claim_id exactly, or leave it out."
         )

@@ -78,6 +78,15 @@ class Records:
         )
         return [_logged(row) for row in rows]
 
+    def sent_with_prefix(self, prefix: str) -> list[Evidence]:
+        """The results that stand and whose request_id starts like this, oldest first."""
+        rows = self.db.rows(
+            f"{_EVIDENCE} {_COUNTS} WHERE request_id LIKE ? AND retraction IS NULL "
+            "ORDER BY evidence.id",
+            f"{prefix}%",
+        )
+        return [_logged(row).evidence for row in rows]
+
     def nodes_sent_as(self, request_id: str) -> list[str]:
         """For a result that makes its own node, as a clue or a change does."""
         sql = f"SELECT node_id FROM evidence {_COUNTS} WHERE request_id = ? AND retraction IS NULL"

@@ -1,6 +1,7 @@
 """`hypotree next`: says what to test next, or why there is nothing."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 from typer import BadParameter, Exit, Option
@@ -8,12 +9,14 @@ from typer import BadParameter, Exit, Option
 from hypotree.cli.badges import unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, ExitCode, GoalId
-from hypotree.cli.replies import show_as_json, show_changes
+from hypotree.cli.replies import show_as_json, show_changes, show_news
 from hypotree.cli.steps import record_command, show_how_to_begin, subject_of
 from hypotree.cli.terminal import note, show, show_hint, show_raw
-from hypotree.model.text import one_line, quoted
+from hypotree.model.text import count_of, one_line, quoted
 from hypotree.planning.steps import Done, DoneKind, DoneReason
+from hypotree.project import tables
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, NextStep, TakeNextStep
+from hypotree.transfer.batch_sheets import SHEET_LEASE_S, Batch, TakeBatch
 from hypotree.views.bounds import Json
 from hypotree.views.goals import searched_goal
 from hypotree.views.improving import improved_goal
@@ -27,12 +30,18 @@ def run(
     ] = 1,
     goal_id: GoalId = None,
     lease: Annotated[
-        float, Option(metavar="SECONDS", help="How long others keep off it.")
-    ] = DEFAULT_LEASE_S,
+        float | None,
+        Option(metavar="SECONDS", help="How long others keep off it: 900, or a week for a sheet."),
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Look without leasing.")] = False,
     ids: Annotated[
         bool, Option("--ids", help="Print only the ids of one experiment, one a line.")
     ] = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print a sheet to fill in and import.")] = False,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write that sheet to a new .csv or .xlsx."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what to test next, and lease it to you.
@@ -47,14 +56,25 @@ def run(
     """
     if ids and (as_json or count > 1):
         raise BadParameter("it goes with neither --json nor --count.", param_hint="--ids")
+    is_sheet = as_csv or output is not None
+    if is_sheet and (as_json or ids):
+        raise BadParameter("a sheet goes with neither --json nor --ids.", param_hint="--csv")
+    if lease is None:
+        lease = SHEET_LEASE_S if is_sheet else DEFAULT_LEASE_S
     arguments = {"count": count, "goal_id": goal_id, "lease_ttl_s": lease, "dry_run": dry_run}
-    reply = client.run(TakeNextStep.parse(arguments))
+    request = (
+        TakeBatch.parse(arguments | {"path": output}) if is_sheet else TakeNextStep.parse(arguments)
+    )
+    reply = client.run(request)
     taken: NextStep = reply.result
     ending = taken.step if isinstance(taken.step, Done) and not taken.step.request else None
     if as_json:
         show_as_json(replace(reply, result=taken.entries))
-    elif ids and ending:
+    elif (ids or is_sheet) and ending:
         note(ending_for_people(ending))
+    elif is_sheet:
+        show_news(reply)
+        _show_sheet(client, reply.result, output)
     elif ids:
         _show_ids(taken.entries[0])
     else:
@@ -65,6 +85,26 @@ def run(
             _show_experiments(client, taken)
     if ending:
         raise Exit(ExitCode.FINISHED if ending.reason.is_final else ExitCode.STUCK)
+    if len(taken.entries) < count:
+        why = _why_no_more(client, taken, goal_id, dry_run=dry_run)
+        note(f"Only {len(taken.entries)} of {count}. {why}")
+
+
+def _show_sheet(client: Client, batch: Batch, output: Path | None) -> None:
+    if not output:
+        show_raw(tables.as_csv(batch.sheet))
+        return
+    show(f"Wrote {count_of(len(batch.entries), 'experiment')} to ", (str(output), "bold"), ".")
+    show_hint("Fill in what you have run, and then", client.command("import", str(output)))
+
+
+def _why_no_more(client: Client, taken: NextStep, goal_id: str | None, *, dry_run: bool) -> str:
+    """What the planner says now that the batch is leased."""
+    if not (dry_run or isinstance(taken.step, Done)):
+        step = client.call(TakeNextStep, goal_id=goal_id, dry_run=True).result.step
+        if isinstance(step, Done) and not step.request:
+            return ending_for_people(step)
+    return "No more can be chosen until these have results."
 
 
 def _show_experiments(client: Client, taken: NextStep) -> None:

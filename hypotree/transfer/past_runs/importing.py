@@ -13,6 +13,7 @@ from hypotree.project.tables import NumberReader, Table
 from hypotree.store.store import Store
 from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
+from hypotree.transfer.batch_sheets import as_issued
 from hypotree.transfer.past_runs.answers import ColumnAnswers
 from hypotree.transfer.past_runs.columns import (
     ColumnRoles,
@@ -43,7 +44,7 @@ class ImportRuns(Tool):
     def run(self, context: RequestContext) -> Json:
         table = self.table
         with context.write() as transaction, refusals_at(clip(str(table.path))):
-            store = transaction.store
+            store, table = transaction.store, as_issued(transaction, table)
             goals = store.graph.nodes([goal.node_id for goal in store.beliefs.goals()]).values()
             metrics = _first_metrics(goals)
             questions = set(store.beliefs.questions_of(store.graph.ids()).values())
@@ -59,7 +60,7 @@ class ImportRuns(Tool):
                 raise Refusal(
                     f"{roles.result!r} may measure any of {quoted(metrics)}. Rename it to one."
                 )
-            columns = [self._answers(store, roles, column) for column in roles.questions]
+            columns = [self._answers(store, table, roles, column) for column in roles.questions]
             new = [answer for column in columns for answer in column.new]
             editing.declare(transaction, [answer.declaration() for answer in new])
             numbers = read_numbers(table, roles.ranges, len(outcomes))
@@ -75,7 +76,7 @@ class ImportRuns(Tool):
                 )
                 for row, (line, details) in enumerate(self._details(roles))
             ]
-            recorded = record_rows(transaction, table.path, rows, roles.metric)
+            recorded = record_rows(transaction, table, rows, roles.metric)
             transaction.warnings += (
                 f"{count_of(count, 'run')} left out of the search, with {name!r} beyond its range."
                 for name, span in ranges.items()
@@ -93,11 +94,13 @@ class ImportRuns(Tool):
             "skipped_lines": table.skipped_lines,
         }
 
-    def _answers(self, store: Store, roles: ColumnRoles, column: str) -> ColumnAnswers:
+    def _answers(
+        self, store: Store, table: Table, roles: ColumnRoles, column: str
+    ) -> ColumnAnswers:
         question = roles.questions[column]
         ids = [belief.node_id for belief in store.beliefs.answers([question])[question]]
         known, alone = store.graph.nodes(ids).values(), len(roles.questions | roles.ranges) == 1
-        return ColumnAnswers(self.table, column, question, known, testable=alone)
+        return ColumnAnswers(table, column, question, known, testable=alone)
 
     def _details(self, roles: ColumnRoles) -> Iterator[tuple[int, Json]]:
         columns = self.table.columns
