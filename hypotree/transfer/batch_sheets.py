@@ -73,6 +73,18 @@ class TakeBatch(TakeNextStep):
         return Batch(taken.step, entries, sheet)
 
 
+def fully_booked_goal(store: Store, goal_id: str | None, unleased: int) -> Node | None:
+    """A search whose budget is taken up by results, leases and so many more experiments."""
+    from hypotree.planning.search.state import SearchState  # NumPy is slow to import
+
+    for goal in store.graph.nodes(store.graph.search_goals()).values():
+        if goal.budget and goal_id in (None, goal.id):
+            left = goal.budget - SearchState(store, goal, (), None).committed
+            if left <= unleased:
+                return goal
+    return None
+
+
 def _content(path: Path, sheet: list[list[str]], text_columns: Collection[str]) -> bytes:
     if path.suffix.lower() == ".csv":  # Without the mark, Excel does not read UTF-8.
         return f"{BYTE_ORDER_MARK}{as_csv(sheet)}\n".encode()

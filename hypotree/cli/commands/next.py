@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import BadParameter, Exit, Option
+from typer import BadParameter, Context, Exit, Option
 
 from hypotree.cli.badges import unless_repeated
 from hypotree.cli.client import Client
@@ -16,7 +16,7 @@ from hypotree.model.text import count_of, one_line, quoted
 from hypotree.planning.steps import Done, DoneKind, DoneReason
 from hypotree.project import tables
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, NextStep, TakeNextStep
-from hypotree.transfer.batch_sheets import SHEET_LEASE_S, Batch, TakeBatch
+from hypotree.transfer.batch_sheets import SHEET_LEASE_S, Batch, TakeBatch, fully_booked_goal
 from hypotree.views.bounds import Json
 from hypotree.views.goals import searched_goal
 from hypotree.views.improving import improved_goal
@@ -25,14 +25,15 @@ from hypotree.views.steps import commands_for, describe_target, ending_for_peopl
 
 def run(
     client: Client,
+    context: Context,
     count: Annotated[
         int, Option("--count", "-n", min=1, max=MOST_TARGETS, metavar="N", help="Get up to N.")
     ] = 1,
     goal_id: GoalId = None,
     lease: Annotated[
-        float | None,
-        Option(metavar="SECONDS", help="How long others keep off it: 900, or a week for a sheet."),
-    ] = None,
+        float,
+        Option(metavar="SECONDS", help="How long others keep off it. For a sheet, a week."),
+    ] = DEFAULT_LEASE_S,
     dry_run: Annotated[bool, Option("--dry-run", help="Look without leasing.")] = False,
     ids: Annotated[
         bool, Option("--ids", help="Print only the ids of one experiment, one a line.")
@@ -59,13 +60,13 @@ def run(
     is_sheet = as_csv or output is not None
     if is_sheet and (as_json or ids):
         raise BadParameter("a sheet goes with neither --json nor --ids.", param_hint="--csv")
-    if lease is None:
-        lease = SHEET_LEASE_S if is_sheet else DEFAULT_LEASE_S
+    if is_sheet and (source := context.get_parameter_source("lease")) and source.name == "DEFAULT":
+        lease = SHEET_LEASE_S
     arguments = {"count": count, "goal_id": goal_id, "lease_ttl_s": lease, "dry_run": dry_run}
-    request = (
-        TakeBatch.parse(arguments | {"path": output}) if is_sheet else TakeNextStep.parse(arguments)
-    )
-    reply = client.run(request)
+    if is_sheet:
+        reply = client.call(TakeBatch, **arguments, path=output)
+    else:
+        reply = client.call(TakeNextStep, **arguments)
     taken: NextStep = reply.result
     ending = taken.step if isinstance(taken.step, Done) and not taken.step.request else None
     if as_json:
@@ -102,9 +103,13 @@ def _why_no_more(client: Client, taken: NextStep, goal_id: str | None, *, dry_ru
     """What the planner says now that the batch is leased."""
     if not (dry_run or isinstance(taken.step, Done)):
         step = client.call(TakeNextStep, goal_id=goal_id, dry_run=True).result.step
-        if isinstance(step, Done) and not step.request:
+        if not isinstance(step, Done) or step.request:
+            return "They are chosen in stages, so ask again for more."
+        if step.kind is not DoneKind.RESULTS_AWAITED:
             return ending_for_people(step)
-    return "No more can be chosen until these have results."
+    if goal := client.view(fully_booked_goal, goal_id, len(taken.entries) if dry_run else 0):
+        return f"The budget of {goal.budget} for {goal.id!r} has no room for more."
+    return "All else is done, leased or ruled out, or waits for these results."
 
 
 def _show_experiments(client: Client, taken: NextStep) -> None:

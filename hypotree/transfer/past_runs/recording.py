@@ -190,7 +190,7 @@ def _replace(transaction: Transaction, run: _Run, old: Evidence, changes: Sequen
 
 def _possible_corrections(runs: Sequence[_Run], unmatched: Sequence[Evidence]) -> Iterator[str]:
     """A corrected file is often saved under a new name, but a new file may reuse ids as well."""
-    by_id = {(each.row_id, each.node_id): each for each in unmatched if each.row_id}
+    by_id: dict[Hashable, Evidence] = {(e.row_id, e.node_id): e for e in unmatched if e.row_id}
     for run in runs:
         if not run.earlier and (old := by_id.get((run.evidence.row_id, run.evidence.node_id))):
             yield (
