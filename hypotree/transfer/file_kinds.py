@@ -10,21 +10,23 @@ from hypotree.transfer.exports import starts_like_json
 class FileKind(StrEnum):
     TABLE = "a table"
     JSON = "JSON"
+    JSON_RUNS = "a JSON list of runs"
     SQLITE = "an SQLite database"
-    WORKBOOK = "a workbook or an archive"
+    ARCHIVE = "an archive"
 
 
 _BEGINNINGS = {
     FileKind.SQLITE: rb"SQLite format 3\0",
-    FileKind.WORKBOOK: rb"PK\x03\x04|\xd0\xcf\x11\xe0|\x1f\x8b",
+    FileKind.ARCHIVE: rb"\x1f\x8b",
 }
+_RUNS = re.compile(rb'^[^"]*"(?:results"\s*:\s*\[|number")')
 
 
 def kind_of(path: Path) -> FileKind:
     """Look at the start of the file at `path`.
 
-    A pipe counts as a table, since it can be read only once. So does an unreadable file, since
-    the table reader explains what is wrong with it.
+    A workbook is a table. So is a pipe, since it can be read only once, and an unreadable file,
+    since the table reader explains what is wrong with it.
     """
     try:
         if not path.is_file():
@@ -34,5 +36,5 @@ def kind_of(path: Path) -> FileKind:
     except OSError:
         return FileKind.TABLE
     if starts_like_json(head):
-        return FileKind.JSON
+        return FileKind.JSON_RUNS if _RUNS.search(head.replace(b"\0", b"")) else FileKind.JSON
     return next((k for k, start in _BEGINNINGS.items() if re.match(start, head)), FileKind.TABLE)

@@ -86,14 +86,13 @@ def test_versions_that_a_plan_keeps_apart_stay_apart(cli):
         ("a,status\n1,0\n2,1\n", "which of them passes"),
         ("a,a,result\n1,2,pass\n", "two columns 'a'"),
         ("a,result\n1,pass\n\n2,psas\n", "Line 4: 'psas'"),
-        ("a,result\n1,pass\n2,\n", "Line 3 has no 'result'"),
         ("a,b,result\n1,1,pass\n2,,fail\n", "Line 3 has no 'b'"),
         ("a,value\n1,3\n2,0,5\n", "Line 3 has 3 cells"),
         ('a,value\n1,"1,234"\n', "may be 1.234 or 1234"),
         ('a,b,result\n1,"x,pass\n2,y,fail\n', "Line 2 opens a quote"),
         ("a,result,duration\n1,pass,1\n2,pass,-1\n", "Line 3: duration_s"),
         ("t,a,ok\n" + "".join(f"{i},1,1\n" for i in range(20)), "'t' is different in every row"),
-        (b"PK\x03\x04", "Save the runs as CSV"),
+        (b"PK\x03\x04", "Save it as .xlsx or CSV"),
     ],
 )
 def test_a_bad_file_is_explained_and_nothing_is_imported(cli, content, message):

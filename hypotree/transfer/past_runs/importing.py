@@ -1,29 +1,30 @@
-"""Records each row of a table of past runs as a result."""
+"""Records each row of a table of past runs as a result, and says how the table was read."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from pydantic import InstanceOf
 
 from hypotree.commands import editing
-from hypotree.model.errors import Refusal, refusals_at
-from hypotree.model.nodes import Node
-from hypotree.model.text import clip, count_of, quoted
-from hypotree.project.tables import NumberReader, Table
-from hypotree.store.store import Store
+from hypotree.commands.transaction import Transaction
+from hypotree.model.errors import refusals_at
+from hypotree.model.nodes import Direction
+from hypotree.model.text import clip, pasteable, quoted
+from hypotree.project.tables import Table
 from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
 from hypotree.transfer.batch_sheets import as_issued
-from hypotree.transfer.past_runs.answers import ColumnAnswers
-from hypotree.transfer.past_runs.columns import (
-    ColumnRoles,
-    assign_roles,
-    read_numbers,
-    read_outcomes,
-)
+from hypotree.transfer.past_runs import goals
+from hypotree.transfer.past_runs.assigning import Choices, assign_roles, extras
+from hypotree.transfer.past_runs.change_logs import ChangeLog
+from hypotree.transfer.past_runs.columns import SET_ASIDE, Columns
+from hypotree.transfer.past_runs.known import Known
+from hypotree.transfer.past_runs.outcomes import Outcomes
+from hypotree.transfer.past_runs.problems import Problems
+from hypotree.transfer.past_runs.reading import Reading
 from hypotree.transfer.past_runs.recording import record_rows
 from hypotree.transfer.past_runs.rows import Row
-from hypotree.views.bounds import Json
+from hypotree.views.bounds import Json, without_empty
 
 
 class ImportRuns(Tool):
@@ -37,118 +38,107 @@ class ImportRuns(Tool):
 
     table: InstanceOf[Table]
     result: str | None = None
+    minimise: Sequence[str] = ()
+    maximise: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    questions: Sequence[str] = ()
+    renames: Sequence[str] = ()
     pass_if: Sequence[str] = ()
     fail_if: Sequence[str] = ()
+    dry_run: bool = False
 
     def run(self, context: RequestContext) -> Json:
-        table = self.table
-        with context.write() as transaction, refusals_at(clip(str(table.path))):
-            store, table = transaction.store, as_issued(transaction, table)
-            goals = store.graph.nodes([goal.node_id for goal in store.beliefs.goals()]).values()
-            metrics = _first_metrics(goals)
-            questions = set(store.beliefs.questions_of(store.graph.ids()).values())
-            questions.update(question for goal in goals for question in goal.questions)
-            ranges = {name: span for goal in goals for name, span in (goal.ranges or {}).items()}
-            amounts = {c.name for goal in goals for c in goal.constraints}
-            amounts.update(metric.name for goal in goals for metric in goal.objectives)
-            roles = assign_roles(
-                table, questions, metrics, self.result, self.ignore, ranges, amounts
+        writing = context.what_if() if self.dry_run else context.write()
+        with writing as transaction, refusals_at(clip(str(self.table.path))):
+            reply = self._import(transaction)
+        if self.dry_run:
+            context.warnings += transaction.warnings
+        return reply | ({"dry_run": True} if self.dry_run else {})
+
+    def _choices(self) -> Choices:
+        directions = [(name, Direction.MIN) for name in self.minimise]
+        directions += [(name, Direction.MAX) for name in self.maximise]
+        return Choices(self.result, directions, self.ignore, self.questions, self.renames)
+
+    def _import(self, transaction: Transaction) -> Json:
+        table = as_issued(transaction, self.table)
+        known, problems = Known(transaction.store), Problems()
+        columns = assign_roles(table, known, self._choices(), problems)
+        outcomes = Outcomes(table, columns, known, (self.pass_if, self.fail_if), problems)
+        reading = Reading(table, columns, known, outcomes, problems)
+        has_values = any("value" in (row.outcome or {}) for row in reading.rows)
+        if has_values and known.metrics and not columns.metric:
+            problems.add(
+                f"{columns.result!r} may measure any of {quoted(known.metrics)}. Say which, as in "
+                f"{pasteable(['--column', f'{columns.result}={min(known.metrics)}'])}."
             )
-            outcomes = read_outcomes(table, roles.result, metrics, self.pass_if, self.fail_if)
-            if metrics and not roles.metric and any("value" in each for each in outcomes):
-                raise Refusal(
-                    f"{roles.result!r} may measure any of {quoted(metrics)}. Rename it to one."
-                )
-            columns = [self._answers(store, table, roles, column) for column in roles.questions]
-            new = [answer for column in columns for answer in column.new]
-            editing.declare(transaction, [answer.declaration() for answer in new])
-            numbers = read_numbers(table, roles.ranges, len(outcomes))
-            id_column = next((c for c in table.columns if c.casefold() in ("id", "run")), None)
-            rows = [
-                Row(
-                    line,
-                    (table.columns[id_column][row].text or None) if id_column else None,
-                    [column.ids[row] for column in columns],
-                    {name: ranges[name].typed(number) for name, number in numbers[row].items()},
-                    outcomes[row],
-                    details,
-                )
-                for row, (line, details) in enumerate(self._details(roles))
-            ]
-            recorded = record_rows(transaction, table, rows, roles.metric)
-            transaction.warnings += (
-                f"{count_of(count, 'run')} left out of the search, with {name!r} beyond its range."
-                for name, span in ranges.items()
-                if (count := sum(name in r.values and not span.holds(r.values[name]) for r in rows))
-            )
-            transaction.warnings += _warnings(list(goals), roles, outcomes, columns)
+        asked = []
+        with problems.noting():
+            asked = goals.asked_metrics(columns, known, reading.units)
+        if columns.result and columns.metric and outcomes.unit:
+            units = [outcomes.unit, *(q.unit for q in outcomes.quantities.values() if q.unit)]
+            with problems.noting():
+                goals.settle_unit(transaction, known, columns.result, columns.metric, units)
+        problems.refuse_if_any()
+
+        new = [answer for column in reading.answers.values() for answer in column.new]
+        editing.declare(transaction, [answer.declaration() for answer in new])
+        transaction.warnings += [*columns.guesses, *reading.warnings()]
+        if columns.is_change_log:
+            log = ChangeLog(table, columns, Known(transaction.store), reading)
+            rows = log.declare(transaction)
+            recorded = record_rows(transaction, table, rows, columns.metric or "value")
+            transaction.warnings += list(log.disagreements(transaction, rows))
+        else:
+            rows = reading.rows
+            goals.widen_ranges(transaction, known.goals, rows)
+            if asked:
+                transaction.settle()
+                goals.add_search(transaction, asked, columns, rows)
+            recorded = record_rows(transaction, table, rows, columns.metric)
+        transaction.settle()
+        transaction.warnings += _warnings(Known(transaction.store), columns, rows)
+        run = [row.outcome for row in rows if row.outcome is not None]
         return {
-            "rows": len(rows),
+            "rows": len(run),
             **recorded,
-            "result_column": roles.result,
-            "outcomes": Counter(map(_kind, outcomes)),
-            "questions": [*roles.questions.values(), *roles.ranges.values()],
+            "not_run": reading.not_run,
+            "result_column": columns.result,
+            "outcomes": Counter(map(_kind, run)),
+            "questions": list(columns.settings.values()),
             "added": [answer.node_id for answer in new],
-            "ignored_columns": roles.ignored,
+            "columns": [_column_view(columns, reading, column) for column in table.columns],
+            "extra_columns": extras(columns, known),
+            "ignored_columns": columns.having(*SET_ASIDE),
             "skipped_lines": table.skipped_lines,
         }
 
-    def _answers(
-        self, store: Store, table: Table, roles: ColumnRoles, column: str
-    ) -> ColumnAnswers:
-        question = roles.questions[column]
-        ids = [belief.node_id for belief in store.beliefs.answers([question])[question]]
-        known, alone = store.graph.nodes(ids).values(), len(roles.questions | roles.ranges) == 1
-        return ColumnAnswers(table, column, question, known, testable=alone)
 
-    def _details(self, roles: ColumnRoles) -> Iterator[tuple[int, Json]]:
-        columns = self.table.columns
-        seconds = NumberReader(self.table, columns[roles.duration]) if roles.duration else None
-        amounts = read_numbers(self.table, roles.amounts, len(columns[roles.result]))
-        for row, (line, _) in enumerate(columns[roles.result]):
-            details: Json = {"metrics": amounts[row] or None}
-            if roles.notes:
-                details["notes"] = columns[roles.notes][row].text or None
-            if roles.duration and seconds:
-                cell = columns[roles.duration][row]
-                details["duration_s"] = seconds.plain(cell) or cell.text or None
-            yield line, details
-
-
-def _first_metrics(goals: Iterable[Node]) -> set[str]:
-    return {goal.metrics[0].name for goal in goals if goal.metrics}
+def _column_view(columns: Columns, reading: Reading, column: str) -> Json:
+    role, unit, written = columns.roles[column], reading.units.get(column), columns.unit(column)
+    view = {"column": column, "role": role, "name": columns.names.get(column), "unit": unit}
+    return without_empty(view | {"converted_from": unit and written != unit and written})
 
 
 def _kind(outcome: Json) -> str:
     if "success" in outcome:
         return {1: "passed", 0: "failed"}.get(outcome["success"], "scored")
-    return "measured" if "value" in outcome else "infra"
+    if "outcome" in outcome:
+        return "observed"
+    return "infra" if "evidence_kind" in outcome else "measured"
 
 
-def _metric_warnings(metrics: set[str], roles: ColumnRoles) -> Iterator[str]:
-    if roles.metric not in metrics:
-        wanted = f"the metric {roles.metric!r}" if roles.metric else "one"
-        yield f"No goal has a metric to judge {roles.result!r} by. Load a plan with {wanted}."
-    elif roles.metric_is_assumed:
-        yield f"{roles.result!r} is read as the metric {roles.metric!r}. If it is not, undo these."
-
-
-def _warnings(
-    goals: Sequence[Node],
-    roles: ColumnRoles,
-    outcomes: Sequence[Json],
-    columns: Sequence[ColumnAnswers],
-) -> Iterator[str]:
-    for goal in goals:
-        missing = [q for q in goal.settings if q not in (roles.questions | roles.ranges).values()]
-        if 0 < len(missing) < len(goal.settings):
-            questions = quoted(missing)
-            yield f"These runs do not count for {goal.id!r}, as no column answers {questions}."
-    if any("value" in each for each in outcomes):
-        yield from _metric_warnings(_first_metrics(goals), roles)
-    for column in columns:
-        for text, node_id in column.respelt.items():
-            yield f"{text!r} is read as {node_id!r}. To keep them apart, list both in a plan."
-        for new, other in column.look_alikes.items():
-            yield f"{new!r} was added beside {other!r}. If that is a slip, undo its runs."
+def _warnings(known: Known, columns: Columns, rows: Sequence[Row]) -> Iterator[str]:
+    yield from goals.left_out(known.store, known.goals, set(columns.settings.values()), rows)
+    if not any("value" in (row.outcome or {}) for row in rows):
+        return
+    result, metric = str(columns.result), columns.metric
+    if metric not in known.amounts and not columns.is_change_log:
+        wanted = f"the metric {metric!r}" if metric else "one"
+        yield (
+            f"No goal has a metric to judge {result!r} by, so no run is called the best. Load a "
+            f"plan with {wanted}, or import again with {pasteable(['--min', result])} or "
+            f"{pasteable(['--max', result])}."
+        )
+    elif columns.metric_is_assumed:
+        yield f"{result!r} is read as the metric {metric!r}. If it is not, undo these."

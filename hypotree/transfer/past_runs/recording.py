@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from hypotree.commands import recording
+from hypotree.commands import changing, recording
 from hypotree.commands.transaction import Transaction
 from hypotree.model.callers import GitContext, LeaseState
 from hypotree.model.errors import refusals_at
 from hypotree.model.evidence import Evidence, EvidenceKind
+from hypotree.model.nodes import DEAD
 from hypotree.model.text import count_of
 from hypotree.project.tables import Table
 from hypotree.store.store import Store
@@ -30,6 +31,7 @@ class _Run:
     line: int
     report: recording.ReportedResult
     evidence: Evidence
+    change: tuple[str, str | None] | None
     earlier: Evidence | None = None
     """What an earlier import recorded for this run."""
 
@@ -72,7 +74,7 @@ def _run(store: Store, file: str, row: Row, metric: str | None) -> _Run:
         evidence = recording.with_outcome(node, report.evidence)
     metric_name = metric if evidence.raw_values else None
     evidence = replace(evidence, node_id=node.id, row_id=row.own_id, metric_name=metric_name)
-    return _Run(row.line, report, evidence)
+    return _Run(row.line, report, evidence, row.change)
 
 
 def _match(runs: Sequence[_Run], earlier: Sequence[Evidence]) -> list[Evidence]:
@@ -166,7 +168,14 @@ def _record(transaction: Transaction, run: _Run) -> int:
     """Record a run, and end the lease that its id names, whoever holds it."""
     store = transaction.store
     evidence = replace(run.evidence, request_id=f"{_IMPORTED}{store.records.last_id() + 1}")
-    recorded = recording.record(transaction, replace(run.report, evidence=evidence), _NO_COMMIT)
+    report = replace(run.report, evidence=evidence)
+    if run.change:
+        transaction.settle()  # It is compared with the best of the rows above it.
+        goal_id, parent = run.change
+        parent = parent if parent and store.beliefs.get(parent).status not in DEAD else None
+        change = changing.as_change(store, evidence.node_id, None, parent, goal_id)
+        report = replace(report, change=change)
+    recorded = recording.record(transaction, report, _NO_COMMIT)
     if lease := lease_of(store, evidence.row_id):
         is_as_issued = lease.node_id == recorded.node_id
         store.leases.end([lease.claim_id], LeaseState.USED if is_as_issued else LeaseState.RELEASED)

@@ -22,3 +22,5 @@ class Row:
     """Further fields of record_evidence, such as notes. They do not say which run it is."""
     node_id: str | None = None
     """The node that it tests, if that is no combination. It then has no members or values."""
+    change: tuple[str, str | None] | None = None
+    """If that node is a change to a baseline: the goal, and the change that it was built on."""

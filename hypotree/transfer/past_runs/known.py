@@ -1,0 +1,50 @@
+"""What the workspace already has that the columns of a table may name."""
+
+from hypotree.model.nodes import Metric, Node
+from hypotree.model.ranges import Range
+from hypotree.model.units import unit_in_name
+from hypotree.store.store import Store
+
+IMPORTED = "imported"
+"""The tag of a goal that an import made. It is no plan: it only spans the runs so far."""
+
+
+def settings_of(goal: Node) -> tuple[str, ...]:
+    return goal.diagnose.questions if goal.diagnose else goal.settings
+
+
+class Known:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.goals = list(store.graph.nodes([g.node_id for g in store.beliefs.goals()]).values())
+        plans = [goal for goal in self.goals if IMPORTED not in goal.tags]
+        self.planned = {name for goal in plans for name in settings_of(goal)}
+        """The questions and ranges of the plan."""
+        self.ranges: dict[str, Range] = {
+            name: span for goal in self.goals for name, span in (goal.ranges or {}).items()
+        }
+        self.metrics: dict[str, Metric] = {
+            goal.metrics[0].name: goal.metrics[0] for goal in self.goals if goal.metrics
+        }
+        """What a result's value may measure: each goal's metric, or its first objective."""
+        self.limits = {each.name for goal in self.goals for each in goal.constraints}
+        self.limits |= {each.name for goal in self.goals for each in goal.objectives}
+        """The constraints and objectives, which are measured along with a result."""
+        self.amounts = self.limits | self.metrics.keys()
+        asked = store.beliefs.questions_of(store.graph.ids()).values()
+        self._questions = {question for question in asked if question}
+        self._questions.update(question for goal in self.goals for question in goal.questions)
+        tried = {name for trial in store.graph.trials() for name in trial.param_config or ()}
+        self.settings = self._questions | self.ranges.keys() | tried
+        """All questions and ranges, whether or not a goal has them."""
+
+    def is_range(self, name: str) -> bool:
+        return name in self.ranges or name not in self._questions
+
+    def answers(self, question: str) -> list[Node]:
+        ids = [belief.node_id for belief in self.store.beliefs.answers([question])[question]]
+        return list(self.store.graph.nodes(ids).values())
+
+    def unit_of(self, name: str) -> str | None:
+        stated = (m.unit for goal in self.goals for m in goal.metrics if m.name == name and m.unit)
+        return next(stated, None) or unit_in_name(name)

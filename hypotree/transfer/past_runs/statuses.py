@@ -1,0 +1,35 @@
+"""The words in which people and programs say how far a run got."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word.replace("_", " ") for word in text.split())
+
+
+KEPT = _words("keep kept accept accepted baseline")
+DISCARDED = _words("discard discarded revert reverted reject rejected")
+FINISHED = (
+    _words("complete completed finished done ok success successful succeeded pass passed good")
+    | _words("valid terminated")
+    | KEPT
+    | DISCARDED
+)
+FAILED = _words("fail failed failure ko bad")
+BROKEN = FAILED | _words(
+    "crash crashed error errored killed oom out_of_memory timeout timed_out pruned aborted "
+    "stopped early_stopped cancelled canceled preempted interrupted abandoned diverged invalid "
+    "skipped infra"
+)
+NOT_YET = _words(
+    "pending running waiting queued scheduled planned todo to_do tbd tba not_run not_yet "
+    "not_yet_run not_started not_done in_progress ongoing started submitted"
+)
+
+
+def status_word(text: str) -> str:
+    """`TrialState.COMPLETE`, `In-progress` and `crash (OOM)` as the lists above spell them."""
+    word = text.casefold().removeprefix("trialstate.").partition("(")[0].partition(":")[0]
+    return " ".join(word.replace("_", " ").replace("-", " ").split())
+
+
+def is_status_word(text: str) -> bool:
+    return status_word(text) in FINISHED | BROKEN | NOT_YET
