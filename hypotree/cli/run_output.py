@@ -26,7 +26,9 @@ from hypotree.cli.terminal import (
     text,
     warn,
 )
+from hypotree.model.lab import Naming
 from hypotree.model.text import clip, count_of, quoted
+from hypotree.model.units import beside_name
 from hypotree.planning.steps import Done, DoneReason
 from hypotree.runner.command import CommandResult
 from hypotree.runner.diagnosis import DiagnosisFindings
@@ -118,11 +120,11 @@ class ProgressPrinter(RunObserver):
         badge.align("left", max(badge.cell_len, 11))
         took = f" {_duration(result.seconds):>7}  "
         others = {name: result.numbers[name] for name in run.watched if name in result.numbers}
-        label = (_label(run), (f"  ({_in_words(others)})" if others else "", "dim"))
+        label = (_label(run), (f"  ({_in_words(others, result.units)})" if others else "", "dim"))
         self._print((f"{ordinal:>4}  ", "dim"), badge, (took, "dim"), *label)
         remark = result.judged or ("" if result.worked else result.problem or result.last_line)
-        if remark:
-            self._print(" " * 8, (clip(remark, _LONGEST_REMARK), "dim"))
+        for line in filter(None, [remark, *excerpt_lines(result)]):
+            self._print(" " * 8, (clip(line, _LONGEST_REMARK), "dim"))
 
     def _print_recording(self, advice: str, arguments: Json) -> None:
         command = self._client.command("call", "record_evidence", compact(arguments))
@@ -138,8 +140,30 @@ class ProgressPrinter(RunObserver):
         self._console.print(text(*parts), soft_wrap=True)
 
 
+def excerpt_lines(result: CommandResult) -> list[str]:
+    """Say which text each number was taken from."""
+    return [
+        f"{name} from {'the last number in ' if each.naming is Naming.NONE else ''}`{each.text}`"
+        for name, each in result.excerpts.items()
+    ]
+
+
+def _excerpts_as_json(result: CommandResult) -> list[Json]:
+    return [
+        {
+            "command": result.command,
+            "name": name,
+            "value": result.numbers.get(name),
+            "unit": result.units.get(name),
+            "text": each.text,
+            "last_number": each.naming is Naming.NONE,
+        }
+        for name, each in result.excerpts.items()
+    ]
+
+
 def show_report(client: Client, report: RunReport) -> None:
-    show_rows(report, headline(client, report), _rows(report.findings))
+    show_rows(report, headline(client, report), _rows(report.findings, report.units))
 
 
 def show_rows(report: RunReport, heading: str, found: list[tuple[str, str]]) -> None:
@@ -181,6 +205,8 @@ def report_as_json(report: RunReport, message: str) -> Json:
             "runs": _runs(report),
             "infra_errors": sum(bool(result.fault) for result in report.results),
             "duration_s": round(report.seconds, 3),
+            "units": dict(report.units),
+            "read_from": [each for result in report.results for each in _excerpts_as_json(result)],
         }
     )
 
@@ -188,11 +214,14 @@ def report_as_json(report: RunReport, message: str) -> Json:
 def show_node_report(report: NodeReport, *, as_json: bool) -> None:
     reply, evidence, result = report.reply, report.evidence, report.result
     if as_json:
-        show_as_json(replace(reply, result=reply.result | {"verdict": report.verdict}))
+        more = {"verdict": report.verdict, "read_from": _excerpts_as_json(result)}
+        show_as_json(replace(reply, result=reply.result | more))
     else:
         node = (evidence.node_id, "bold")
-        show(f"Recorded result #{evidence.id}: ", node, " ", measurement(evidence))
-        for line in provenance_lines(evidence, report.provenance):
+        unit = result.with_unit(result.metric_name, "")
+        unit = f", in {unit.strip()}" if unit and evidence.samples else unit
+        show(f"Recorded result #{evidence.id}: ", node, " ", measurement(evidence), unit)
+        for line in [*excerpt_lines(result), *provenance_lines(evidence, report.provenance)]:
             show((line, "dim"), lead="  ")
         show_effects(replace(reply, warnings=[]))  # They were printed as they came.
     if result.fault:
@@ -207,6 +236,8 @@ def headline(client: Client, report: RunReport, ending: str | None = None) -> st
     """`ending` replaces the usual words for why the run ended."""
     caveats = _caveats(report)
     advice = ["If the command or the code has changed, add --fresh."] if caveats else []
+    if report.unnamed:
+        advice.append(f"The output does not name {report.unnamed}, so its last number was taken.")
     return " ".join([ending or _ending_in_words(client, report), *caveats, *advice])
 
 
@@ -280,7 +311,7 @@ def _what_was_missed(findings: SearchFindings) -> str:
     return "No configuration worked." if findings.failed else "No configuration gave a result."
 
 
-def _rows(findings: RunFindings) -> list[tuple[str, str]]:
+def _rows(findings: RunFindings, units: Mapping[str, str]) -> list[tuple[str, str]]:
     """Return the findings as labelled lines for a person."""
     if isinstance(findings, DiagnosisFindings | FlakyFindings):
         return diagnosis_output.rows(findings)
@@ -292,12 +323,12 @@ def _rows(findings: RunFindings) -> list[tuple[str, str]]:
         else:
             rows = [
                 ("Best", answers_in_words(best.answers)),
-                ("Result", best_in_words(findings.status)),
+                ("Result", best_in_words(findings.status, units)),
             ]
         rows.append(("Command", best.command))
     rows += (("Within", limit) for limit in findings.status.get("constraints", ()))
     for index, (each, entry) in enumerate(findings.front):
-        measured = _in_words(entry["metrics"])
+        measured = _in_words(entry["metrics"], units)
         rows.append(("" if index else "Front", f"{measured}: {answers_in_words(each.answers)}"))
     if findings.other_command and findings.other_command != (best and best.command):
         rows.append(("Other command", findings.other_command))
@@ -331,8 +362,11 @@ def _standing(findings: RunFindings) -> str:
     return spending(findings.status) + (f", best {number(best['value'])}" if best else "")
 
 
-def _in_words(numbers: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {number(value)}" for name, value in numbers.items())
+def _in_words(numbers: Mapping[str, float], units: Mapping[str, str]) -> str:
+    return ", ".join(
+        f"{name} {beside_name(name, number(value), units.get(name))}"
+        for name, value in numbers.items()
+    )
 
 
 def _label(run: PlannedRun) -> str:
@@ -360,7 +394,8 @@ def _badge(result: CommandResult) -> Text:
     if result.fault:
         return text(("! infra", "yellow"))
     if result.values:
-        return text(("• ", "blue"), number(fmean(result.values)))
+        value = result.with_unit(result.metric_name, number(fmean(result.values)))
+        return text(("• ", "blue"), value)
     if result.is_counted and (runs := len(result.executions)) > 1:
         return text((f"✓ pass ×{runs}", "green") if result.worked else (f"✗ run {runs}", "red"))
     return text(("✓ pass", "green") if result.worked else ("✗ fail", "red"))

@@ -6,6 +6,7 @@ from hypotree.cli.badges import number
 from hypotree.cli.client import Client
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint
 from hypotree.model.text import count_of, in_words
+from hypotree.model.units import beside_name
 from hypotree.views.bounds import Json
 from hypotree.views.steps import describe_confidence
 
@@ -46,12 +47,14 @@ def spending(goal: Json) -> str:
     return count_of(goal["experiments"], "experiment")
 
 
-def best_in_words(goal: Json) -> str:
+def best_in_words(goal: Json, units: Mapping[str, str] | None = None) -> str:
     """The value of a search's best result, with its target or how sure we are of it."""
     best, metric = goal["best"], goal.get("metric") or {"name": "score"}
-    words = f"{metric['name']} {number(best['value'])}"
+    name = metric["name"]
+    unit = metric.get("unit") or (units or {}).get(name)
+    words = f"{name} {beside_name(name, number(best['value']), unit)}"
     if metric.get("target") is not None:
-        return f"{words}, for a target of {number(metric['target'])}"
+        return f"{words}, for a target of {beside_name(name, number(metric['target']), unit)}"
     if (confidence := best["confidence"]) is None:
         return words
     if confidence < 0.5:

@@ -9,6 +9,7 @@ from hypotree.engine.progress import Progress
 from hypotree.model.errors import Refusal, refusals_at
 from hypotree.model.nodes import Change, Edge, EdgeType, Node
 from hypotree.model.text import quoted
+from hypotree.model.units import read_unit, unit_in_name
 from hypotree.store.store import Store
 
 
@@ -98,6 +99,11 @@ def _check_constraints(node: Node) -> None:
         raise Refusal(f"Only a goal with a metric has constraints. Give {node.id!r} one.")
     for each in node.constraints:
         place = f"The constraint of {node.id!r} on {each.name!r}"
+        stated = [m.unit for m in node.metrics if m.name == each.name and m.unit]
+        stated = stated or list(filter(None, [unit_in_name(each.name)]))
+        stated += (c.unit for c in node.constraints if c.name == each.name and c.unit)
+        if len(units := {read_unit(unit) or unit for unit in stated}) > 1:
+            raise Refusal(f"{place} mixes the units {quoted(sorted(units))}. Write all in one.")
         limits = [(each.min, each.max), (each.min_ratio, each.max_ratio)]
         if limits == [(None, None)] * 2:
             raise Refusal(f"{place} has no limit. Give min, max, min_ratio or max_ratio.")

@@ -6,7 +6,7 @@ must never change.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 from hypotree.model.evidence import Evidence, EvidenceKind
 from hypotree.model.limits import Depth, Id, Seconds, Timestamp, Value
@@ -53,6 +53,29 @@ class Execution:
         return self.exit_code == 0 and not self.breach
 
 
+class Naming(IntEnum):
+    """How surely a number in a command's output is the metric's. Higher is surer."""
+
+    NONE = 0
+    """It is just the last number."""
+    AFTER_NUMBER = 1
+    """As in `3 errors`."""
+    PROGRESS_BAR = 2
+    LONGER = 3
+    """As in `test loss: 0.3`, for `loss`."""
+    EXACT = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """The text that a number was taken from."""
+
+    text: str
+    naming: Naming = Naming.EXACT
+    labels: tuple[str, ...] = ()
+    """If it was read under a longer name: those that were passed over, and then that one."""
+
+
 @dataclass(frozen=True, slots=True)
 class Attestation:
     """What hypotree itself saw of a command, with one execution for each repeat."""
@@ -72,6 +95,16 @@ class Attestation:
     depth: Depth | None = None
     numbers: dict[str, Value] = field(default_factory=dict)
     """The named numbers in the output."""
+    units: dict[str, str] = field(default_factory=dict)
+    """The unit of the values and of each of the `numbers`, by name, where there is one."""
+    excerpts: dict[str, Excerpt] = field(default_factory=dict)
+    """Where the numbers that judge it were read, by name. With repeats, in the last."""
+    program: str = ""
+    """The start of the command, which says whether two runs print in the same way."""
+
+    def knows_unit_of(self, name: str) -> bool:
+        """Whether the unit of that number was logged, or it was seen to have none."""
+        return name in self.units or name in self.excerpts
 
     def mismatch(self, evidence: Evidence) -> str | None:
         """The name of what differs between a result and this run, such as `commit`, or None."""

@@ -113,6 +113,7 @@ class Constraint:
     max: Value | None = None
     min_ratio: Positive | None = None
     max_ratio: Positive | None = None
+    unit: Id | None = None
 
     @property
     def is_relative(self) -> bool:

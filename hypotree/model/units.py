@@ -151,6 +151,11 @@ def with_unit(number: str, unit: str | None) -> str:
     return f"{number}{'' if unit == '%' else ' '}{unit}" if unit else number
 
 
+def beside_name(name: str, number: str, unit: str | None) -> str:
+    """A number as it is shown after its name. One such as `peak_kb` says the unit itself."""
+    return with_unit(number, None if unit == unit_in_name(name) else unit)
+
+
 def read_unit(text: str) -> str | None:
     """The usual symbol of a unit, such as `us` for `µs` or `usec`. None for any other word."""
     word = text.strip().replace("µ", "u").replace("μ", "u").replace(" per ", "/").replace(" ", "")
@@ -260,6 +265,8 @@ def _is_counted_in_names(word: str) -> bool:
 
 def _pair(given: str, wanted: str) -> tuple[_Meaning, _Meaning] | None:
     """The first meanings of two units that are of one kind."""
+    if given.count("/") != wanted.count("/"):  # A benchmark's `ns/op` is a time like any other.
+        given, wanted = given.removesuffix("/op"), wanted.removesuffix("/op")
     for source, target in product(_meanings(given), _meanings(wanted)):
         kinds = {source.kind, target.kind}
         # A rate such as `/s` does not say what it counts, so it fits any count.

@@ -17,11 +17,13 @@ from typing import Protocol
 from hypotree.model import times
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal, did_you_mean
-from hypotree.model.lab import Attestation, Execution
+from hypotree.model.lab import Attestation, Excerpt, Execution
 from hypotree.model.text import clip, pasteable, quoted
+from hypotree.model.units import UnitMismatch, beside_name
 from hypotree.project.files import digest_of_file
 from hypotree.runner.failure_condition import DURATION, FailureCondition
-from hypotree.runner.metric_reader import MetricReader, NoNumber, mean_numbers, named_numbers
+from hypotree.runner.meter import Meter
+from hypotree.runner.metric_reader import NoNumber, Output, mean_numbers
 from hypotree.runner.processes import Cancelled, Isolation, Launcher, ProcessExit
 
 # Braces around anything else, as in JSON or `find -exec {}`, belong to the command.
@@ -98,6 +100,11 @@ class CommandResult:
     """The metric that `values` measure."""
     numbers: Mapping[str, float] = field(default_factory=dict)
     """Every named number in the output."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    excerpts: Mapping[str, Excerpt] = field(default_factory=dict)
+    """The text that each number that judges the run was taken from."""
+    doubts: tuple[str, ...] = ()
+    """Warnings about how the output was read."""
     fault: Fault | None = None
     problem: str = ""
     executions: tuple[Execution, ...] = ()
@@ -118,6 +125,9 @@ class CommandResult:
     @property
     def worked(self) -> bool:
         return not self.fault and self.exit_code == 0 and not self.breach
+
+    def with_unit(self, name: str | None, number: str) -> str:
+        return beside_name(name, number, self.units.get(name)) if name else number
 
     @property
     def last_line(self) -> str:
@@ -184,18 +194,23 @@ class CommandRunner:
 
     command: UserCommand
     template: CommandTemplate
-    reader: MetricReader | None
+    meter: Meter
     git: Callable[[], GitContext]
+    metric: str | None = None
+    """The one of the meter's numbers that is the result's value."""
     needs_number: bool = True
-    """With a `reader`, output that holds no number is a fault, and not a plain pass."""
+    """With a `metric`, output that holds no number is a fault, and not a plain pass."""
     only_numbers_judge: bool = False
     """Under a protocol, a command that fails has measured nothing, and so refutes nothing."""
     counts_runs: bool = False
     """The repeats are draws, so the passes before a fault or a stop are kept."""
-    also_needed: Sequence[str] = ()
-    """The further numbers that the output must name, for constraints and objectives."""
     idle: Mapping[str, str] = field(default_factory=dict)
     """What the command gets for a setting while that is switched off."""
+
+    @property
+    def also_needed(self) -> list[str]:
+        """The further numbers that the output must name, for constraints and objectives."""
+        return [name for name in self.meter.names if name != self.metric]
 
     def command_line(self, answers: Mapping[str, str]) -> str:
         """Results are told apart by this line, so it ends in a comment with any condition."""
@@ -221,6 +236,9 @@ class CommandRunner:
             variables=_variables(answers),
             values=result.values,
             numbers=dict(result.numbers),
+            units=dict(result.units),
+            excerpts=dict(result.excerpts),
+            program=self.meter.program,
             fault=result.fault and result.fault.value,
             files={
                 _storable(str(path)): digest_of_file(path) for path in self.command.attested_files
@@ -241,6 +259,9 @@ class CommandRunner:
         result = replace(repeats[-1], executions=executions, is_counted=self.counts_runs)
         if not (result := replace(result, cut_short_by=fault)).worked:
             return result
+        if len({tuple(e.naming for e in each.excerpts.values()) for each in repeats}) > 1:
+            problem = "only some of the repeats print the metric by name"
+            return replace(result, values=(), excerpts={}, fault=Fault.NO_NUMBER, problem=problem)
         values = tuple(value for each in repeats for value in each.values)
         result = replace(result, numbers=mean_numbers([each.numbers for each in repeats]))
         return replace(result, values=values, seconds=fmean(each.seconds for each in repeats))
@@ -273,38 +294,54 @@ class CommandRunner:
         output = "\n".join(filter(None, tails))
         execution = Execution(ended.code, round(ended.seconds, 6), *ended.digests)
         result = CommandResult(command, ended.seconds, ended.code, output, executions=(execution,))
-        result = replace(result, numbers=named_numbers(ended.stdout, ended.stderr))
+        printed = Output(ended.stdout, ended.stderr)
+        numbers = self.meter.other_numbers(printed)
+        result = replace(result, numbers=numbers, units=self.meter.units(numbers))
         condition = self.command.fail_if
         if condition and condition.is_exceeded_after(ended.seconds) and ended.code is None:
             return _judged(result, f"{DURATION} is over {ended.seconds:.3g}", has_failed=True)
         if found := self._fault(ended):
             return replace(result, fault=found[0], problem=found[1])
         if condition:
-            return self._held_against(condition, result, ended)
-        if result.worked and self.reader:
+            return self._held_against(condition, result, printed)
+        if result.worked and self.meter.names:
             try:
-                value = self.reader.read(ended.stdout, ended.stderr)
-                if lacking := [name for name in self.also_needed if name not in result.numbers]:
-                    raise NoNumber(f"the output has no {lacking[0]}: print `{lacking[0]}: NUMBER`")
-                return replace(result, values=(value,), metric_name=self.reader.name)
+                return self._measured(result, printed)
             except NoNumber as error:
                 if self.needs_number:
                     return replace(result, fault=Fault.NO_NUMBER, problem=str(error))
+            except UnitMismatch:
+                if self.needs_number:
+                    raise
         return result
 
+    def _measured(self, result: CommandResult, printed: Output) -> CommandResult:
+        found = self.meter.measure(printed, by_name_only=not (self.metric or self.command.fail_if))
+        numbers = {**result.numbers, **found.numbers}
+        return replace(
+            result,
+            values=(numbers[self.metric],) if self.metric else (),
+            metric_name=self.metric,
+            numbers=numbers,
+            units=self.meter.units(numbers),
+            excerpts=found.excerpts,
+            doubts=found.doubts,
+        )
+
     def _held_against(
-        self, condition: FailureCondition, result: CommandResult, ended: ProcessExit
+        self, condition: FailureCondition, result: CommandResult, printed: Output
     ) -> CommandResult:
-        value = ended.seconds
+        value = result.seconds
         if condition.metric != DURATION:
             try:
-                reader = MetricReader(condition.metric, self.command.pattern)
-                value = reader.read(ended.stdout, ended.stderr)
+                result = self._measured(result, printed)
             except NoNumber as error:
                 problem = f"{error}. For the time that it takes, name {DURATION}"
                 return replace(result, fault=Fault.NO_NUMBER, problem=problem)
-        words = f"{condition.metric} is {value:.6g}"
-        return _judged(result, words, has_failed=condition.holds_for(value))
+            value = result.numbers[condition.metric]
+        unit = result.units.get(condition.metric)
+        words = f"{condition.metric} is {result.with_unit(condition.metric, f'{value:.6g}')}"
+        return _judged(result, words, has_failed=condition.holds_for(value, unit))
 
     def _launch(
         self,

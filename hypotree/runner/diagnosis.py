@@ -17,6 +17,7 @@ from hypotree.runner.command import CommandResult, UserCommand
 from hypotree.runner.flaky import FlakySource
 from hypotree.runner.history import CommandHistory, ToppingUpRunner
 from hypotree.runner.loop import ExperimentLoop, RunSession, RunSource
+from hypotree.runner.meter import Meter
 from hypotree.runner.pairwise import PairCoverage
 from hypotree.runner.reports import (
     Configuration,
@@ -110,14 +111,16 @@ def run_diagnosis(
     plan = replace(plan, entries=tuple(entry for entry in plan.entries if entry is not stated))
     searched = search_goal(plan, None if stated else goal_id, everything=bool(stated))
     plain = runner_for(session, command, searched)
-    reader = None if is_flaky else plain.reader
-    plain = replace(plain, reader=reader, needs_number=False, counts_runs=is_flaky)
+    if is_flaky and not command.fail_if:
+        plain = replace(plain, meter=Meter((), command.words), metric=None)
+    plain = replace(plain, needs_number=False, counts_runs=is_flaky)
     runner = ToppingUpRunner(**vars(plain))
     table = load_answers(session, plan, searched.hypothesis.questions)
     ends = _Ends(table, diagnose.ordered if diagnose else plan.ordered)
     ends.take(stated, bad or {}, good or {})
     if fresh:
         review_earlier_runs(session, table, runner, fresh=True)
+    session.recall(runner.meter, table.tested_ids(session))
     if goal and diagnose:
         given = {"good": ends.ids(ends.good), "bad": ends.ids(ends.bad)}
         goal = goal.changed(diagnose=diagnose.model_dump() | given)
@@ -266,6 +269,9 @@ class DiagnosisSource:
         self._history.add(run.members, result)
         if result.fault:
             self._faults[run.members] = result
+
+    def reload(self) -> None:
+        self._history.reload(self._session)
 
     def findings(self) -> DiagnosisFindings:
         progress, bad = self._progress, self._ends.bad

@@ -46,7 +46,7 @@ class FlakySource:
         span: Span,
     ) -> None:
         assert goal.diagnose
-        self._table, self._runner, self._span = table, runner, span
+        self._session, self._table, self._runner, self._span = session, table, runner, span
         self._goal, self._diagnose = goal, goal.diagnose
         self._history = CommandHistory(runner, table)
         self._history.resume(session)
@@ -76,6 +76,9 @@ class FlakySource:
             self._problems[run.members] = result.problem
         else:
             del self._faults[run.members]
+
+    def reload(self) -> None:
+        self._history.reload(self._session)
 
     def findings(self) -> FlakyFindings:
         answers, progress = self._table.answers, self._progress()

@@ -31,11 +31,14 @@ class CommandHistory:
 
     def resume(self, session: RunSession) -> None:
         """Take in the command's earlier results, and say how many there are."""
-        git = session.git_context()
-        with session.read() as store:
-            earlier = self._load(store, git)
-        if earlier:
+        if earlier := self.reload(session):
             session.observer.resumed(earlier, None)
+
+    def reload(self, session: RunSession) -> int:
+        git = session.git_context()
+        self.tallies.clear()
+        with session.read() as store:
+            return self._load(store, git)
 
     def _load(self, store: Store, own_checkout: GitContext) -> int:
         members = dict(self._table.configurations(store))

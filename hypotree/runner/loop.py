@@ -8,7 +8,7 @@ import secrets
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
@@ -29,6 +29,7 @@ from hypotree.model.readings import Verdict
 from hypotree.model.text import quoted
 from hypotree.planning.steps import DoneReason
 from hypotree.runner.command import CommandResult, CommandRunner, Fault
+from hypotree.runner.meter import Meter
 from hypotree.runner.processes import Cancelled, Launcher
 from hypotree.runner.reports import (
     PlannedRun,
@@ -156,6 +157,25 @@ class RunSession:
                 self.observer.not_stored(by_hand)
             raise
 
+    def recall(self, meter: Meter, node_ids: Collection[str]) -> None:
+        """Tell the meter of the results of these nodes, and take back any that cannot stand."""
+        with self.read() as store:
+            meter.recall(store, node_ids)
+        self.retract_misread(meter)
+
+    def review(self, meter: Meter, result: CommandResult, recorded: Reply) -> bool:
+        """Follow a recorded run: pass on its doubts, and tell if it showed others to be misread."""
+        self._warn(result.doubts)
+        meter.note_recorded(recorded.result["evidence_id"], result.attestation)
+        return self.retract_misread(meter)
+
+    def retract_misread(self, meter: Meter) -> bool:
+        misread = meter.take_misread()
+        for evidence_id, reason in misread.items():
+            self.call("retract_evidence", evidence_ids=[evidence_id], reason=reason)
+            self._warn([f"Took back result #{evidence_id}: {reason}."])
+        return bool(misread)
+
     def check_assumptions(self, store: Store, node_id: str | None = None) -> None:
         """Refuse before anything runs, as every result would be refused."""
         check_assumptions(store, node_id, self._assumes)
@@ -219,6 +239,9 @@ class RunSource(Protocol):
     def learn(self, run: PlannedRun, result: CommandResult) -> None:
         """Take note of a result that has just been recorded."""
 
+    def reload(self) -> None:
+        """Read the results again, as some have been taken back."""
+
     def findings(self) -> RunFindings:
         """Return what has been found so far."""
 
@@ -250,7 +273,9 @@ class ExperimentLoop:
                 if not self._session.store_error:
                     self._session.call("release_claims")
         results = [result for _, result in self._finished]
-        return RunReport(ending, self._source.findings(), results, time.monotonic() - started)
+        seconds, meter = time.monotonic() - started, self._runner.meter
+        findings, units = self._source.findings(), meter.units(meter.names)
+        return RunReport(ending, findings, results, seconds, units, meter.unnamed)
 
     def _drive(self, pool: ThreadPoolExecutor, launcher: Launcher) -> RunEnding:
         has_news = True
@@ -299,10 +324,12 @@ class ExperimentLoop:
             if run.node_id
             else {"parent_ids": sorted(run.members)}
         )
-        self._session.record(result, **subject, depth=run.depth)
+        recorded = self._session.record(result, **subject, depth=run.depth)
         self._finished.append((run, result))
         self._source.learn(run, result)
         self._session.observer.finished(len(self._finished), run, result)
+        if self._session.review(self._runner.meter, result, recorded):
+            self._source.reload()
         if result.fault and not self._stop and self._is_hopeless(result):
             self._stop = RunEnding(StopReason.NO_RESULT, problem=result.problem)
         if fault := result.cut_short_by:

@@ -27,7 +27,7 @@ _LARGEST_FILE = 4 * 1024**3
 _MOST_PROCESSES = 4096
 _SIGNALLED = 128
 _MOST_BYTES_READ = 1024 * 1024
-_ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_UNPRINTED = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\(B|\x00")
 
 
 class Cancelled(Exception):
@@ -112,7 +112,7 @@ class Launcher:
 def _end_of(file: IO[bytes]) -> str:
     file.seek(max(0, file.seek(0, os.SEEK_END) - _MOST_BYTES_READ))
     text = file.read(_MOST_BYTES_READ).decode(errors="replace")
-    return _ESCAPE_CODE.sub("", text).replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    return _UNPRINTED.sub("", text).replace("\r\n", "\n").replace("\r", "\n").replace("\b", " ")
 
 
 @dataclass(frozen=True)

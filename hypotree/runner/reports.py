@@ -1,7 +1,7 @@
 """What the runner tells its caller, as data: progress while it works, and a report at the end."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from hypotree.model.evidence import Evidence
@@ -120,6 +120,10 @@ class RunReport:
     findings: RunFindings
     results: list[CommandResult]
     seconds: float
+    units: Mapping[str, str] = field(default_factory=dict)
+    """Of the metric, and of the other numbers that judge a run."""
+    unnamed: str | None = None
+    """The metric, if it was taken to be the last number of the output."""
 
 
 @dataclass(frozen=True)

@@ -14,18 +14,19 @@ from dataclasses import replace
 
 from hypotree.commands.leasing import process_caller
 from hypotree.commands.recording import combination_of
-from hypotree.engine.counted import counted_records
 from hypotree.engine.inputs import load_measured
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.evidence import LoggedEvidence
 from hypotree.model.lab import Registration
+from hypotree.model.nodes import Node
 from hypotree.model.readings import Verdict
 from hypotree.model.text import quoted
 from hypotree.runner.command import CommandRunner, CommandTemplate, UserCommand
+from hypotree.runner.failure_condition import DURATION
 from hypotree.runner.loop import ExperimentLoop, RunSession
-from hypotree.runner.metric_reader import MetricReader
+from hypotree.runner.meter import Meter, Wanted, wanted_for
 from hypotree.runner.processes import Launcher
 from hypotree.runner.reports import NodeReport, RunConclusion, RunObserver, RunReport
 from hypotree.runner.sources import AnswerTable, SearchSource, came_from_run
@@ -64,13 +65,11 @@ def run_search(
     table = load_answers(session, plan, planned.hypothesis.questions, planned)
     with session.read() as store:
         goal = store.graph.node(planned.node_id)
-        if reader := runner.reader:
-            others = [*_metrics_measured(store, table), *runner.also_needed]
-            runner = replace(runner, reader=MetricReader(reader.name, command.pattern, others))
     runner = replace(runner, idle=table.idle)
     if goal.metric and not planned.hypothesis.metric:
         raise Refusal(f"The workspace's {goal.id!r} has a metric. Give this goal another node_id.")
     other_command = review_earlier_runs(session, table, runner, fresh=fresh)
+    session.recall(runner.meter, table.tested_ids(session))
     source = SearchSource(session, table, runner, goal, other_command)
     return ExperimentLoop(session, source, runner, jobs).run()
 
@@ -93,20 +92,27 @@ def run_node(
     with session.read() as store:
         combination_of(store, [node_id])  # Refuses a goal or an unknown id before time is spent.
         registration = store.lab.current_protocol(node_id)
-        metric = _metric_of(store, node_id, registration)
+        wanted, peers = _wanted_of(store, node_id, registration)
         depth = store.beliefs.get(node_id).offered_depth
         session.note_metrics(store)
         session.check_assumptions(store, node_id)
-    if command.pattern is not None and not metric:
+    if command.pattern is not None and not wanted:
         raise Refusal(f"--pattern has nothing to read: {node_id!r} has no protocol or metric.")
-    reader = MetricReader(metric, command.pattern) if metric else None
+    meter = Meter(wanted, command.words, command.pattern)
+    session.recall(meter, peers)
     runner = CommandRunner(
-        command, template, reader, session.git_context, only_numbers_judge=registration is not None
+        command,
+        template,
+        meter,
+        session.git_context,
+        metric=wanted[0].name if wanted else None,
+        only_numbers_judge=registration is not None,
     )
     with closing(Launcher()) as launcher:
         result = runner.test(launcher, {})
     protocol_id = registration and registration.id
     reply = session.record(result, node_id=node_id, protocol_id=protocol_id, depth=depth)
+    session.review(meter, result, reply)
     with session.read() as store:
         logged = store.records.get(reply.result["evidence_id"])
         evidence, verdict = logged.evidence, store.beliefs.get(node_id).verdict
@@ -154,19 +160,19 @@ def search_goal(plan: Plan, goal_id: str | None, *, everything: bool = False) ->
 
 def runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> CommandRunner:
     """Check the command against the goal's questions and metric, and return its runner."""
-    objectives = goal.hypothesis.objectives
-    metric = objectives[0] if objectives else goal.hypothesis.metric
-    if command.fail_if:
-        metric = None
-        MetricReader(command.fail_if.metric, command.pattern)  # Refuses a broken pattern now.
+    node = Node(goal.node_id, "", **goal.hypothesis.node_fields())
+    wanted = wanted_for(node)
+    metric = wanted[0].name if wanted else None
+    if condition := command.fail_if:
+        stated = next((each.unit for each in wanted if each.name == condition.metric), None)
+        judged = Wanted(condition.metric, stated, None if condition.unit else "--fail-if")
+        wanted, metric = [] if condition.metric == DURATION else [judged], None
     elif command.pattern is not None and not metric:
         raise PatternWithoutMetric("The plan's goal has no metric for the pattern to read.")
+    meter = Meter(wanted, command.words, command.pattern)
     template = CommandTemplate(command.words, goal.hypothesis.settings)
     template.check(reads_environment=command.reads_environment, runs_here=not command.place)
-    reader = MetricReader(metric.name, command.pattern) if metric else None
-    names = [m.name for m in objectives] + [c.name for c in goal.hypothesis.constraints]
-    also_needed = [name for name in dict.fromkeys(names) if metric and name != metric.name]
-    return CommandRunner(command, template, reader, session.git_context, also_needed=also_needed)
+    return CommandRunner(command, template, meter, session.git_context, metric)
 
 
 def load_answers(
@@ -216,8 +222,7 @@ def review_earlier_runs(
             for entry in record
             if isinstance(entry, LoggedEvidence) and came_from_run(entry.evidence)
         ]
-    if runner.reader and runner.needs_number and not fresh:
-        metric = runner.reader.name
+    if (metric := runner.metric) and runner.needs_number and not fresh:
         measured = {each.node_id for each in earlier if each.values(metric)}
         if unmeasured := {e.node_id for e in earlier if e.success and e.node_id not in measured}:
             session.observer.passed_unmeasured(sorted(unmeasured), metric)
@@ -244,14 +249,23 @@ def review_earlier_runs(
     return other_command
 
 
-def _metrics_measured(store: Store, table: AnswerTable) -> list[str]:
-    records = counted_records(store, dict(table.configurations(store))).values()
-    results = (e.evidence for record in records for e in record if isinstance(e, LoggedEvidence))
-    return sorted({result.metric_name for result in results if result.metric_name})
-
-
-def _metric_of(store: Store, node_id: str, registration: Registration | None) -> str | None:
-    if registration:
-        return registration.protocol.metric
+def _wanted_of(
+    store: Store, node_id: str, registration: Registration | None
+) -> tuple[list[Wanted], list[str]]:
+    """The numbers to read for a node, and the nodes whose values they are compared with."""
     [measured] = load_measured(store, [node_id])
-    return next(iter(measured.metric_names), None)
+    name = registration.protocol.metric if registration else next(iter(measured.metric_names), None)
+    if not name:
+        return [], []
+    goals = store.graph.nodes([goal.node_id for goal in store.beliefs.goals()]).values()
+    peers, judges = {node_id}, []
+    for goal in (goal for goal in goals if any(each.name == name for each in goal.metrics)):
+        members = {*store.beliefs.goal_inputs(goal.id), *store.changes.of(goal.id)}
+        members.update(filter(None, [goal.baseline]))
+        if node_id in members:
+            peers |= members
+            judges.append(goal)
+    wanted = {each.name: each for each in wanted_for(*judges)}
+    first = wanted.pop(name, Wanted(name))
+    first = replace(first, bare_limit="the protocol") if registration else first
+    return [first, *(replace(each, is_optional=True) for each in wanted.values())], sorted(peers)

@@ -101,6 +101,10 @@ class AnswerTable:
             if self.is_configuration(members):
                 yield node_id, frozenset(members)
 
+    def tested_ids(self, session: RunSession) -> list[str]:
+        with session.read() as store:
+            return list(dict(self.configurations(store)))
+
     def id_of(self, question: str, text: str) -> str:
         if question not in self.ids:
             raise Refusal(f"There is no question {question!r}.{_hint(question, self.ids)}")
@@ -147,6 +151,9 @@ class SearchSource:
 
     def learn(self, run: PlannedRun, result: CommandResult) -> None:
         """Do nothing: the planner reads the result from the workspace."""
+
+    def reload(self) -> None:
+        """Do nothing, for the same reason."""
 
     def findings(self) -> SearchFindings:
         from hypotree.planning.search.state import SearchState  # numpy is slow to import

@@ -24,7 +24,7 @@ from hypotree.runner import snapshots
 from hypotree.runner.command import CommandResult, CommandRunner, CommandTemplate, UserCommand
 from hypotree.runner.failure_condition import DURATION
 from hypotree.runner.loop import RunSession
-from hypotree.runner.metric_reader import MetricReader
+from hypotree.runner.meter import Meter, wanted_for
 from hypotree.runner.processes import Launcher
 from hypotree.runner.reports import RunObserver
 from hypotree.runner.worktree import Worktree, git
@@ -55,6 +55,7 @@ class Aim:
     min_gain: str | None = None
     constraints: Sequence[str] = ()
     is_exact: bool = False
+    unit: str | None = None
 
 
 class TryObserver(RunObserver):
@@ -154,7 +155,7 @@ def _asked_for(aim: Aim, goal_id: str, baseline: str | None) -> Hypothesis:
             "node_id": goal_id,
             "statement": f"{'Lower' if aim.direction is Direction.MIN else 'Raise'} {aim.metric}",
             "is_goal": True,
-            "metric": metric | {"baseline": baseline},
+            "metric": metric | {"baseline": baseline, "unit": aim.unit},
             "constraints": list(aim.constraints),
             "evidence_regime": Regime.DETERMINISTIC if aim.is_exact else Regime.STOCHASTIC,
         }
@@ -172,6 +173,7 @@ def _check_agreement(goal: Node, aim: Aim) -> None:
         "metric": (whole.metric, whole.direction) != (metric.name, metric.direction),
         "min_gain": aim.min_gain
         and any(asked.metrics[0].gain_needed(at) != metric.gain_needed(at) for at in (1, 2)),
+        "unit": aim.unit and aim.unit != metric.known_unit,
         "constraints": not {*asked.constraints} <= {*goal.constraints},
         "evidence_regime": aim.is_exact and goal.evidence_regime is Regime.STOCHASTIC,
     }
@@ -212,8 +214,14 @@ class _Bench:
         template.check(reads_environment=False)
         self._check_paths(command.words)
         is_timed = self._metric == DURATION and command.pattern is None
-        reader = None if is_timed else MetricReader(self._metric, command.pattern, self._limited)
-        self._runner = CommandRunner(command, template, reader, session.git_context)
+        wanted = wanted_for(goal)
+        # `_measure` says which of the limited numbers is lacking, and for which code.
+        limited = [replace(each, is_optional=True) for each in wanted[1:]]
+        self.meter = Meter(
+            limited if is_timed else [wanted[0], *limited], command.words, command.pattern
+        )
+        metric = None if is_timed else self._metric
+        self._runner = CommandRunner(command, template, self.meter, session.git_context, metric)
         self._checkouts: dict[str, CommandRunner] = {}
 
     @property
@@ -256,7 +264,7 @@ class _Bench:
                 f"The goal limits {quoted(missing)}, but the output for {where} has no such "
                 f"number. Print `{missing[0]}: NUMBER`."
             )
-        if runner.reader:
+        if runner.metric:
             return result
         values = tuple(execution.duration_s for execution in result.executions)
         attestation = result.attestation and replace(result.attestation, values=values)
@@ -287,6 +295,9 @@ class _Comparison:
         best, results = str(self._goal.baseline), None
         if not new_nodes:
             with self._session.read() as store:
+                measured = [best, *Campaign(store, self._goal).change_ids]
+            self._session.recall(self._bench.meter, measured)
+            with self._session.read() as store:
                 progress = Progress(store, Campaign(store, self._goal))
                 best = progress.best_id or best
                 results = progress.results(best) if progress.value(best) is not None else None
@@ -315,9 +326,11 @@ class _Comparison:
         edits = self._session.git_context()
         change = self._unfinished(declaration.statement, tree)
         verdict: Json = self._verdict(change) if change else {"measure": None}
+        read: dict[str, str] = {}
         for _ in range(_MOST_ROUNDS):
             if (due := verdict["measure"]) == change:
                 result = self._bench.measure_working_tree()
+                read = {name: each.text for name, each in result.excerpts.items()}
                 if _is_edited(edits, self._session.git_context()):
                     raise NoVerdict(
                         "Tracked files changed during the measurement, so it is not recorded. "
@@ -332,13 +345,19 @@ class _Comparison:
             if (verdict := self._verdict(str(change)))["verdict"] != MEASURE_AGAIN:
                 best = verdict["best"] and self._code_of(verdict["best"]["node_id"])
                 found = {"commit": self._code_of(str(change)), "best_commit": best}
-                return verdict | without_empty(found)
+                unit = result.units.get(self._goal.metrics[0].name)
+                return verdict | without_empty(found | {"unit": unit, "read_from": read})
         raise NoVerdict(f"{change!r} has no verdict after {_MOST_ROUNDS} rounds: {verdict['why']}.")
 
     def _record(self, node_id: str, result: CommandResult) -> None:
         snapshots.preserve(self._root, commit := self._commits[node_id])
-        self._session.record(result, node_id=node_id, context_hash=CODE_CONTEXT + commit)
+        reply = self._session.record(result, node_id=node_id, context_hash=CODE_CONTEXT + commit)
         self._observer.measured(node_id, result)
+        if self._session.review(self._bench.meter, result, reply):
+            raise NoVerdict(
+                "What this was to be compared with was misread, and is taken back. The best so far "
+                "must print the metric by name too: name such a commit in --best-at."
+            )
 
     def _verdict(self, change: str) -> Json:
         with self._session.read() as store:

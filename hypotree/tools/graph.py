@@ -25,6 +25,7 @@ from hypotree.model.nodes import (
     Regime,
 )
 from hypotree.model.ranges import Range
+from hypotree.model.units import read_quantity
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
@@ -65,16 +66,23 @@ class GoalConstraint(Arguments):
     max: Value | None = None
     min_ratio: Positive | None = None
     max_ratio: Positive | None = None
+    unit: Id | None = None
 
 
 def _from_text(given: object) -> object:
     """`latency_ms <= 15` as fields. A strict limit would seem to be kept when it is not."""
     if not isinstance(given, str) or given.lstrip().startswith("{"):
         return given
-    if not (match := re.fullmatch(r"\s*([^<>=]*?)\s*(<=|>=|≤|≥|==?)\s*([^<>=\s]+)\s*", given)):
+    if not (
+        match := re.fullmatch(
+            r"\s*([^<>=]*?)\s*(<=|>=|≤|≥|==?)\s*([^<>=\s]+(?: [^<>=\s]+)?)\s*", given
+        )
+    ):
         raise ValueError(f"{given[:60]!r} is not like 'latency_ms <= 15'. Use <=, >= or =")
     name, sign, limit = match.groups()
     sides = {"<=": ["max"], "≤": ["max"], ">=": ["min"], "≥": ["min"]}.get(sign, ["min", "max"])
+    if quantity := read_quantity(limit):
+        return {"name": name, "unit": quantity.unit} | dict.fromkeys(sides, quantity.number)
     return {"name": name} | dict.fromkeys(sides, limit)
 
 

@@ -9,6 +9,7 @@ from hypotree.evidence.best import only_ranks
 from hypotree.model.beliefs import Belief, shown_status
 from hypotree.model.nodes import Constraint, Node, Status
 from hypotree.model.text import clip
+from hypotree.model.units import with_unit
 from hypotree.planning.diagnosing import GoalDiagnosis
 from hypotree.planning.measurements import best_parent, front_of
 from hypotree.planning.scope import is_met_within, scope_of
@@ -101,7 +102,8 @@ def _goal(
 
 def _limit_in_words(limit: Constraint) -> str:
     ratio = " times the baseline's"
-    bounds = (">=", limit.min, ""), ("<=", limit.max, "")
+    own = with_unit("", limit.unit)
+    bounds = (">=", limit.min, own), ("<=", limit.max, own)
     ratios = (">=", limit.min_ratio, ratio), ("<=", limit.max_ratio, ratio)
     return " and ".join(
         f"{limit.name} {sign} {bound:.15g}{unit}"

@@ -8,9 +8,11 @@ from typer import Argument, BadParameter, Exit, Option
 from hypotree.cli import run_options as option
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, ExitCode
+from hypotree.cli.run_output import excerpt_lines
 from hypotree.cli.terminal import complain, note, show, show_json, warn
 from hypotree.model.nodes import Direction
 from hypotree.model.text import clip
+from hypotree.model.units import with_unit
 from hypotree.runner.command import CommandResult, UserCommand
 from hypotree.runner.trying import Aim, NoVerdict, TryObserver, try_change
 from hypotree.views.results import number
@@ -44,6 +46,10 @@ def try_working_tree(
         str | None,
         Option("--max", metavar="NAME", help="The metric to raise.", rich_help_panel=_NEW_GOAL),
     ] = None,
+    unit: Annotated[
+        str | None,
+        Option("--unit", metavar="UNIT", help="Such as ms.", rich_help_panel=_NEW_GOAL),
+    ] = None,
     min_gain: Annotated[
         str | None,
         Option(metavar="GAIN", help="An amount, or such as 2%.", rich_help_panel=_NEW_GOAL),
@@ -73,7 +79,7 @@ def try_working_tree(
     if lower and higher:
         raise BadParameter("choose one of them.", param_hint="--min, --max")
     direction = Direction.MIN if lower else Direction.MAX if higher else None
-    aim = Aim(goal_id, lower or higher, direction, min_gain, constraints or (), is_exact)
+    aim = Aim(goal_id, lower or higher, direction, min_gain, constraints or (), is_exact, unit)
     command = UserCommand(words, timeout=timeout, repeat=repeat, pattern=pattern)
     try:
         found = try_change(
@@ -97,7 +103,8 @@ def try_working_tree(
         if best := found["best"]:
             percent = best.get("gain_percent")
             gain = f", {percent:g}% better than the baseline" if percent else ""
-            show(f"Best: {best['node_id']} at {number(best['value'])}{gain}")
+            value = with_unit(number(best["value"]), found.get("unit"))
+            show(f"Best: {best['node_id']} at {value}{gain}")
         if not is_kept and (commit := found.get("best_commit")):
             show(f"Undo the change. The code of the best is commit {commit[:12]}.")
         if found.get("budget_left") == 0 or found.get("out_of_patience"):
@@ -111,6 +118,9 @@ class _Printer(TryObserver):
 
     def measured(self, node_id: str, result: CommandResult) -> None:
         if result.worked:
-            note(f"{node_id}: {result.metric_name} {number(fmean(result.values))}")
+            value = result.with_unit(result.metric_name, number(fmean(result.values)))
+            note(f"{node_id}: {result.metric_name} {value}")
+            for line in excerpt_lines(result):
+                note(f"  {line}")
         else:
             note(f"{node_id}: exit code {result.exit_code}. {clip(result.last_line)}")
