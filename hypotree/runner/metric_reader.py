@@ -95,7 +95,8 @@ class Output:
             starts = [0, *(report.span[1] for report in reports)]
             ends = [*(report.span[0] for report in reports), len(stream)]
             rest = "\n".join(stream[start:end] for start, end in zip(starts, ends, strict=True))
-            texts.append(with_json_as_lines(_PROGRESS_BAR.sub("", TIMED_COMMAND.sub("", rest))))
+            rest = TIMED_COMMAND.sub("", rest) if reports else rest
+            texts.append(with_json_as_lines(_PROGRESS_BAR.sub("", rest)))
         return texts
 
 

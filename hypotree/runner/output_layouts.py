@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 from hypotree.model.units import read_quantity, read_unit
 
 _JSON_START = re.compile(r'^[^\n{"]{0,200}?(\{\s*"|\[\s*\{\s*")', re.MULTILINE)
+# Each failure costs a pass over the output.
+_MOST_BROKEN_OBJECTS = 1000
 _NAMING_KEYS = ("name", "metric", "command")
 _RULE = re.compile(r"[-=+:|\s\u2500-\u257f]*")
 _BAR = re.compile(r"[|│┃║]")
@@ -18,12 +19,15 @@ _SEPARATORS = [_BAR, *map(re.compile, (r"\t", r";", r",", r"\s{2,}", r"\s+"))]
 def with_json_as_lines(output: str) -> str:
     """The output, with each JSON object rewritten as lines such as `eval.loss: 0.3`."""
     pieces, done = [], 0
+    tries_left = _MOST_BROKEN_OBJECTS
     for start in (found.start(1) for found in _JSON_START.finditer(output)):
-        if start >= done:
-            with suppress(ValueError, RecursionError):
+        if start >= done and tries_left:
+            try:
                 value, end = json.JSONDecoder().raw_decode(output, start)
                 pieces += [output[done:start], *_leaves(value, ())]
                 done = end
+            except (ValueError, RecursionError):
+                tries_left -= 1
     return "\n".join([*pieces, output[done:]])
 
 
