@@ -323,7 +323,7 @@ def _rows(findings: RunFindings, units: Mapping[str, str]) -> list[tuple[str, st
         else:
             rows = [
                 ("Best", answers_in_words(best.answers)),
-                ("Result", best_in_words(findings.status, units)),
+                ("Result", best_in_words(findings.status)),
             ]
         rows.append(("Command", best.command))
     rows += (("Within", limit) for limit in findings.status.get("constraints", ()))

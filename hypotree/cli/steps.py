@@ -47,11 +47,11 @@ def spending(goal: Json) -> str:
     return count_of(goal["experiments"], "experiment")
 
 
-def best_in_words(goal: Json, units: Mapping[str, str] | None = None) -> str:
+def best_in_words(goal: Json) -> str:
     """The value of a search's best result, with its target or how sure we are of it."""
     best, metric = goal["best"], goal.get("metric") or {"name": "score"}
     name = metric["name"]
-    unit = metric.get("unit") or (units or {}).get(name)
+    unit = metric.get("unit")
     words = f"{name} {beside_name(name, number(best['value']), unit)}"
     if metric.get("target") is not None:
         return f"{words}, for a target of {beside_name(name, number(metric['target']), unit)}"

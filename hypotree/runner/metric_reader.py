@@ -235,11 +235,14 @@ class MetricReader:
 
     def _in_another_unit(self, text: str) -> Sighting | None:
         """`took 640 ms`, for the metric `seconds`."""
-        if read_unit(self.name):
-            for match in reversed(list(_numbers(text))):
-                with suppress(NoNumber):
-                    if self._fits((found := self._sighting(match)).quantity):
-                        return replace(found, naming=Naming.AFTER_NUMBER)
+        numbers = list(_numbers(text)) if read_unit(self.name) else []
+        if not numbers or re.fullmatch(_NUMBER, text.strip().rpartition("\n")[2].strip(), _FLAGS):
+            return None  # A line that is just a number is the better guess.
+        for match in reversed(numbers):
+            with suppress(NoNumber):
+                if self._fits((found := self._sighting(match)).quantity):
+                    doubt = f"The output does not name {self.name}, so its last amount is taken."
+                    return replace(found, naming=Naming.AFTER_NUMBER, doubt=doubt)
         return None
 
     def _in_report(self, output: Output, *, only_by_own_name: bool) -> Sighting | None:
@@ -387,7 +390,7 @@ def _quantity(name: str, text: str, start: int) -> tuple[Quantity, int]:
         raise _no_usable_number(name, text[start:end] + unread[0])  # Such as `1h30`.
     # In `n: 3 ms: 12` and `mean 3 min 1`, the word is the next name and no unit.
     rest = text[bare[1] : end + 3]
-    if re.fullmatch(r" +[^\d\s]+ ?[:=].{0,2}| +min +[\d.].?", rest, re.DOTALL):
+    if re.fullmatch(r" +[^\d\s]+ ?[:=].{0,2}| +(?:min|[a-rt-z]) +[\d.].?", rest, re.DOTALL):
         return bare
     return _usable(name, quantity), end
 

@@ -66,6 +66,8 @@ def run_search(
     with session.read() as store:
         goal = store.graph.node(planned.node_id)
     runner = replace(runner, idle=table.idle)
+    if runner.metric:  # The workspace's goal may have a unit that the plan leaves out.
+        runner = replace(runner, meter=Meter(wanted_for(goal), command.words, command.pattern))
     if goal.metric and not planned.hypothesis.metric:
         raise Refusal(f"The workspace's {goal.id!r} has a metric. Give this goal another node_id.")
     other_command = review_earlier_runs(session, table, runner, fresh=fresh)

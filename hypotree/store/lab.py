@@ -95,6 +95,11 @@ class Lab:
             found[evidence.id] = _with_protocol(provenance, logged, registrations[evidence.node_id])
         return found
 
+    def logged_unit(self, results: Collection[LoggedEvidence], name: str) -> str | None:
+        """The unit in which a run recorded that number, if any of these results came from one."""
+        runs = (provenance.attested_run for provenance in self._runs(results).values())
+        return next((run.units[name] for run in runs if run and name in run.units), None)
+
     def _runs(self, results: Collection[LoggedEvidence]) -> dict[int, Provenance]:
         """An id that was unknown when it was cited stays unknown."""
         cited = {logged.evidence.attestation_id for logged in results} - {None}

@@ -14,7 +14,7 @@ from hypotree.commands import editing
 from hypotree.commands.transaction import Transaction
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal, did_you_mean, refusals_at
-from hypotree.model.nodes import Edge, Node
+from hypotree.model.nodes import Edge, Metric, Node
 from hypotree.model.text import clip, quoted
 from hypotree.project.files import read_yaml
 from hypotree.store.store import Store
@@ -366,6 +366,17 @@ def _number_or_text(text: str) -> int | float | str:
     return text
 
 
+def _keeping_unit(transaction: Transaction, goal: Node, metric: Metric) -> Metric:
+    """A plan that states no unit keeps the workspace's, which an import may have logged."""
+    stored = next((each.unit for each in goal.metrics if each.name == metric.name), None)
+    if stored and metric.unit and metric.unit != stored:
+        transaction.warnings.append(
+            f"{metric.name} was in {stored}, and is now in {metric.unit}. Earlier values are not "
+            "converted: take back any that you imported or recorded by hand."
+        )
+    return replace(metric, unit=metric.unit or stored)
+
+
 class LoadPlan(Tool):
     """Add what is new and amend what the plan now says differently, all or nothing.
 
@@ -406,9 +417,13 @@ class LoadPlan(Tool):
 
     def _amend(self, transaction: Transaction, entry: PlanEntry) -> list[str]:
         hypothesis, stored = entry.hypothesis, transaction.store.graph.node(entry.node_id)
-        given = {"statement": hypothesis.statement} | hypothesis.node_fields(only_given=True)
+        given: Json = {"statement": hypothesis.statement} | hypothesis.node_fields(only_given=True)
         if hypothesis.predicts is not None:  # As with nodes, forecasts that others added stay.
             given["predicts"] = (stored.predicts or {}) | hypothesis.predicts
+        if given.get("metric"):
+            given["metric"] = _keeping_unit(transaction, stored, given["metric"])
+        if objectives := given.get("objectives"):
+            given["objectives"] = tuple(_keeping_unit(transaction, stored, m) for m in objectives)
         changed = {name: value for name, value in given.items() if getattr(stored, name) != value}
         if changed:
             with refusals_at(clip(entry.place)):

@@ -7,9 +7,10 @@ from hypotree.commands.leasing import leased_ids
 from hypotree.engine.weighing import question_named, weigh
 from hypotree.evidence.best import only_ranks
 from hypotree.model.beliefs import Belief, shown_status
+from hypotree.model.evidence import LiveRecord
 from hypotree.model.nodes import Constraint, Node, Status
 from hypotree.model.text import clip
-from hypotree.model.units import with_unit
+from hypotree.model.units import unit_in_name, with_unit
 from hypotree.planning.diagnosing import GoalDiagnosis
 from hypotree.planning.measurements import best_parent, front_of
 from hypotree.planning.scope import is_met_within, scope_of
@@ -97,7 +98,18 @@ def _goal(
         "pending_parent_ids": first_that_fit(pending_ids, _ID_LIST_BUDGET),
         "blocked_reason": blocked_reason,
         **without_empty({"constraints": first_that_fit(limits, _ID_LIST_BUDGET)}),
-    } | _found(store, node, answer_ids)
+    } | _with_logged_unit(store, _found(store, node, answer_ids))
+
+
+def _with_logged_unit(store: Store, found: Json) -> Json:
+    """A metric that states no unit has the one that a run of its best result logged."""
+    metric, best = found.get("metric"), found.get("best")
+    if not (metric and best) or "unit" in metric or unit_in_name(metric["name"]):
+        return found
+    records = store.records.live([best["node_id"]]).values()
+    results = [logged for record in records for logged in LiveRecord.of(record).results]
+    unit = store.lab.logged_unit(results, metric["name"])
+    return found | {"metric": metric | without_empty({"unit": unit})}
 
 
 def _limit_in_words(limit: Constraint) -> str:

@@ -75,3 +75,19 @@ def test_the_last_number_says_that_it_was_used(cli):
     found = report(cli, prepare({"a": "7", "b": "5"}))
     assert found["best"]["value"] == 5
     assert "its last number was taken" in found["message"]
+
+
+def test_an_import_is_converted_to_the_unit_that_a_run_logged(cli):
+    report(cli, prepare({"a": "latency: 640 us"}))
+    Path("runs.csv").write_text("q,latency\nb,48 ms\n")
+    cli("import", "runs.csv")
+    [goal] = cli.json("status")["goals"]
+    assert (goal["best"]["value"], goal["metric"]["unit"]) == (640, "us")
+
+
+def test_a_run_is_converted_to_the_unit_that_an_import_logged(cli):
+    words = prepare(MIXED)
+    cli("load", "plan.yaml")
+    Path("runs.csv").write_text("q,latency\nb,48 ms\n")
+    cli("import", "runs.csv")
+    assert report(cli, words)["best"]["value"] == 0.64

@@ -119,6 +119,8 @@ READ = [
     ("took", "took: 0:01:07.5 (3 runs)", "67.5 s"),
     ("seconds", "took 2 minutes 5 seconds", "125 s"),
     ("seconds", "took 640 ms on 8 cores", "640 ms"),
+    ("seconds", "warm-up took 3 s\n1.5", "1.5"),
+    ("n", "n 5 d 3", "5"),
     ("rps", "rps=12.5k", "12500"),
     ("n", "n: 3 ms: 12", "3"),
     ("mean", "mean 3 min 1 max 5", "3"),

@@ -1,5 +1,6 @@
 """What the workspace already has that the columns of a table may name."""
 
+from hypotree.model.evidence import LiveRecord
 from hypotree.model.nodes import Metric, Node
 from hypotree.model.ranges import Range
 from hypotree.model.units import unit_in_name
@@ -47,4 +48,11 @@ class Known:
 
     def unit_of(self, name: str) -> str | None:
         stated = (m.unit for goal in self.goals for m in goal.metrics if m.name == name and m.unit)
-        return next(stated, None) or unit_in_name(name)
+        return next(stated, None) or unit_in_name(name) or self._logged_unit(name)
+
+    def _logged_unit(self, name: str) -> str | None:
+        if name not in self.amounts:
+            return None
+        records = self.store.records.live(self.store.graph.ids()).values()
+        results = [logged for record in records for logged in LiveRecord.of(record).results]
+        return self.store.lab.logged_unit(results, name)
