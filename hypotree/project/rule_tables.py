@@ -7,6 +7,7 @@ the line of its row, so that a proof can cite it.
 import re
 from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 from hypotree.asp.terms import integer_in, quote
 from hypotree.model.errors import Refusal, refusals_at
@@ -50,4 +51,4 @@ def _terms(table: Table, cells: list[Cell]) -> list[str]:
     texts = (
         (reader.plain(c) if trusts_commas or "," not in c.text else None) or c.text for c in cells
     )
-    return [quote(text) if (whole := integer_in(text)) is None else str(whole) for text in texts]
+    return [quote(normalize("NFC", t)) if (n := integer_in(t)) is None else str(n) for t in texts]

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
 # A spreadsheet runs a cell that starts like this, unless it is a plain number.
 _FORMULA = re.compile(r"(?![-+]?\d*\.?\d+(?:[eE][-+]?\d+)?$)'*\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
+_SUMMARY = re.compile(r"((?i:(grand |sub)?totals?)|Sum|Average|Mean|SUM|AVERAGE|MEAN):?$")
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 MOST_ROWS = 10_000
@@ -33,7 +35,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A file by column. `skipped_lines` are those above the header, such as a title."""
+    """A file by column. `skipped_lines` are a title above the header, or totals below."""
 
     path: Path
     delimiter: str
@@ -86,6 +88,7 @@ def parse_table(
         header = rows[start]
         # Files that were joined end to end repeat their header.
         body = [row for row in rows[start + 1 :] if row.cells != header.cells]
+        body, summaries = _without_summaries(body)
         if not (body or is_for_rules):
             raise Refusal("It has a header, but no runs.")
         if is_for_rules:
@@ -95,7 +98,7 @@ def parse_table(
                 f"From line {body[MOST_ROWS].line} on, it has more than {MOST_ROWS:,} rows. "
                 "Split it into smaller files."
             )
-        skipped_lines = [row.line for row in rows[:start]]
+        skipped_lines = [row.line for row in (*rows[:start], *summaries)]
         return Table(path, delimiter, _columns(header, body), skipped_lines, sheet)
 
 
@@ -117,6 +120,19 @@ def _delimited(text: str) -> tuple[str, list[_Row]]:
         return hint[1], _rows(text[hint.end() :], hint[1])
     delimiter = max(_DELIMITERS, key=lambda each: _rows_of_equal_width(text, each))
     return delimiter, _rows(text, delimiter)
+
+
+def _without_summaries(body: list[_Row]) -> tuple[list[_Row], list[_Row]]:
+    """Split off last rows such as `Total,,,210`. Their gaps tell them from an answer `Mean`."""
+
+    def is_summary(row: _Row) -> bool:
+        filled = [position for position, cell in enumerate(row.cells) if cell]
+        if not (filled and _SUMMARY.match(row.cells[filled[0]])):
+            return False
+        return any(cell and not row.cells[i] for i, cell in enumerate(body[0].cells[: filled[-1]]))
+
+    end = len(body) - len(list(takewhile(is_summary, reversed(body))))
+    return body[:end], body[end:]
 
 
 def _refuse_shifted_facts(header: _Row, body: list[_Row]) -> None:

@@ -6,6 +6,7 @@ A row's id holds its claim, and the claim names the node that was handed out.
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 
 from hypotree.commands import recording
@@ -217,8 +218,9 @@ def _answer_texts(store: Store, question: str) -> Iterator[str]:
 
 
 def _restored_value(issued: str, cell: Cell) -> Cell:
-    if cell.text == issued or not may_become(issued, cell.text):
+    is_clear = {*map(float, number_readings(cell.text).values())} == {float(issued)}
+    if is_clear or not may_become(issued, cell.text):
         return cell
-    # With a fourth decimal, nobody takes the mark for one of thousands.
-    text = re.sub(r"\.\d{3}$", r"\g<0>0", issued)
-    return Cell(cell.line, text.replace(".", ",") if "," in cell.text else text)
+    # As 37694e-3, which is the same number whichever decimal mark the file has.
+    exponent = int(Decimal(issued).as_tuple().exponent)
+    return Cell(cell.line, f"{Decimal(issued).scaleb(-exponent):f}e{exponent}")

@@ -78,6 +78,13 @@ def test_titles_group_headings_and_merged_answers(save):
     assert (table.skipped_lines, table.columns["base"][0].line) == ([1, 3], 5)
 
 
+def test_totals_below_the_table_are_no_runs(save):
+    rows = [["pooling", "width", "score"], ["Max", 8, 1], ["Sum", 8, 2]]
+    assert read_table(save(rows)).skipped_lines == []
+    table = read_table(save([*rows, ["Total", None, 3], ["Average:", None, 1.5]]))
+    assert (texts(table)["score"], table.skipped_lines) == (["1", "2"], [4, 5])
+
+
 def test_a_formula_counts_only_with_its_saved_value(save):
     rows = [["a", "b"], ["x", "=1+1"]]
     for unsaved in (b"<v/>", b"<v>0</v>"):
