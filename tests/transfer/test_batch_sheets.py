@@ -103,12 +103,23 @@ def test_ranges_conditions_and_constraints_in_a_workbook(cli, leases):
     assert {row["node_id"] for row in cli.json("results")} == issued
 
 
-def test_plain_nodes_and_their_combination(cli, leases):
+def test_plain_nodes_go_by_their_id(cli, leases):
     cli.load("hypotheses: [kiln, glaze]\ngoal: {parent_ids: [kiln, glaze]}")
     rows = take(cli, 2)
     assert list(rows[0]) == ["id", "node", "result", "notes"]
     bring(cli, [row | {"result": "pass"} for row in rows])
     assert (cli.statuses()["kiln"], leases()) == ("VERIFIED", [])
+
+
+def test_a_combination_that_is_asked_for_goes_out_once_and_keeps_its_depth(cli):
+    cli.load("hypotheses: [a, b, c]")
+    for node_id in "abc":
+        cli("record", node_id, "pass", "--depth", "2")
+    cli("record", "a", "b", "c", "fail", "--depth", "2")
+    [row] = take(cli, 1)
+    assert row["node"] not in cli("next", "--csv", exits=4)
+    bring(cli, [row | {"result": "pass"}])
+    assert take(cli, 1)[0]["node"] != row["node"]
 
 
 def test_a_check_takes_its_outcome(cli):

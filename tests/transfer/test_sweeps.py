@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from hypotree.model.errors import Refusal
@@ -58,3 +60,10 @@ def test_ends_make_a_range(read, question, expected):
 def test_what_cannot_be_searched_is_refused(read, question, cause):
     with pytest.raises(Refusal, match=cause):
         read(question)
+
+
+def test_an_imported_list_finds_its_answer(cli):
+    cli.load("questions: {layers: [[64, 64], [8]]}")
+    Path("runs.csv").write_text('layers,result\n"[64, 64]",pass\n')
+    cli("import", "runs.csv")
+    assert cli.statuses()["layers=[64,64]"] == "VERIFIED"

@@ -9,12 +9,13 @@ from typer import BadParameter, Context, Exit, Option
 from hypotree.cli.badges import unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, ExitCode, GoalId
-from hypotree.cli.replies import show_as_json, show_changes, show_news
+from hypotree.cli.replies import show_as_json, show_changes
 from hypotree.cli.steps import record_command, show_how_to_begin, subject_of
-from hypotree.cli.terminal import note, show, show_hint, show_raw
+from hypotree.cli.terminal import note, show, show_hint, show_raw, warn
 from hypotree.model.text import count_of, one_line, quoted
 from hypotree.planning.steps import Done, DoneKind, DoneReason
 from hypotree.project import tables
+from hypotree.tools.reply import Reply
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, NextStep, TakeNextStep
 from hypotree.transfer.batch_sheets import SHEET_LEASE_S, Batch, TakeBatch, fully_booked_goal
 from hypotree.views.bounds import Json
@@ -74,8 +75,7 @@ def run(
     elif (ids or is_sheet) and ending:
         note(ending_for_people(ending))
     elif is_sheet:
-        show_news(reply)
-        _show_sheet(client, reply.result, output)
+        _show_sheet(client, reply, output)
     elif ids:
         _show_ids(taken.entries[0])
     else:
@@ -91,7 +91,10 @@ def run(
         note(f"Only {len(taken.entries)} of {count}. {why}")
 
 
-def _show_sheet(client: Client, batch: Batch, output: Path | None) -> None:
+def _show_sheet(client: Client, reply: Reply, output: Path | None) -> None:
+    batch: Batch = reply.result
+    for warning in reply.warnings:
+        warn(warning)
     if not output:
         show_raw(tables.as_csv(batch.sheet))
         return

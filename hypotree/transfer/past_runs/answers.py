@@ -127,6 +127,8 @@ def _meaning(text: str) -> object:
     """
     if _NUMBER.fullmatch(text):
         return Decimal(text)
+    if text.startswith("[") and text.endswith("]"):  # A list, as in `[64, 64]` or `["a", "b"]`.
+        return tuple(item.strip(" '\"") for item in text[1:-1].split(","))
     return text.lower() if text.lower() in _SWITCH_WORDS else normalize("NFC", text)
 
 
