@@ -19,7 +19,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from hypotree.cli.options import Db, ExitCode, ProjectFolder, ReadOnly, Seed
-from hypotree.model.errors import HypotreeError, did_you_mean
+from hypotree.model.errors import HypotreeError, ListedRefusal, did_you_mean
 
 
 class _Subcommands(NamedTuple):
@@ -165,7 +165,7 @@ class Commands(_Group):
         except HypotreeError as error:
             from hypotree.cli.terminal import complain
 
-            complain(str(error))
+            complain(*str(error).split("\n") if isinstance(error, ListedRefusal) else [str(error)])
             raise typer.Exit(ExitCode.REFUSED) from None
         except BrokenPipeError:
             # Python flushes once more as it exits, and would report that failure.

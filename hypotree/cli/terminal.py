@@ -106,8 +106,10 @@ def warn(message: str) -> None:
     _to_stderr(("warning: ", "yellow"), message)
 
 
-def complain(message: str) -> None:
+def complain(message: str, *causes: str) -> None:
     _to_stderr(("error: ", "bold red"), message)
+    for cause in causes:
+        _to_stderr("  ", cause)
 
 
 def _to_stderr(*parts: Part) -> None:

@@ -348,7 +348,7 @@ def combination_of(
 
 def _trial_of(store: Store, members: Sequence[Node], values: Values) -> tuple[Node, list[str]]:
     ids, settings = [member.id for member in members], [f"{k}={v}" for k, v in values.items()]
-    alike = [trial for trial in store.graph.trials() if trial.param_config == values]
+    alike = store.graph.trials(values)
     held = store.graph.parents([trial.id for trial in alike], EdgeType.DEPENDENCY)
     if made := next((trial for trial in alike if {*held[trial.id]} == {*ids}), None):
         return made, []

@@ -13,6 +13,10 @@ class Refusal(HypotreeError):
     """The request was wrong, and nothing has changed."""
 
 
+class ListedRefusal(Refusal):
+    """It has several causes, and its message gives each on a line of its own."""
+
+
 class Forbidden(Refusal):
     """The caller's token does not allow it."""
 
@@ -27,7 +31,8 @@ def refusals_at(place: str) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(f"{place}: {refusal}") from None
+        kind = ListedRefusal if isinstance(refusal, ListedRefusal) else Refusal
+        raise kind(f"{place}: {refusal}") from None
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from hypotree.model import codec
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.events import Event, NodeSteered
 from hypotree.model.nodes import Edge, EdgeType, Node, Steering
+from hypotree.model.ranges import Values
 from hypotree.model.text import quoted
 from hypotree.store.database import Database, Row
 
@@ -39,12 +40,18 @@ class Graph:
     def search_goals(self) -> list[str]:
         return self.db.column("SELECT goal_id FROM search_goals ORDER BY goal_id")
 
-    def trials(self) -> list[Node]:
+    def trials(self, values: Values | None = None) -> list[Node]:
+        """All trials, or those with exactly these values."""
+        # However a number is spelt, its last decimals stay together. They spare decoding the rest.
+        decimals = (repr(n).partition("e")[0].partition(".")[2] for n in (values or {}).values())
+        digits = max((each.lstrip("0")[1:] for each in decimals), key=len, default="")
         found = self.db.column(
-            "SELECT id FROM nodes WHERE body LIKE ? ORDER BY declared_seq", '%"trial":true%'
+            "SELECT id FROM nodes WHERE body LIKE ? AND body LIKE ? ORDER BY declared_seq",
+            f"%{digits}%",
+            '%"trial":true%',
         )
-        nodes = self.nodes(found)
-        return [nodes[node_id] for node_id in found if nodes[node_id].trial]
+        nodes = map(self.nodes(found).__getitem__, found)
+        return [node for node in nodes if node.trial and values in (None, node.param_config)]
 
     def remove(self, node_id: str) -> None:
         self.db.run("DELETE FROM search_goals WHERE goal_id = ?", node_id)

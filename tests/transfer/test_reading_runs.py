@@ -58,7 +58,8 @@ def test_a_row_not_yet_run_is_counted_and_adds_nothing(lab, word):
 def test_one_refusal_lists_every_problem_in_the_files_own_words(lab):
     rows = ["tolune,25,1", "THF,60 C,2", "thf,#DIV/0!,3", "THF,,#VALUE!", "THF,25,4O"]
     table = write("Solvent,Temp (C),Yield (%)", *rows)
-    refusal = " ".join(lab.error("import", table, "--ignore", "nobody").split())
+    refusal = lab.error("import", table, "--ignore", "nobody")
+    assert len(refusal.splitlines()) == 9
     for part in (
         "8 problems",
         "no column 'nobody'",
@@ -124,6 +125,15 @@ def test_units_in_cells_and_headings_are_converted(cli, metric, heading, cells, 
     cli.load(f"questions: {{a: [x, y]}}\ngoal: {{metric: {{{metric}, direction: min}}}}")
     cli("import", write(f"a;{heading}", f"x;{cells[0]}", f"y;{cells[1]}"))
     assert goal(cli)["best"]["value"] == pytest.approx(least)
+
+
+@pytest.mark.slow
+def test_a_file_is_converted_to_the_unit_that_a_command_printed(cli):
+    plan = "questions: {a: [x]}\ngoal: {metric: {name: time, direction: min}}"
+    Path("plan.yaml").write_text(plan)
+    cli("run", "plan.yaml", "--", "echo", "{a} time: 640 ms")
+    cli("import", write("a,Time (s)", "y,1.3"))
+    assert goal(cli)["best"]["value"] == 640
 
 
 def test_the_first_unit_holds_for_later_files(cli):

@@ -117,7 +117,8 @@ def test_optuna(cli, plan, form, capsys, monkeypatch):
         cli.load(OPTUNA_PLAN)
     options = ("--min", "value") if plan == "never" else ()
     reply = cli.json("import", "trials", *options)
-    assert (reply["outcomes"], reply["not_run"]) == ({"measured": 10, "infra": 2}, 1)
+    assert (reply["outcomes"], reply["not_run"]) == ({"measured": 10, "infra": 1}, 1)
+    assert any("1 row left out, as pruned" in each for each in reply["warnings"])
     if plan == "after":
         cli.load(OPTUNA_PLAN)
     assert cli.json("import", "trials")["imported"] == 0

@@ -115,7 +115,7 @@ class ChangeLog:
         is_named_so = is_lower_better(self._metric)
         if lower > 2 * higher or (higher > 2 * lower and not is_named_so):
             direction = Direction.MIN if lower > higher else Direction.MAX
-            ground = f"as {max(lower, higher)} of the log's {lower + higher} verdicts imply"
+            ground = "going by the log's verdicts"
         elif is_named_so and higher <= 2 * lower:
             direction, ground = Direction.MIN, "by its name"
         else:

@@ -7,7 +7,6 @@ from hypotree.commands import editing
 from hypotree.commands.transaction import Transaction
 from hypotree.engine.inputs import searches_for
 from hypotree.model.errors import Refusal
-from hypotree.model.evidence import LiveRecord
 from hypotree.model.nodes import Direction, Metric, Node
 from hypotree.model.ranges import Range
 from hypotree.model.text import count_of, quoted
@@ -122,9 +121,9 @@ def settle_unit(
     for goal in known.goals:
         if metric not in (each.name for each in goal.metrics):
             continue
-        has_bare_numbers = any(each.target is not None for each in goal.metrics)
+        has_bare_numbers = any(m.target is not None or m.gain_needed(0) for m in goal.metrics)
         has_bare_numbers |= any(each.name == metric for each in goal.constraints)
-        has_bare_numbers |= _has_values(known.store, metric)
+        has_bare_numbers |= bool(known.results_for(metric))
         if has_bare_numbers and len(set(units)) > 1:
             raise Refusal(
                 f"{column!r} has numbers in {quoted(dict.fromkeys(units))}, and the goal's target "
@@ -139,11 +138,6 @@ def settle_unit(
         named = tuple(replace(m, unit=units[0]) if m.name == metric else m for m in goal.metrics)
         fields = {"metric": named[0]} if goal.metric else {"objectives": named}
         editing.amend(transaction, goal.id, fields, f"{column!r} is in {units[0]}")
-
-
-def _has_values(store: Store, metric: str) -> bool:
-    records = store.records.live(store.graph.ids()).values()
-    return any(each.evidence.values(metric) for r in records for each in LiveRecord.of(r).results)
 
 
 def left_out(
@@ -172,7 +166,7 @@ def _why_not_counted(goal: Node, row: Row, settings: Mapping[str, object]) -> st
     answers = {name: each for name, each in settings.items() if isinstance(each, str)}
     for name in goal.switched_on(answers):
         if name not in settings:
-            return f"no {name!r}"
+            return f"no {name!r} (if it needs a certain answer, give it a `when`)"
         if (span := (goal.ranges or {}).get(name)) and not span.holds(settings[name]):
             return f"{name!r} beyond its range"
     trial = Node("", "", trial=True, param_config=dict(row.values))

@@ -97,7 +97,7 @@ class ImportRuns(Tool):
                 goals.add_search(transaction, asked, columns, rows)
             recorded = record_rows(transaction, table, rows, columns.metric)
         transaction.settle()
-        transaction.warnings += _warnings(Known(transaction.store), columns, rows)
+        transaction.warnings += _warnings(Known(transaction.store), columns, rows, outcomes.unit)
         run = [row.outcome for row in rows if row.outcome is not None]
         return {
             "rows": len(run),
@@ -128,13 +128,16 @@ def _kind(outcome: Json) -> str:
     return "infra" if "evidence_kind" in outcome else "measured"
 
 
-def _warnings(known: Known, columns: Columns, rows: Sequence[Row]) -> Iterator[str]:
+def _warnings(
+    known: Known, columns: Columns, rows: Sequence[Row], unit: str | None
+) -> Iterator[str]:
     yield from goals.left_out(known.store, known.goals, set(columns.settings.values()), rows)
     if not any("value" in (row.outcome or {}) for row in rows):
         return
     result, metric = str(columns.result), columns.metric
     if metric not in known.amounts and not columns.is_change_log:
         wanted = f"the metric {metric!r}" if metric else "one"
+        wanted += f" in {unit}" if unit else ""
         yield (
             f"No goal has a metric to judge {result!r} by, so no run is called the best. Load a "
             f"plan with {wanted}, or import again with {pasteable(['--min', result])} or "

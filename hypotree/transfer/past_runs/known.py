@@ -1,6 +1,8 @@
 """What the workspace already has that the columns of a table may name."""
 
-from hypotree.model.evidence import LiveRecord
+from functools import cached_property
+
+from hypotree.model.evidence import LiveRecord, LoggedEvidence
 from hypotree.model.nodes import Metric, Node
 from hypotree.model.ranges import Range
 from hypotree.model.units import unit_in_name
@@ -47,12 +49,18 @@ class Known:
         return list(self.store.graph.nodes(ids).values())
 
     def unit_of(self, name: str) -> str | None:
-        stated = (m.unit for goal in self.goals for m in goal.metrics if m.name == name and m.unit)
-        return next(stated, None) or unit_in_name(name) or self._logged_unit(name)
+        """The unit that a goal states, or the name does, or else that `run` first read it in."""
+        stated = [each.unit for g in self.goals for each in g.metrics if each.name == name]
+        stated += [each.unit for g in self.goals for each in g.constraints if each.name == name]
+        unit = next(filter(None, [*stated, unit_in_name(name)]), None)
+        return unit or self.store.lab.logged_unit(self.results_for(name), name)
 
-    def _logged_unit(self, name: str) -> str | None:
-        if name not in self.amounts:
-            return None
+    def results_for(self, name: str) -> list[LoggedEvidence]:
+        """The results so far that measured a number which some goal judges."""
+        results = self._results if name in self.amounts else []
+        return [each for each in results if each.evidence.values(name)]
+
+    @cached_property
+    def _results(self) -> list[LoggedEvidence]:
         records = self.store.records.live(self.store.graph.ids()).values()
-        results = [logged for record in records for logged in LiveRecord.of(record).results]
-        return self.store.lab.logged_unit(results, name)
+        return [each for record in records for each in LiveRecord.of(record).results]

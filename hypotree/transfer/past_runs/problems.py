@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hypotree.model.errors import Refusal
+from hypotree.model.errors import ListedRefusal, Refusal
+from hypotree.model.text import one_line
 
-_MOST_OF_A_COLUMN = 12
+_MOST_OF_A_COLUMN = 30
 
 
 class Problems:
@@ -32,6 +33,7 @@ class Problems:
                 lines.append(f"{column!r} has {rest} more.")
         if lines[1:]:
             count = sum(map(len, self._by_column.values()))
-            raise Refusal("\n- ".join([f"{count} problems, so nothing was imported.", *lines]))
+            summary = f"{count} problems, so nothing was imported."
+            raise ListedRefusal("\n".join([summary, *map(one_line, lines)]))
         if lines:
             raise Refusal(lines[0])

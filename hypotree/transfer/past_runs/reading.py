@@ -15,7 +15,7 @@ from hypotree.transfer.past_runs.known import Known, settings_of
 from hypotree.transfer.past_runs.outcomes import Outcomes
 from hypotree.transfer.past_runs.problems import Problems
 from hypotree.transfer.past_runs.rows import Row
-from hypotree.transfer.past_runs.statuses import BROKEN, NOT_YET, status_word
+from hypotree.transfer.past_runs.statuses import BROKEN, NOT_YET, STOPPED_EARLY, status_word
 from hypotree.views.bounds import Json
 
 # pandas writes whole numbers so in a column that has blanks.
@@ -50,7 +50,7 @@ class Reading:
         self._amounts = self._read_amounts()
         self._seconds = self._read_durations(run)
         self.not_run = sum(outcome is None for outcome in self._outcomes.values())
-        self._without_settings: list[int] = []
+        self._left_out: dict[str, list[int]] = {}
         self.rows = [self._row(row) for row in range(len(self._lines))]
 
     def text(self, role: Role, row: int) -> str:
@@ -168,7 +168,11 @@ class Reading:
             return Row(line, own_id, list(filter(None, ids)), {}, None)
         members, values = self._settings(row)
         if not (members or values) and self._columns.is_export:
-            self._without_settings.append(line)
+            self._left_out.setdefault("with no settings", []).append(line)
+            outcome = None
+        elif values and outcome.get("error_type") in STOPPED_EARLY:
+            # If it were recorded, the search would offer that very point again.
+            self._left_out.setdefault("as pruned", []).append(line)
             outcome = None
         return Row(line, own_id, members, values, outcome, self._details(row))
 
@@ -229,8 +233,8 @@ class Reading:
         }
 
     def warnings(self) -> Iterator[str]:
-        if lines := self._without_settings:
-            yield f"{count_of(len(lines), 'row')} left out, with no settings: line {quoted(lines)}."
+        for reason, lines in self._left_out.items():
+            yield f"{count_of(len(lines), 'row')} left out, {reason}: line {quoted(lines)}."
         for column, answers in self.answers.items():
             for text, node_id in answers.respelt.items():
                 yield f"{text!r} is read as {node_id!r}. To keep them apart, list both in a plan."

@@ -1,5 +1,7 @@
 """The words in which people and programs say how far a run got."""
 
+import re
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in text.split())
@@ -14,10 +16,15 @@ FINISHED = (
     | DISCARDED
 )
 FAILED = _words("fail failed failure ko bad")
-BROKEN = FAILED | _words(
-    "crash crashed error errored killed oom out_of_memory timeout timed_out pruned aborted "
-    "stopped early_stopped cancelled canceled preempted interrupted abandoned diverged invalid "
-    "skipped infra"
+STOPPED_EARLY = _words("pruned early_stopped")
+BROKEN = (
+    FAILED
+    | STOPPED_EARLY
+    | _words(
+        "crash crashed error errored killed oom out_of_memory timeout timed_out aborted "
+        "stopped cancelled canceled preempted interrupted abandoned diverged invalid "
+        "skipped infra"
+    )
 )
 NOT_YET = _words(
     "pending running waiting queued scheduled planned todo to_do tbd tba not_run not_yet "
@@ -27,7 +34,7 @@ NOT_YET = _words(
 
 def status_word(text: str) -> str:
     """`TrialState.COMPLETE`, `In-progress` and `crash (OOM)` as the lists above spell them."""
-    word = text.casefold().removeprefix("trialstate.").partition("(")[0].partition(":")[0]
+    word = re.split(r"[(:,;]| [-–] ", text.casefold().removeprefix("trialstate."))[0]
     return " ".join(word.replace("_", " ").replace("-", " ").split())
 
 
