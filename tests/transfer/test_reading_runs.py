@@ -38,10 +38,21 @@ def test_a_number_beside_a_status_that_is_not_finished_is_no_value(lab, heading)
     assert goal(lab)["best"]["value"] == 40
 
 
+@pytest.mark.parametrize(("heading", "good", "bad"), [("exit_code", 0, 137), ("Crashed", "no", 1)])
+def test_an_exit_code_or_a_flag_is_a_status_too(lab, heading, good, bad):
+    lab("import", write(f"solvent,temp,yield,{heading}", f"THF,25,40,{good}", f"THF,60,99,{bad}"))
+    assert goal(lab)["best"]["value"] == 40
+
+
 def test_a_status_of_ones_own_is_explained_once(lab):
     table = write("solvent,temp,yield,status", "THF,25,40,ok", "THF,60,50,checked")
     assert "Line 3: 'checked' in 'status'" in lab.error("import", table)
     assert lab.json("import", table, "--pass-if", "checked")["outcomes"] == {"measured": 2}
+
+
+def test_a_status_that_says_nothing_known_is_pointed_out(lab):
+    reply = lab.json("import", write("solvent,temp,yield,status", "THF,25,40,200", "THF,60,0,500"))
+    assert "'status' holds no known status" in reply["warnings"][0]
 
 
 def test_the_state_of_the_thing_under_test_is_a_question(cli):
@@ -76,9 +87,11 @@ def test_one_refusal_lists_every_problem_in_the_files_own_words(lab):
 
 
 def test_any_other_new_answer_is_added_and_named(cli):
-    cli.load("questions: {net: [resnet18, MeOH], n: [1]}\ngoal: {budget: 9}")
-    reply = cli.json("import", write("net,n,result", "resnet50,1,pass", "EtOH,10,fail"))
-    assert reply["added"] == ["net=resnet50", "net=EtOH", "n=10"]
+    cli.load("questions: {net: [resnet18, MeOH, ligand A], n: [1]}\ngoal: {budget: 9}")
+    reply = cli.json(
+        "import", write("net,n,result", "resnet50,1,pass", "EtOH,10,fail", "ligand B,1,ok")
+    )
+    assert reply["added"] == ["net=resnet50", "net=EtOH", "net=ligand B", "n=10"]
     assert "'net=resnet50', 'net=EtOH'" in " ".join(reply["warnings"])
 
 

@@ -133,17 +133,25 @@ def _meaning(text: str) -> object:
 
 
 def _is_near(text: str, answer: str) -> bool:
-    """Another number is another answer, as in `resnet18` and `resnet50`, however alike they are."""
+    """Another number or letter is another answer, as in `resnet50` or `ligand C`."""
     if _NUMBER.fullmatch(text) and _NUMBER.fullmatch(answer):
         return False
     if (ours := read_quantity(text)) and (theirs := read_quantity(answer)):
         is_bare = not (ours.unit and theirs.unit)
         return ours == theirs or (is_bare and ours.number == theirs.number)
+    (stem, letter), (its_stem, its_letter) = (_lettered(each) for each in (text, answer))
+    if stem == its_stem and letter != its_letter:
+        return False
     first, second = (re.sub(r"[\s_-]", "", _appearance(each)) for each in (text, answer))
     if re.findall(r"\d+", first) != re.findall(r"\d+", second):
         return False
     is_shuffled = len(first) > 2 and sorted(first) == sorted(second)
     return is_shuffled or SequenceMatcher(None, first, second).ratio() >= _ALIKE
+
+
+def _lettered(text: str) -> tuple[str, str]:
+    found = re.fullmatch(r"(.+)[\s_-](\w)", _appearance(text))
+    return (found[1], found[2]) if found else (text, "")
 
 
 def _appearance(text: str) -> str:

@@ -12,7 +12,13 @@ from hypotree.model.units import unit_in_name
 from hypotree.project.tables import Table
 from hypotree.transfer.past_runs import conventions
 from hypotree.transfer.past_runs.columns import Columns, Role
-from hypotree.transfer.past_runs.headings import PLAIN_RESULT_NAMES, Heading, loose, match_name
+from hypotree.transfer.past_runs.headings import (
+    PLAIN_RESULT_NAMES,
+    STATUS_NAMES,
+    Heading,
+    loose,
+    match_name,
+)
 from hypotree.transfer.past_runs.known import Known, settings_of
 from hypotree.transfer.past_runs.problems import Problems
 from hypotree.transfer.plans import answer_text
@@ -43,7 +49,7 @@ def assign_roles(table: Table, known: Known, choices: Choices, problems: Problem
     if not (columns.result or choices.result or choices.directions):
         with problems.noting():
             conventions.take_result(columns, known)
-    if columns.status == columns.result:
+    if columns.status in columns.having(Role.RESULT, Role.METRIC):
         columns.status = None
     has_plan = bool(planned or columns.having(Role.NODE, Role.DESCRIPTION))
     if has_plan:
@@ -53,6 +59,11 @@ def assign_roles(table: Table, known: Known, choices: Choices, problems: Problem
     for column in columns.left():
         columns.take([column], role_of(columns, column))
     _name_the_rest(columns, known)
+    columns.guesses += (
+        f"{column!r} holds no known status, so every row's result counts."
+        for column in columns.having(Role.LABEL, Role.METRIC)
+        if loose(column) in STATUS_NAMES
+    )
     for problem in (*_doubts(columns, known, questions), *_overlooked(columns, known)):
         problems.add(problem)
     return columns

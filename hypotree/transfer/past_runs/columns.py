@@ -7,6 +7,7 @@ from hypotree.model.nodes import Direction
 from hypotree.project.tables import Table
 from hypotree.transfer.past_runs import headings
 from hypotree.transfer.past_runs.headings import Heading, Prefix, loose
+from hypotree.transfer.past_runs.statuses import coded_status, status_word
 
 
 class Role(StrEnum):
@@ -98,6 +99,12 @@ class Columns:
 
     def texts(self, column: str | None) -> list[str]:
         return [cell.text for cell in self.table.columns.get(column or "", ()) if cell.text]
+
+    def status_in(self, column: str, row: int) -> str:
+        text = self.table.columns[column][row].text
+        if self.roles.get(column) is Role.VERDICT:
+            return {"1": "pass", "0": "fail"}.get(text) or status_word(text)
+        return coded_status(loose(column), text) or status_word(text)
 
     def unit(self, column: str) -> str | None:
         """The unit of the column's bare numbers."""

@@ -14,6 +14,7 @@ from hypotree.transfer.past_runs.statuses import (
     DISCARDED,
     FINISHED,
     KEPT,
+    coded_status,
     is_status_word,
     status_word,
 )
@@ -40,6 +41,10 @@ def find_status(columns: Columns, questions: Collection[str]) -> str | None:
         is_plain = name == "state" and not columns.is_export
         is_status = words & FINISHED if is_plain else any(map(is_status_word, words))
         if is_status and columns.roles.get(column) in (None, Role.QUESTION):
+            return column
+    for column in columns.left():
+        texts = columns.texts(column)
+        if column not in questions and texts and all(coded_status(loose(column), t) for t in texts):
             return column
     return None
 

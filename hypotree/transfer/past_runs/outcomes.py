@@ -74,16 +74,17 @@ class Outcomes:
         if not (column := self._columns.status or self._columns.first(Role.VERDICT)):
             return stopped
         is_log = self._columns.is_change_log
+        results = {cell.text.casefold() for cell in cells.values()}
+        failures = FAILED | self._failing | {"false", "no"}
         for row, cell in cells.items():
             status = self._table.columns[column][row]
-            word, text = status_word(status.text), status.text.casefold()
-            if not self._columns.status:
-                word = {"1": "pass", "0": "fail"}.get(word, word)
+            word, text = self._columns.status_in(column, row), status.text.casefold()
+            text = "" if text != word and text in results else text  # Said of the result, then.
             if text in self._passing or (text not in self._failing and word in FINISHED | {""}):
                 continue
             if text in self._failing or word in BROKEN:
                 # As with `try`, a change that crashes is rejected.
-                is_failure = is_log or text in self._failing or cell.text.casefold() in FAILED
+                is_failure = is_log or text in self._failing or cell.text.casefold() in failures
                 is_zero = cell.text == "0" and loose(self._columns.result or "") in SUCCESS_NAMES
                 stopped[row] = _FAIL if is_failure or (is_zero and word in FAILED) else _infra(word)
             elif word in NOT_YET:

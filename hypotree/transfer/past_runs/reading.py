@@ -123,7 +123,7 @@ class Reading:
             row
             for row in self._outcomes
             if not status
-            or (word := status_word(self._text(status, row))) not in NOT_YET | BROKEN
+            or (word := self._columns.status_in(status, row)) not in NOT_YET | BROKEN
             or (word in BROKEN and "value" in (self._outcomes[row] or {}))
         ]
         rows = [row for row in rows if "evidence_kind" not in (self._outcomes[row] or {})]

@@ -30,6 +30,11 @@ NOT_YET = _words(
     "pending running waiting queued scheduled planned todo to_do tbd tba not_run not_yet "
     "not_yet_run not_started not_done in_progress ongoing started submitted"
 )
+_EXIT_CODE_NAMES = _words("exitcode exitstatus returncode")
+_FLAG_NAMES = _words("crashed failed diverged oom timedout")
+_FLAGS = dict.fromkeys(("yes", "true", "1"), "failed") | dict.fromkeys(
+    ("no", "false", "0"), "finished"
+)
 
 
 def status_word(text: str) -> str:
@@ -40,3 +45,12 @@ def status_word(text: str) -> str:
 
 def is_status_word(text: str) -> bool:
     return status_word(text) in FINISHED | BROKEN | NOT_YET
+
+
+def coded_status(heading: str, text: str) -> str | None:
+    """The status that an exit code or a flag such as `crashed` stands for, by its loose heading."""
+    if heading in _EXIT_CODE_NAMES and re.fullmatch(r"-?\d+(?:\.0)?", text):
+        return "failed" if float(text) else "finished"
+    if heading in _FLAG_NAMES:
+        return _FLAGS.get(text.casefold())
+    return None
