@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
+from statistics import fmean
 
 from numpy.random import Generator, default_rng
 
@@ -71,7 +72,7 @@ class Searcher:
         )
 
     def best(self) -> BestSoFar | None:
-        """The leader, unless the model of a search with no target puts its lead down to noise."""
+        """The leader. It has no confidence if the model puts its lead down to noise."""
         if not (found := self._best):
             return None
         value = shown_value(self._goal, found.scores)
@@ -105,21 +106,21 @@ class Searcher:
     @cached_property
     def _best(self) -> Candidate | None:
         state = self.state
-        if (best_id := leader(state.contenders)) is None:
-            return None
-        if self._assessment:
-            assessed = state.measured[self._assessment.index]
-            if assessed.belief.node_id in state.contenders:
-                return assessed
-        return next(each for each in state.measured if each.belief.node_id == best_id)
+        best_id = leader(state.contenders)
+        return next((each for each in state.measured if each.belief.node_id == best_id), None)
+
+    def _is_level_with_best(self, found: optimiser.Assessment) -> bool:
+        """Whether the result that the model rates highest has the best mean too."""
+        scores = self.state.measured[found.index].scores
+        return bool(self._best and scores and fmean(scores) >= fmean(self._best.scores))
 
     def _confidence(self, best: Candidate) -> float | None:
         state, found = self.state, self._assessment
-        if not found or state.measured[found.index] is not best or state.may_be_luck(best):
+        if not found or not self._is_level_with_best(found) or state.may_be_luck(best):
             return None
         is_exact = not self._goal.is_noisy_search and not state.results.variances.any()
         is_complete = state.coverage.tried == state.coverage.total and not state.has_open_question
-        if is_exact and is_complete and best.belief.node_id == leader(state.contenders):
+        if is_exact and is_complete:
             return 1.0
         return min(round(found.confidence, 2), _MOST_SURE)
 
@@ -142,7 +143,9 @@ class Searcher:
 
     def _is_clear(self, space: Space, assess: Callable[[], optimiser.Assessment | None]) -> bool:
         found = optimiser.has_enough_results(space, self.state.results) and assess()
-        return found.is_clear if found else False
+        if not (found and found.is_clear):
+            return False
+        return self._is_level_with_best(found) or not space.has_open_row
 
     @cached_property
     def _assessment(self) -> optimiser.Assessment | None:
