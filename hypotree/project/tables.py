@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
@@ -20,7 +20,10 @@ _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
 # A spreadsheet runs a cell that starts like this, unless it is a plain number.
 _FORMULA = re.compile(r"(?![-+]?\d*\.?\d+(?:[eE][-+]?\d+)?$)'*\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
-_SUMMARY = re.compile(r"((?i:(grand |sub)?totals?)|Sum|Average|Mean|SUM|AVERAGE|MEAN):?$")
+_SUMMARY = re.compile(
+    r"((?i:(grand |sub)?totals?)|Sum|Average|Mean|SUM|AVERAGE|MEAN"
+    r"|Summe|Gesamt|Mittelwert|Somme|Moyenne|Suma|Promedio):?$"
+)
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 MOST_ROWS = 10_000
@@ -227,9 +230,15 @@ class NumberReader:
     `1,234` is read as the other numbers in its column are, or else as those in its table.
     """
 
-    def __init__(self, table: Table, cells: Iterable[Cell]) -> None:
+    def __init__(self, table: Table, cells: Collection[Cell]) -> None:
         everywhere = (cell for column in table.columns.values() for cell in column)
         self._marks = _marks_shown(cells) or _marks_shown(everywhere)
+        # Where semicolons separate, `1.540` beside `990` or `4,2` may well be in the thousands.
+        self._may_group_with_points = (
+            table.delimiter == ";"
+            and not _marks_shown(cells)
+            and ("," in self._marks or any(re.fullmatch(r"[1-9]\d\d", cell.text) for cell in cells))
+        )
         if table.sheet:  # Its true numbers have a point, whatever those typed as text have.
             self._marks = set(_SPELLINGS)
         self._delimiter = table.delimiter
@@ -239,11 +248,13 @@ class NumberReader:
         readings = number_readings(cell.text)
         if len(set(readings.values())) < 2:
             return next(iter(readings.values()), None)
-        if len(self._marks) == 1:
-            return readings[next(iter(self._marks))]
-        if "." in cell.text:
+        if self._marks == {","}:
+            return readings[","]
+        if "." in cell.text and not self._may_group_with_points:
             return readings["."]
-        if self._delimiter == ";" and not self._marks:
+        if "," in cell.text and self._marks == {"."}:
+            return readings["."]
+        if "," in cell.text and self._delimiter == ";" and not self._marks:
             return readings[","]
         raise Refusal(
             f"Line {cell.line}: {cell.text!r} may be {readings[',']} or {readings['.']}. "

@@ -52,6 +52,8 @@ _MOST_LABELS = 10
 _QUALIFIER = re.compile(r"(?:[\w./@-]*[^\W_][./@-]|--|(?<![\w=./-])[^\W\d][\w./-]* )\Z")
 _NO_QUALIFIERS = ("final", "the", "metric", "result", "info", "debug", "and", "with")
 _PROGRESS_BAR = re.compile(r"^.*\[[\d:]+(?:<[\d:?]+)?, +[\d.?]+ ?(?:\w+/s|s/\w+)\b.*", re.MULTILINE)
+_BEFOREHAND = re.compile("init|start|base|prev|first|before|target|expected", re.IGNORECASE)
+_BOOKKEEPING = re.compile(r"(?:exit|return)[ _-]?(?:code|status)|\bpid\b", re.IGNORECASE)
 _SUMMARY_ROWS = ("mean", "average", "avg", "total", "overall", "all", "final")
 
 
@@ -126,9 +128,7 @@ class MetricReader:
             or self._in_column(label, texts)
             or self._in_report(output, only_by_own_name=True)
             or self._without_its_unit(texts)
-            or self._after_label(label, texts, Naming.LONGER)
-            or self._in_column(label, texts, Naming.LONGER)
-            or self._in_progress_bar(output)
+            or self._by_longer_name_or_bar(output)
             or self._before_label(texts)
             or self._in_report(output, only_by_own_name=False)
             or self._in_another_unit(texts[0])
@@ -214,6 +214,19 @@ class MetricReader:
             return self._among([each.heading for each, _ in found], read)
         return None
 
+    def _by_longer_name_or_bar(self, output: Output) -> Sighting | None:
+        """`test loss: 0.3` comes before a bar's running `loss`, and `initial loss: 2` after it."""
+        longer = self._after_label(self._label, output.texts, Naming.LONGER) or self._in_column(
+            self._label, output.texts, Naming.LONGER
+        )
+        bar = self._in_progress_bar(output)
+        if not (longer and bar):
+            return longer or bar
+        if _BEFOREHAND.match(longer.labels[-1]):
+            return bar
+        doubt = f"{longer.labels[-1]!r} is taken, and not the {self.name} of the progress bar."
+        return replace(longer, doubt=longer.doubt or doubt)
+
     def _in_progress_bar(self, output: Output) -> Sighting | None:
         bars = [re.sub(r"^.*\[[\d:]+(?=[<,])| *\d+%\|.*", "", b, flags=_FLAGS) for b in output.bars]
         titles = [re.sub(r":? *\d+%\|.*", "", each) for each in output.bars]
@@ -278,6 +291,8 @@ class MetricReader:
         # Not in stderr, where the last number is as likely to be the line of a warning.
         text = output.texts[0]
         if not (numbers := list(_numbers(text))):
+            if any(_numbers(output.texts[1])):
+                raise NoNumber(f"only stderr has numbers, and none is named {self.name}: {advice}")
             raise NoNumber(f"no number in the output: {advice}")
         last = numbers[-1]
         before = text[text.rfind("\n", 0, last.start()) + 1 : last.start()]
@@ -287,6 +302,8 @@ class MetricReader:
                 re.match(rf"[ \t]*{label}", text[last.end() :], _FLAGS)
             ):
                 raise NoNumber(f"the output gives {other}, but not {self.name}: {advice}")
+        if _BOOKKEEPING.search(before):
+            raise NoNumber(f"the last number is an exit code or a process id: {advice}")
         found = self._sighting(last)
         if re.search(rf"{self._label}.*(?:[:=]|\bis|\bwas) *\Z", before, _FLAGS):
             return replace(found, naming=Naming.LONGER)  # As in `latency for btree: 42`.

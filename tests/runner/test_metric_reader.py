@@ -170,6 +170,7 @@ READ = [
     ("allocs", GO, "2 allocs/op"),
     ("loss", TQDM, "0.333"),
     ("loss", f"loss 0.28\n{TQDM}", "0.28"),
+    ("loss", f"initial loss=2.01\n{TQDM}", "0.333"),
     ("loss", KERAS, "0.31"),
     ("val_loss", KERAS, "0.42"),
 ]

@@ -186,3 +186,35 @@ def test_a_continuous_column_needs_no_plan_and_its_range_grows(cli):
     assert roles(reply) == {"a": "question", "x": "range", "cost": "result"}
     assert cli.json("import", write("a,x,cost", *rows))["imported"] == 2
     assert goal(cli)["best"]["values"] == {"x": 21.5}
+
+
+def test_a_lucky_repeat_does_not_make_a_worse_mean_the_best(lab):
+    rows = ["toluene,60,20", "THF,25,40", "THF,25,70", "THF,60,60", "toluene,25,10"]
+    lab("import", write("solvent,temp,yield", *rows))
+    assert goal(lab)["best"]["value"] == 60
+
+
+def test_a_lost_sample_counts_for_nothing_and_nr_is_the_id(lab):
+    reply = lab.json("import", write("Nr.,solvent,temp,yield", "1,THF,25,40", "2,THF,60,lost"))
+    assert (reply["outcomes"], roles(reply)["Nr."]) == ({"measured": 1, "infra": 1}, "id")
+
+
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        (["solvent;temp;yield", "THF;25;1.540", "THF;60;990"], "may be 1540 or 1.540"),
+        (["solvent;temp;yield;pH", "THF;25;1.540;4,3", "THF;60;1.2e3;4.2"], None),
+        (["solvent;temp;yield;pH", "THF;25;1.540;4,3", "THF;60;1.610;4.2"], "may be 1540"),
+        (["solvent,temp,yield,duration (h)", "THF,25,40,5:30"], "hours and minutes"),
+    ],
+)
+def test_a_number_with_two_readings_is_refused_unless_its_column_settles_it(lab, lines, said):
+    if said:
+        assert said in lab.error("import", write(*lines))
+    else:
+        assert lab.json("import", write(*lines))["imported"] == 2
+
+
+def test_an_option_may_name_a_heading_without_its_unit(lab):
+    file = write("solvent,Wärme (C),yield", "THF,25,40")
+    assert roles(lab.json("import", file, "--column", "Wärme=temp"))["Wärme (C)"] == "question"

@@ -230,3 +230,36 @@ def test_the_direction_of_a_log_comes_from_its_verdicts_and_is_stated(cli):
     reply = cli.json("import", write(f"{start}7,keep,more\n6,discard,less\n"))
     assert "A higher 'wins' is taken to be better" in reply["warnings"][0]
     assert goal(cli)["best"]["value"] == 7
+
+
+WITH_NONE = """\
+number,value,datetime_start,params_weights,params_depth,state
+0,0.92,2031-01-01,balanced,2,COMPLETE
+1,0.94,2031-01-01,balanced,4,COMPLETE
+2,0.14,2031-01-01,,4,COMPLETE
+3,0.12,2031-01-01,,2,COMPLETE
+"""
+
+
+@pytest.mark.parametrize("has_plan", [True, False])
+def test_a_blank_that_no_other_answer_explains_is_the_value_none(cli, has_plan):
+    if has_plan:
+        cli.load("""
+            questions: {weights: [None, balanced], depth: [2, 4]}
+            goal: {metric: {name: value, direction: min}}
+        """)
+    cli("import", write(WITH_NONE), "--min", "value")
+    assert goal(cli)["best"]["assignment"] == {"weights": "weights=None", "depth": "depth=2"}
+
+
+def test_several_timed_commands_are_a_question_apart_from_their_parameter(cli):
+    rows = [
+        f"{program} -{level} -T1 in,{level * cost},0,1,1,1,1,1,{level}"
+        for level in (1, 3)
+        for program, cost in (("gzip", 1), ("xz", 5))
+    ]
+    header = "command,mean,stddev,median,user,system,min,max,parameter_level"
+    cli("import", write("\n".join([header, *rows])), "--min", "mean")
+    best = goal(cli)["best"]
+    assert best["assignment"]["command"] == "command=gzip -{level} -T1 in"
+    assert best["confidence"] == 1

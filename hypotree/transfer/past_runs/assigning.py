@@ -1,6 +1,7 @@
 """Gives each column its role: by the options, then by the workspace, and then by convention."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -18,6 +19,7 @@ from hypotree.transfer.past_runs.headings import (
     Heading,
     loose,
     match_name,
+    without_unit,
 )
 from hypotree.transfer.past_runs.known import Known, settings_of
 from hypotree.transfer.past_runs.problems import Problems
@@ -94,10 +96,12 @@ def _take_chosen(columns: Columns, choices: Choices, problems: Problems) -> list
 def _columns_named(
     columns: Collection[str], given: Iterable[str], problems: Problems
 ) -> Iterator[str]:
-    """The columns in an option's lists. A name may leave out its prefix."""
-    bare = {Heading.read(column).name: column for column in columns}
+    """The columns in an option's lists. A name may leave out its prefix or its unit."""
+    names = {Heading.read(column).name: column for column in columns}
+    stems = Counter(map(without_unit, names))
+    bare = {without_unit(n): c for n, c in names.items() if stems[without_unit(n)] == 1} | names
     lists = ([each] if each in columns else each.split(",") for each in given)
-    for name in (name.strip() for names in lists for name in names):
+    for name in (name.strip() for each in lists for name in each):
         if column := match_name(name, columns) or bare.get(match_name(name, bare) or ""):
             yield column
         else:
@@ -223,7 +227,9 @@ def _overlooked(columns: Columns, known: Known) -> Iterator[str]:
     spare = extras(columns, known)
     if lacking and all(lacking) and spare and not columns.having(Role.NODE):
         missing = min(lacking, key=len)
-        nearest = get_close_matches(missing[0], spare, n=1, cutoff=0)[0]
+        [nearest] = get_close_matches(missing[0], spare, n=1, cutoff=0.4) or (
+            ["HEADING"] if spare[1:] else spare
+        )
         option = pasteable(["--column", f"{nearest}={missing[0]}"])
         yield (
             f"No column is named for {quoted(missing)} of the plan. If it is one of "

@@ -10,7 +10,7 @@ from hypotree.model.units import Quantity, convert, read_quantity
 from hypotree.project.tables import Cell, NumberReader, Table
 from hypotree.transfer.past_runs.problems import Problems
 
-_NO_NUMBER = frozenset({"", "-", "–", "—", "?", "n/a", "na", "nan", "none", "null"})
+_NO_NUMBER = frozenset({"", "-", "–", "—", "?", "n/a", "n.a.", "na", "nan", "none", "null"})
 _ERROR = re.compile(r"#(?:[A-ZÄÖÜ/0_¡¿]+[!?]|N/[AVD]|NV|#+)|Err:\d{3}")
 _LEADING_NUMBER = re.compile(r"[-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?")
 
@@ -88,6 +88,11 @@ def in_one_unit(
                 raise Refusal(
                     f"{cell.text!r} has no unit, but {first.text!r} on line {first.line} has. "
                     "Write one in every cell, or in the heading."
+                )
+            if (written or wanted) == "h" and re.fullmatch(r"\d+:\d\d", cell.text):
+                raise Refusal(
+                    f"{cell.text!r} may be hours and minutes, or minutes and seconds. "
+                    f"Write {cell.text}:00, or a number of hours."
                 )
             if written and not (quantity.unit or quantity.suffix):
                 numbers[cell] = convert(Quantity(quantity.number, written), unit or written)

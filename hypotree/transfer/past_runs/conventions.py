@@ -1,10 +1,12 @@
 """Finds roles for the columns that neither the user nor the workspace names."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from hypotree.model.errors import Refusal
 from hypotree.model.text import quoted
+from hypotree.project.tables import Table
 from hypotree.transfer.past_runs import headings
 from hypotree.transfer.past_runs.cells import numbers_in
 from hypotree.transfer.past_runs.columns import Columns, Role
@@ -27,6 +29,36 @@ _LONGEST_ANSWER = 120
 _SAMPLED = re.compile(r"\.0*[1-9]\d{5}")
 _HELD_OUT = re.compile(r"(?<![a-z])(?:val|valid|validation|eval|test)(?![a-z])")
 _NO_RESULTS = KEPT | DISCARDED | {"finished", "complete", "completed", "done"}
+
+
+def with_commands_as_typed(table: Table) -> Table:
+    """Put `{level}` back into the commands of a timing that had several for each parameter value.
+
+    Otherwise each command would be an answer that holds a value of another question.
+    """
+    given = [h for h in map(Heading.read, table.columns) if h.prefix is Prefix.SETTING]
+    if not (given and headings.is_timing(table.columns)):
+        return table
+    commands = list(table.columns["command"])
+    values = [{h.name: table.columns[h.text][i].text for h in given} for i in range(len(commands))]
+    rows_by_values: dict[tuple[str, ...], list[int]] = {}
+    for row, each in enumerate(values):
+        rows_by_values.setdefault(tuple(each.values()), []).append(row)
+    if len(rows_by_values) == len(commands):
+        return table
+    # The commands are timed in the same order for each value.
+    for rows in zip(*rows_by_values.values(), strict=False):
+        typed = [_with_placeholders(commands[row].text, values[row]) for row in rows]
+        for row in rows:
+            commands[row] = commands[row]._replace(text=min(typed, key=lambda t: t.count("{")))
+    return replace(table, columns=table.columns | {"command": commands})
+
+
+def _with_placeholders(command: str, values: Mapping[str, str]) -> str:
+    for name, value in values.items():
+        pieces = re.split(rf"(?<![\d.]){re.escape(value)}(?![\d])", command) if value else [command]
+        command = f"{{{name}}}".join(pieces)
+    return command
 
 
 def find_status(columns: Columns, questions: Collection[str]) -> str | None:

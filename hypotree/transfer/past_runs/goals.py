@@ -64,6 +64,11 @@ def add_search(
         elif condition := _condition(name, settings):
             searched.append(name)
             when[name] = condition
+        else:
+            transaction.warnings.append(
+                f"The goal does not search {name!r}, as some runs lack it. To search it, write a "
+                "plan that says `when` it applies."
+            )
     spans = {name: _extent(name, measured) for name in columns.named(Role.RANGE).values()}
     ranges = {name: span for name, span in spans.items() if span and name in searched}
     questions = tuple(name for name in searched if name not in spans)

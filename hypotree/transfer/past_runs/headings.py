@@ -37,7 +37,7 @@ PLAIN_RESULT_NAMES = (*SUCCESS_NAMES, "value")
 STATUS_NAMES = _names("status state runstatus runstate jobstatus trialstatus trialstate")
 NOTES_NAMES = _names("notes note comments comment remarks")
 DESCRIPTION_NAMES = _names("description desc change summary")
-ID_NAMES = _names("id runid run trial entry row")
+ID_NAMES = _names("id runid run trial entry row nr nr. no.")
 LABEL_NAMES = (*ID_NAMES, *_names("date timestamp unnamed0"), "")
 COMMIT_NAMES = _names("commit sha hash commithash gitcommit")
 COUNTER_NAMES = _names("iteration iter experiment exp number no n")
@@ -86,7 +86,7 @@ class Heading:
         """As `val_loss` and `train/epoch` do, but not `loss_scale` or `test_size`."""
         words = rf"(?:^|[\W_])(?:{_LOWER_IS_BETTER}|{_OTHER_MEASURES})(?:[\W_](?:val|test|train))?$"
         logged = r"^(?:train|val|valid|eval|test)/|^(?:epoch|step|global_step)$"
-        return bool(re.search(f"{words}|{logged}", _without_unit(self.name), re.IGNORECASE))
+        return bool(re.search(f"{words}|{logged}", without_unit(self.name), re.IGNORECASE))
 
     def distance_to(self, name: str, *, is_setting: bool) -> int | None:
         """How freely it must be read to mean that name: 0 if it is exact, None if it cannot."""
@@ -100,8 +100,8 @@ class Heading:
             return {Prefix.LABEL: 4, None: 3}.get(self.prefix, 1)
         # A setting may have any remark in brackets, but `loss (train)` is another metric.
         bare = _BRACKETS.sub("", self.name) if is_setting else self.name
-        stems = {_looser(bare), _looser(_without_unit(self.name))}
-        return 5 if _looser(_without_unit(name)) in stems else None
+        stems = {_looser(bare), _looser(without_unit(self.name))}
+        return 5 if _looser(without_unit(name)) in stems else None
 
 
 def loose(name: str) -> str:
@@ -117,7 +117,7 @@ def match_name(name: str, known: Collection[str]) -> str | None:
 
 
 def is_lower_better(metric: str) -> bool:
-    return bool(re.search(rf"(?:^|[\W_])(?:{_LOWER_IS_BETTER})$", _without_unit(metric).lower()))
+    return bool(re.search(rf"(?:^|[\W_])(?:{_LOWER_IS_BETTER})$", without_unit(metric).lower()))
 
 
 def is_timing(headings: Collection[str]) -> bool:
@@ -136,7 +136,7 @@ def _looser(name: str) -> str:
     return re.sub(r"[./\[\]]", "", loose(name))
 
 
-def _without_unit(name: str) -> str:
+def without_unit(name: str) -> str:
     if not unit_in_name(name):
         return name
     return (_BRACKETS if _BRACKETS.search(name) else _LAST_WORD).sub("", name)

@@ -18,6 +18,7 @@ from hypotree.transfer.past_runs import goals
 from hypotree.transfer.past_runs.assigning import Choices, assign_roles, extras
 from hypotree.transfer.past_runs.change_logs import ChangeLog
 from hypotree.transfer.past_runs.columns import SET_ASIDE, Columns
+from hypotree.transfer.past_runs.conventions import with_commands_as_typed
 from hypotree.transfer.past_runs.known import Known
 from hypotree.transfer.past_runs.outcomes import Outcomes
 from hypotree.transfer.past_runs.problems import Problems
@@ -61,7 +62,7 @@ class ImportRuns(Tool):
         return Choices(self.result, directions, self.ignore, self.questions, self.renames)
 
     def _import(self, transaction: Transaction) -> Json:
-        table = as_issued(transaction, self.table)
+        table = with_commands_as_typed(as_issued(transaction, self.table))
         known, problems = Known(transaction.store), Problems()
         columns = assign_roles(table, known, self._choices(), problems)
         outcomes = Outcomes(table, columns, known, (self.pass_if, self.fail_if), problems)

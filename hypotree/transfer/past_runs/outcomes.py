@@ -93,8 +93,9 @@ class Outcomes:
                 stopped[row] = {}
                 self._problems.add(
                     f"Line {status.line}: {clip(status.text, 60)!r} in {column!r} is no known "
-                    "status. Correct it, or name it with --pass-if or --fail-if. If the column "
-                    "is a question, say so with --question.",
+                    "status. Write `invalid` if the run does not count. Else correct it, or name "
+                    "it with --pass-if or --fail-if. If the column is a question, say so with "
+                    "--question.",
                     column,
                 )
         return stopped

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from hypotree.model.errors import did_you_mean
 from hypotree.model.ranges import Values
@@ -20,6 +21,7 @@ from hypotree.views.bounds import Json
 
 # pandas writes whole numbers so in a column that has blanks.
 _WHOLE = re.compile(r"-?\d+\.0")
+_NONE = ("None", "none", "null")
 
 
 class Reading:
@@ -51,6 +53,7 @@ class Reading:
         self._seconds = self._read_durations(run)
         self.not_run = sum(outcome is None for outcome in self._outcomes.values())
         self._left_out: dict[str, list[int]] = {}
+        self._read_as_none: dict[str, str] = {}
         self.rows = [self._row(row) for row in range(len(self._lines))]
 
     def text(self, role: Role, row: int) -> str:
@@ -188,11 +191,15 @@ class Reading:
         answers: dict[str, str] = {}
         cells = {column: self._cell(column, row) for column in self.answers}
         conditional = {name for goal in self._known.goals for name in goal.conditions}
+        has_settings = self._values[row] or any(cell.text for cell in cells.values())
         # Those that may be switched off come last, as their cells may then hold anything.
         for column in sorted(cells, key=lambda each: columns.names[each] in conditional):
             cell, question = cells[column], columns.names[column]
             if self._is_switched_off(question, answers):
                 continue
+            if has_settings and not cell.text and (word := self._word_for_blank(column)):
+                cell = cell._replace(text=word)
+                self._read_as_none[column] = word
             if cell.text:
                 with self._problems.noting(column):
                     answers[question] = self.answers[column].id_of(cell)
@@ -208,6 +215,30 @@ class Reading:
             if not self._is_switched_off(name, answers)
         }
         return list(answers.values()), values
+
+    def _word_for_blank(self, column: str) -> str | None:
+        """An export has a blank for the value None, and for a setting that did not apply."""
+        if not self._columns.is_export:
+            return None
+        if column in self._read_as_none:
+            return self._read_as_none[column]
+        if self._columns.names[column] in self._known.planned:
+            cells = (Cell(0, word) for word in _NONE)
+            return next((cell.text for cell in cells if self.answers[column].known_id(cell)), None)
+        return None if column in self._conditional else _NONE[0]
+
+    @cached_property
+    def _conditional(self) -> set[str]:
+        """The columns that are blank under some answers to another question, and only then."""
+        run = [row for row, outcome in self._outcomes.items() if "value" in (outcome or {})]
+        run = [row for row in run if any(self._text(column, row) for column in self.answers)]
+        texts = {column: [self._text(column, row) for row in run] for column in self.answers}
+        return {
+            column
+            for column, cells in texts.items()
+            for other in filter(all, texts.values())
+            if len({*zip(other, map(bool, cells), strict=True)}) == len({*other})
+        }
 
     def _is_switched_off(self, name: str, answers: dict[str, str]) -> bool:
         goals = [goal for goal in self._known.goals if name in settings_of(goal)]
@@ -235,6 +266,8 @@ class Reading:
     def warnings(self) -> Iterator[str]:
         for reason, lines in self._left_out.items():
             yield f"{count_of(len(lines), 'row')} left out, {reason}: line {quoted(lines)}."
+        for column, word in self._read_as_none.items():
+            yield f"A blank under {column!r} is read as the answer {word!r}."
         for column, answers in self.answers.items():
             for text, node_id in answers.respelt.items():
                 yield f"{text!r} is read as {node_id!r}. To keep them apart, list both in a plan."

@@ -23,7 +23,7 @@ BROKEN = (
     | _words(
         "crash crashed error errored killed oom out_of_memory timeout timed_out aborted "
         "stopped cancelled canceled preempted interrupted abandoned diverged invalid "
-        "skipped infra"
+        "skipped infra lost spilled spilt contaminated void"
     )
 )
 NOT_YET = _words(
