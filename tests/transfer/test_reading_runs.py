@@ -205,7 +205,6 @@ def test_a_lost_sample_counts_for_nothing_and_nr_is_the_id(lab):
         (["solvent;temp;yield", "THF;25;1.540", "THF;60;990"], "may be 1540 or 1.540"),
         (["solvent;temp;yield;pH", "THF;25;1.540;4,3", "THF;60;1.2e3;4.2"], None),
         (["solvent;temp;yield;pH", "THF;25;1.540;4,3", "THF;60;1.610;4.2"], "may be 1540"),
-        (["solvent,temp,yield,duration (h)", "THF,25,40,5:30"], "hours and minutes"),
     ],
 )
 def test_a_number_with_two_readings_is_refused_unless_its_column_settles_it(lab, lines, said):
@@ -218,3 +217,8 @@ def test_a_number_with_two_readings_is_refused_unless_its_column_settles_it(lab,
 def test_an_option_may_name_a_heading_without_its_unit(lab):
     file = write("solvent,Wärme (C),yield", "THF,25,40")
     assert roles(lab.json("import", file, "--column", "Wärme=temp"))["Wärme (C)"] == "question"
+
+
+def test_a_clock_time_under_hours_is_not_taken_for_minutes_and_seconds(cli):
+    cli.load("{questions: {hours: {min: 2, max: 9}}, goal: {metric: {name: rise, direction: max}}}")
+    assert "hours and minutes" in cli.error("import", write("hours,rise", "5:30,40"))
