@@ -10,6 +10,7 @@ from eval.commands import (
     flaky,
     gate,
     honesty,
+    reply_bytes,
     scale,
     selfplay,
     speed,
@@ -29,6 +30,7 @@ def benchmarks() -> None:
 
 app.command("selfplay")(selfplay.run)
 app.command("cost")(cost.run)
+app.command("bytes")(reply_bytes.run)
 app.command("diagnose")(diagnose.run)
 app.command("flaky")(flaky.flaky)
 app.command("bisect")(flaky.bisect)

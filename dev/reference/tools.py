@@ -20,6 +20,26 @@ The tools keep some older words: a *claim* is a lease, an *exclusion group* is a
 *evidence* is a result. [The guide](../hypotree/server/guide.md) shows how they work together."""
 
 
+_BRIEF_REPLIES = """\
+## Brief replies
+
+`--replies brief`, which `hypotree init` chooses, spares a model's context. The default, `full`, is \
+for programs.
+
+| In a brief reply | |
+|---|---|
+| Nulls and empty fields | Are left out |
+| `changes` | Has one entry for each new status and reason, with its `ids` |
+| `create_hypotheses`, `add_edges` | Count what they made. `new_ids` are those of nodes that were \
+given none |
+| `record_evidence` | Gives `node_id` and `status` in place of the whole node |
+| `get_next_targets` | Leases no more than fit, and says so |
+| `explain` | Gives its proof once, as `text` |
+
+No brief reply is larger than 40 KB. A write whose new ids would not fit is refused, and changes \
+nothing. Any other long list is cut, and `more` says so."""
+
+
 def tool_reference() -> Iterator[str]:
     yield "# Tools"
     yield (
@@ -29,10 +49,12 @@ def tool_reference() -> Iterator[str]:
     yield _REPLIES
     yield "## Presets"
     yield (
-        "Choose with `--tools`, and join several with commas. The default is `full`, and `team` "
-        "for `hypotree serve`."
+        "Choose with `--tools`. Join presets or single tools with commas, as in `small,what_if`. "
+        "The default is `full`, and `team` for `hypotree serve`. `hypotree init` chooses `small`, "
+        "which covers every job in under 9 KB: it lists only the common arguments, and accepts all."
     )
     yield table(("Preset", "Tools"), _presets())
+    yield _BRIEF_REPLIES
     yield "## The tools"
     for tool in all_tools().values():
         yield from _tool(tool)

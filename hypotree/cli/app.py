@@ -14,10 +14,12 @@ from hypotree.cli.options import (
     Preset,
     ProjectFolder,
     ReadOnly,
+    ReplyForm,
     Seed,
     Settings,
 )
 from hypotree.cli.registry import Commands
+from hypotree.model.callers import Replies
 from hypotree.model.version import VERSION
 
 app = typer.Typer(
@@ -33,6 +35,7 @@ def hypotree(
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
     info: Annotated[bool, Option("--info", help="Print which workspace this is, as JSON.")] = False,
     tools: Preset = None,
+    replies: ReplyForm = None,
     project: ProjectFolder = None,
     db: Db = None,
     read_only: ReadOnly = False,
@@ -56,7 +59,7 @@ def hypotree(
 
     To see it at work, run: hypotree demo
     """
-    settings = context.obj = Settings(db, read_only, seed, tools, dashboard_port, project)
+    settings = context.obj = Settings(db, read_only, seed, tools, dashboard_port, project, replies)
     if version:
         typer.echo(f"hypotree {VERSION}")
         raise typer.Exit
@@ -95,6 +98,7 @@ def hypotree(
             project,
             db,
             preset=tools or "full",
+            replies=replies or Replies.FULL,
             read_only=read_only,
             seed=seed,
             with_dashboard=not no_dashboard,

@@ -15,6 +15,7 @@ from hypotree.cli.replies import show_news
 from hypotree.cli.terminal import note, warn
 from hypotree.commands.leasing import person_caller
 from hypotree.engine.workspace import Workspace
+from hypotree.model.callers import Replies
 from hypotree.model.errors import Refusal
 from hypotree.model.text import pasteable
 from hypotree.project.identity import identify
@@ -84,10 +85,10 @@ class Client:
             if not page.more or not page.result[key] or len(items) == limit:
                 return items, page
 
-    def run(self, request: Tool) -> Reply:
+    def run(self, request: Tool, replies: Replies = Replies.FULL) -> Reply:
         workspace = self.workspace
         existed = workspace.exists
-        reply = dispatch.run(workspace, self.caller, request)
+        reply = dispatch.run(workspace, self.caller, request, replies=replies)
         if workspace.exists and not existed:
             self.warn_about_workspace()
         return replace(reply, warnings=self._not_yet_shown(reply.warnings))

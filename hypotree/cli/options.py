@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
+from hypotree.model.callers import Replies
 from hypotree.model.times import parse_time
 
 TIME_HELP = "An age such as 2h, or a local time such as 2026-03-01T14:30."
@@ -56,8 +57,13 @@ Preset = Annotated[
     Option(
         "--tools",
         metavar="PRESET",
-        help="The tools to offer: essential, full, lab or team, or several with commas.",
+        help="The tools to offer: small, essential, full, lab or team. Add more presets or single "
+        "tools with commas.",
     ),
+]
+ReplyForm = Annotated[
+    Replies | None,
+    Option("--replies", help="brief keeps only what an agent needs, in at most 40 KB."),
 ]
 ReadOnly = Annotated[
     bool, Option("--read-only", help="Refuse every change.", rich_help_panel=WORKSPACE_PANEL)
@@ -123,3 +129,4 @@ class Settings:
     preset: str | None = None
     dashboard_port: int | None = None
     project: Path | None = None
+    replies: Replies | None = None

@@ -11,6 +11,13 @@ UNKNOWN_CHANGES = "unknown-"
 """Random digits follow this in `GitContext.changes` when git could not list the edits."""
 
 
+class Replies(StrEnum):
+    """The form of replies that a caller gets."""
+
+    FULL = "full"
+    BRIEF = "brief"
+
+
 class TokenScope(StrEnum):
     READ = "read"
     WRITE = "write"

@@ -12,7 +12,7 @@ from mcp.server import Server, ServerRequestContext
 
 from hypotree.commands.leasing import process_caller
 from hypotree.engine.workspace import Workspace
-from hypotree.model.callers import Caller
+from hypotree.model.callers import Caller, Replies
 from hypotree.model.errors import HypotreeError
 from hypotree.model.version import VERSION
 from hypotree.server.cancelling import Calls
@@ -39,10 +39,11 @@ def build_server(
     caller_of: Callable[[Context], Caller] | None = None,
     dashboard_url: Callable[[Context], str] | None = None,
     calls: Calls | None = None,
+    replies: Replies = Replies.FULL,
 ) -> Server[Any]:
     """Build the MCP server. `dashboard_url` may start the dashboard, and refuses when it cannot."""
     handlers = _Handlers(
-        workspace, tools, caller_of or _local_caller, dashboard_url, calls or Calls()
+        workspace, tools, caller_of or _local_caller, dashboard_url, calls or Calls(), replies
     )
     server: Server[Any] = Server(
         "hypotree",
@@ -53,12 +54,20 @@ def build_server(
         on_list_prompts=handlers.list_prompts,
         on_get_prompt=handlers.get_prompt,
         on_list_resources=handlers.list_resources,
+        on_list_resource_templates=no_resource_templates,
         on_read_resource=handlers.read_resource,
     )
     server.add_notification_handler(
         "notifications/cancelled", types.CancelledNotificationParams, handlers.calls.on_cancelled
     )
     return server
+
+
+async def no_resource_templates(
+    _context: Context, _params: object
+) -> types.ListResourceTemplatesResult:
+    """Some hosts show it as an error if a server does not know this request."""
+    return types.ListResourceTemplatesResult(resource_templates=[])
 
 
 def refused(error: HypotreeError) -> types.CallToolResult:
@@ -72,6 +81,7 @@ class _Handlers:
     caller_of: Callable[[Context], Caller]
     dashboard_url: Callable[[Context], str] | None
     calls: Calls
+    replies: Replies
 
     async def list_tools(self, context: Context, _params: object) -> types.ListToolsResult:
         try:
@@ -86,7 +96,8 @@ class _Handlers:
     ) -> types.CallToolResult:
         def answer(check_wanted: Callable[[], None]) -> list[str]:
             request = dispatch.parse_request(self.tools, params.name, params.arguments)
-            reply = dispatch.run(self.workspace, self.caller_of(context), request, check_wanted)
+            caller = self.caller_of(context)
+            reply = dispatch.run(self.workspace, caller, request, check_wanted, self.replies)
             if self.dashboard_url and isinstance(request, GetWorkspaceInfo):
                 reply = with_dashboard_url(reply, partial(self.dashboard_url, context))
             return text_blocks(reply)
@@ -158,7 +169,11 @@ def _listing(tool: type[Tool]) -> types.Tool:
         description=schema.description(tool),
         input_schema=schema.input_schema(tool),
         annotations=types.ToolAnnotations(
-            read_only_hint=not tool.writes, idempotent_hint=tool.idempotent or not tool.writes
+            read_only_hint=not tool.writes,
+            idempotent_hint=tool.idempotent or not tool.writes,
+            # Every write only appends to the log or moves a lease. Left out, both would mean true.
+            destructive_hint=False if tool.writes else None,
+            open_world_hint=False,
         ),
     )
 

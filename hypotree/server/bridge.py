@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import HypotreeError
 from hypotree.model.version import VERSION
-from hypotree.server.app import Context, refused
+from hypotree.server.app import Context, no_resource_templates, refused
 from hypotree.server.prompts import INSTRUCTIONS
 from hypotree.server.remote import Remote, as_meta
 from hypotree.tools.evidence import RecordEvidence
@@ -55,6 +55,7 @@ def build_bridge(remote: Remote, git_context: Callable[[], GitContext]) -> Serve
         on_list_prompts=relay(types.ListPromptsResult),
         on_get_prompt=relay(types.GetPromptResult),
         on_list_resources=relay(types.ListResourcesResult),
+        on_list_resource_templates=no_resource_templates,
         on_read_resource=relay(types.ReadResourceResult),
     )
 

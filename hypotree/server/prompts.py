@@ -2,31 +2,35 @@
 
 from dataclasses import dataclass
 
+# Some hosts cut this at 2,048 characters.
 INSTRUCTIONS = """\
-hypotree keeps track of an investigation: you record hypotheses and results, and it works out \
-what follows and what to test next. Loop: get_next_targets, run the test, record_evidence.
+hypotree keeps an investigation's hypotheses and results, and works out what follows and what to \
+test next. Call resume first. Pick the job, and set it up with one create_hypotheses call:
 
-1. One hypothesis a node. Competing answers to one question share an exclusion_group.
-2. Mark the goal with is_goal, and wire it to the work that meets it: the work is its parent.
+- Find a cause from clues: the causes in one exclusion_group with exclusive: false, checks with \
+predicts, and a goal that explains the group. observe what you have seen. Record each check's \
+outcome.
+- Find which flag, version or commit breaks a run: a group for each, with an answer a value \
+(testable: false), and a goal with diagnose: {good, bad, flaky}, or {ordered: [group]} for \
+commits.
+- Improve on a baseline: a node for the code as it is, and a goal whose metric has it as \
+baseline (evidence_regime: stochastic for timings). Record its value. After each edit, \
+record_evidence with a statement and the value, and follow the verdict.
+- Tune settings: a group for each choice (testable: false), and a goal with those as questions, \
+ranges for numbers, a metric and a budget. Record each value.
+- Test ideas that one test each can settle: a node for each, with its premises as parent_ids. \
+Group only ideas that exclude each other. Record success 1 or 0.
+- Take over: resume, and go on.
+
+Then loop: get_next_targets, run the test, record_evidence. Report from get_goal_status, and \
+claim no more than it does.
+
+1. One hypothesis a node.
+2. Mark the goal with is_goal, and wire it to the work as above.
 3. Record each result against the node that was tested, never against a goal or a premise.
 4. Report or release everything that you lease.
 
-To debug: put every possible cause in one group with exclusive: false, as a bug can have several, \
-and add a goal that explains that group. Record what you have seen with observe. Create checks: \
-things to look at, whose predicts says how likely yes is under each cause. Then loop, and record \
-each check's outcome. weigh shows the odds.
-To improve something: add a node for the baseline and a goal whose metric names it, and record its \
-value. After each change, call record_evidence with a statement and the value, and follow \
-the verdict.
-To tune: make a group for each setting, with an answer for each value (testable: false), and a \
-goal with those groups as questions, ranges for numbers, a metric and a budget. \
-Record each run's value.
-To find which of several changes broke something: make a group for each change, with an old and a \
-new answer, and no goal. Record the working and the failing set with parent_ids, then repeat \
-suggest_discriminating_experiment until it names the cause. If the failure is flaky, add a goal \
-with diagnose instead, and loop.
-
-To take over, call resume or read hypotree://state. hypotree://guide has the rest."""
+hypotree://guide has an example of each job."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +47,11 @@ class Prompt:
 
 PROMPTS = {
     "hypotree-init": Prompt(
-        "Turn a task into a goal, questions and hypotheses.",
-        "Set up an investigation in hypotree. Read hypotree://state first, and build on what is "
-        "there. List the open questions, and the competing answers to each. Then call "
-        "create_hypotheses once: a node for each answer, with its question as exclusion_group, "
-        "and a goal whose parents are the work that would meet it. For a bug, give the causes "
-        "exclusive: false, let the goal explain their question, and add checks. Show me the plan. "
-        "The task:",
+        "Choose the job that fits a task, and set it up.",
+        "Set up an investigation in hypotree. Call resume first, and build on what is there. Read "
+        "hypotree://guide, and say which job this is: find a cause, improve on a baseline, tune "
+        "settings or test ideas. Follow that job's recipe, with one call of create_hypotheses. "
+        "Show me the plan. The task:",
         argument="task",
         without_argument="the one that we have been discussing.",
     ),
@@ -84,7 +86,8 @@ PROMPTS = {
     ),
     "hypotree-status": Prompt(
         "Summarise what is known, and how well.",
-        "Call get_goal_status, get_conflicts and what_would_change_my_mind. Tell me briefly what "
-        "is established, what is ruled out, what rests on little, and what to test next.",
+        "Call resume and get_goal_status. Tell me briefly what was found and how sure it is, what "
+        "is ruled out, what rests on little, and what to test next. Keep apart what was observed, "
+        "what was deduced and what is only likely.",
     ),
 }

@@ -20,7 +20,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from hypotree.engine.workspace import Workspace
-from hypotree.model.callers import Caller
+from hypotree.model.callers import Caller, Replies
 from hypotree.model.errors import Refusal
 from hypotree.server.app import Context, build_server
 from hypotree.server.cancelling import Calls, Cancellable
@@ -48,11 +48,15 @@ _HOST_NAME = re.compile(r"[a-z0-9._-]+|\[[0-9a-f:.]+\]")
 
 
 def build_app(
-    workspace: Workspace, tools: Mapping[str, type[Tool]], gate: Gate, host_names: Collection[str]
+    workspace: Workspace,
+    tools: Mapping[str, type[Tool]],
+    gate: Gate,
+    host_names: Collection[str],
+    replies: Replies = Replies.FULL,
 ) -> Starlette:
     calls = Calls()
     transport = StreamableHTTPSessionManager(
-        build_server(workspace, tools, _caller, _dashboard_url, calls),
+        build_server(workspace, tools, _caller, _dashboard_url, calls, replies),
         stateless=True,
         json_response=True,
         max_request_body_size=_LARGEST_BODY,

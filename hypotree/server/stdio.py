@@ -11,6 +11,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from hypotree.engine.workspace import Workspace
+from hypotree.model.callers import Replies
 from hypotree.model.errors import Refusal
 from hypotree.project.identity import identify
 from hypotree.project.project import Project
@@ -29,6 +30,7 @@ def serve(
     db: str | None,
     *,
     preset: str,
+    replies: Replies,
     read_only: bool,
     seed: int | None,
     with_dashboard: bool,
@@ -49,7 +51,7 @@ def serve(
             sys.stderr.write(_NOT_A_PROMPT)
         with closing(OnDemand(workspace, dashboard_port)) as dashboard:
             find_url = (lambda _: dashboard.url()) if with_dashboard else None
-            _run(build_server(workspace, tools, dashboard_url=find_url))
+            _run(build_server(workspace, tools, dashboard_url=find_url, replies=replies))
 
 
 def bridge(url: str, token_file: Path | None, project: Path | None) -> None:

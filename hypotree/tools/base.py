@@ -55,10 +55,16 @@ class Tool(Arguments):
     name: ClassVar[str]
     writes: ClassVar[bool] = False
     idempotent: ClassVar[bool] = False
+    listed_fields: ClassVar[Mapping[str, str] | None] = None
+    """If set, the only fields that its schema shows, each with a description to show instead."""
 
     def run(self, context: RequestContext) -> Any:
         """The result, a `Page` of it, or None where the changes are all there is to say."""
         raise NotImplementedError
+
+    def in_brief(self, result: Any) -> Any:
+        """What the caller needs of the result. It must keep every id that is new to the caller."""
+        return result
 
 
 def rest_from(offset: int, shown: int, total: int) -> str | None:

@@ -24,10 +24,16 @@ class RequestContext:
     """
 
     def __init__(
-        self, workspace: Workspace, caller: Caller, check_wanted: Callable[[], None] | None = None
+        self,
+        workspace: Workspace,
+        caller: Caller,
+        check_wanted: Callable[[], None] | None = None,
+        *,
+        is_brief: bool = False,
     ) -> None:
         self.workspace = workspace
         self.caller = caller
+        self.is_brief = is_brief
         self.changes: list[Change] = []
         self.warnings: list[str] = []
         self._check_wanted = check_wanted

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 
 from hypotree.engine.workspace import Workspace
-from hypotree.model.callers import Caller
+from hypotree.model.callers import Caller, Replies
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.tools import (
     browse,
@@ -16,10 +16,12 @@ from hypotree.tools import (
     overrides,
     progress,
     reasons,
+    small_preset,
     targets,
     weighing,
 )
 from hypotree.tools.base import Page, Tool
+from hypotree.tools.brief_replies import shortened
 from hypotree.tools.context import RequestContext
 from hypotree.tools.reply import Reply, net_changes
 
@@ -71,6 +73,7 @@ _TEAM: tuple[type[Tool], ...] = (
     handover.AcknowledgeMessages,
 )
 PRESETS = {
+    "small": small_preset.TOOLS,
     "essential": _ESSENTIAL,
     "full": _FULL,
     "lab": (*_FULL, *_LAB),
@@ -81,16 +84,19 @@ LARGEST_REQUEST = 16 * 1024 * 1024
 
 
 def choose_tools(preset: str, *, read_only: bool) -> dict[str, type[Tool]]:
-    """The tools of a preset, by name. `preset` may name several, with commas between them."""
-    tools = (tool for name in preset.split(",") for tool in _tools_of(name.strip()))
+    """The tools of a preset, by name. `preset` may list several presets or tools, with commas."""
+    tools = [tool for name in preset.split(",") for tool in _tools_of(name.strip())]
+    whole = {tool.name: tool for tool in tools if tool.listed_fields is None}
+    tools = [whole.get(tool.name, tool) for tool in tools]
     return {tool.name: tool for tool in tools if not (read_only and tool.writes)}
 
 
 def _tools_of(preset: str) -> tuple[type[Tool], ...]:
-    if preset not in PRESETS:
-        hint = did_you_mean(preset, PRESETS) or f" Choose from {', '.join(PRESETS)}."
+    choices = {tool.name: (tool,) for tools in PRESETS.values() for tool in tools} | PRESETS
+    if preset not in choices:
+        hint = did_you_mean(preset, choices) or f" Choose from {', '.join(PRESETS)}."
         raise Refusal(f"There is no tool preset {preset!r}.{hint}")
-    return PRESETS[preset]
+    return choices[preset]
 
 
 def parse_request(tools: Mapping[str, type[Tool]], name: str, arguments: object) -> Tool:
@@ -112,13 +118,16 @@ def run(
     caller: Caller,
     request: Tool,
     check_wanted: Callable[[], None] | None = None,
+    replies: Replies = Replies.FULL,
 ) -> Reply:
     if request.writes:
         caller.check_may_write()
-    context = RequestContext(workspace, caller, check_wanted)
+    context = RequestContext(workspace, caller, check_wanted, is_brief=replies is Replies.BRIEF)
     outcome = request.run(context)
     page = outcome if isinstance(outcome, Page) else Page(outcome, None)
     changes = net_changes(context.changes)
     result = {"changes": changes} if page.result is None else page.result
     warnings = [*workspace.take_upgrade_warnings(), *dict.fromkeys(context.warnings)]
+    if context.is_brief:
+        return shortened(Reply(request.in_brief(result), changes, warnings, page.more))
     return Reply(result, changes, warnings, page.more)

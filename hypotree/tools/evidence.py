@@ -21,6 +21,7 @@ from hypotree.model.readings import Verdict
 from hypotree.model.text import one_line
 from hypotree.store.store import Store
 from hypotree.tools.base import Arguments, Page, Tool, rest_from
+from hypotree.tools.brief_replies import ROOM_FOR_A_RESULT, check_fits
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
     AtLeastOne,
@@ -38,9 +39,9 @@ from hypotree.tools.fields import (
     Text,
     from_json,
 )
-from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, GetNextTargets
+from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, GetNextTargets, brief_target
 from hypotree.views import nodes
-from hypotree.views.bounds import Json, first_that_fit
+from hypotree.views.bounds import Json, first_that_fit, size_of
 from hypotree.views.conflicts import unproven_convictions
 from hypotree.views.improving import changes_waiting_on, verdict_view
 from hypotree.views.results import evidence_view, limit_of_perfect_record
@@ -176,12 +177,25 @@ class RecordEvidence(Result, Tool):
             )
             transaction.warnings += unproven_convictions(transaction.store, transaction.changes)
             targets = []
+            room = ROOM_FOR_A_RESULT - (size_of(self.in_brief(reply)) if context.is_brief else 0)
             if self.count_next_targets:
                 request = GetNextTargets(
                     count=self.count_next_targets, lease_ttl_s=self.lease_ttl_s
                 )
-                targets = request.hand_out(context, transaction)
-        return reply if "verdict" in reply and not targets else reply | {"next_targets": targets}
+                targets = request.hand_out(context, transaction, room)
+            if targets or "verdict" not in reply:
+                reply |= {"next_targets": targets}
+            if context.is_brief:
+                check_fits(self.in_brief(reply), "The new ids", "Send fewer results a call.")
+        return reply
+
+    def in_brief(self, result: Json) -> Json:
+        brief = {key: value for key, value in result.items() if key != "node"}
+        if node := result.get("node"):
+            brief = {"node_id": node["id"], "status": node["status"]} | brief
+        brief["next_targets"] = [*map(brief_target, result.get("next_targets", ()))]
+        brief["recorded"] = [*map(self.in_brief, result.get("recorded", ()))]
+        return {key: value for key, value in brief.items() if value != []}
 
     def _record_one(self, transaction: Transaction, git: GitContext) -> Json:
         recorded = _record(transaction, self, git)

@@ -23,10 +23,12 @@ from hypotree.model.nodes import (
     Metric,
     Node,
     Regime,
+    Status,
 )
 from hypotree.model.ranges import Range
 from hypotree.model.units import read_quantity
 from hypotree.tools.base import Arguments, Tool
+from hypotree.tools.brief_replies import check_fits, some_of
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import (
     LOWER_CASE,
@@ -45,7 +47,7 @@ from hypotree.tools.fields import (
     Title,
 )
 from hypotree.views import nodes
-from hypotree.views.bounds import Json
+from hypotree.views.bounds import Json, without_empty
 from hypotree.views.weighing import odds_after
 
 
@@ -243,10 +245,10 @@ def git_for(context: RequestContext, hypotheses: Sequence[Hypothesis]) -> GitCon
 
 
 class CreateHypotheses(Tool):
-    """Create hypotheses and goals, in any order, all or nothing. One testable claim a node.
-    Give competing answers to one question the same exclusion_group. A goal (is_goal) lists
-    the work that meets it as parent_ids, or explains a group. A check (predicts) is something to
-    look at.
+    """Create hypotheses and a goal (is_goal) in one call. One testable claim a node; rival answers
+    share an exclusion_group. Give the goal what its job needs. Why does it happen: explains.
+    Which change broke it: diagnose. Beat a baseline: metric.baseline. Tune: questions, ranges and
+    metric. Test ideas: parent_ids.
     """
 
     name = "create_hypotheses"
@@ -264,10 +266,31 @@ class CreateHypotheses(Tool):
             ]:
                 transaction.warnings += odds_after(transaction.store, seen)[1]
             views = nodes.summaries(transaction.store, {node.id for node, _ in outcomes})
-        return [
-            {"node": views[node.id], "created": created, "reason": "" if created else "id_exists"}
-            for node, created in outcomes
-        ]
+            result = [
+                {"node": views[node.id], "created": is_new, "reason": "" if is_new else "id_exists"}
+                for node, is_new in outcomes
+            ]
+            if context.is_brief:
+                advice = "Give each a node_id, or create them in several calls."
+                check_fits(self.in_brief(result), "The new ids", advice)
+        return result
+
+    def in_brief(self, result: list[Json]) -> Json:
+        """`new_ids` are those of the hypotheses that had none, in order."""
+        new = [entry["node"] for entry in result if entry["created"]]
+        pairs = zip(result, self.hypotheses, strict=True)
+        statuses = dict.fromkeys(n["status"] for n in new if n["status"] is not Status.UNTESTED)
+        return {"created": len(new)} | without_empty(
+            {
+                "new_ids": [entry["node"]["id"] for entry, given in pairs if not given.node_id],
+                "existed": some_of((e["node"]["id"] for e in result if not e["created"]), "ids"),
+                "already_settled": [
+                    {"status": status}
+                    | some_of((n["id"] for n in new if n["status"] is status), "ids")
+                    for status in statuses
+                ],
+            }
+        )
 
 
 class NewEdge(Arguments):
@@ -294,6 +317,10 @@ class AddEdges(Tool):
             {"src": edge.src, "dst": edge.dst, "type": edge.type, "created": is_new}
             for edge, is_new in zip(self.edges, created, strict=True)
         ]
+
+    def in_brief(self, result: list[Json]) -> Json:
+        created = sum(entry["created"] for entry in result)
+        return {"created": created, "existed": len(result) - created or None}
 
 
 class Amendment(NodeFields):

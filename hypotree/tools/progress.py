@@ -34,6 +34,14 @@ class GetGoalStatus(Tool):
         left = status["goals_total_count"] - len(status["goals"])
         return Page(status, f"{left} more goals: ask for one by goal_id." if left else None)
 
+    def in_brief(self, result: Json) -> Json:
+        """A goal's own status and odds only restate `met`."""
+        left_out = ("status", "posterior_mean", "parents_total", "parents_verified")
+        goals = [{k: v for k, v in goal.items() if k not in left_out} for goal in result["goals"]]
+        counts = ("goals_met_count", "goals_total_count", "frontier_size", "unwired_confirmations")
+        rest = {k: v for k, v in result.items() if k not in counts and (v or k == "all_met")}
+        return rest | {"goals": goals}
+
 
 class WhatWouldChangeMyMind(Tool):
     """The verified beliefs that rest on the least, and the test for each. Check it before you

@@ -79,6 +79,9 @@ class Explain(Tool):
             "evidence_ids": first_that_fit(outline.evidence_ids, 3000),
         }
 
+    def in_brief(self, result: Json) -> Json:
+        return {key: value for key, value in result.items() if key != "proof"}
+
     def _explain(self, context: RequestContext) -> Explanation:
         ids = list(dict.fromkeys(self.parent_ids or [str(self.node_id)]))
         with context.read(self.as_of) as store:

@@ -1,14 +1,20 @@
 """A tool's JSON Schema, in the small subset that every client accepts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from inspect import cleandoc
 from typing import Any
 
 from hypotree.tools.base import Tool
+from hypotree.views.bounds import without_empty
 
 # Limits that no sensible call meets are enforced, but not spent on every agent's context.
-_LEFT_OUT = frozenset({"title", "$defs", "maxLength", "maxItems", "additionalProperties"})
+# Gemini refuses a schema with an exclusive limit.
+_LEFT_OUT = frozenset(
+    {"title", "$defs", "maxLength", "maxItems", "additionalProperties"}
+    | {"exclusiveMinimum", "exclusiveMaximum"}
+)
+_DETAILS = frozenset({"minimum", "maximum", "minItems", "minLength", "default", "description"})
 _LARGEST_STATED_MAXIMUM = 100
 _OBVIOUS_MINIMUMS = (0, 1)
 
@@ -19,7 +25,8 @@ def description(tool: type[Tool]) -> str:
 
 @cache
 def input_schema(tool: type[Tool]) -> dict[str, Any]:
-    return _brief(with_every_limit(tool))
+    schema = _with_bare_repeats(_brief(with_every_limit(tool)))
+    return schema if tool.listed_fields is None else _only(tool.listed_fields, schema)
 
 
 def with_every_limit(tool: type[Tool]) -> dict[str, Any]:
@@ -49,6 +56,30 @@ def _brief(schema: dict[str, Any]) -> dict[str, Any]:
     if schema.get("type") == "integer" and schema.get("minimum") in _OBVIOUS_MINIMUMS:
         del schema["minimum"]
     return _within(schema, _brief)
+
+
+def _with_bare_repeats(schema: dict[str, Any]) -> dict[str, Any]:
+    """A batch repeats the fields of a single call, and need not describe them again."""
+    single = schema.get("properties", {})
+    for batch in (field["items"] for field in single.values() if "items" in field):
+        for name, field in batch.get("properties", {}).items():
+            if field == single.get(name):
+                batch["properties"][name] = {k: field[k] for k in ("type", "items") if k in field}
+    return schema
+
+
+def _only(fields: Mapping[str, str], schema: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Keep the fields named, such as `hypotheses.metric.name`, with the descriptions given."""
+    schema = {key: value for key, value in schema.items() if key not in _DETAILS}
+    if "items" in schema:
+        schema["items"] = _only(fields, schema["items"], prefix)
+    for name, part in schema.pop("properties", {}).items():
+        if (path := prefix + name) in fields:
+            shown = _only(fields, part, f"{path}.") | without_empty({"description": fields[path]})
+            schema.setdefault("properties", {})[name] = shown
+    if "properties" not in schema:
+        schema.pop("required", None)
+    return schema
 
 
 def _within(

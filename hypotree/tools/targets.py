@@ -9,15 +9,17 @@ from hypotree.commands import handover, leasing, recording
 from hypotree.commands.transaction import Transaction
 from hypotree.evidence.beta import credible_interval
 from hypotree.model.nodes import Node
+from hypotree.model.text import clip
 from hypotree.planning.diagnosis.progress import NextRun
 from hypotree.planning.planner import next_step
 from hypotree.planning.scope import set_aside_among
 from hypotree.planning.steps import Done, DoneKind, Step, Target
 from hypotree.store.store import Store
 from hypotree.tools.base import Page, Tool, rest_from
+from hypotree.tools.brief_replies import ROOM_FOR_A_RESULT, check_fits
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Count, Id, LeaseSeconds, Many
-from hypotree.views.bounds import Json, first_that_fit, without_empty
+from hypotree.views.bounds import Json, first_that_fit, size_of, without_empty
 from hypotree.views.goals import search_standing
 from hypotree.views.nodes import combination_view
 from hypotree.views.steps import describe_target, ending_for_agents
@@ -25,6 +27,7 @@ from hypotree.views.steps import describe_target, ending_for_agents
 DEFAULT_LEASE_S = 900
 MOST_TARGETS = 100
 _MOST_REFUSED_STEPS = 30
+_CLAIM_BYTES = 60
 
 
 @dataclass(frozen=True)
@@ -55,23 +58,36 @@ class _StepRequest(Tool):
             return self._plan(context, transaction.store, transaction)
 
     def _plan(
-        self, context: RequestContext, store: Store, transaction: Transaction | None
+        self,
+        context: RequestContext,
+        store: Store,
+        transaction: Transaction | None,
+        room: int = ROOM_FOR_A_RESULT,
     ) -> NextStep:
-        """Plan a step. Given a transaction, also create its combinations and lease its targets."""
+        """Plan a step. Given a transaction, also create its combinations and lease its targets.
+
+        For a brief reply, it takes no more targets than fit in `room` bytes.
+        """
         step = self._next_step(context, store)
         if transaction:
             step = self._until_allowed(context, transaction, step)
         if isinstance(step, Done):
             return NextStep(step, [_done(step)])
-        entries = []
+        entries: list[Json] = []
         for target in step:
             node, members = _subject(store, target)
-            claim_id = None
+            entry, claim_id = _selected(store, target, node), None
+            room -= size_of(brief_target(entry)) + _CLAIM_BYTES if context.is_brief else 0
+            if room < 0 and entries:
+                context.warnings.append(f"Only {len(entries)} targets fit in a reply. Ask again.")
+                break
             if transaction:
                 if members:
                     recording.compose(transaction, node, members)
                 claim_id = store.leases.grant(node.id, context.caller, self.lease_ttl_s).claim_id
-            entries.append(_selected(store, target, node, claim_id))
+            entries.append(entry | {"claim_id": claim_id})
+        if context.is_brief:
+            check_fits([*map(brief_target, entries)], "The next target", "Use shorter ids.")
         return NextStep(step, entries)
 
     def _until_allowed(self, context: RequestContext, transaction: Transaction, step: Step) -> Step:
@@ -102,8 +118,11 @@ class GetNextTargets(_StepRequest):
     def run(self, context: RequestContext) -> list[Json]:
         return self._take(context).entries
 
-    def hand_out(self, context: RequestContext, transaction: Transaction) -> list[Json]:
-        return self._plan(context, transaction.store, transaction).entries
+    def in_brief(self, result: list[Json]) -> list[Json]:
+        return [*map(brief_target, result)]
+
+    def hand_out(self, context: RequestContext, transaction: Transaction, room: int) -> list[Json]:
+        return self._plan(context, transaction.store, transaction, room).entries
 
 
 class TakeNextStep(_StepRequest):
@@ -138,7 +157,7 @@ def _subject(store: Store, target: Target) -> tuple[Node, list[str]]:
     return recording.combination_of(store, list(target.assignment.values()), target.values)
 
 
-def _selected(store: Store, target: Target, node: Node, claim_id: str | None) -> Json:
+def _selected(store: Store, target: Target, node: Node) -> Json:
     return (
         {
             "status": "SELECTED",
@@ -146,7 +165,7 @@ def _selected(store: Store, target: Target, node: Node, claim_id: str | None) ->
             "statement": node.statement,
             "rationale": describe_target(target),
             "credible_interval": credible_interval(target.alpha, target.beta),
-            "claim_id": claim_id,
+            "claim_id": None,
             "reason": "",
             "min_depth": target.min_depth or None,
             "same_question_withheld": target.rivals_withheld,
@@ -155,6 +174,19 @@ def _selected(store: Store, target: Target, node: Node, claim_id: str | None) ->
         | combination_view(store, target.assignment, target.values)
         | _runs(target)
     )
+
+
+def brief_target(entry: Json) -> Json:
+    """A combination's members are said once, and not again as its statement and assignment."""
+    left_out = {"credible_interval", "same_question_withheld"}
+    if members := entry.get("parent_ids") or [*entry.get("assignment", {}).values()]:
+        is_echo = len(members) > 1 or "config" in entry
+        left_out |= {"statement"} if is_echo else set()
+        left_out |= {"assignment"} if "parent_ids" in entry else set()
+    if entry["statement"] == entry["node_id"]:
+        left_out.add("statement")
+    brief = without_empty({key: value for key, value in entry.items() if key not in left_out})
+    return brief | ({"statement": clip(brief["statement"])} if "statement" in brief else {})
 
 
 def _runs(target: Target) -> Json:

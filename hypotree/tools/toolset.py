@@ -8,7 +8,8 @@ from typing import Any, Self
 
 from hypotree.commands.leasing import process_caller
 from hypotree.engine.workspace import Workspace
-from hypotree.model.errors import HypotreeError
+from hypotree.model.callers import Replies
+from hypotree.model.errors import HypotreeError, Refusal
 from hypotree.project.identity import identify
 from hypotree.tools import dispatch, schema
 from hypotree.tools.base import Tool
@@ -30,11 +31,15 @@ class HypoTreeToolset:
         db_path: str | os.PathLike[str] | None = None,
         *,
         preset: str = "full",
+        replies: str = "full",
         read_only: bool = False,
         seed: int | None = None,
         project: str | os.PathLike[str] | None = None,
     ) -> None:
         self._tools = choose_tools(preset, read_only=read_only)
+        if replies not in [*Replies]:
+            raise Refusal(f"replies is 'full' or 'brief', and not {replies!r}.")
+        self._replies = Replies(replies)
         folder = None if project is None else Path(project)
         identity = None if db_path == ":memory:" else identify(folder, db_path)
         self._workspace = Workspace(identity, read_only=read_only, seed=seed)
@@ -81,7 +86,9 @@ class HypoTreeToolset:
     def call(self, name: str, args: object = None) -> str:
         """The reply as JSON text, to hand to a model. A refusal is `{"error": ...}`."""
         try:
-            return text_blocks(self.run(dispatch.parse_request(self._tools, name, args)))[0]
+            request = dispatch.parse_request(self._tools, name, args)
+            reply = dispatch.run(self._workspace, self._caller, request, replies=self._replies)
+            return text_blocks(reply)[0]
         except HypotreeError as error:
             return compact({"error": str(error)})
 

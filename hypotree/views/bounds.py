@@ -13,11 +13,15 @@ BUDGET = 34_000
 compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
+def size_of(value: object) -> int:
+    return len(compact(value).encode())
+
+
 def first_that_fit(items: Iterable[T], budget: int = BUDGET) -> list[T]:
     """The first items that fit, and always at least one."""
     kept: list[T] = []
     for item in items:
-        budget -= len(compact(item).encode()) + 1
+        budget -= size_of(item) + 1
         if budget < 0 and kept:
             break
         kept.append(item)

@@ -25,13 +25,12 @@ WRITERS = {
     *("retract_evidence", "renew_claim", "release_claims", "update_status"),
     *("invalidate_upstream", "verify_upstream", "observe"),
 }
-LISTING_BYTES = 21_000
 
 
 @asynccontextmanager
-async def connect(*, read_only=False, **options):
+async def connect(*, read_only=False, preset="full", **options):
     with closing(Workspace(read_only=read_only)) as workspace:
-        server = build_server(workspace, choose_tools("full", read_only=read_only))
+        server = build_server(workspace, choose_tools(preset, read_only=read_only))
         async with Client(server, **options) as client:
             yield client
 
@@ -90,9 +89,25 @@ async def test_a_field_called_title_survives_in_its_schema(tools):
     )
 
 
-async def test_the_listing_is_small(client):
-    listing = (await client.list_tools()).model_dump_json(by_alias=True, exclude_none=True)
-    assert len(listing.encode()) < LISTING_BYTES
+@pytest.mark.parametrize(("preset", "most_bytes"), [("full", 21_000), ("small", 9000)])
+async def test_the_listing_is_small(preset, most_bytes):
+    async with connect(preset=preset) as client:
+        listing = (await client.list_tools()).model_dump_json(by_alias=True, exclude_none=True)
+        assert len(client.instructions) < 2048
+    assert len(listing.encode()) < most_bytes
+
+
+async def test_hosts_find_nothing_to_ask_about_or_refuse():
+    async with connect(preset="team,lab") as client:
+        listed = (await client.list_tools()).tools
+        assert (await client.list_resource_templates()).resource_templates == []
+        refusal = await client.call_tool("get_next_targets", {"lease_ttl_s": 0})
+    for tool in listed:
+        hints = tool.annotations
+        assert hints.open_world_hint is False
+        assert hints.read_only_hint or hints.destructive_hint is False
+        assert "exclusiveM" not in json.dumps(tool.input_schema)
+    assert "greater than 0" in refusal.content[0].text
 
 
 async def test_annotations_tell_reads_from_writes(tools):
@@ -161,7 +176,8 @@ async def test_resources(client):
         await read(client, "giude")
 
 
-async def test_the_guide_and_the_prompts_name_only_tools_that_exist(client, tools):
+async def test_the_guide_and_the_prompts_name_only_tools_of_the_small_preset(client):
+    tools = choose_tools("small,read_inbox", read_only=False)
     prompts = [await client.get_prompt(p.name) for p in (await client.list_prompts()).prompts]
     texts = [client.instructions, await read(client, "guide")]
     texts += [prompt.messages[0].content.text for prompt in prompts]

@@ -30,6 +30,7 @@ from hypotree.cli.results import (
     subject_fields,
 )
 from hypotree.cli.terminal import note, show, show_columns, show_json
+from hypotree.model.callers import Replies
 from hypotree.model.checks import Strength
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.nodes import Status
@@ -178,7 +179,8 @@ def call(
         client.settings.preset or ",".join(PRESETS), read_only=client.settings.read_only
     )
     given = _decoded(sys.stdin.buffer.read() if arguments == "-" else arguments)
-    show_as_json(client.run(dispatch.parse_request(tools, tool, given)))
+    request = dispatch.parse_request(tools, tool, given)
+    show_as_json(client.run(request, client.settings.replies or Replies.FULL))
 
 
 def _decoded(arguments: str | bytes) -> object:

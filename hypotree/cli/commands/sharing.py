@@ -11,9 +11,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hypotree.cli.client import Client
-from hypotree.cli.options import AsJson, DashboardPort, Preset, local_time
+from hypotree.cli.options import AsJson, DashboardPort, Preset, ReplyForm, local_time
 from hypotree.cli.terminal import note, show, show_columns, show_hint, show_json, show_raw, warn
-from hypotree.model.callers import TokenScope
+from hypotree.model.callers import Replies, TokenScope
 from hypotree.model.errors import Refusal
 from hypotree.model.text import quoted
 from hypotree.project.files import replace_file
@@ -71,6 +71,7 @@ def serve(
         int, Option(min=1, metavar="N", help="The most requests a minute for each token.")
     ] = 1200,
     tools: Preset = None,
+    replies: ReplyForm = None,
 ) -> None:
     """Serve MCP and the dashboard over HTTP, to those who have a token.
 
@@ -98,7 +99,10 @@ def serve(
             show_raw(f"{address}/mcp")
             note(f"The dashboard is at {address}/#token=TOKEN")
 
-        shared.serve(shared.build_app(workspace, offered, gate, host_names), listener, announce)
+        form = replies or client.settings.replies or Replies.FULL
+        shared.serve(
+            shared.build_app(workspace, offered, gate, host_names, form), listener, announce
+        )
 
 
 def _warn_of_upgrade(client: Client) -> None:
