@@ -23,8 +23,8 @@ The tools keep some older words: a *claim* is a lease, an *exclusion group* is a
 _BRIEF_REPLIES = """\
 ## Brief replies
 
-`--replies brief`, which `hypotree init` chooses, spares a model's context. The default, `full`, is \
-for programs.
+`--replies brief`, which `hypotree init` chooses, spares a model's context. The default, `full`, \
+is for programs.
 
 | In a brief reply | |
 |---|---|

@@ -11,10 +11,10 @@ from hypotree.views.bounds import without_empty
 # Limits that no sensible call meets are enforced, but not spent on every agent's context.
 # Gemini refuses a schema with an exclusive limit.
 _LEFT_OUT = frozenset(
-    {"title", "$defs", "maxLength", "maxItems", "additionalProperties"}
+    {"title", "$defs", "maxLength", "minLength", "maxItems", "minItems", "additionalProperties"}
     | {"exclusiveMinimum", "exclusiveMaximum"}
 )
-_DETAILS = frozenset({"minimum", "maximum", "minItems", "minLength", "default", "description"})
+_DETAILS = frozenset({"minimum", "maximum", "default", "description"})
 _LARGEST_STATED_MAXIMUM = 100
 _OBVIOUS_MINIMUMS = (0, 1)
 

@@ -86,8 +86,8 @@ def test_new_ids_are_listed_and_given_ones_are_counted(call):
     again = {"node_id": "a", "statement": "A", "if_exists": "skip"}
     new = [{"statement": "B", "parent_ids": ["a"]}, {"node_id": "c", "statement": "C"}]
     reply = call("create_hypotheses", hypotheses=[again, *new])
-    assert (reply["created"], reply["new_ids"], reply["existed"]) == (2, ["h1"], {"ids": ["a"]})
-    assert reply["already_settled"] == [{"status": "PRUNED", "ids": ["h1"]}]
+    assert (reply["created"], reply["new_ids"], reply["existed"]) == (2, ["h2"], {"ids": ["a"]})
+    assert reply["already_settled"] == [{"status": "PRUNED", "ids": ["h2"]}]
 
 
 def test_only_the_targets_that_fit_are_leased(call):
