@@ -19,6 +19,7 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, Concatenate, ParamSpec, TypeVar
 
 from hypotree.asp.ruleset import RuleSet, builtin_rules
+from hypotree.model import windows
 from hypotree.model.errors import HypotreeError, Refusal
 
 _WATCH_INTERVAL_S = 0.05
@@ -124,6 +125,7 @@ class _Worker:
             env=os.environ | {"PYTHONPATH": search_path},
             # Ctrl-C is for the parent, which then stops the worker itself.
             start_new_session=True,
+            creationflags=windows.OWN_PROCESS_GROUP,
         )
         self._parent = os.getpid()
         self._jobs = 0

@@ -1,8 +1,11 @@
 """Small helpers for writing sentences, and for showing users' text safely."""
 
 import shlex
+import sys
 from collections.abc import Collection, Iterable
 from itertools import islice
+
+from hypotree.model import windows
 
 _ELLIPSIS = "…"
 
@@ -42,7 +45,12 @@ def clip(text: str, limit: int = 300) -> str:
 
 
 def pasteable(words: Iterable[str]) -> str:
-    """Join words into a command line that is safe to paste into a shell."""
+    """Join words into a command line that is safe to paste into a shell: PowerShell on Windows."""
+    return windows.powershell_line(words) if sys.platform == "win32" else posix_line(words)
+
+
+def posix_line(words: Iterable[str]) -> str:
+    """Join words for a POSIX shell. The log holds commands in this form on every system."""
     return " ".join(map(_shell_word, words))
 
 

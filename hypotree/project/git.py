@@ -26,6 +26,7 @@ from dulwich.config import ConfigFile, StackedConfig, apply_instead_of
 from dulwich.errors import PackedRefsException
 from dulwich.refs import HEADREF, DiskRefsContainer, SymrefLoop
 
+from hypotree.model import windows
 from hypotree.model.callers import UNKNOWN_CHANGES
 
 TIMEOUT_S = 1.0
@@ -262,6 +263,7 @@ def _run_git(root: Path, arguments: Sequence[str]) -> bytes:
             stdout=output,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
+            creationflags=windows.OWN_PROCESS_GROUP,
         )
         try:
             exit_code = process.wait(TIMEOUT_S)

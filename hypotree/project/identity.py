@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shlex
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hypotree.model.errors import Refusal
+from hypotree.model.text import pasteable
 from hypotree.project.config import CONFIG_NAME, Config, read_config
 from hypotree.project.git import Repository
 from hypotree.store.locations import Location, PostgresUrl
@@ -153,7 +153,7 @@ def _store_file_warnings(database: Path) -> Iterator[str]:
         yield (
             f"{found} looks like a store of the other package called hypotree, and is never "
             "used or changed. To copy its work into an empty workspace, run: "
-            f"hypotree import {shlex.quote(str(found))}"
+            f"{pasteable(['hypotree', 'import', str(found)])}"
         )
 
 

@@ -14,11 +14,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Protocol
 
-from hypotree.model import times
+from hypotree.model import times, windows
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.lab import Attestation, Excerpt, Execution
-from hypotree.model.text import clip, pasteable, quoted
+from hypotree.model.text import clip, posix_line, quoted
 from hypotree.model.units import UnitMismatch, beside_name
 from hypotree.project.files import digest_of_file
 from hypotree.runner.failure_condition import DURATION, FailureCondition
@@ -42,6 +42,7 @@ _KILLS = {-each: f"killed by {each.name}" for each in _OUTSIDE_SIGNALS} | {
     128 + each: f"exit code {128 + each}, which stands for a kill by {each.name}"
     for each in _OUTSIDE_SIGNALS
 }
+_KILLS[windows.ENDED_BY_CTRL_C] = "ended by Ctrl-C, or by closing its console"
 
 
 class Place(Protocol):
@@ -215,7 +216,7 @@ class CommandRunner:
     def command_line(self, answers: Mapping[str, str]) -> str:
         """Results are told apart by this line, so it ends in a comment with any condition."""
         condition = f"  # fails if {self.command.fail_if}" if self.command.fail_if else ""
-        return clip(pasteable(self.template.by_hand({**self.idle, **answers})) + condition, 10_000)
+        return clip(posix_line(self.template.by_hand({**self.idle, **answers})) + condition, 10_000)
 
     def context(self, answers: Mapping[str, str], own: GitContext | None = None) -> GitContext:
         """The checkout that these answers are run in. `own` is the user's, if it is known."""

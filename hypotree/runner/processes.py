@@ -8,6 +8,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -17,6 +18,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from hypotree.model import windows
 from hypotree.model.errors import Refusal
 from hypotree.model.text import clip
 from hypotree.project.files import digest_of_stream
@@ -62,6 +64,8 @@ class Launcher:
         timeout: float | None,
         folder: Path | None = None,
     ) -> ProcessExit:
+        if sys.platform == "win32":
+            arguments = windows.startable(arguments, folder or Path.cwd(), os.environ)
         # Files, because a pipe stays open for as long as any stray grandchild holds it.
         with TemporaryFile() as stdout, TemporaryFile() as stderr:
             with self._lock:
@@ -76,6 +80,7 @@ class Launcher:
                     stdout=stdout,
                     stderr=stderr,
                     start_new_session=True,
+                    creationflags=windows.OWN_PROCESS_GROUP,
                 )
                 self._running.add(process.pid)
                 self._watchdog.started(process.pid)

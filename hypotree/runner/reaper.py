@@ -29,6 +29,7 @@ class Watchdog:
             stderr=subprocess.DEVNULL,
             bufsize=0,
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
     def started(self, pid: int) -> None:

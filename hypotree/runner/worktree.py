@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
+from hypotree.model import windows
 from hypotree.model.errors import Refusal
 from hypotree.model.text import clip
 from hypotree.project.git import environment_for_git
@@ -33,6 +34,7 @@ def git(folder: Path, *arguments: str, variables: Mapping[str, str] | None = Non
             errors="replace",
             check=False,
             start_new_session=True,  # Ctrl-C must not stop it halfway.
+            creationflags=windows.OWN_PROCESS_GROUP,
         )
     except OSError as error:
         raise Refusal(f"git could not be started: {error.strerror}.") from None

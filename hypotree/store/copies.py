@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,7 +43,8 @@ def written(source: Database, target: Path, *, overwrite: bool = False) -> Itera
                 yield copy
         if not overwrite:
             check_free(target)
-        _publish(draft, target)
+        _put_in_place(draft, target)
+        _sync(target.parent)
 
 
 def check_free(target: Path) -> None:
@@ -84,11 +85,21 @@ def swap_in(source: Database, path: Path) -> Path:
         shutil.copy(path, kept)
         _sync(kept)
         shutil.copymode(path, draft)
-        for ending in _DATA_ENDINGS[1:]:
-            if _beside(path, ending).exists():
-                _beside(path, ending).replace(_beside(kept, ending))
-        _beside(path, "-shm").unlink(missing_ok=True)
-        _publish(draft, path)
+        try:
+            with ExitStack() as undo:
+                undo.callback(kept.unlink)
+                for ending in _DATA_ENDINGS[1:]:
+                    if (log := _beside(path, ending)).exists():
+                        undo.callback(log.replace(_beside(kept, ending)).replace, log)
+                _beside(path, "-shm").unlink(missing_ok=True)
+                _put_in_place(draft, path)
+                undo.pop_all()
+        except PermissionError as error:  # Windows moves no file that a program has open.
+            raise StoreError(
+                f"Cannot replace {path}: {error.strerror}. Nothing was changed. Stop the agents, "
+                "servers and dashboards that have it open, and try again."
+            ) from error
+        _sync(path.parent)
     return kept
 
 
@@ -120,13 +131,12 @@ def _draft_for(target: Path) -> Iterator[Path]:
         yield Path(folder, "draft.db")
 
 
-def _publish(draft: Path, target: Path) -> None:
+def _put_in_place(draft: Path, target: Path) -> None:
     # Closing moves the write-ahead log into the file, and says nothing if that fails.
     if is_in_use(draft):
         raise StoreError(f"Cannot write {target}: the disk may be full.")
     _sync(draft)
     draft.replace(target)
-    _sync(target.parent)
 
 
 def _sync(path: Path) -> None:
@@ -135,6 +145,11 @@ def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # There, fsync stops at the disk's cache.
+            import fcntl
+
+            with suppress(OSError):  # Not every file system can do more.
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)
 

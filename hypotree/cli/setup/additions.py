@@ -4,14 +4,18 @@ Each can be printed, or merged into its file without changing anything else ther
 """
 
 import json
-import re
+import os
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import pairwise
+from operator import getitem
 from pathlib import Path
-from textwrap import indent
 from typing import Any, Protocol
 
+from hypotree.cli.setup import insertions
+from hypotree.cli.setup.insertions import Keys
 from hypotree.cli.setup.user_file import UserFile
 from hypotree.model.errors import Refusal
 
@@ -57,6 +61,20 @@ class Instructions:
         file.save(file.appended(_BLOCK))
         return True
 
+    def import_line(self, other: Path) -> str:
+        """The line with which the instructions in `other` would include these."""
+        return f"@{Path(os.path.relpath(self.path, other.parent)).as_posix()}"
+
+    def is_reached_from(self, other: Path) -> bool:
+        """Whether `other` is a link to this file, imports it, or has the block itself."""
+        if os.path.realpath(other) == os.path.realpath(self.path):
+            return True
+        try:
+            text = UserFile(other).text
+        except Refusal:
+            return False
+        return _BLOCK_START in text or self.import_line(other) in text.replace("@./", "@").split()
+
 
 @dataclass(frozen=True)
 class ServerEntry:
@@ -64,22 +82,26 @@ class ServerEntry:
 
     path: Path
     section: str
-    entry: Mapping[str, object]
+    entry: dict[str, Any]
+    other_settings: Mapping[str, Any] = field(default_factory=dict)
+    """What the client needs elsewhere in the same file."""
 
     @property
     def _is_toml(self) -> bool:
         return self.path.suffix == ".toml"
 
+    @property
+    def _wanted(self) -> dict[str, Any]:
+        return {self.section: {_SERVER: self.entry}, **self.other_settings}
+
     def snippet(self) -> str:
-        if self._is_toml:
-            # An ASCII string, or a list of them, is written alike in JSON and TOML.
-            lines = (f"{key} = {json.dumps(value)}\n" for key, value in self.entry.items())
-            return f"[{self.section}.{_SERVER}]\n{''.join(lines)}"
-        return json.dumps({self.section: {_SERVER: self.entry}}, indent=2) + "\n"
+        return (insertions.as_toml if self._is_toml else insertions.as_json)(self._wanted)
 
     def merge(self) -> bool:
+        """Add what the file lacks, also within an entry that is there. What it has is kept."""
         file = UserFile(self.path)
         parse: Callable[[str], Any] = tomllib.loads if self._is_toml else json.loads
+        with_member = insertions.with_toml_member if self._is_toml else insertions.with_json_member
         try:
             settings = parse(file.text) if file.text.strip() else {}
         except (ValueError, RecursionError) as error:
@@ -88,30 +110,61 @@ class ServerEntry:
         servers = settings.get(self.section, {}) if isinstance(settings, dict) else None
         if not isinstance(servers, dict):
             raise Refusal(f"{self.path} does not hold servers by name under {self.section}.")
-        if servers.get(_SERVER) == self.entry:
-            return False
-        if _SERVER in servers:
+        if _SERVER in servers and not self._is_ours(servers[_SERVER]):
             raise Refusal(f"{self.path} already has a different {_SERVER} entry.")
-        merged = settings | {self.section: servers | {_SERVER: self.entry}}
-        file.save_first_right(self._drafts(file), parse, merged)
-        return True
+        gaps = list(self._gaps(settings, self._wanted))
+        for keys, value in gaps:
+            table = reduce(getitem, keys[:-1], settings)
+            if keys[-1] in table:
+                drafts = insertions.with_items(file, keys, value)
+                table[keys[-1]] = value + table[keys[-1]]
+            else:
+                drafts = with_member(file, keys, value)
+                table[keys[-1]] = value
+            file.take_first_right(drafts, parse, settings)
+        if gaps:
+            file.save(file.text)
+        return bool(gaps)
 
-    def _drafts(self, file: UserFile) -> Iterator[str]:
-        if self._is_toml or not file.text.strip():
-            yield file.appended(self.snippet())
-            return
-        for opening in re.finditer(rf'"{self.section}"\s*:\s*\{{', file.text):
-            yield _with_member(file, opening.end(), {_SERVER: self.entry}, depth=1)
-        whole_section = {self.section: {_SERVER: self.entry}}
-        yield _with_member(file, file.text.index("{") + 1, whole_section, depth=0)
+    def _is_ours(self, entry: object) -> bool:
+        """Whether it starts the same program, for the same project if we name one."""
+        if not isinstance(entry, dict) or entry.get("command") != self.entry["command"]:
+            return False
+        project = _options(self.entry["args"]).get("--project")
+        arguments = entry.get("args", [])
+        return isinstance(arguments, list) and project in (
+            None,
+            _options(arguments).get("--project"),
+        )
+
+    def _gaps(
+        self, found: dict[str, Any], wanted: dict[str, Any], keys: Keys = ()
+    ) -> Iterator[tuple[Keys, Any]]:
+        """Yield each setting that `found` lacks, and for a list that it has, the missing items."""
+        for key, value in wanted.items():
+            here = (*keys, key)
+            if key not in found:
+                yield here, value
+            elif not isinstance(found[key], type(value)):
+                raise Refusal(f"{self.path} has an unexpected kind of value at {'.'.join(here)}.")
+            elif isinstance(value, dict):
+                yield from self._gaps(found[key], value, here)
+            elif isinstance(value, list) and (items := _missing_items(key, found[key], value)):
+                yield here, items
 
 
-def _with_member(file: UserFile, start: int, member: Mapping[str, object], depth: int) -> str:
-    """Return the text with `member` first in the JSON object whose content begins at `start`."""
-    first_indent = re.search(r'[\r\n]([ \t]+)"', file.text)
-    step = first_indent[1] if first_indent else "  "
-    lines = indent(json.dumps(member, indent=step)[1:-2], step * depth)
-    rest = file.text[start:].lstrip()
-    if rest.startswith("}"):
-        return file.spliced(start, len(file.text) - len(rest), f"{lines}\n{step * depth}")
-    return file.spliced(start, start, f"{lines},")
+def _missing_items(key: str, found: list[Any], wanted: list[str]) -> list[str]:
+    if key != "args":
+        return [item for item in wanted if item not in found]
+    chosen = _options(found)
+    return [word for pair in _options(wanted).items() if pair[0] not in chosen for word in pair]
+
+
+def _options(arguments: list[Any]) -> dict[str, str]:
+    """Map each `--option` to the word after it, or after its equals sign."""
+    words = [*map(str, arguments), ""]
+    return {
+        word.partition("=")[0]: word.partition("=")[2] or following
+        for word, following in pairwise(words)
+        if word.startswith("--")
+    }

@@ -32,7 +32,13 @@ class UserFile:
     def save_first_right(
         self, drafts: Iterable[str], parse: Callable[[str], object], meaning: object
     ) -> None:
-        """Save the first draft that parses to `meaning`.
+        self.take_first_right(drafts, parse, meaning)
+        self.save(self.text)
+
+    def take_first_right(
+        self, drafts: Iterable[str], parse: Callable[[str], object], meaning: object
+    ) -> None:
+        """Make `text` the first draft that parses to `meaning`. The file is not written yet.
 
         Drafts are edits of the text, which keep comments and layout. Parsing one proves that the
         edit changed nothing else.
@@ -43,7 +49,7 @@ class UserFile:
             except (ValueError, Refusal):
                 continue
             if is_right:
-                self.save(draft)
+                self.text = draft
                 return
         raise Refusal(f"{self.path} is laid out in a way that cannot be added to safely.")
 
