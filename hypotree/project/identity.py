@@ -30,7 +30,9 @@ _URL = re.compile(
 )
 # The host has two characters or more, so that `c:\repo` stays a folder.
 _SCP_ADDRESS = re.compile(r"(?:[^/]*@)?(?P<host>\[[^\]]*\]|[^/:]{2,}):(?P<path>.*)")
-_AZURE_SSH = re.compile(r"^ssh\.dev\.azure\.com/v3/([^/]+)/([^/]+)/")
+# Azure DevOps has other hosts and paths for SSH than for HTTPS, and older ones for both.
+_AZURE_SSH = re.compile(r"^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com/v3/([^/]+)/([^/]+)/")
+_AZURE_OLD_HTTPS = re.compile(r"^([^./]+)\.visualstudio\.com/(?:defaultcollection/)?")
 _NETWORK_KINDS = frozenset(
     {"9p", "afpfs", "afs", "beegfs", "ceph", "cifs", "davfs", "gcsfuse", "glusterfs", "gpfs"}
     | {"lustre", "nfs", "nfs4", "panfs", "rclone", "s3fs", "smb3", "smbfs", "sshfs", "webdav"}
@@ -196,8 +198,8 @@ def _naming_remote(
     if _first_existing(default_store(data_home, _digest(written or str(main_project)))):
         return written
     remote = _normalise_remote(repository.remote_url(environ) or "", main_project)
-    # Azure DevOps has another host and path for SSH than for HTTPS.
-    return _AZURE_SSH.sub(r"dev.azure.com/\1/\2/_git/", remote)
+    remote = _AZURE_SSH.sub(r"dev.azure.com/\1/\2/_git/", remote)
+    return _AZURE_OLD_HTTPS.sub(r"dev.azure.com/\1/", remote)
 
 
 def _normalise_remote(url: str, main_project: Path) -> str:

@@ -28,6 +28,14 @@ class DamagedStore(StoreError):
         self.cause = cause
 
 
+class ReadOnlyStore(StoreError):
+    def __init__(self, name: object) -> None:
+        super().__init__(
+            f"Cannot use the store {name}: it is read-only. Check the permissions of the file and "
+            "its folder, and that no sandbox forbids writing there."
+        )
+
+
 class EmptyStore(StoreError):
     """It has no tables yet, and a reader may not make them."""
 

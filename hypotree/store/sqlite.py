@@ -10,14 +10,17 @@ from functools import lru_cache
 from pathlib import Path, PurePath
 
 from hypotree.model.errors import StoreError
-from hypotree.store.database import LOCK_TIMEOUT_S, UNREADABLE, DamagedStore, Database, Row
+from hypotree.store.database import (
+    LOCK_TIMEOUT_S,
+    UNREADABLE,
+    DamagedStore,
+    Database,
+    ReadOnlyStore,
+    Row,
+)
 
 _CAUSES = {
     "SQLITE_FULL": "the disk is full. Free some space and try again",
-    "SQLITE_READONLY": (
-        "it is read-only. Check the permissions of the file and its folder, and that no sandbox "
-        "forbids writing there"
-    ),
     "SQLITE_CANTOPEN": "it cannot be opened. Check the path and its permissions",
     "SQLITE_IOERR": "the disk refused a read or a write. It may be full",
     "SQLITE_BUSY": f"another process has held its write lock for {LOCK_TIMEOUT_S} s",
@@ -81,6 +84,8 @@ class Sqlite(Database):
             family = _error_family(error)
             if family in _DAMAGE:
                 raise DamagedStore(self.name, _DAMAGE[family]) from error
+            if family == "SQLITE_READONLY":
+                raise ReadOnlyStore(self.name) from error
             if family in _CAUSES:
                 raise StoreError(f"Cannot use the store {self.name}: {_CAUSES[family]}.") from error
             raise
@@ -110,7 +115,8 @@ class Sqlite(Database):
                     return
                 except sqlite3.OperationalError as error:
                     is_forbidden = _error_family(error) in _SIGNS_OF_A_READ_ONLY_FOLDER
-                    if not (is_forbidden and tries_left and _size(self.path)):
+                    is_there = _size(self.path) and self.path and self.path.is_file()
+                    if not (is_forbidden and is_there and tries_left):
                         raise
                 if self._open_snapshot():
                     return

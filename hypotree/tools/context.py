@@ -11,6 +11,7 @@ from hypotree.engine.workspace import Workspace
 from hypotree.model.beliefs import Change
 from hypotree.model.callers import Caller, GitContext
 from hypotree.model.errors import HypotreeError
+from hypotree.store.database import ReadOnlyStore
 from hypotree.store.store import Store
 from hypotree.views.briefing import FILE_BYTES, Options, write_briefing
 
@@ -84,10 +85,17 @@ class RequestContext:
                     yield store
                     return
             # A transaction of its own, so that it stands even if the request is refused.
-            with self._transaction(write=True) as store:
-                transaction = catch_up(workspace, store, self.caller)
-            self.report(transaction)
-            self._update_briefing()
+            try:
+                with self._transaction(write=True) as store:
+                    transaction = catch_up(workspace, store, self.caller)
+            except ReadOnlyStore:
+                self.warnings.append(
+                    "The store cannot be written from here, so this shows it as it was last "
+                    "written. The checkout, the rules or the settings have changed since."
+                )
+            else:
+                self.report(transaction)
+                self._update_briefing()
             with self._transaction(write=write) as store:
                 self._warn_of_rules(store)
                 yield store

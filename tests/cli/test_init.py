@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from hypotree.tools.dispatch import choose_tools
 
 CONFIG = Path("hypotree.yaml")
 MCP_JSON = Path(".mcp.json")
-ENTRY = {"type": "stdio", "command": "hypotree"}
+FOR_AGENTS = ["--tools", "small", "--replies", "brief"]
+ENTRY = {"type": "stdio", "command": "hypotree", "args": FOR_AGENTS}
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +28,7 @@ def project(cli, tmp_path, monkeypatch):
     folder = tmp_path / 'My "lab" \\ 触媒 $x'
     folder.mkdir()
     monkeypatch.chdir(folder)
-    for name in ("HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME"):
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
     return folder
 
@@ -124,10 +126,13 @@ def test_printing_only_pins(cli, tmp_path, project):
 
 def test_files_are_portable_and_written_once(cli, tmp_path, project):
     cli("init", *McpClient, "--write")
-    in_editor = {"hypotree": ENTRY | {"args": ["--project", "${workspaceFolder}"]}}
+    in_editor = {"hypotree": ENTRY | {"args": [*FOR_AGENTS, "--project", "${workspaceFolder}"]}}
     assert json.loads(MCP_JSON.read_text()) == {"mcpServers": {"hypotree": ENTRY}}
     assert json.loads(Path(".cursor/mcp.json").read_text()) == {"mcpServers": in_editor}
     assert json.loads(Path(".vscode/mcp.json").read_text()) == {"servers": in_editor}
+    gemini = json.loads(Path(".gemini/settings.json").read_text())
+    assert gemini == {"mcpServers": {"hypotree": {"command": "hypotree", "args": FOR_AGENTS}}}
+    assert Path("GEMINI.md").read_text() == Path("AGENTS.md").read_text()
     codex = tomllib.loads(Path(".codex/config.toml").read_text())
     assert codex["mcp_servers"]["hypotree"]["command"] == "hypotree"
     assert tmp_path.name.encode() not in b"".join(files_in(project).values())
@@ -185,6 +190,7 @@ def test_appending_keeps_links_permissions_and_line_endings(cli, project, name):
         ("cursor", '{"mcpServers": [', "line 1"),
         ("cursor", "[]", "servers by name"),
         ("codex", "model = ", "not TOML"),
+        ("codex", '[mcp_servers.hypotree]\ncommand = "hypotree"\nenv_vars = 1', "kind of value"),
         ("codex", "mcp_servers = {}", "cannot be added to"),
     ],
 )
@@ -197,6 +203,89 @@ def test_what_cannot_be_merged_is_left_alone(cli, client, content, reason):
     assert entry.snippet() in result.stdout
     assert entry.path.read_text() == content
     assert Path("AGENTS.md").exists()
+
+
+def test_entries_of_1_0_0_are_mended(cli):
+    Path(".cursor").mkdir()
+    old = {"type": "stdio", "command": "hypotree"}
+    in_editor = old | {"args": ["--project", "${workspaceFolder}"]}
+    for client, entry in ((McpClient.CLAUDE_CODE, old), (McpClient.CURSOR, in_editor)):
+        new = entry_for(client, identify())
+        new.path.write_text(json.dumps({"mcpServers": {"hypotree": entry}}, indent=2))
+        cli("init", client, "--write")
+        assert json.loads(new.path.read_text()) == json.loads(new.snippet())
+
+
+@pytest.mark.parametrize(
+    ("own", "added"),
+    [
+        ([], FOR_AGENTS),
+        (["--db", "é.db"], FOR_AGENTS),
+        (["--tools=lab"], ["--replies", "brief"]),
+        (["--replies", "full", "--tools", "full"], []),
+        (["--connect", "http://127.0.0.1:8000"], []),
+    ],
+)
+def test_mending_keeps_the_choices_of_the_user(cli, own, added):
+    other = {"command": "x", "args": ["y"]}
+    entry = ENTRY | {"args": own, "env": {"HYPOTREE_AGENT": "bo"}}
+    MCP_JSON.write_text(json.dumps({"mcpServers": {"other": other, "hypotree": entry}}))
+    cli("init", "claude-code", "--write")
+    servers = json.loads(MCP_JSON.read_text())["mcpServers"]
+    assert servers == {"other": other, "hypotree": entry | {"args": added + own}}
+
+
+def test_codex_is_mended_and_may_write_to_the_store(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("XDG_DATA_HOME")
+    before = (
+        '[sandbox_workspace_write]\nwritable_roots = [\n  "/data", # mine\n]\n'
+        '[mcp_servers.hypotree] # ours\ncommand = "hypotree"\n'
+        'env_vars = ["XDG_DATA_HOME", "HYPOTREE_DB", "HYPOTREE_WORKSPACE_ID", "MINE"]\n'
+        '[mcp_servers.hypotree.env]\nA = "b"\n'
+    )
+    path = Path(".codex/config.toml")
+    path.parent.mkdir()
+    path.write_text(before)
+    cli("init", "codex", "--write")
+    settings = tomllib.loads(path.read_text())
+    entry = settings["mcp_servers"]["hypotree"]
+    assert (entry["required"], entry["args"], entry["env"]) == (True, FOR_AGENTS, {"A": "b"})
+    assert {"HYPOTREE_AGENT", "PGPASSWORD", "MINE"} < set(entry["env_vars"])
+    ours, theirs = settings["sandbox_workspace_write"]["writable_roots"]
+    assert (ours[0], theirs) == ("~", "/data")
+    assert Path(ours).expanduser().samefile(identify().database.parent)
+    remaining = iter(path.read_text())
+    assert all(character in remaining for character in before)
+
+
+def test_a_store_outside_the_home_folder_is_not_named_in_a_shared_file(cli):
+    assert "codex --add-dir" in cli("init", "codex", "--write")
+    assert "writable_roots" not in Path(".codex/config.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("CLAUDE.md", "@AGENTS.md"), (".claude/CLAUDE.md", "@../AGENTS.md")]
+)
+def test_a_file_that_hides_the_instructions_is_pointed_out(cli, name, line):
+    def warnings():
+        return " ".join(cli.run("init", "claude-code").stderr.split())
+
+    assert "AGENTS.md" not in warnings()
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("See AGENTS.md.\n")
+    assert f"Add the line {line}" in warnings()
+    Path(name).write_text(f"Mine\n{line}\n")
+    assert "AGENTS.md" not in warnings()
+
+
+def test_the_packaged_claude_desktop_has_a_folder_of_its_own(cli, tmp_path, monkeypatch):
+    identity, home = identify(), tmp_path / "home"
+    monkeypatch.setattr(shutil, "which", lambda name, path: name)
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert entry_for(McpClient.CLAUDE_DESKTOP, identity).path.parent == home / "Claude"
+    packaged = home / "Packages/Claude_abc/LocalCache/Roaming/Claude"
+    packaged.mkdir(parents=True)
+    assert entry_for(McpClient.CLAUDE_DESKTOP, identity).path.parent == packaged
 
 
 def test_a_failed_write_loses_nothing(cli, project, monkeypatch):

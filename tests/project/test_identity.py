@@ -94,6 +94,19 @@ def by_azure_ssh(repo, home):
     return "ssh.dev.azure.com/v3/org/lab/repo", "dev.azure.com/org/lab/_git/repo"
 
 
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://org@dev.azure.com/org/lab/_git/repo",
+        "https://org.visualstudio.com/DefaultCollection/lab/_git/repo",
+        "org@vs-ssh.visualstudio.com:v3/org/lab/repo",
+    ],
+)
+def test_the_addresses_of_azure_agree(repo, url):
+    git(repo, "remote", "add", "origin", url)
+    assert identify(repo, environ=HOME).resolved_detail == "dev.azure.com/org/lab/_git/repo"
+
+
 @pytest.mark.parametrize("set_remote", [by_alias, by_include, by_azure_ssh])
 def test_the_real_remote_names_the_workspace_unless_1_0_0_left_a_store(
     repo, tmp_path, monkeypatch, set_remote

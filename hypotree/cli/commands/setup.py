@@ -45,8 +45,8 @@ def init(
     """Pin this project's workspace, and connect an agent to it.
 
     It names the workspace in hypotree.yaml, keeping the beliefs that it has. For
-    each CLIENT, it prints the configuration, and a block for AGENTS.md. Nothing
-    that is in a file is ever replaced.
+    each CLIENT, it prints the configuration, and a block for AGENTS.md. An entry
+    that is there gains what it lacks. Nothing in a file is ever replaced.
     """
     identity = client.project.identity
     if client.settings.read_only and (write or not identity.config.workspace_id):

@@ -157,6 +157,8 @@ def _missing_items(key: str, found: list[Any], wanted: list[str]) -> list[str]:
     if key != "args":
         return [item for item in wanted if item not in found]
     chosen = _options(found)
+    if "--connect" in chosen:  # The server at the other end chooses the tools and the replies.
+        return []
     return [word for pair in _options(wanted).items() if pair[0] not in chosen for word in pair]
 
 
