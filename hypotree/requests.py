@@ -16,6 +16,7 @@ from hypotree.tools.graph import (
 )
 from hypotree.tools.handover import (
     AcknowledgeMessages,
+    Delegate,
     GetCheckpoints,
     ReadInbox,
     SaveCheckpoint,
@@ -40,6 +41,7 @@ __all__ = [
     "Amendment",
     "AttachSource",
     "CreateHypotheses",
+    "Delegate",
     "EdgeToRemove",
     "Explain",
     "GenerateLearningPath",

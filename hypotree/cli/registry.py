@@ -69,6 +69,7 @@ PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
         "import": "importing:import_file",
         "undo": "recording:undo",
         "steer": "editing:steer",
+        "delegate": "delegating:delegate",
     },
     "Weigh clues": {
         "observe": "weighing:observe",

@@ -65,6 +65,7 @@ def declare(
         outcomes.append((node, True))
 
     _check_may_discard_results(transaction, replaced)
+    _check_not_delegated(transaction.store, replaced)
     ownership.check_may_redefine(transaction, replaced)
     outcomes = diagnosing.with_questions(transaction, outcomes)
     transaction.append(*(NodeDeclared(node) for node, is_written in outcomes if is_written))
@@ -146,6 +147,8 @@ def amend(transaction: Transaction, node_id: str, fields: Mapping[str, Any], rea
     if node.is_check != before.is_check and _measured(store, [node_id]):
         raise Refusal(f"{node_id!r} has results, so it must stay what it is. Create a new node.")
     _check_outcomes_stay(store, node, before)
+    if before.is_goal and not node.is_goal:
+        _check_not_delegated(store, [node_id])
     if node.is_goal or node.is_check:
         changing.check_baselines_stay(store, [node_id])
     if node.is_goal:
@@ -180,11 +183,21 @@ def archive(transaction: Transaction, node_ids: Sequence[str], reason: str) -> N
             "Archive those combinations too, or set the node to INVALIDATED instead."
         )
     changing.check_baselines_stay(store, leaving)
+    _check_not_delegated(store, leaving)
     _check_may_discard_results(transaction, leaving)
     ownership.check_may_redefine(transaction, leaving)
     release_nodes(transaction, list(leaving))
     for node_id in leaving:
         transaction.append(NodeArchived(node_id, reason))
+
+
+def _check_not_delegated(store: Store, ids: Collection[str]) -> None:
+    for held in store.delegations.tree().sub_goals.values() if ids else ():
+        if held.is_open and (held.goal_id in ids or held.parent_goal_id in ids):
+            raise Refusal(
+                f"{held.agent} has {held.goal_id!r}, as a part of {held.parent_goal_id!r}. "
+                "Take it back first, with delegate and take_back."
+            )
 
 
 def _check_may_discard_results(transaction: Transaction, ids: Collection[str]) -> None:
@@ -251,10 +264,10 @@ def check_node(node: Node) -> None:
         raise Refusal(f"Only a goal has questions or a metric. Set is_goal on {node.id!r}.")
     if not node.is_goal and node.patience:
         raise Refusal(f"Only a goal has patience. Set is_goal on {node.id!r}.")
-    if not node.is_search and (
-        (node.budget and not (node.diagnose or node.baseline)) or node.min_depth
-    ):
-        raise Refusal(f"budget and min_depth belong to a search. Give {node.id!r} questions.")
+    if not node.is_goal and node.budget:
+        raise Refusal(f"Only a goal has a budget. Set is_goal on {node.id!r}.")
+    if not node.is_search and node.min_depth:
+        raise Refusal(f"min_depth belongs to a search. Give {node.id!r} questions.")
     if node.metric and node.target_metric:
         raise Refusal(f"{node.id!r} has both metric and target_metric. Keep one of them.")
     if node.is_goal and node.exclusion_group:

@@ -12,9 +12,9 @@ from hypotree.model.errors import Refusal
 from hypotree.store.store import Store
 
 
-def process_caller(client: str) -> Caller:
+def process_caller(client: str, name: str | None = None) -> Caller:
     """The caller for an agent. Its process id tells it from others, unless it has a name."""
-    name = os.environ.get("HYPOTREE_AGENT")
+    name = name or os.environ.get("HYPOTREE_AGENT")
     owner = name or f"{client}:{os.getpid()}"
     return Caller(name or client, owner, client, socket.gethostname(), os.getpid())
 

@@ -1,7 +1,7 @@
 """Words what a write means for work in hand: leases that are moot, and results to redo."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from hypotree.engine.proofs import word_discount
 from hypotree.engine.settling import Settlement
@@ -12,6 +12,7 @@ from hypotree.model.handover import Message
 from hypotree.model.nodes import DEAD, Status
 from hypotree.model.reasons import reason_in_words
 from hypotree.model.text import count_of, quoted
+from hypotree.planning.budgets import Ledger
 from hypotree.store.store import Store
 
 # Not VERIFIED: the holder's test may be the deeper one, and overturn the pass.
@@ -41,6 +42,27 @@ def of_ended_leases(caller: Caller, leases: Iterable[Lease], why: str) -> list[M
         for lease in leases
         if lease.owner != caller.owner
     ]
+
+
+def of_sub_goals(
+    store: Store, met: Collection[str], ended: Collection[str], batch: int
+) -> Iterator[Message]:
+    """What the batch that starts at this event did to the goals that were handed out."""
+    ledger = Ledger(store)
+    for goal_id, held in ledger.tree.sub_goals.items():
+        account, subject = ledger.accounts[goal_id], f"{goal_id!r}, which {held.agent} was given,"
+        if goal_id in met:
+            text = f"{subject} is met. It spent {account.spent} of its budget of {held.budget}."
+            yield Message(None, held.delegator, text, goal_id)
+        elif goal_id in ended:
+            text = f"A goal above {goal_id!r} is met, so its delegation has ended. You can stop."
+            yield Message(None, held.agent, text, goal_id)
+        elif held.is_open and account.spent_before(batch) < (account.budget or 0) <= account.spent:
+            text = (
+                f"{subject} has spent its budget of {account.budget}, and is not met. Raise the "
+                "budget or take it back, with delegate."
+            )
+            yield Message(None, held.delegator, text, goal_id)
 
 
 def of_discounts(store: Store, settlement: Settlement) -> Iterator[str]:

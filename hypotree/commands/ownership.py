@@ -95,7 +95,7 @@ def _resting_on(transaction: Transaction, ids: Collection[str]) -> set[str]:
     store, starts = transaction.store, set(ids)
     judged: set[str] = set()
     for goal in store.graph.nodes(ids).values():
-        if goal.is_goal and _declarer(store, goal.id) != transaction.caller.author:
+        if goal.is_goal and declarer(store, goal.id) != transaction.caller.author:
             judged.update(store.changes.of(goal.id), filter(None, [goal.baseline]))
             judged.update(edge.src for edge in store.graph.edges_into([goal.id]))
             judged.update(store.beliefs.goal_inputs(goal.id) if goal.ranges else ())
@@ -115,7 +115,7 @@ def _with_dependents(store: Store, ids: set[str]) -> set[str]:
     return found
 
 
-def _declarer(store: Store, node_id: str) -> str:
+def declarer(store: Store, node_id: str) -> str:
     declared_seq = store.records.counts_from(node_id)
     assert declared_seq
     return next(store.log.events(after=declared_seq - 1)).author

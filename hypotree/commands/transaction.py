@@ -11,7 +11,8 @@ from hypotree.engine.settling import Settlement, settle
 from hypotree.model import times
 from hypotree.model.beliefs import Change
 from hypotree.model.callers import Caller
-from hypotree.model.events import Event, Payload, ValuesNamed
+from hypotree.model.events import Event, GoalReturned, Payload, ValuesNamed
+from hypotree.model.nodes import Status
 from hypotree.model.text import quoted
 from hypotree.store.store import Store
 
@@ -50,6 +51,7 @@ class Transaction:
     def settle(self) -> None:
         """End the batch: bring the beliefs up to date with what was appended."""
         settlement = self._settle_or_fall_back() if self._touched else Settlement()
+        batch = self._last.batch if self._last and self._touched else None
         self._last, self._touched = None, {}
         self.changes += settlement.changes
         self.warnings += word_warnings(self.store, settlement.new_warnings)
@@ -59,6 +61,8 @@ class Transaction:
         if settlement.naming:
             self.name_values(settlement.naming)
             self.settle()
+        if batch:
+            self._review_sub_goals(batch)
 
     def name_values(self, naming: Sequence[ValuesNamed]) -> None:
         self.append(*naming)
@@ -69,6 +73,19 @@ class Transaction:
             if not named.metric_name
             and not all(self.store.records.get(i).evidence.metrics for i in named.evidence_ids)
         )
+
+    def _review_sub_goals(self, batch: int) -> None:
+        """Return each sub-goal that is now met, and tell of those and of budgets that ran out."""
+        store = self.store
+        tree = store.delegations.tree()
+        if not (out := [each.goal_id for each in tree.sub_goals.values() if each.is_open]):
+            return
+        met = [i for i, goal in store.beliefs.of(out).items() if goal.status is Status.VERIFIED]
+        ended = sorted({each.goal_id for goal_id in met for each in tree.ending_with(goal_id)})
+        self.append(*map(GoalReturned, ended))
+        self.settle()
+        for notice in notices.of_sub_goals(store, met, ended, batch):
+            store.messages.post(notice, self.time)
 
     def _settle_or_fall_back(self, *, fell_back: bool = False) -> Settlement:
         """Rules that fail are replaced within the same batch, so no result is lost to them."""

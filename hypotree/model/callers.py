@@ -50,6 +50,11 @@ class Caller:
     git: GitContext = GitContext()
 
     @property
+    def names(self) -> tuple[str, str]:
+        """Nameless agents of one client share an author. Only `owner` singles one out."""
+        return self.author, self.owner
+
+    @property
     def is_remote(self) -> bool:
         return self.scope is not None
 

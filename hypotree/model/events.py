@@ -10,7 +10,7 @@ from typing import TypeAlias
 from hypotree.model.evidence import Evidence
 from hypotree.model.handover import Checkpoint
 from hypotree.model.lab import Attestation, Protocol, Review, Source
-from hypotree.model.limits import Count, PositiveCount, Seconds, Timestamp
+from hypotree.model.limits import Count, Id, PositiveCount, Seconds, Timestamp
 from hypotree.model.nodes import Edge, Node, Status, Steering
 from hypotree.model.readings import Thresholds
 
@@ -119,6 +119,23 @@ class CheckpointSaved:
 
 
 @dataclass(frozen=True, slots=True)
+class GoalDelegated:
+    """The event's author hands a goal to an agent. If it is out already, its budget changes."""
+
+    goal_id: Id
+    parent_goal_id: Id
+    agent: Id
+    budget: PositiveCount
+
+
+@dataclass(frozen=True, slots=True)
+class GoalReturned:
+    """A delegation ends, because its goal or one above it was met or taken back."""
+
+    goal_id: Id
+
+
+@dataclass(frozen=True, slots=True)
 class CheckoutMoved:
     git_commit: str
 
@@ -173,6 +190,8 @@ Payload: TypeAlias = (
     | EvidenceReviewed
     | SourceAttached
     | CheckpointSaved
+    | GoalDelegated
+    | GoalReturned
     | CheckoutMoved
     | DateMoved
     | RulesAdopted
@@ -195,6 +214,8 @@ PAYLOAD_TYPES: dict[str, type[Payload]] = {
     "evidence_reviewed": EvidenceReviewed,
     "source_attached": SourceAttached,
     "checkpoint_saved": CheckpointSaved,
+    "goal_delegated": GoalDelegated,
+    "goal_returned": GoalReturned,
     "checkout_moved": CheckoutMoved,
     "date_moved": DateMoved,
     "rules_adopted": RulesAdopted,

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from hypotree.engine.diagnosing import diagnoses, results_in, span_of
 from hypotree.evidence.span import Members
-from hypotree.model.nodes import Node, Status, Steering
+from hypotree.model.nodes import Node, Status
 from hypotree.planning import obstacles
 from hypotree.planning.conflicts import conflicts
 from hypotree.planning.diagnosis.progress import Outcome, Progress, flaky_progress, steady_progress
+from hypotree.planning.halts import pauses_among
 from hypotree.planning.steps import Done, DoneKind, Step, Target
 from hypotree.planning.strategy import Snapshot
 from hypotree.store.store import Store
@@ -102,8 +103,7 @@ def diagnosis_to_follow(store: Store) -> tuple[GoalDiagnosis, Progress] | None:
 
     Failing that it is one that is over, unless a conflict outside every diagnosis is open.
     """
-    steering = store.steering.all()
-    goals = [goal for goal, _ in diagnoses(store) if steering.get(goal.id) is not Steering.PAUSED]
+    goals = [goal for goal, _ in diagnoses(store) if not pauses_among(store, [goal.id])]
     goals.sort(key=lambda goal: store.beliefs.get(goal.id).status is Status.VERIFIED)
     found = [(each, each.progress()) for each in (GoalDiagnosis(store, goal) for goal in goals)]
     if going_on := [(diagnosis, progress) for diagnosis, progress in found if progress.next_run]:

@@ -23,15 +23,24 @@ def halts_among(store: Store, goals: Sequence[Node]) -> dict[str, Done]:
     """The ending for each halted goal, by its id. Paused goals come first."""
     if not goals:
         return {}
-    steering = store.steering.all()
-    paused = [goal.id for goal in goals if steering.get(goal.id) is Steering.PAUSED]
-    halts = {goal_id: Done(DoneKind.GOAL_PAUSED, (goal_id,)) for goal_id in paused}
+    paused = pauses_among(store, [goal.id for goal in goals])
+    halts = {goal_id: Done(DoneKind.GOAL_PAUSED, ids) for goal_id, ids in paused.items()}
     for goal in goals:
         if goal.patience and goal.id not in halts:
             streak = _fruitless_streak(store, goal)
             if streak >= goal.patience:
                 halts[goal.id] = Done(DoneKind.OUT_OF_PATIENCE, (goal.id,), experiments=streak)
     return halts
+
+
+def pauses_among(store: Store, goal_ids: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """For each goal that is held back, the paused goals that do so: itself, or those above it."""
+    paused = {i for i, mode in store.steering.all().items() if mode is Steering.PAUSED}
+    if not paused:
+        return {}
+    tree = store.delegations.tree()
+    found = {i: tuple(filter(paused.__contains__, tree.upwards(i))) for i in goal_ids}
+    return {goal_id: ids for goal_id, ids in found.items() if ids}
 
 
 def _fruitless_streak(store: Store, goal: Node) -> int:

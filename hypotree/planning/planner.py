@@ -1,8 +1,7 @@
 """Decides the next step: which goals get work, and which strategy chooses it."""
 
 from collections.abc import Collection
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from hypotree.engine.weighing import lead_of
@@ -10,7 +9,9 @@ from hypotree.evidence.odds import Explanation
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Node, Status
 from hypotree.planning import obstacles
+from hypotree.planning.allowance import Allowance, OthersWork
 from hypotree.planning.appeals import appeal_before
+from hypotree.planning.budgets import Ledger
 from hypotree.planning.checking import Checking, Explaining
 from hypotree.planning.combining import Composition, Diagnosis
 from hypotree.planning.diagnosing import Diagnosing, GoalDiagnosis
@@ -46,22 +47,19 @@ def next_step(
     rng: "Generator",
     count: int,
     answer_ids: Collection[str] | None = None,
+    *,
+    names: Collection[str] = (),
 ) -> Step:
     """Up to `count` targets for one goal or for the whole workspace, or why there are none.
 
-    With `answer_ids`, a search tries and ranks only those answers.
+    With `answer_ids`, a search tries and ranks only those answers. `names` are the caller's, and
+    decide which of the goals that were handed out are its own.
     """
-    snapshot_of = partial(_snapshot, store, None if answer_ids is None else frozenset(answer_ids))
     scope = scope_of(store, goal_id)
     goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
     unmet_ids = [goal.node_id for goal in goals if not is_met_within(store, goal, answer_ids)]
     if goals and not unmet_ids:
-        deduced = deduced_under(store, [goal.node_id for goal in goals])
-        met = store.graph.nodes([goal.node_id for goal in goals]).values()
-        diagnoses = tuple(GoalDiagnosis(store, goal).progress() for goal in met if goal.diagnose)
-        done = Done(
-            DoneKind.GOALS_MET, deduced=deduced, leads=_leads(store, met), diagnoses=diagnoses
-        )
+        done = _all_met(store, [goal.node_id for goal in goals])
         if goal_id:
             return replace(done, kind=DoneKind.GOAL_MET, about=(goal_id,))
         aside = _needed_by_no_goal(store, goals)
@@ -71,26 +69,122 @@ def next_step(
 
     nodes = store.graph.nodes(unmet_ids)
     unmet = [nodes[each] for each in unmet_ids]
-    if not (halts := halts_among(store, unmet)):
-        snapshot = snapshot_of(scope, unmet)
-        if goal_id and not _strategy_for(unmet[0]) and (ending := obstacles.unwired(snapshot)):
-            return ending
-        return _choose(snapshot, rng, count)
+    planner = _Planner(store, rng, count, None if answer_ids is None else frozenset(answer_ids))
+    ledger = Ledger(store, unmet)
+    if not any(goal.id in ledger.accounts for goal in unmet):
+        return planner.for_goal(unmet[0], scope) if goal_id else planner.for_all(unmet, scope)
+    return (
+        planner.on_account(unmet[0], ledger) if goal_id else planner.for_team(unmet, ledger, names)
+    )
 
-    halted_id, halt = next(iter(halts.items()))
-    if halt.kind is DoneKind.OUT_OF_PATIENCE and (strategy := _strategy_for(nodes[halted_id])):
-        halt = strategy.sum_up(snapshot_of(scope, [nodes[halted_id]]), halt)
-    if goal_id:
-        return halt
-    active = [goal for goal in unmet if goal.id not in halts]
-    scope = scope_without(store, halts, [goal.id for goal in active])
-    step = _choose(snapshot_of(scope, active), rng, count)
+
+@dataclass(frozen=True)
+class _Planner:
+    """One request for a step. The goals that its methods take are unmet."""
+
+    store: Store
+    rng: "Generator"
+    count: int
+    answer_ids: frozenset[str] | None
+
+    def for_goal(self, goal: Node, scope: Scope) -> Step:
+        return self._halt(goal, scope) or self._work(goal, scope, self.count)
+
+    def for_all(self, goals: list[Node], scope: Scope) -> Step:
+        if not (halts := halts_among(self.store, goals)):
+            return _choose(self._snapshot(scope, goals), self.rng, self.count)
+        halted_id, halt = next(iter(halts.items()))
+        halt = self._summed_up(halt, next(goal for goal in goals if goal.id == halted_id), scope)
+        active = [goal for goal in goals if goal.id not in halts]
+        scope = scope_without(self.store, scope, halts, [goal.id for goal in active])
+        step = _choose(self._snapshot(scope, active), self.rng, self.count)
+        return _beside(step, halt, has_goals=bool(active))
+
+    def on_account(self, goal: Node, ledger: Ledger) -> Step:
+        """For a goal that was handed out, has handed parts out, or has a budget in the ledger."""
+        allowance = Allowance(self.store, ledger, goal)
+        if halt := self._halt(goal, allowance.scope):
+            return halt
+        count = allowance.most(self.count)
+        step = allowance.confine(self._work(goal, allowance.scope, count) if count else [])
+        return self._summed_up(step, goal, allowance.scope) if isinstance(step, Done) else step
+
+    def for_team(self, goals: list[Node], ledger: Ledger, names: Collection[str]) -> Step:
+        """A delegate works on its own goals. Anyone else works on all that is not handed out."""
+        tree, endings = ledger.tree, list[Done]()
+        given = tree.given_to(names)
+        accounted = [goal for goal in goals if goal.id in ledger.accounts]
+        for goal in accounted:
+            held = tree.sub_goals.get(tree.payer(goal.id))
+            if held.agent in names if held else not given:
+                step = self.on_account(goal, ledger)
+                if not isinstance(step, Done):
+                    return step
+                endings.append(step)
+        ending = min(endings, key=_urgency, default=None)
+        if given:
+            return ending or self._nothing_held(given, goals)
+        if not ending:
+            out = [tree.sub_goals[tree.payer(goal.id)] for goal in accounted]
+            parents = tuple(dict.fromkeys(each.parent_goal_id for each in out))
+            ending = Done(DoneKind.HANDED_OUT, tuple({each.goal_id: 0 for each in out}), parents)
+        others = OthersWork(self.store, accounted)
+        rest = [goal for goal in goals if goal.id not in ledger.accounts]
+        step = others.removed_from(self.for_all(rest, others.outside(self.store.graph.ids())))
+        if not step:
+            return ending
+        if isinstance(step, Done) and step.reason.is_final and not ending.reason.is_final:
+            return _beside(ending, step, has_goals=True) if rest else ending
+        return _beside(step, ending, has_goals=bool(rest))
+
+    def _nothing_held(self, given: Collection[str], unmet: list[Node]) -> Done:
+        if lost := tuple(goal.id for goal in unmet if goal.id in given):
+            return Done(DoneKind.GOAL_RETURNED, lost)
+        return replace(_all_met(self.store, given), kind=DoneKind.GOAL_MET, about=tuple(given))
+
+    def _halt(self, goal: Node, scope: Scope) -> Done | None:
+        halt = halts_among(self.store, [goal]).get(goal.id)
+        return halt and self._summed_up(halt, goal, scope)
+
+    def _work(self, goal: Node, scope: Scope, count: int) -> Step:
+        snapshot = self._snapshot(scope, [goal])
+        if not _strategy_for(goal) and (ending := obstacles.unwired(snapshot)):
+            return ending
+        return _choose(snapshot, self.rng, count)
+
+    def _summed_up(self, done: Done, goal: Node, scope: Scope) -> Done:
+        """Add what was found to an ending that the goal's strategy did not choose."""
+        is_cut_short = done.kind in (DoneKind.OUT_OF_PATIENCE, DoneKind.BUDGET_SPENT)
+        if is_cut_short and (strategy := _strategy_for(goal)):
+            return strategy.sum_up(self._snapshot(scope, [goal]), done)
+        return done
+
+    def _snapshot(self, scope: Scope, goals: list[Node]) -> Snapshot:
+        return _snapshot(self.store, self.answer_ids, scope, goals)
+
+
+def _beside(step: Step, halt: Done, *, has_goals: bool) -> Step:
+    """The step for the rest of the workspace. An ending also says why a goal gets no work."""
     if not isinstance(step, Done):
         return step
     # With every goal halted, a dead end elsewhere is no reason to go on.
-    if not (active or step.request or step.reason is DoneReason.AWAITING_EVIDENCE):
+    if not (has_goals or step.request or step.reason is DoneReason.AWAITING_EVIDENCE):
         return halt
-    return replace(step, halted=halt)
+    return replace(step, halted=replace(step.halted, halted=halt) if step.halted else halt)
+
+
+def _urgency(done: Done) -> tuple[bool, int]:
+    return done.reason.is_final, list(DoneReason).index(done.reason)
+
+
+def _all_met(store: Store, goal_ids: Collection[str]) -> Done:
+    met = store.graph.nodes(goal_ids).values()
+    return Done(
+        DoneKind.GOALS_MET,
+        deduced=deduced_under(store, goal_ids),
+        leads=_leads(store, met),
+        diagnoses=tuple(GoalDiagnosis(store, goal).progress() for goal in met if goal.diagnose),
+    )
 
 
 def _leads(store: Store, goals: Collection[Node]) -> tuple[Explanation, ...]:
@@ -147,7 +241,7 @@ def _choose_by_goal(
     ):
         return premises
     if instructions := [ending for ending in endings if not ending.reason.is_final]:
-        return min(instructions, key=lambda ending: list(DoneReason).index(ending.reason))
+        return min(instructions, key=_urgency)
     if others := [goal for goal in snapshot.goals if not _strategy_for(goal)]:
         return next_step(snapshot.store, others[0].id, rng, count)
     return endings[0] if endings else obstacles.why_nothing_is_offered(snapshot)

@@ -27,13 +27,16 @@ def scope_of(store: Store, goal_id: str | None) -> Scope:
     return _scope(store, goal_id, store.log.last_restructuring())
 
 
-def scope_without(store: Store, halted: Iterable[str], active: Iterable[str]) -> Scope:
-    """The workspace, but for what the `halted` goals need and the `active` ones do not."""
+def scope_without(
+    store: Store, scope: Scope, halted: Iterable[str], active: Iterable[str]
+) -> Scope:
+    """A scope, but for what the `halted` goals need and the `active` ones do not."""
 
     def needed_by(goal_ids: Iterable[str]) -> set[str]:
         return {i for goal_id in goal_ids for i in scope_of(store, goal_id).ids or ()}
 
-    return Scope(frozenset(store.graph.ids()) - (needed_by(halted) - needed_by(active)))
+    ids = frozenset(store.graph.ids()) if scope.ids is None else scope.ids
+    return Scope(ids - (needed_by(halted) - needed_by(active)))
 
 
 def candidates_of(

@@ -115,6 +115,9 @@ class DoneKind(Enum):
     NOTHING_LISTED_FITS = auto(), DoneReason.AWAITING_HYPOTHESES
     CHANGE_WANTED = auto(), DoneReason.AWAITING_HYPOTHESES
     RESULTS_AWAITED = auto(), DoneReason.AWAITING_EVIDENCE
+    HANDED_OUT = auto(), DoneReason.AWAITING_EVIDENCE
+    BUDGET_HANDED_OUT = auto(), DoneReason.AWAITING_EVIDENCE
+    SUB_GOALS_SPENT = auto(), DoneReason.BLOCKED_FRONTIER
     GOAL_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
     NODES_PAUSED = auto(), DoneReason.BLOCKED_FRONTIER
     SUSPECTS_REMAIN = auto(), DoneReason.BLOCKED_FRONTIER
@@ -135,6 +138,7 @@ class DoneKind(Enum):
     ALL_TRIED = auto(), DoneReason.EMPTY_FRONTIER
     MEASURED_WITHOUT_TARGET = auto(), DoneReason.EMPTY_FRONTIER
     NO_CAUSE_TO_FIND = auto(), DoneReason.EMPTY_FRONTIER
+    GOAL_RETURNED = auto(), DoneReason.EMPTY_FRONTIER
     NOTHING_LEFT = auto(), DoneReason.EMPTY_FRONTIER
 
     def __init__(self, _number: int, reason: DoneReason) -> None:

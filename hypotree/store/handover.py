@@ -1,4 +1,4 @@
-"""The tables through which agents hand work over: checkpoints and messages.
+"""The tables through which agents hand work over: checkpoints, sub-goals and messages.
 
 Messages are private, so they stay outside the log, and every read names its reader.
 """
@@ -9,8 +9,15 @@ from dataclasses import dataclass
 from hypotree.model import codec
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal
-from hypotree.model.events import CheckpointSaved, Event
-from hypotree.model.handover import Checkpoint, Message, SavedCheckpoint, SentMessage
+from hypotree.model.events import CheckpointSaved, Event, GoalDelegated
+from hypotree.model.handover import (
+    Checkpoint,
+    GoalTree,
+    Message,
+    SavedCheckpoint,
+    SentMessage,
+    SubGoal,
+)
 from hypotree.store.database import Database
 
 _UNREAD = "messages WHERE recipient IN ? AND acknowledged_at IS NULL"
@@ -55,6 +62,40 @@ class Checkpoints:
 
 
 @dataclass(frozen=True)
+class Delegations:
+    db: Database
+
+    def put(self, event: Event, given: GoalDelegated) -> None:
+        held = self.tree().sub_goals.get(given.goal_id)
+        self.db.run("DELETE FROM delegations WHERE goal_id = ?", given.goal_id)
+        self.db.run(
+            "INSERT INTO delegations VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+            *(given.goal_id, given.parent_goal_id, given.agent, given.budget),
+            held.delegator if held and held.is_open else event.author,
+            held.joined_seq if held else event.seq,
+            held.since_seq if held and held.is_open else event.seq,
+        )
+
+    def end(self, event: Event, goal_id: str) -> None:
+        self.db.run("UPDATE delegations SET until_seq = ? WHERE goal_id = ?", event.seq, goal_id)
+
+    def remove(self, goal_id: str) -> None:
+        """Forget a goal that is gone. Those under it move up, so their spending still counts."""
+        if held := self.tree().sub_goals.get(goal_id):
+            self.db.run(
+                "UPDATE delegations SET parent_goal_id = ? WHERE parent_goal_id = ?",
+                *(held.parent_goal_id, goal_id),
+            )
+        self.db.run(
+            "DELETE FROM delegations WHERE goal_id = ? OR parent_goal_id = ?", goal_id, goal_id
+        )
+
+    def tree(self) -> GoalTree:
+        rows = self.db.rows("SELECT * FROM delegations ORDER BY joined_seq")
+        return GoalTree(map(SubGoal._make, rows))
+
+
+@dataclass(frozen=True)
 class Messages:
     db: Database
 
@@ -75,7 +116,7 @@ class Messages:
 
     def count(self, reader: Caller, *, unread_only: bool) -> int:
         source = _UNREAD if unread_only else _RECEIVED
-        count: int = self.db.value(f"SELECT count(*) FROM {source}", _names(reader))
+        count: int = self.db.value(f"SELECT count(*) FROM {source}", [*reader.names])
         return count
 
     def newest(
@@ -84,13 +125,13 @@ class Messages:
         rows = self.db.rows(
             "SELECT id, sent_at, acknowledged_at, sender, recipient, body, node_id "
             f"FROM {_UNREAD if unread_only else _RECEIVED} ORDER BY id DESC LIMIT ? OFFSET ?",
-            *(_names(reader), limit, offset),
+            *([*reader.names], limit, offset),
         )
         return [SentMessage._make((*row[:3], Message._make(row[3:]))) for row in rows]
 
     def received_among(self, reader: Caller, ids: Collection[int]) -> set[int]:
         return set(
-            self.db.column(f"SELECT id FROM {_RECEIVED} AND id IN ?", _names(reader), [*ids])
+            self.db.column(f"SELECT id FROM {_RECEIVED} AND id IN ?", [*reader.names], [*ids])
         )
 
     def acknowledge(self, ids: Collection[int], time: str) -> None:
@@ -98,8 +139,3 @@ class Messages:
             "UPDATE messages SET acknowledged_at = ? WHERE id IN ? AND acknowledged_at IS NULL",
             *(time, [*ids]),
         )
-
-
-def _names(reader: Caller) -> list[str]:
-    """Nameless agents of one client share an author. Only the owner of a lease singles one out."""
-    return [reader.author, reader.owner]

@@ -131,6 +131,11 @@ _VERSION_2 = (
     """CREATE TABLE weighed_goals (
         goal_id TEXT NOT NULL, question TEXT NOT NULL, PRIMARY KEY (goal_id, question)
     ) WITHOUT ROWID""",
+    """CREATE TABLE delegations (
+        goal_id TEXT PRIMARY KEY, parent_goal_id TEXT NOT NULL, agent TEXT NOT NULL,
+        budget BIGINT NOT NULL, delegator TEXT NOT NULL, joined_seq INTEGER NOT NULL,
+        since_seq INTEGER NOT NULL, until_seq INTEGER
+    )""",
 )
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)

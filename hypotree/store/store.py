@@ -12,7 +12,7 @@ from hypotree.store.changes import Changes
 from hypotree.store.checks import Checks
 from hypotree.store.database import Database
 from hypotree.store.graph import Graph, Steerings
-from hypotree.store.handover import Checkpoints, Messages
+from hypotree.store.handover import Checkpoints, Delegations, Messages
 from hypotree.store.history import History
 from hypotree.store.lab import Lab
 from hypotree.store.leases import Leases
@@ -33,6 +33,7 @@ class Store:
         self.records = Records(db)
         self.lab = Lab(db)
         self.checkpoints = Checkpoints(db)
+        self.delegations = Delegations(db)
         self.steering = Steerings(db)
         self.slices = Slices(db)
         self.beliefs = Beliefs(db)
@@ -71,6 +72,8 @@ class Store:
                 touched += self._compared_with(node)
                 self.changes.remove([node_id])
                 self.steering.remove(node_id)
+                if node.is_goal:
+                    self.delegations.remove(node_id)
                 self.history.end(event, [node_id])
                 return touched
             case events.EdgeRemoved(edge):
@@ -122,6 +125,12 @@ class Store:
             case events.CheckpointSaved():
                 self.checkpoints.save(event, payload)
                 return []
+            case events.GoalDelegated():
+                self.delegations.put(event, payload)
+                return []
+            case events.GoalReturned(goal_id):
+                self.delegations.end(event, goal_id)
+                return []
             case _:
                 raise NotImplementedError(event.type)
 
@@ -142,6 +151,8 @@ class Store:
             touched += self._compared_with(before) if before else ()
             if before and (before.exclusion_group != node.exclusion_group or before.clue):
                 touched += self._weighed_with(before)
+            if before and before.is_goal and not node.is_goal:
+                self.delegations.remove(node.id)
             if node.is_search or (before and before.is_search):
                 self.graph.mark_search(node)
                 touched += self._searched({*node.questions, *(before.questions if before else ())})

@@ -66,6 +66,7 @@ _LAB: tuple[type[Tool], ...] = (
     overrides.Steer,
 )
 _TEAM: tuple[type[Tool], ...] = (
+    handover.Delegate,
     handover.SaveCheckpoint,
     handover.GetCheckpoints,
     handover.SendMessage,

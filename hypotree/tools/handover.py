@@ -1,19 +1,75 @@
-"""Tools with which agents hand work over: checkpoints and messages."""
+"""Tools with which agents hand work over: sub-goals, checkpoints and messages."""
 
 from dataclasses import asdict
 from typing import Annotated
 
 from pydantic import Field
 
-from hypotree.commands import handover
+from hypotree.commands import delegating, editing, handover
+from hypotree.commands.transaction import Transaction
+from hypotree.model.errors import Refusal
+from hypotree.model.events import GoalDelegated
 from hypotree.model.handover import Checkpoint, SavedCheckpoint, SentMessage
+from hypotree.model.limits import PositiveCount
+from hypotree.model.nodes import Node
+from hypotree.planning.budgets import Ledger
 from hypotree.tools.base import Page, Tool, rest_from
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import AtLeastOne, Count, Id, Limit, Many, Statement
 from hypotree.views.bounds import Json, first_that_fit, without_empty
+from hypotree.views.delegation import share_view
 
 _HEADS_BUDGET = 4000
 _MESSAGES_A_PAGE = 50
+
+
+class Delegate(Tool):
+    """Hand a sub-goal, with part of your goal's budget, to another agent, which can do the same.
+    It starts no agent: that one calls get_next_targets with this goal_id. You get a notice when
+    the sub-goal is met or its budget is spent. Call again to change the budget.
+    """
+
+    name = "delegate"
+    writes = True
+    idempotent = True
+
+    goal_id: Id = Field(description="The sub-goal")
+    parent_goal_id: Id | None = Field(default=None, description="Your goal, which pays")
+    agent: Id | None = None
+    budget: PositiveCount | None = Field(default=None, description="Most experiments, in all")
+    statement: Statement | None = Field(default=None, description="Creates the sub-goal")
+    parent_ids: Many[Id] = Field(default_factory=list, description="The work that meets a new one")
+    take_back: bool = Field(
+        default=False, description="With goal_id alone: end it, and return what is unspent"
+    )
+
+    def run(self, context: RequestContext) -> Json:
+        with context.write() as transaction:
+            if not self.take_back:
+                self._hand_out(transaction)
+            elif self.budget or self.statement or self.parent_ids:
+                raise Refusal("take_back goes with goal_id alone.")
+            else:
+                delegating.take_back(transaction, self.goal_id)
+            ledger = Ledger(store := transaction.store)
+            parent_id = ledger.tree.sub_goals[self.goal_id].parent_goal_id
+            parent = share_view(store, ledger, parent_id)
+            return share_view(store, ledger, self.goal_id) | {"parent": parent}
+
+    def _hand_out(self, transaction: Transaction) -> None:
+        if not (self.parent_goal_id and self.agent and self.budget):
+            raise Refusal("Give parent_goal_id, agent and budget, or else take_back.")
+        if self.statement:
+            goal = Node(self.goal_id, self.statement, is_goal=True)
+            if (existing := transaction.store.graph.find(goal.id)) not in (None, goal):
+                raise Refusal(f"{goal.id!r} already exists. Leave out statement to hand it out.")
+            if not existing:
+                editing.declare(transaction, [editing.Declaration(goal, self.parent_ids)])
+                transaction.settle()
+        elif self.parent_ids:
+            raise Refusal("parent_ids are for a new sub-goal. Give its statement too.")
+        given = GoalDelegated(self.goal_id, self.parent_goal_id, self.agent, self.budget)
+        delegating.delegate(transaction, given)
 
 
 class SaveCheckpoint(Tool):

@@ -122,4 +122,5 @@ class Resume(Tool):
     def run(self, context: RequestContext) -> Json:
         with context.read() as store:
             context.warnings += unread_warnings(store, context.caller)
-            return {"markdown": brief(store, Options(self.max_bytes, self.since, self.goal_id))}
+            options = Options(self.max_bytes, self.since, self.goal_id, reader=context.caller.names)
+            return {"markdown": brief(store, options)}

@@ -48,7 +48,9 @@ class _StepRequest(Tool):
     goal_id: Id | None = None
 
     def _next_step(self, context: RequestContext, store: Store) -> Step:
-        return next_step(store, self.goal_id, context.workspace.rng, self.count)
+        return next_step(
+            store, self.goal_id, context.workspace.rng, self.count, names=context.caller.names
+        )
 
     def _take(self, context: RequestContext) -> NextStep:
         if self.dry_run:
@@ -135,7 +137,14 @@ class TakeNextStep(_StepRequest):
         return self._take(context)
 
     def _next_step(self, context: RequestContext, store: Store) -> Step:
-        return next_step(store, self.goal_id, context.workspace.rng, self.count, self.answer_ids)
+        return next_step(
+            store,
+            self.goal_id,
+            context.workspace.rng,
+            self.count,
+            self.answer_ids,
+            names=context.caller.names,
+        )
 
 
 class SearchStanding(Tool):

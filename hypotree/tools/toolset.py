@@ -23,7 +23,7 @@ class HypoTreeToolset:
 
     With no `db_path`, it opens the workspace of `project`, which is the working directory by
     default. With `":memory:"`, nothing is stored and no project is read. It may also be a
-    `postgresql://` URL.
+    `postgresql://` URL. `agent` is the caller's name, in place of `HYPOTREE_AGENT`.
     """
 
     def __init__(
@@ -35,6 +35,7 @@ class HypoTreeToolset:
         read_only: bool = False,
         seed: int | None = None,
         project: str | os.PathLike[str] | None = None,
+        agent: str | None = None,
     ) -> None:
         self._tools = choose_tools(preset, read_only=read_only)
         if replies not in [*Replies]:
@@ -43,7 +44,7 @@ class HypoTreeToolset:
         folder = None if project is None else Path(project)
         identity = None if db_path == ":memory:" else identify(folder, db_path)
         self._workspace = Workspace(identity, read_only=read_only, seed=seed)
-        self._caller = process_caller("python")
+        self._caller = process_caller("python", agent)
 
     def __enter__(self) -> Self:
         return self

@@ -16,7 +16,7 @@ from hypotree.asp import sandbox
 from hypotree.asp.ruleset import RuleSet, builtin_rules, is_readout
 from hypotree.asp.sandbox import RuleFailure
 from hypotree.asp.vetting import vet
-from hypotree.commands import editing, handover, lab, recording
+from hypotree.commands import delegating, editing, handover, lab, recording
 from hypotree.engine.adoption import rules_of
 from hypotree.engine.replay import replay_at_once
 from hypotree.model import codec, events, limits
@@ -168,7 +168,7 @@ def _check_evidence(evidence: Evidence, store: Store) -> None:
 
 
 def _check_lab_work(payload: events.Payload, author: str, store: Store) -> None:
-    """Check an event about a protocol, a run, a review, a source or a checkpoint."""
+    """Check an event about a protocol, a run, a review, a source, a checkpoint or a sub-goal."""
     match payload:
         case events.ProtocolRegistered(protocol_id, protocol):
             _check_digest("protocol_id", protocol_id, protocol)
@@ -185,6 +185,11 @@ def _check_lab_work(payload: events.Payload, author: str, store: Store) -> None:
             _result_on(node_id, evidence_id, store)
         case events.CheckpointSaved():
             _check_checkpoint(payload, author, store)
+        case events.GoalDelegated():
+            delegating.check_fits(store, payload)
+        case events.GoalReturned(goal_id):
+            if not ((held := store.delegations.tree().sub_goals.get(goal_id)) and held.is_open):
+                raise Refusal(f"The goal {goal_id!r} is not handed out at this point.")
 
 
 def _check_checkpoint(saved: events.CheckpointSaved, author: str, store: Store) -> None:

@@ -11,6 +11,7 @@ from hypotree.model.evidence import LiveRecord
 from hypotree.model.nodes import Constraint, Node, Status
 from hypotree.model.text import clip
 from hypotree.model.units import unit_in_name, with_unit
+from hypotree.planning.budgets import Ledger
 from hypotree.planning.diagnosing import GoalDiagnosis
 from hypotree.planning.measurements import best_parent, front_of
 from hypotree.planning.scope import is_met_within, scope_of
@@ -18,18 +19,26 @@ from hypotree.store.store import Store
 from hypotree.views import improving
 from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
 from hypotree.views.causes import progress_view
+from hypotree.views.delegation import tree_view
 from hypotree.views.nodes import metric_view, ranges_view
 from hypotree.views.weighing import APPROXIMATE, contradiction_views, explanation_view
 
 _ID_LIST_BUDGET = 1500
 _MOST_IDS = 100
+_TREE_BUDGET = 10_000
 
 
 def goal_status(store: Store, goal_id: str | None) -> Json:
     scope = scope_of(store, goal_id)
     goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
     met = sum(goal.status is Status.VERIFIED for goal in goals)
-    entries = first_that_fit((_with_effects(store, goal) for goal in goals), BUDGET)
+    ledger = Ledger(store, store.graph.nodes([goal.node_id for goal in goals]).values())
+    shares = tree_view(store, ledger, goal_id)
+    shown_shares = first_that_fit(shares, _TREE_BUDGET)
+    entries = first_that_fit(
+        (_with_effects(store, goal) | _budget(ledger, goal.node_id) for goal in goals),
+        BUDGET - _TREE_BUDGET if shares else BUDGET,
+    )
     tally = store.beliefs.tally(scope.ids)
     breakdown = {status: count for status, count, *_ in tally}
     leased = store.beliefs.of([node_id for node_id in leased_ids(store) if node_id in scope])
@@ -51,7 +60,21 @@ def goal_status(store: Store, goal_id: str | None) -> Json:
         "stale_beliefs": stale,
         "unwired_confirmations": shown_unwired,
         "ceiling_settled": at_ceiling,
-    } | without_empty({"more_unwired": len(unwired) - len(shown_unwired) or None})
+    } | without_empty(
+        {
+            "more_unwired": len(unwired) - len(shown_unwired) or None,
+            "delegation": shown_shares,
+            "more_delegation": len(shares) - len(shown_shares) or None,
+        }
+    )
+
+
+def _budget(ledger: Ledger, goal_id: str) -> Json:
+    """What a goal may still spend itself. For a goal in a tree, `delegation` has the details."""
+    if goal_id not in ledger.accounts:
+        return {}
+    left = ledger.paying_for(goal_id).left
+    return {} if left is None else {"budget_left": left}
 
 
 def search_standing(store: Store, goal_id: str, answer_ids: Collection[str] | None) -> Json:

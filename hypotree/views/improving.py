@@ -8,6 +8,7 @@ from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import DEAD, Node, Status
 from hypotree.model.reasons import reason_in_words
 from hypotree.model.text import clip, quoted
+from hypotree.planning.budgets import Ledger
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json, first_that_fit, without_empty
 from hypotree.views.results import number
@@ -49,9 +50,12 @@ def verdict_view(store: Store, change_id: str) -> Json | None:
         view["measure"], view["why"] = _what_is_missing(store, progress, belief)
     else:
         view["why"] = _why(store, progress, belief)
+    left, ledger = progress.budget_left, Ledger(store)
+    if campaign.goal.id in ledger.accounts:
+        left = ledger.paying_for(campaign.goal.id).left
     patience = campaign.goal.patience
     is_over = patience and progress.fruitless_streak >= patience
-    return view | without_empty({"budget_left": progress.budget_left, "out_of_patience": is_over})
+    return view | without_empty({"budget_left": left, "out_of_patience": is_over})
 
 
 def best_view(progress: Progress) -> Json | None:

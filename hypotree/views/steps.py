@@ -64,6 +64,8 @@ _WEIGH = CommandHint("To see the odds", ("weigh", "QUESTION"))
 _WHY = CommandHint("To see why a node has its status", ("why", "NODE"))
 _WHY_NOT = CommandHint("To see what holds a node up", ("why-not", "NODE", "offered"))
 
+_TAKE_BACK = CommandHint("To take back a sub-goal", ("delegate", "GOAL", "--take-back"))
+
 _NONE_LEFT = "No combination is left to try."
 
 _ENDINGS = {
@@ -143,6 +145,27 @@ _ENDINGS = {
         "Waiting for results on {about}.",
         "Record them, or release their claims.",
         commands=(_RECORD, _RELEASE),
+    ),
+    DoneKind.HANDED_OUT: _Wording(
+        "{goals} has handed out {about}, and that work is not offered here.",
+        "Wait for it, or take it back.",
+        "Wait for it, or take it back with delegate. To work on a sub-goal, give its goal_id.",
+        (_TAKE_BACK,),
+    ),
+    DoneKind.BUDGET_HANDED_OUT: _Wording(
+        "All that is left of the budget of {goals} is handed out, to {about}.",
+        "Wait for it, or take it back.",
+        "Wait for it, or take it back with delegate. To work on a sub-goal, give its goal_id.",
+        (_TAKE_BACK,),
+    ),
+    DoneKind.SUB_GOALS_SPENT: _Wording(
+        "{goals} has handed out {about}, whose budget is spent.",
+        "Raise that budget, or take it back.",
+        "Raise that budget, or take it back, with delegate.",
+        (_TAKE_BACK,),
+    ),
+    DoneKind.GOAL_RETURNED: _Wording(
+        "{about} is not met, but is no longer yours.", "To work on another goal, name it."
     ),
     DoneKind.GOAL_PAUSED: _Wording(
         "{about} is paused, so nothing that only it needs is handed out.",

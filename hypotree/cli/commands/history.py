@@ -32,6 +32,8 @@ _OtherPayload: TypeAlias = (
     | events.EvidenceReviewed
     | events.SourceAttached
     | events.CheckpointSaved
+    | events.GoalDelegated
+    | events.GoalReturned
 )
 
 
@@ -114,6 +116,10 @@ def _describe_other(payload: _OtherPayload) -> tuple[str, str | Text, str]:
             return "sourced", f"#{evidence_id}", source.location
         case events.CheckpointSaved(checkpoint_id, checkpoint):
             return "saved checkpoint", f"{checkpoint_id} for {checkpoint.scope}", checkpoint.notes
+        case events.GoalDelegated(goal_id, parent_id, agent, budget):
+            return "delegated", f"{goal_id} to {agent}", f"{budget} from the budget of {parent_id}"
+        case events.GoalReturned(goal_id):
+            return "returned", goal_id, ""
         case _:
             assert_never(payload)
 

@@ -31,6 +31,8 @@ class Options:
     since: str | None = None
     goal_id: str | None = None
     lasting: bool = False
+    reader: tuple[str, ...] = ()
+    """The names of the caller, whose own goals the next steps are for."""
 
 
 def briefing(store: Store, options: Options, warnings: Sequence[str]) -> str:
@@ -49,11 +51,12 @@ def _sections(
     ranking = Ranking(store)
     return [
         agenda.goals(status),
+        agenda.delegation(status),
         checkpoints(store),
         agenda.causes(store, scope),
         agenda.open_conflicts(store, scope),
         agenda.leases(store, scope, lasting=options.lasting),
-        agenda.next_steps(store, options.goal_id),
+        agenda.next_steps(store, options.goal_id, options.reader),
         *agenda.changes(store, status),
         Section("Warnings", "warning", len(warnings), map(sentence, warnings)),
         *([changes(store, scope, options.since)] if options.since else []),

@@ -1,6 +1,6 @@
 """The urgent sections: what is aimed at, what is in the way, who is busy, and what comes next."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain as chained
 
 from hypotree.engine.improving import Campaign
@@ -28,6 +28,22 @@ def goals(status: Json) -> Section:
     unmet_first = sorted(status["goals"], key=lambda goal: goal["met"])
     total = status["goals_total_count"]
     return Section("Goals", "goal", total, map(_goal, unmet_first), urgent=True)
+
+
+def delegation(status: Json) -> Section:
+    shares = status.get("delegation", [])
+    total = len(shares) + status.get("more_delegation", 0)
+    return Section("Who has what", "delegated goal", total, map(_share, shares), urgent=True)
+
+
+def _share(share: Json) -> str:
+    """The lines are one flat list, so that any of them can be left out. Arrows show the level."""
+    parts = [f"{share['spent']} spent" + (f" of {share['budget']}" if "budget" in share else "")]
+    parts += (f"{share[key]} {in_words(key)}" for key in ("leased", "handed_out") if share.get(key))
+    parts += [f"{share['budget_left']} left"] if "budget_left" in share else []
+    agent = f": {name(share['agent'])}" if "agent" in share else ""
+    goal = f"{'→ ' * share['level']}{name(share['goal_id'])}"
+    return f"{goal}{agent} ({in_words(share['state'])}; {', '.join(parts)})"
 
 
 def open_conflicts(store: Store, scope: Scope) -> Section:
@@ -68,11 +84,11 @@ def leases(store: Store, scope: Scope, *, lasting: bool) -> Section:
     return Section("Being tested", "lease", len(live), map(line, live), urgent=True)
 
 
-def next_steps(store: Store, goal_id: str | None) -> Section:
+def next_steps(store: Store, goal_id: str | None, reader: Collection[str]) -> Section:
     from numpy.random import default_rng
 
     # A generator of its own: asking again gives the same advice, and disturbs no seeded run.
-    step = next_step(store, goal_id, default_rng(0), _TARGETS)
+    step = next_step(store, goal_id, default_rng(0), _TARGETS, names=reader)
     if isinstance(step, Done):
         lines = [f"{_ending_label(step)}: {sentence(ending_for_agents(step))}"]
     else:
@@ -100,6 +116,8 @@ def _state(goal: Json) -> str:
 def _goal(goal: Json) -> str:
     details = _search(goal) if "questions" in goal or "ranges" in goal else []
     details += _improvement(goal) if "baseline" in goal else ()
+    if "budget_left" in goal and not details:
+        details.append(f"{goal['budget_left']} left in the budget")
     details += (f"Within: {sentence(limit)}" for limit in goal.get("constraints", ()))
     front = goal.get("front", ())
     details += map(_on_front, front[:_MOST_OF_A_KIND])

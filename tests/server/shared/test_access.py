@@ -46,6 +46,13 @@ WRITING_TOOLS = {
     "attach_source": lambda s: {"evidence_id": s.foreign, "location": "a", "sha256": "0" * 64},
     "checkpoint": lambda s: {"notes": "So far"},
     "create_hypotheses": lambda s: {"hypotheses": [{"statement": "New"}]},
+    "delegate": lambda s: {
+        "goal_id": f"part of {s.goal}",
+        "statement": "A part",
+        "parent_goal_id": s.goal,
+        "agent": s.other,
+        "budget": 1,
+    },
     "get_next_targets": lambda s: {},
     "invalidate_upstream": lambda s: {"leaf_id": s.node},
     "observe": lambda s: {"statement": "Seen", "supports": [s.node]},
@@ -89,6 +96,8 @@ def scene_for(team, agent):
     other, node = team.agent("other"), agent.create()
     return SimpleNamespace(
         agent=agent,
+        other=other.name,
+        goal=agent.create(is_goal=True),
         node=node,
         spare=agent.create(exclusion_group="q"),
         claims=[agent.lease(agent.create()) for _ in range(2)],
