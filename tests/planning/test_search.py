@@ -182,7 +182,8 @@ def test_slow_answers_are_put_off(lab):
     ("fields", "named"),
     [
         ({"questions": ["q"]}, "is_goal"),
-        ({"is_goal": True, "budget": 3}, "questions"),
+        ({"is_goal": True, "min_depth": 3}, "questions"),
+        ({"budget": 3}, "is_goal"),
         ({"is_goal": True, "metric": {"name": "ms"}}, "direction"),
         ({"is_goal": True, "metric": MS, "target_metric": 0.5}, "both"),
     ],

@@ -164,6 +164,12 @@ OPTIONAL_TOOLS = [
         "evidence_id location sha256",
     ),
     ("steer", {"node_id": "a", "mode": "pinned"}, "node_id mode"),
+    ("create_hypotheses", {"hypotheses": {"node_id": "G", "statement": "G", "is_goal": True}}, ""),
+    (
+        "delegate",
+        {"goal_id": "S", "statement": "S", "parent_goal_id": "G", "agent": "bob", "budget": 1},
+        "goal_id parent_goal_id level agent state budget spent leased handed_out parent",
+    ),
 ]
 
 

@@ -72,13 +72,14 @@ def remotely(lab, name, request, scope=TokenScope.WRITE):
     return dispatch.run(lab.toolset._workspace, Caller(name, name, scope=scope), request).result
 
 
-def test_the_team_preset_adds_five_tools_of_which_two_only_read():
+def test_the_team_preset_adds_six_tools_of_which_two_only_read():
     def added(read_only):
         team, full = (choose_tools(name, read_only=read_only) for name in ("team", "full"))
         return team.keys() - full.keys()
 
     assert added(True) == {"get_checkpoints", "read_inbox"}
-    assert added(False) - added(True) == {"checkpoint", "send_message", "acknowledge_messages"}
+    writing = {"delegate", "checkpoint", "send_message", "acknowledge_messages"}
+    assert added(False) - added(True) == writing
 
 
 def test_a_checkpoint_supersedes_its_parent_which_stays_readable(ada, bob):
