@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: setup demo test test-slow lint format docs promises installs lock
+.PHONY: setup demo test test-slow lint format docs promises bundle installs lock
 
 setup: $(INSTALLED)
 
@@ -32,6 +32,9 @@ docs: $(INSTALLED)
 
 promises: $(INSTALLED)
 	$(BIN)/python -m dev.surface
+
+bundle: $(INSTALLED)
+	$(BIN)/python -m dev.bundle
 
 # From a wheel and from a git URL, or only SOURCES=wheel.
 installs: $(INSTALLED)

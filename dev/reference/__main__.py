@@ -1,4 +1,4 @@
-from dev.reference import DOCS, PAGES, render
+from dev.reference import ROOT, written_files
 
-for page in PAGES:
-    (DOCS / page).write_text(render(page), encoding="utf-8", newline="\n")
+for name, text in written_files().items():
+    (ROOT / name).write_text(text, encoding="utf-8", newline="\n")

@@ -2,12 +2,14 @@ import re
 
 import pytest
 
-from dev.reference import DOCS, PAGES, render
+from dev.reference import ROOT, written_files
+
+DOCS = ROOT / "docs"
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_a_generated_page_is_up_to_date(page):
-    assert (DOCS / page).read_text(encoding="utf-8") == render(page), "Run `make docs`."
+def test_generated_files_are_up_to_date():
+    for name, text in written_files().items():
+        assert (ROOT / name).read_text(encoding="utf-8") == text, f"Run `make docs`, for {name}."
 
 
 @pytest.mark.parametrize("page", ["../README.md", *sorted(path.name for path in DOCS.glob("*.md"))])
