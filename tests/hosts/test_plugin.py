@@ -110,8 +110,9 @@ def test_claude_code_gets_the_tools_and_the_briefing_comes_back_after_compaction
 ):
     claude("plugin", "marketplace", "add", str(ROOT))
     claude("plugin", "install", "hypotree@hypotree")
+    assert "Connected" in claude("mcp", "list")
     claude("--print", "Hello")
-    for name in ("record_evidence", "delegate", "hypotree:investigator", "hypotree:reviewer"):
+    for name in ("hypotree:hypotree", "hypotree:investigator", "hypotree:reviewer"):
         assert name in model.requests[-1]
 
     cli("add", "moon", "The moon sways the timer")

@@ -148,3 +148,8 @@ def test_single_tools_join_a_preset_and_a_whole_tool_beats_its_lean_form():
     assert "why_not" in tools["explain"]["parameters"]["properties"]
     with pytest.raises(Refusal, match="'full' or 'brief'"):
         HypoTreeToolset(":memory:", replies="short")
+
+
+def test_the_briefing_names_the_values_of_the_next_trial(call):
+    call("create_hypotheses", **RECIPES["Tune settings"])
+    assert re.search(r"Test opt=\w+, lr=[\d.e-]+ together", call("resume")["markdown"])

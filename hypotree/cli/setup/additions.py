@@ -29,8 +29,10 @@ This project keeps its hypotheses and results in hypotree, an MCP server. Use it
 tune or compare options over more than one experiment.
 
 - Begin with `resume`, so that you repeat nothing that is settled.
-- State the competing answers and the goal with `create_hypotheses` before you test any.
+- Pick the job: find a cause, improve on a baseline, tune settings, or test ideas. Set it up with
+  one `create_hypotheses` call before you test anything. hypotree://guide has a recipe for each.
 - Then loop: `get_next_targets`, run the test, `record_evidence`. Record failures too.
+- Report from `get_goal_status`, and claim no more than it does.
 - `explain` proves a status, and `retract_evidence` takes back a wrong result.
 - Without the MCP tools, use the shell: `hypotree brief`, `next`, `record` and `why`.
 <!-- /hypotree -->

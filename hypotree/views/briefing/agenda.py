@@ -214,7 +214,9 @@ def _target(store: Store, target: Target) -> str:
     if target.node_id:
         subject = claim(target.node_id, store.graph.node(target.node_id).statement)
     else:
-        subject = f"{names(target.assignment.values())} together"
+        values = (f"{setting}={value}" for setting, value in target.values.items())
+        settings = [*target.assignment.values(), *values]
+        subject = names(settings) + " together" * (len(settings) > 1)
     return f"Test{_at(target.min_depth)} {subject} ({sentence(describe_target(target))})"
 
 
