@@ -58,11 +58,14 @@ def model():
 
 
 @pytest.fixture
-def claude(model, tmp_path):
+def claude(cli, model, tmp_path):
     """Claude Code, with no account, and no host to talk to but the scripted model."""
+    (home := tmp_path / "home").mkdir()
+    trusted = {"projects": {str(Path.cwd()): {"hasTrustDialogAccepted": True}}}
+    (home / ".claude.json").write_text(json.dumps(trusted))
     environment = {
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
-        "HOME": str(tmp_path / "home"),
+        "HOME": str(home),
         "XDG_DATA_HOME": os.environ["XDG_DATA_HOME"],
         "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}",
         "ANTHROPIC_API_KEY": "none",
