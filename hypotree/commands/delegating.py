@@ -28,7 +28,12 @@ def delegate(transaction: Transaction, given: GoalDelegated) -> None:
     if store.beliefs.get(goal_id).status is Status.VERIFIED:
         raise Refusal(f"The goal {goal_id!r} is met already.")
     transaction.append(given)
-    _check_affordable(Ledger(store), given, has)
+    _check_affordable(ledger := Ledger(store), given, has)
+    if (own := ledger.accounts[goal_id]).budget != given.budget:
+        transaction.warnings.append(
+            f"{goal_id!r} has a budget of its own, {own.budget}, of which only {own.left} is left. "
+            "Raise that with revise_graph."
+        )
     handover.send(
         transaction,
         given.agent,

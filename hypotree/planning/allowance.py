@@ -6,7 +6,7 @@ from dataclasses import replace
 from hypotree.model.nodes import Node
 from hypotree.planning.budgets import Ledger
 from hypotree.planning.diagnosis.progress import NextRun
-from hypotree.planning.scope import Scope, scope_of
+from hypotree.planning.scope import Scope, scope_of, work_of
 from hypotree.planning.steps import Done, DoneKind, Step, Target
 from hypotree.store.store import Store
 
@@ -18,7 +18,7 @@ class OthersWork:
     """What some goals need, and so is not to be handed out for another."""
 
     def __init__(self, store: Store, goals: Iterable[Node]) -> None:
-        self._needs = [(goal, scope_of(store, goal.id).ids or frozenset()) for goal in goals]
+        self._needs = [(goal, work_of(store, goal.id)) for goal in goals]
         self._ids = frozenset[str]().union(*(ids for _, ids in self._needs))
 
     def outside(self, ids: Iterable[str]) -> Scope:

@@ -10,12 +10,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from hypotree.engine.counted import counted_records
-from hypotree.engine.diagnosing import results_in, span_of
 from hypotree.evidence.best import is_for_another_metric
 from hypotree.model.evidence import EvidenceKind, LoggedEvidence
 from hypotree.model.handover import SubGoal
 from hypotree.model.nodes import Node
-from hypotree.planning.scope import scope_of
+from hypotree.planning.scope import work_of
 from hypotree.store.store import Store
 
 _NOT_YET = sys.maxsize
@@ -64,22 +63,32 @@ class Account:
 
 
 class Ledger:
-    """The accounts of the goals in a tree, and of those `goals` whose budget no strategy keeps."""
+    """The accounts of the goals in a tree, and of those `goals` that need one."""
 
     def __init__(self, store: Store, goals: Iterable[Node] = ()) -> None:
         self._store = store
         self.tree = tree = store.delegations.tree()
-        ids = [*tree.goal_ids(), *(goal.id for goal in goals if _has_plain_budget(goal))]
+        ids = tree.goal_ids()
         self.goals = store.graph.nodes(ids) if ids else {}
         self.accounts: dict[str, Account] = {}
         self._expenses: dict[str, frozenset[Expense]] = {}
-        for goal_id in dict.fromkeys(ids):
+        self._own: dict[str, Account] = {}
+        for goal_id in ids:
             if goal_id not in tree.sub_goals:
                 self._open_account(self.goals[goal_id], frozenset())
+        for goal in goals:
+            self.include(goal)
+
+    def include(self, goal: Node) -> None:
+        """Open an account for a goal outside the tree, if no strategy keeps its budget."""
+        has_strategy = goal.is_search or goal.diagnose or goal.baseline
+        if goal.budget and not has_strategy and goal.id not in self.goals:
+            self.goals[goal.id] = goal
+            self._open_account(goal, frozenset())
 
     def paying_for(self, goal_id: str) -> Account:
         """A goal's account or, once it has been returned, that of the goal that it went back to."""
-        return self.accounts[self.tree.payer(goal_id)]
+        return _tighter(self.accounts[self.tree.payer(goal_id)], self._own[goal_id])
 
     def _open_account(self, goal: Node, charged_elsewhere: frozenset[Expense]) -> int:
         """Returns how much of the budget above this goal must stay reserved for it."""
@@ -92,14 +101,13 @@ class Ledger:
             )
             for child in children
         )
-        own = Account(goal.budget, expenses, handed_out)
+        own = self._own[goal.id] = Account(goal.budget, expenses, handed_out)
         if not (held := self.tree.sub_goals.get(goal.id)):
             self.accounts[goal.id] = own
             return 0
         charged = frozenset(e for e in expenses - charged_elsewhere if held.covers(e.seq))
         given = replace(own, budget=held.budget, expenses=charged)
-        is_tighter = held.is_open and own.left is not None and own.left < (given.left or 0)
-        self.accounts[goal.id] = own if is_tighter else given
+        self.accounts[goal.id] = _tighter(given, own) if held.is_open else given
         return (given.left or 0) + handed_out if held.is_open else 0
 
     def _share_out(
@@ -108,13 +116,16 @@ class Ledger:
         """One sub-goal pays for what several need: its author's, or the first with budget left."""
         payers: dict[Expense, SubGoal] = {}
         paid: Counter[SubGoal] = Counter()
+        teams = {c: {c.agent, *(e.agent for e in self.tree.below(c.goal_id))} for c in children}
         for expense in sorted(expenses) if children else ():
             if needing := [
                 child
                 for child in children
                 if child.covers(expense.seq) and expense in self._under(child.goal_id)
             ]:
-                payer = min(needing, key=lambda c: (c.agent != expense.author, paid[c] >= c.budget))
+                payer = min(
+                    needing, key=lambda c: (expense.author not in teams[c], paid[c] >= c.budget)
+                )
                 payers[expense] = payer
                 paid[payer] += expense.experiments
         return payers
@@ -131,13 +142,14 @@ class Ledger:
         return self._expenses[goal_id]
 
 
-def _has_plain_budget(goal: Node) -> bool:
-    return bool(goal.budget) and not (goal.is_search or goal.diagnose or goal.baseline)
+def _tighter(given: Account, own: Account) -> Account:
+    """A goal's own `budget` holds beside the one that it was given."""
+    return own if own.left is not None and (given.left is None or own.left < given.left) else given
 
 
 def _expenses_of(store: Store, goal: Node) -> Iterator[Expense]:
     """In the goal's own unit: a change to a baseline, a run of a flaky test, or else a result."""
-    ids = _paid_nodes(store, goal)
+    ids = set(store.changes.of(goal.id)) if goal.baseline else work_of(store, goal.id)
     results: dict[str, list[Expense]] = defaultdict(list)
     for node_id, record in counted_records(store, ids).items():
         for entry in record:
@@ -149,17 +161,6 @@ def _expenses_of(store: Store, goal: Node) -> Iterator[Expense]:
             results[lease.node_id].append(Expense(_NOT_YET, lease.node_id, lease.owner))
     for expenses in results.values():
         yield from [min(expenses)] if goal.baseline else expenses
-
-
-def _paid_nodes(store: Store, goal: Node) -> Collection[str]:
-    if goal.baseline:
-        return set(store.changes.of(goal.id))
-    if goal.diagnose:
-        span = span_of(store, goal.diagnose)
-        return results_in(store, span).node_ids if span else ()
-    if goal.is_search:
-        return store.beliefs.goal_inputs(goal.id)
-    return scope_of(store, goal.id).ids or ()
 
 
 def _is_experiment(goal: Node, logged: LoggedEvidence) -> bool:

@@ -27,6 +27,14 @@ def scope_of(store: Store, goal_id: str | None) -> Scope:
     return _scope(store, goal_id, store.log.last_restructuring())
 
 
+def work_of(store: Store, goal_id: str) -> frozenset[str]:
+    """A goal's scope, less the trials of other searches that only share its answers."""
+    ids = scope_of(store, goal_id).ids or frozenset()
+    if not (trials := set(store.beliefs.marked("trial", ids))):
+        return ids
+    return ids - trials.difference(candidates_of(store, goal_id), store.graph.ancestors([goal_id]))
+
+
 def scope_without(
     store: Store, scope: Scope, halted: Iterable[str], active: Iterable[str]
 ) -> Scope:

@@ -32,11 +32,11 @@ def goal_status(store: Store, goal_id: str | None) -> Json:
     scope = scope_of(store, goal_id)
     goals = [store.beliefs.get(goal_id)] if goal_id else store.beliefs.goals()
     met = sum(goal.status is Status.VERIFIED for goal in goals)
-    ledger = Ledger(store, store.graph.nodes([goal.node_id for goal in goals]).values())
+    ledger = Ledger(store)
     shares = tree_view(store, ledger, goal_id)
     shown_shares = first_that_fit(shares, _TREE_BUDGET)
     entries = first_that_fit(
-        (_with_effects(store, goal) | _budget(ledger, goal.node_id) for goal in goals),
+        (_entry(store, ledger, goal) for goal in goals),
         BUDGET - _TREE_BUDGET if shares else BUDGET,
     )
     tally = store.beliefs.tally(scope.ids)
@@ -69,11 +69,12 @@ def goal_status(store: Store, goal_id: str | None) -> Json:
     )
 
 
-def _budget(ledger: Ledger, goal_id: str) -> Json:
+def _budget(ledger: Ledger, goal: Node) -> Json:
     """What a goal may still spend itself. For a goal in a tree, `delegation` has the details."""
-    if goal_id not in ledger.accounts:
+    ledger.include(goal)
+    if goal.id not in ledger.accounts:
         return {}
-    left = ledger.paying_for(goal_id).left
+    left = ledger.paying_for(goal.id).left
     return {} if left is None else {"budget_left": left}
 
 
@@ -82,9 +83,9 @@ def search_standing(store: Store, goal_id: str, answer_ids: Collection[str] | No
     return _goal(store, store.graph.goal(goal_id), store.beliefs.get(goal_id), answer_ids)
 
 
-def _with_effects(store: Store, belief: Belief) -> Json:
+def _entry(store: Store, ledger: Ledger, belief: Belief) -> Json:
     goal = store.graph.node(belief.node_id)
-    entry = _goal(store, goal, belief)
+    entry = _goal(store, goal, belief) | _budget(ledger, goal)
     if not (goal.is_search and entry.get("experiments")):
         return entry
     from hypotree.views.effects import effects_in_brief  # numpy is slow to import

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from lab import answers, goal
@@ -223,6 +224,52 @@ def test_two_searches_over_ranges_do_not_pay_for_one_another(ada, bob):
     for lab in ada, bob:
         lab.record(**{node_id: {"value": 1} for node_id in offered(lab)})
     assert shares(ada, "spent") == {"top": 4, "part": 2, "plain": 0}
+
+
+def test_a_parents_trials_are_not_charged_to_a_sub_goal_that_shares_their_answers(ada):
+    search = {"questions": ["q"], "ranges": {"x": {"min": 0, "max": 1}}, "metric": SECONDS}
+    ada.create(**answers("q", "q1", "q2"), top=goal(budget=5, **search), part=goal("q1", "a"), a={})
+    give(ada, "part", "top", "bob", 2)
+    ada.record(**{node_id: {"value": 1} for node_id in offered(ada)})
+    assert shares(ada, "spent") == {"top": 3, "part": 0}
+
+
+def test_a_sub_goal_keeps_to_its_own_budget_too(ada, bob):
+    ada.create("a", "b", top=goal(), part=goal("a", "b", budget=1))
+    [warning] = ada.full("delegate", **handing("part", "top", "bob", 5))["warnings"]
+    assert "a budget of its own, 1" in warning
+    ada.call("delegate", goal_id="part", take_back=True)
+    assert len(offered(bob, goal_id="part")) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
+def test_agents_that_do_as_they_are_told_never_overspend(ada, bob, cy, seed):
+    rng, labs = random.Random(seed), {"ada": ada, "bob": bob, "cy": cy}
+    nodes = [f"n{i}" for i in range(24)]
+    parts = {f"g{i}": goal(*rng.sample(nodes, rng.randint(1, 6))) for i in range(6)}
+    ada.create(*nodes, top=goal(*nodes, budget=14), **parts)
+    give(ada, "g0", "top", "bob", 6)
+    leased, recorded = [], 0
+    for _ in range(80):
+        agents = shares(ada, "agent")
+        goal_id = rng.choice(sorted(agents))
+        lab, move = labs[agents[goal_id] or "ada"], rng.random()
+        if move < 0.45:
+            terms = rng.choice(sorted(parts)), goal_id, rng.choice(sorted(labs)), rng.randint(1, 4)
+            lab.toolset.call("delegate", handing(*terms))  # Many are refused.
+        elif move < 0.5:
+            lab.toolset.call("delegate", {"goal_id": goal_id, "take_back": True})
+        elif move < 0.75:
+            target = lab.next(goal_id=rng.choice([None, goal_id]))
+            leased += [(lab, target["node_id"])] if target["node_id"] else []
+        elif leased:
+            lab, node_id = leased.pop(rng.randrange(len(leased)))
+            lab.record(**{node_id: 1})
+            recorded += 1
+        top = ada.call("get_goal_status")["delegation"][0]
+        assert (top["spent"], top["leased"]) == (recorded, len(leased))
+        assert top["spent"] + top["leased"] + top["handed_out"] + top["budget_left"] == 14
 
 
 def test_a_goal_with_a_baseline_pays_once_for_each_change(ada, bob):
