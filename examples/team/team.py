@@ -195,8 +195,7 @@ def begin(tree: HypoTreeToolset, question: str, budget: int) -> None:
         node_id=TOP_GOAL, statement=question, is_goal=True, budget=budget, if_exists="skip"
     )
     [created] = tree.run(requests.CreateHypotheses(hypotheses=[goal])).result
-    # A reply may shorten a statement, and then ends it with an ellipsis.
-    if not question.strip().startswith(created["node"]["statement"].removesuffix("…")):
+    if created["node"]["statement"] != goal.statement:
         sys.exit("That workspace is for another question. Give another --db.")
     tree.run(requests.ReviseGraph(amend=[requests.Amendment(node_id=TOP_GOAL, budget=budget)]))
     for node in tree.run(requests.ListNodes(format="json", limit=1000)).result["nodes"]:

@@ -1,8 +1,8 @@
 """Finds the part of the graph that bears on a goal."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import DEAD, EdgeType, Status
@@ -24,7 +24,7 @@ def scope_of(store: Store, goal_id: str | None) -> Scope:
     """The goal, all that it rests on, their rivals, and the checks and combinations of those."""
     if goal_id is None:
         return Scope()
-    return _scope(store, goal_id, store.log.last_restructuring())
+    return _scopes(store, store.log.last_restructuring())(goal_id)
 
 
 def work_of(store: Store, goal_id: str) -> frozenset[str]:
@@ -72,9 +72,14 @@ def is_met_within(store: Store, goal: Belief, answer_ids: Collection[str] | None
     return bool(candidates_of(store, goal.node_id, answer_ids, "reaches"))
 
 
-# A goal's scope changes only with the graph's shape, and may hold 100,000 nodes.
-@lru_cache(maxsize=4)
-def _scope(store: Store, goal_id: str, _shape: object) -> Scope:
+# A goal's scope changes only with the graph's shape, and may hold 100,000 nodes. A team's budgets
+# read the scopes of all its goals, so many are kept, but only for the latest shapes.
+@lru_cache(maxsize=2)
+def _scopes(store: Store, _shape: object) -> Callable[[str], Scope]:
+    return lru_cache(maxsize=64)(partial(_scope, store))
+
+
+def _scope(store: Store, goal_id: str) -> Scope:
     goal = store.graph.goal(goal_id)
     searched = store.beliefs.answers(goal.questions + goal.weighed_questions).values()
     found = {goal_id} | {answer.node_id for answers in searched for answer in answers}
