@@ -10,6 +10,7 @@ from eval.commands import (
     flaky,
     gate,
     honesty,
+    meaning,
     reply_bytes,
     scale,
     selfplay,
@@ -37,6 +38,7 @@ app.command("bisect")(flaky.bisect)
 app.command("checks")(checks.run)
 app.command("effects")(effects.run)
 app.command("honesty")(honesty.run)
+app.command("meaning")(meaning.run)
 app.command("scale")(scale.run)
 app.command("table")(table.run)
 app.command("tune")(tune.tune)

@@ -104,6 +104,7 @@ PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
         "serve": "sharing:serve",
         "token": _TOKEN,
         "doctor": "upkeep:check_store",
+        "embed": "embedding:embed",
         "backup": "upkeep:backup",
         "restore": "upkeep:restore_backup",
         "export": "upkeep:export",

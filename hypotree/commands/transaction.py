@@ -11,8 +11,8 @@ from hypotree.engine.settling import Settlement, settle
 from hypotree.model import times
 from hypotree.model.beliefs import Change
 from hypotree.model.callers import Caller
-from hypotree.model.events import Event, GoalReturned, Payload, ValuesNamed
-from hypotree.model.nodes import Status
+from hypotree.model.events import Event, GoalReturned, NodeDeclared, Payload, ValuesNamed
+from hypotree.model.nodes import Node, Status
 from hypotree.model.text import quoted
 from hypotree.store.store import Store
 
@@ -25,6 +25,7 @@ class Transaction:
         self.caller = caller
         self.changes: list[Change] = []
         self.warnings: list[str] = []
+        self.declared: list[Node] = []
         self._seq, last_time = store.log.end()
         # One time for the whole command, and never before the last, whatever the clock does.
         self.time = times.after(last_time, store.db.now())
@@ -46,6 +47,7 @@ class Transaction:
         self._last = logged[-1]
         self._seq = self._last.seq
         self.store.log.append(*logged)
+        self.declared += (each.node for each in payloads if isinstance(each, NodeDeclared))
         self._touched.update(dict.fromkeys(self.store.project(*logged)))
 
     def settle(self) -> None:

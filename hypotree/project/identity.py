@@ -227,6 +227,11 @@ def _path_warning(workspace_id: str, project: Path) -> str:
     )
 
 
+def user_data_home() -> Path:
+    """The folder under which this user's programs keep their data."""
+    return _data_home(os.environ)[0]
+
+
 def _data_home(environ: Mapping[str, str]) -> tuple[Path, list[str]]:
     warnings = []
     if configured := environ.get("XDG_DATA_HOME"):

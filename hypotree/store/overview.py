@@ -1,7 +1,9 @@
 """Reads that range over the whole workspace, for the briefing and for text search."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hypotree.model import codec
 from hypotree.model.evidence import REMARK_FIELDS, Evidence
@@ -55,6 +57,14 @@ class Overview:
         return self.db.column(sql.format("AND b.node_id IN ?"), list(within))
 
 
+class Passage(NamedTuple):
+    """A node's statement, or the notes of one of its results."""
+
+    node_id: str
+    text: str
+    evidence_id: int | None = None
+
+
 @dataclass(frozen=True)
 class Texts:
     db: Database
@@ -79,3 +89,14 @@ class Texts:
             *(f'%"{field}":%' for field in REMARK_FIELDS),
         )
         return [codec.decode(Evidence, body) for body in bodies]
+
+    def passages(self) -> list[Passage]:
+        """What people wrote: statements and then notes, newest first. No generated statement."""
+        rows = self.db.rows("SELECT body FROM nodes ORDER BY declared_seq DESC")
+        # Decoding whole nodes would take most of a search's time.
+        nodes = json.loads(f"[{','.join(row[0] for row in rows)}]")
+        return [
+            Passage(node["id"], node["statement"])
+            for node in nodes
+            if not (node.get("composed") or node.get("trial"))
+        ] + [Passage(e.node_id, e.notes, e.id) for e in self.results_with_remarks() if e.notes]

@@ -10,6 +10,7 @@ from hypotree.model.beliefs import shown_status
 from hypotree.model.errors import Refusal
 from hypotree.model.nodes import SETTLED, Status
 from hypotree.model.text import clip
+from hypotree.project.embedding import ModelError, installed_model
 from hypotree.store.beliefs import Order, Selection
 from hypotree.store.store import Store
 from hypotree.tools.base import Page, Tool, rest_from
@@ -18,11 +19,13 @@ from hypotree.tools.fields import LOWER_CASE, Count, Id, Limit, Many, StatusName
 from hypotree.views import graph, markdown
 from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
 from hypotree.views.graph import Neighbourhood, around, elide
+from hypotree.views.meaning import MeaningSearch
 from hypotree.views.nodes import listed
 from hypotree.views.result_table import as_text, result_table
-from hypotree.views.text_search import TextSearch
+from hypotree.views.text_search import TextSearch, is_loose
 
 _MOST_ROWS = 1000
+_MOST_BY_MEANING = 10
 _HEADINGS = ("ID", "Statement", "Status", "μ", "Goal", "Ev#", "Created", "Verified", "Stale")
 _VIEWS = {
     "settled": SETTLED,
@@ -137,8 +140,9 @@ class ListNodes(Tool):
             return self._results(context)
         if self.goal_id:
             raise Refusal("goal_id goes with the view 'results'.")
+        related = self._related(context)
         with context.read(self.as_of) as store:
-            entries, total = self._entries(context, store, min(self.limit, _MOST_ROWS))
+            entries, total = self._entries(context, store, related)
         if self.format == "json":
             shown = first_that_fit(entries)
             return Page({"nodes": shown, "total": total}, rest_from(self.offset, len(shown), total))
@@ -160,16 +164,39 @@ class ListNodes(Tool):
         headings = [markdown.plain(name) for name in (rows[0] if rows else ["node_id"])]
         return Page({"table": markdown.table(headings, map(_result_row, shown))}, more)
 
-    def _entries(self, context: RequestContext, store: Store, limit: int) -> tuple[list[Json], int]:
+    def _related(self, context: RequestContext) -> dict[str, Json]:
+        """The matches by meaning, if there is a model. A quoted phrase asks for those words."""
+        try:
+            if not (self.search and is_loose(self.search) and (model := installed_model())):
+                return {}
+            with context.read(self.as_of) as store:
+                search = MeaningSearch(store)
+            related = search.matches(model, self.search)
+        except ModelError as error:
+            context.warnings.append(f"Only the words were searched for. {error}")
+            return {}
+        context.warnings += search.warnings
+        return related
+
+    def _entries(
+        self, context: RequestContext, store: Store, related: dict[str, Json]
+    ) -> tuple[list[Json], int]:
         """One page of the matching nodes, and how many match in all."""
+        limit = min(self.limit, _MOST_ROWS)
         if not self.search:
             page, total = store.beliefs.select(self._selection(store), limit, self.offset)
             return listed(store, page), total
         search = TextSearch(store, self.search)
         context.warnings += search.without_a_node()
         hits = store.beliefs.selected(self._selection(store), search.ranked())
+        literal = set(hits)
+        others = [node_id for node_id in related if node_id not in literal]
+        hits += store.beliefs.selected(self._selection(store), others)[:_MOST_BY_MEANING]
         page = [store.beliefs.get(node_id) for node_id in hits[self.offset : self.offset + limit]]
-        return [entry | search.match_in(entry["id"]) for entry in listed(store, page)], len(hits)
+        return [
+            entry | (search.match_in(i) if (i := entry["id"]) in literal else related[i])
+            for entry in listed(store, page)
+        ], len(hits)
 
     def _selection(self, store: Store) -> Selection:
         statuses = set(self.status_filter or Status) & _VIEWS.get(self.view or "", set(Status))
@@ -193,6 +220,7 @@ def _result_row(row: Json) -> str:
 
 
 def _row(entry: Json) -> str:
+    mark = "by meaning: " if "by_meaning" in entry else ""
     return markdown.row(
         (
             markdown.plain(entry["id"], 256),
@@ -204,6 +232,6 @@ def _row(entry: Json) -> str:
             entry["created"].replace("T", " "),
             entry.get("verified", "").replace("T", " "),
             "stale" if entry.get("stale") else "",
-            *([markdown.plain(entry["match"])] if "match" in entry else []),
+            *([mark + markdown.plain(entry["match"])] if "match" in entry else []),
         )
     )

@@ -11,9 +11,12 @@ from hypotree.engine.workspace import Workspace
 from hypotree.model.beliefs import Change
 from hypotree.model.callers import Caller, GitContext
 from hypotree.model.errors import HypotreeError
+from hypotree.model.nodes import Node
+from hypotree.project.embedding import installed_model
 from hypotree.store.database import ReadOnlyStore
 from hypotree.store.store import Store
 from hypotree.views.briefing import FILE_BYTES, Options, write_briefing
+from hypotree.views.repeats import Repeats, is_an_idea, repeat_warning
 
 
 class RequestContext:
@@ -54,6 +57,7 @@ class RequestContext:
         self._check_wanted = None
         self.report(transaction)
         self._update_briefing()
+        self._warn_of_repeats([*filter(is_an_idea, transaction.declared)])
 
     @contextmanager
     def what_if(self) -> Iterator[Transaction]:
@@ -117,6 +121,21 @@ class RequestContext:
                     write_briefing(store, path, Options(FILE_BYTES))
         except HypotreeError as error:
             self.warnings.append(f"The briefing file was not updated. {error}")
+
+    def _warn_of_repeats(self, new: list[Node]) -> None:
+        """The write has been committed, and the model runs between two reads, under no lock."""
+        workspace = self.workspace
+        try:
+            if not (new and (model := installed_model())):
+                return
+            with workspace.one_at_a_time, workspace.transaction(write=False) as store:
+                repeats = Repeats(store, new)
+            pairs = repeats.pairs(model)
+            with workspace.one_at_a_time, workspace.transaction(write=False) as store:
+                self.warnings += filter(None, (repeat_warning(store, *pair) for pair in pairs))
+            self.warnings += repeats.warnings
+        except HypotreeError as error:
+            self.warnings.append(f"Nothing was compared with ideas that failed before. {error}")
 
     def _warn_of_rules(self, store: Store) -> None:
         if source := self.workspace.project and self.workspace.project.rule_source:

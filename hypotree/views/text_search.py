@@ -63,18 +63,23 @@ class TextSearch:
         if not stated:
             return []
         texts = {node_id: (text, self._remarks(node_id)) for node_id, text in stated.items()}
-        frequencies = [self._frequencies(term, texts) for term in self._terms]
+        holders = [
+            {node_id for node_id, (said, noted) in texts.items() if term in said or term in noted}
+            for term in self._terms
+        ]
+        holding_all = set.intersection(*holders)
+        hits = {node_id: parts for node_id, parts in texts.items() if node_id in holding_all}
+        frequencies = [self._frequencies(term, hits) for term in self._terms]
         lengths = {node_id: sum(map(len, parts)) for node_id, parts in texts.items()}
         usual_length, nodes = fmean(lengths.values()), self._store.graph.count()
 
         def score(node_id: str) -> float:
             bulk = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths[node_id] / usual_length
             return sum(
-                _rarity(len(found), nodes) * found[node_id] / (found[node_id] + _SATURATION * bulk)
-                for found in frequencies
+                _rarity(len(ids), nodes) * found[node_id] / (found[node_id] + _SATURATION * bulk)
+                for ids, found in zip(holders, frequencies, strict=True)
             )
 
-        hits = (node_id for node_id in texts if all(node_id in found for found in frequencies))
         return sorted(hits, key=score, reverse=True)
 
     def match_in(self, node_id: str) -> Json:
@@ -87,7 +92,8 @@ class TextSearch:
         return {"match": best.label + self._excerpt(best.text), **origin}
 
     def _remarks(self, node_id: str) -> str:
-        return "\n".join(remark.text for remark in self._results.get(node_id, ())).casefold()
+        remarks = self._results.get(node_id)
+        return "\n".join(remark.text for remark in remarks).casefold() if remarks else ""
 
     def _terms_in(self, text: str) -> int:
         folded = text.casefold()
@@ -110,6 +116,11 @@ class TextSearch:
         found = re.search("|".join(map(re.escape, self._terms)), text, re.IGNORECASE)
         start = max(found.start() - _BEFORE_MATCH, 0) if found and len(text) > _EXCERPT else 0
         return clip(" ".join((f"…{text[start:]}" if start else text).split()), _EXCERPT)
+
+
+def is_loose(query: str) -> bool:
+    """Whether other words may do: it has no phrase in double quotes."""
+    return not any(phrase for phrase, _ in _TERM.findall(query))
 
 
 def _terms(query: str) -> Sequence[str]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
@@ -18,8 +19,10 @@ from hypotree.cli.terminal import Part, note, show, show_columns, show_json, sho
 from hypotree.model.nodes import Status
 from hypotree.model.reasons import reason_in_words
 from hypotree.model.text import clip
+from hypotree.project.embedding import ModelError, how_to_get_it, installed_model
 from hypotree.views.bounds import Json
 from hypotree.views.briefing import FILE_BYTES, LEAST_FILE_BYTES, Options, write_briefing
+from hypotree.views.text_search import is_loose
 
 _MOST_PARENTS = 6
 
@@ -116,7 +119,11 @@ def search(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search statements, notes and sources, best match first."""
+    """Search statements, notes and sources, best match first.
+
+    After `hypotree embed`, nodes that say it in other words follow, marked
+    "by meaning". A phrase in double quotes leaves those out.
+    """
     client.rewind(as_of)
     if not (query := " ".join(words).strip()):
         raise BadParameter("give something to search for.", param_hint="WORDS")
@@ -130,10 +137,14 @@ def search(
             note(f"{left:,} more: use --offset {offset + len(nodes)}.")
     else:
         note("No node matches." if reply.warnings else "Nothing matches.")
+        with suppress(ModelError):  # The reply has warned of it.
+            if is_loose(query) and not installed_model():
+                note(how_to_get_it())
 
 
 def _search_row(node: Json) -> tuple[Part, ...]:
-    origin = f"result #{node['evidence_id']}: " if "evidence_id" in node else ""
+    origin = "by meaning: " if "by_meaning" in node else ""
+    origin += f"result #{node['evidence_id']}: " if "evidence_id" in node else ""
     return (
         marked(node["id"], node["status"]),
         status_name(node["status"]),

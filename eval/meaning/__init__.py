@@ -1,0 +1,1 @@
+"""Search by meaning, and warnings of repeats, on model-labelled rewordings."""
