@@ -19,7 +19,8 @@ record_evidence with a statement and the value, and follow the verdict.
 - Tune settings: a group for each choice (testable: false), and a goal with those as questions, \
 ranges for numbers, a metric and a budget. Record each value.
 - Test ideas that one test each can settle: a node for each, with its premises as parent_ids. \
-Group only ideas that exclude each other. Record success 1 or 0.
+Group only ideas that exclude each other. Record success 1 or 0. A goal ends the work once it is \
+met, so to test them all, make none.
 - Take over: resume, and go on.
 
 Then loop: get_next_targets, run the test, record_evidence. Report from get_goal_status, and \

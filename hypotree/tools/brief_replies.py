@@ -19,6 +19,8 @@ _IDS_BUDGET = 1000
 _CUT = "The end of a long list or text was cut to fit."
 # They hold the user's own data, in which a null means something.
 _KEPT_WHOLE = frozenset({"config", "param_config", "metrics"})
+# A cause or an explanation with no members stands for "none of these".
+_KEPT_EMPTY = frozenset({"member_ids", "node_ids"})
 
 
 def shortened(reply: Reply) -> Reply:
@@ -65,7 +67,7 @@ def _without_blanks(value: Any, *, is_outermost: bool = True) -> Any:
     return {
         key: each if key in _KEPT_WHOLE else _without_blanks(each, is_outermost=False)
         for key, each in value.items()
-        if each not in blanks
+        if each not in blanks or key in _KEPT_EMPTY
     }
 
 

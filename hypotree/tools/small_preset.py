@@ -46,6 +46,7 @@ _HYPOTHESIS = _bare("node_id statement is_goal") | {
 _RESULT = _bare("node_id claim_id notes") | {
     "parent_ids": "In place of node_id: answers tested together",
     "statement": "In place of node_id: what you changed since the best. Gives keep or discard",
+    "config": "In place of node_id: all the settings of a run that you chose yourself",
     "success": "1 holds, 0 false or broken, between falls short",
     "value": "In place of success: the goal's metric",
     "metrics": "Other numbers, by name",
@@ -87,7 +88,7 @@ TOOLS: tuple[type[Tool], ...] = (
     _lean(reasons.Explain, "Why a node has its status.", _bare("node_id")),
     _lean(
         browse.ListNodes,
-        "Find earlier work. The view results is a table of runs.",
+        "Find earlier work with search. The view results is a table of runs.",
         _bare("search view offset"),
     ),
     _lean(evidence.RetractEvidence, "Undo wrong results.", _bare("evidence_ids reason")),

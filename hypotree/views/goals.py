@@ -101,6 +101,8 @@ def _goal(
     met = is_met_within(store, belief, answer_ids)
     pending = {marks: count for marks, count in inputs.items() if "delivers" not in marks.split()}
     pending_ids = [] if met else store.beliefs.parents_of_kind(node.id, pending, _MOST_IDS)
+    delivering = inputs.keys() - pending.keys()
+    met_by = store.beliefs.parents_of_kind(node.id, delivering, _MOST_IDS) if met else []
     blocked_reason = None
     if not met:
         unreachable = store.beliefs.marked("unreachable", [node.id])
@@ -121,6 +123,7 @@ def _goal(
         "parents_verified": sum(inputs.values()) - sum(pending.values()),
         "pending_parent_ids": first_that_fit(pending_ids, _ID_LIST_BUDGET),
         "blocked_reason": blocked_reason,
+        **without_empty({"met_by": first_that_fit(met_by, _ID_LIST_BUDGET)}),
         **without_empty({"constraints": first_that_fit(limits, _ID_LIST_BUDGET)}),
     } | _with_logged_unit(store, _found(store, node, answer_ids))
 

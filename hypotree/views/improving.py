@@ -113,6 +113,7 @@ def _why(store: Store, progress: Progress, belief: Belief) -> str:
     if belief.reason not in ("kept", "discarded") or gain is None:
         return reason_in_words(belief.reason)
     lead = f"{number(abs(gain))} {'better' if gain > 0 else 'worse'} than {other}"
+    lead += " in nearby runs" * progress.campaign.is_noisy
     if belief.reason == "kept" or gain <= 0:
         return lead if gain else f"level with {other}"
     return f"{lead}, which is too little" + (" or may be noise" * progress.campaign.is_noisy)

@@ -75,7 +75,8 @@ def test_settings_are_tuned(call):
 
 
 def test_ideas_are_tested_and_taken_over(call):
-    assert follow(call, "Test ideas", lambda t: {"success": int(t["node_id"] != "linear")})["met"]
+    goal = follow(call, "Test ideas", lambda t: {"success": int(t["node_id"] != "linear")})
+    assert goal["met_by"] == ["square"]
     assert "square: Its exponent is 2 (VERIFIED" in call("resume")["markdown"]
     assert call("explain", node_id="goal").keys() == {"status", "text", "evidence_ids"}
 
@@ -153,3 +154,9 @@ def test_single_tools_join_a_preset_and_a_whole_tool_beats_its_lean_form():
 def test_the_briefing_names_the_values_of_the_next_trial(call):
     call("create_hypotheses", **RECIPES["Tune settings"])
     assert re.search(r"Test opt=\w+, lr=[\d.e-]+ together", call("resume")["markdown"])
+
+
+def test_an_idea_that_was_pruned_untested_gets_no_odds(call):
+    call("create_hypotheses", **RECIPES["Test ideas"])
+    call("record_evidence", node_id="power", success=0)
+    assert "\n- square: Its exponent is 2 (PRUNED" in call("resume")["markdown"]

@@ -54,7 +54,7 @@ def test_typed_requests_return_data_and_raise_refusals(lab):
 
 def test_every_tool_has_a_public_request_class():
     classes = [getattr(requests, name) for name in requests.__all__]
-    assert set(classes) >= {tool for preset in PRESETS.values() for tool in preset}
+    assert all(issubclass(tool, tuple(classes)) for preset in PRESETS.values() for tool in preset)
     assert all(getattr(hypotree, name) for name in hypotree.__all__)
 
 

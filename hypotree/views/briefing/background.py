@@ -195,7 +195,8 @@ def _hypothesis(store: Store, belief: Belief, chance: float | None, ranking: Ran
     line = f"{stated} ({standing(belief)}{_place(belief, ranking)})"
     if belief.reason == NOT_NEEDED:
         return f"Not needed: {stated} ({belief.status}, rival confirmed)"
-    if chance is None or (chance == 0 and belief.reason in (MEASURED, CONVICTED)):
+    is_unrefuted = belief.status is Status.PRUNED or belief.reason in (MEASURED, CONVICTED)
+    if chance is None or (chance == 0 and is_unrefuted):
         return line
     return f"{percent(chance)} {line}{_strongest(store, belief)}"
 
