@@ -82,7 +82,11 @@ class Diagnosing:
             kind = _ENDINGS.get(outcome, DoneKind.DIAGNOSIS_STUCK)
             return Done(kind, (goal.id,), experiments=progress.runs, diagnoses=(progress,))
         leased = {i: members for i, members in diagnosis.node_ids.items() if i in snapshot.leased}
-        busy = {*leased.values(), *(frozenset(t.assignment.values()) for t in snapshot.planned)}
+        planned = (
+            diagnosis.node_ids.get(target.node_id or "", frozenset(target.assignment.values()))
+            for target in snapshot.planned
+        )
+        busy = {*leased.values(), *planned}
         targets: list[Target] = []
         while len(targets) < count and (run := progress.next_run):
             if run.members not in busy:

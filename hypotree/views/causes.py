@@ -22,6 +22,7 @@ JUST_AS_FLAKY = "it is just as flaky without any of these"
 ODDS_ASSUME = "The odds assume independent runs, and one cause that at least doubles the rate."
 FIRST_ASSUMES = "In a history, it assumes that the failure was not mended in between."
 
+_ONE_FAILURE = "The suspects in one failure are {suspects}. Others may have another cause."
 _ID_LIST_BUDGET = 1500
 _ADVICE = {
     Outcome.JUST_AS_FLAKY: "Look for the cause in what the two configurations share.",
@@ -87,7 +88,8 @@ def _outcome(progress: Progress) -> str:
 
 def _causes(progress: Progress) -> str:
     if not progress.causes:
-        return ""
+        is_narrowing = progress.about and progress.next_run and not progress.counts
+        return _ONE_FAILURE.format(suspects=quoted(progress.about)) if is_narrowing else ""
     leader = progress.causes[0]
     if leader.support is Support.DEDUCED:
         named = "; ".join(map(_named, progress.causes))

@@ -160,3 +160,10 @@ def test_an_idea_that_was_pruned_untested_gets_no_odds(call):
     call("create_hypotheses", **RECIPES["Test ideas"])
     call("record_evidence", node_id="power", success=0)
     assert "\n- square: Its exponent is 2 (PRUNED" in call("resume")["markdown"]
+
+
+def test_a_run_that_was_given_back_is_offered_once(call):
+    call("create_hypotheses", **RECIPES["Find a cause by switching"])
+    [target] = call("get_next_targets")
+    call("release_claims")
+    assert [each["node_id"] for each in call("get_next_targets", count=3)] == [target["node_id"]]
