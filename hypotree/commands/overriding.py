@@ -73,3 +73,9 @@ def steer(transaction: Transaction, node_id: str, mode: Steering, reason: str = 
         )
     if store.steering.all().get(node_id, Steering.NORMAL) is not mode:
         transaction.append(NodeSteered(node_id, mode, reason))
+        transaction.settle()
+    belief = store.beliefs.get(node_id)
+    if mode is Steering.PINNED and belief.offered_depth is None:
+        transaction.warnings.append(
+            f"{node_id!r} is {belief.status} and not on offer, so the pin does nothing until it is."
+        )

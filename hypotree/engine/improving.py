@@ -44,8 +44,16 @@ class Campaign:
 
     def value(self, results: Sequence[LoggedEvidence]) -> float | None:
         """The mean of a node's rounds, or without noise its newest."""
-        means = [fmean(found) for each in results if (found := self._values(each.evidence))]
+        means = self.rounds_of(results)
         return fmean(means if self.is_noisy else means[-1:]) if means else None
+
+    def rounds_of(self, results: Sequence[LoggedEvidence]) -> list[float]:
+        return [fmean(found) for each in results if (found := self._values(each.evidence))]
+
+    @property
+    def noise(self) -> float | None:
+        """The standard deviation of a round, as the latest verdict takes it."""
+        return self._rounds.noise(len(self._measurements))[0] or None if self.is_noisy else None
 
     @cached_property
     def baseline_values(self) -> Mapping[str, float]:

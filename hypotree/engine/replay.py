@@ -1,7 +1,7 @@
 """Beliefs are a function of the log: any store, at any moment, can be made again from it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby, takewhile
 
@@ -52,6 +52,14 @@ def as_of(store: Store, time: str | None) -> Iterator[Store]:
         yield past
 
 
+def moments(store: Store, times: Iterable[str]) -> Generator[tuple[str, Store], None, None]:
+    """The beliefs at each of these rising times, in one pass. Each is gone when the next comes."""
+    with scratch_store() as past:
+        for time in times:
+            rebuild_past(store, time, into=past)
+            yield time, past
+
+
 @contextmanager
 def copy_of(store: Store) -> Iterator[Store]:
     with closing(Sqlite()) as db:
@@ -61,8 +69,9 @@ def copy_of(store: Store) -> Iterator[Store]:
 
 
 def rebuild_past(store: Store, time: str, into: Store) -> None:
-    last_batch = store.log.last_batch_by(time)
-    replay_at_once(takewhile(lambda event: event.batch <= last_batch, store.log.events()), into)
+    """`into` is empty, or holds an earlier time."""
+    last_batch, events = store.log.last_batch_by(time), store.log.events(after=into.log.end()[0])
+    replay_at_once(takewhile(lambda event: event.batch <= last_batch, events), into)
     into.history.replace_with(store.history, until_seq=into.log.end()[0])
 
 

@@ -84,7 +84,7 @@ class Rounds:
     def margin(self, node_id: str) -> float | None:
         """How much worse than its mean a node may really be. None while the noise is unknown."""
         own = self._times[node_id]
-        noise, freedom = self._noise(own[-1]) if own[1:] else (0, 0)
+        noise, freedom = self.noise(own[-1]) if own[1:] else (0, 0)
         return student_quantile(_CONFIDENCE, freedom) * noise / sqrt(len(own)) if freedom else None
 
     def _look(self, own: list[int], others: list[int], end: int, needed: float) -> Look | None:
@@ -94,7 +94,7 @@ class Rounds:
         beside = sorted({*near, *others[-1:]})
         scores = ([self._rounds[time].score for time in times] for times in (own, beside))
         gain = fmean(next(scores)) - fmean(next(scores))
-        noise, freedom = self._noise(end)
+        noise, freedom = self.noise(end)
         noise = max(noise, fmean(self._rounds[time].error for time in own + beside))
         error = noise * sqrt(1 / len(own) + 1 / len(beside))
         is_in_turn = freedom and any(own[0] < time < own[-1] for time in beside)
@@ -106,7 +106,7 @@ class Rounds:
             floor = max(promising, needed - 2 * error) if freedom else 0.0
         return Look(gain, least, floor, len(own) >= _MOST_ROUNDS and least is not None)
 
-    def _noise(self, until: int) -> tuple[float, int]:
+    def noise(self, until: int) -> tuple[float, int]:
         """The standard deviation of a round, from the latest repeats, and how many those are.
 
         Later rounds play no part, so a verdict does not change when other nodes are measured.

@@ -1,7 +1,4 @@
-"""Words the reason for a status. One that is only a default, or rests on an assumption, says so.
-
-The dashboard has the same wordings in `static/words.js`.
-"""
+"""Words the reason for a status. One that is only a default, or rests on an assumption, says so."""
 
 from hypotree.model.text import in_words
 

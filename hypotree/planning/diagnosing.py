@@ -1,10 +1,11 @@
 """The strategy for a goal with `diagnose`. It goes by all of the workspace's results."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hypotree.engine.diagnosing import diagnoses, results_in, span_of
+from hypotree.engine.diagnosing import diagnoses, odds_in, results_in, span_of
 from hypotree.evidence.span import Members
 from hypotree.model.nodes import Node, Status
 from hypotree.planning import obstacles
@@ -37,6 +38,7 @@ class GoalDiagnosis:
         self._results = span and results_in(store, span)
         self.node_ids = self._results.node_ids if self._results else {}
         """The node of each configuration that has one, with its members."""
+        self.tallies = self._results.tallies if self._results else {}
         self.depth = self._results.depth if self._results else 0
 
     def progress(self, busy: Collection[Members] = ()) -> Progress:
@@ -53,6 +55,29 @@ class GoalDiagnosis:
                 return progress.within(self._goal.budget)
             avoid.add(run.members)
         return replace(progress, next_run=None, outcome=Outcome.NOT_NARROWED)
+
+    def odds_along_histories(self) -> dict[str, dict[str, float]]:
+        """For each ordered question, the chance that each revision is part of the cause."""
+        if not ((span := self._span) and self._diagnose.ordered):
+            return {}
+        if self._diagnose.flaky:
+            odds = odds_in(span, self.tallies, self._diagnose)
+            causes = [(span.changes(p), chance) for p, chance in odds.likeliest(len(odds.causes))]
+        else:
+            progress = self.progress()
+            causes = [(cause.members, cause.probability) for cause in progress.causes]
+            if causes and progress.about:  # Only the first few of the suspects are listed.
+                causes = [((revision,), causes[0][1]) for revision in progress.about]
+        chances: dict[str, float] = defaultdict(float)
+        for members, chance in causes:
+            for member in members:
+                chances[member] += chance
+        questions = self._store.beliefs.questions_of([path[0] for path in span.paths])
+        return {
+            questions[path[0]]: {revision: min(chances[revision], 1) for revision in path[1:]}
+            for path in span.paths
+            if chances and questions[path[0]] in self._diagnose.ordered
+        }
 
     def assignment(self, members: Members) -> dict[str, str]:
         answers = {q: node_id for node_id, q in self._store.beliefs.questions_of(members).items()}

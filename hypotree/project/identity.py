@@ -55,6 +55,15 @@ class Identity:
     warnings: tuple[str, ...]
 
 
+def has_moved(identity: Identity) -> bool:
+    """Whether the project has been given another workspace since, as `hypotree init` may do."""
+    if identity.database != default_store(identity.data_home, identity.workspace_id):
+        return False
+    with suppress(Refusal):
+        return identify(identity.project).workspace_id != identity.workspace_id
+    return False
+
+
 def identify(
     cwd: Path | None = None,
     db: str | os.PathLike[str] | None = None,

@@ -62,6 +62,10 @@ class Log:
         time: str | None = self.db.value("SELECT recorded_at FROM events WHERE seq = ?", seq)
         return time
 
+    def times(self) -> list[str]:
+        """Each time at which something was logged, oldest first."""
+        return self.db.column("SELECT DISTINCT recorded_at FROM events ORDER BY recorded_at")
+
     def last_batch_by(self, time: str) -> int:
         return int(self.db.value("SELECT max(batch) FROM events WHERE recorded_at <= ?", time) or 0)
 

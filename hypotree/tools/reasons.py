@@ -23,7 +23,7 @@ from hypotree.tools.fields import Count, Id, Limit, Many, Statement, Time
 from hypotree.tools.reply import net_changes
 from hypotree.tools.weighing import Observation
 from hypotree.views import explaining
-from hypotree.views.bounds import Json, first_that_fit
+from hypotree.views.bounds import Json, first_that_fit, without_empty
 from hypotree.views.conflicts import cause_atoms, parts_in_causes
 from hypotree.views.proof import Outline
 from hypotree.views.weighing import odds_after
@@ -177,13 +177,19 @@ class WhatIf(Tool):
             node_ids = {logged.evidence.node_id for logged in command.store.records.by_ids(ids)}
             odds, warnings = odds_after(command.store, node_ids)
             command.warnings += warnings
+            seen = self._look_at(command.store)
         if context.changes:
             moved = count_of(len(context.changes), "belief")
             context.warnings.append(f"Before this, new rules or a new commit really moved {moved}.")
             context.changes.clear()
         context.changes += command.changes
         context.warnings += (f"In that case: {warning}" for warning in command.warnings)
-        return {"changes": net_changes(context.changes), "odds": odds} if odds else None
+        shown = without_empty({"odds": odds}) | seen
+        return {"changes": net_changes(context.changes)} | shown if shown else None
+
+    def _look_at(self, supposed: Store) -> Json:
+        """What else to report of the supposed beliefs, before they are thrown away."""
+        return {}
 
 
 class QueryBeliefs(Tool):

@@ -365,7 +365,8 @@ def _denial(absent: Sequence[str]) -> str:
     sentences = [one_line(sentence, MAX_SENTENCE // 2) for sentence in absent[:_MAX_ALIKE]]
     if len(absent) > _MAX_ALIKE:
         sentences.append(f"and {len(absent) - _MAX_ALIKE:,} more")
-    return f"not the case: {'; '.join(sentences)}"
+    lead = "none of these is the case" if sentences[1:] else "not the case"
+    return f"{lead}: {'; '.join(sentences)}"
 
 
 def _evidence_ids(citations: Sequence[Citation]) -> tuple[int, ...]:

@@ -30,6 +30,9 @@ class ResultTable:
 
     goal_id: str | None
     rows: list[Json]
+    setting_columns: dict[str, str]
+    """By a setting's name, its key in the rows. A name that was taken has a prefix there."""
+    metric_columns: dict[str, str]
 
 
 def comparing_goal(store: Store, goal_id: str | None) -> Node | None:
@@ -43,15 +46,15 @@ def comparing_goal(store: Store, goal_id: str | None) -> Node | None:
     return next(iter(comparing.values()), None)
 
 
-def result_table(store: Store, goal_id: str | None) -> ResultTable:
-    """The nodes that have results, in the order of their first."""
+def result_table(store: Store, goal_id: str | None, status: Json | None = None) -> ResultTable:
+    """The nodes that have results, in the order of their first. `status` is the goal's."""
     goal = comparing_goal(store, goal_id)
     beliefs = store.beliefs.of(_compared(store, goal))
     tested = [i for i, b in beliefs.items() if b.readings and not b.is_check]
     found = [i for i in load_inputs(store, tested, rules_in_force(store)) if i.standing.live]
     found.sort(key=lambda each: each.standing.live[0].newest.seq)
     settings = settings_of(store, [each.node.id for each in found])
-    standing = search_standing(store, goal.id, None) if goal else {}
+    standing = status or (search_standing(store, goal.id, None) if goal else {})
     best = {each["node_id"] for each in standing.get("front") or [standing.get("best")] if each}
     broken = broken_constraints(store, goal) if goal else {}
     parts = [
@@ -63,7 +66,7 @@ def result_table(store: Store, goal_id: str | None) -> ResultTable:
         )
         for each in found
     ]
-    return ResultTable(goal.id if goal else None, _flat(parts))
+    return _flat(goal.id if goal else None, parts)
 
 
 def _compared(store: Store, goal: Node | None) -> list[str]:
@@ -128,9 +131,12 @@ def _numbers(result: Evidence, own: Sequence[str]) -> Mapping[str, Sequence[floa
     return found
 
 
-def _flat(parts: Sequence[tuple[Json, Json, Mapping[str, float]]]) -> list[Json]:
+def _flat(
+    goal_id: str | None, parts: Sequence[tuple[Json, Json, Mapping[str, float]]]
+) -> ResultTable:
     """Join each node's standing, settings and metrics. A name that is taken gets a prefix."""
     columns: dict[str, list[Any]] = {}
+    headings: tuple[dict[str, str], ...] = ({}, {}, {})
     for index, prefix in enumerate(("", "settings.", "metrics.")):
         for name in dict.fromkeys(name for part in parts for name in part[index]):
             cells = [part[index].get(name) for part in parts]
@@ -139,8 +145,9 @@ def _flat(parts: Sequence[tuple[Json, Json, Mapping[str, float]]]) -> list[Json]
             heading = name
             while heading in columns:
                 heading = prefix + heading
-            columns[heading] = cells
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+            columns[heading], headings[index][name] = cells, heading
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return ResultTable(goal_id, rows, *headings[1:])
 
 
 def as_text(cell: object) -> str:

@@ -100,12 +100,6 @@ def test_the_command_line_takes_metrics_alone_and_combinations(cli):
     assert "no search asks for a+b" in cli("why", "a", "b")
 
 
-def test_the_dashboard_words_reasons_alike():
-    words = builtin_folder().parent / "hypotree/server/dashboard/static/words.js"
-    for reason, wording in WORDINGS.items():
-        assert f'["{reason}", "{wording}"]' in words.read_text("utf-8")
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_the_rules_leave_out_what_the_search_leaves_out(lab, seed):

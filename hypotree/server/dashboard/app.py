@@ -21,7 +21,10 @@ from hypotree.engine import replay
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller
 from hypotree.model.errors import Forbidden, HypotreeError, Refusal
+from hypotree.project.identity import has_moved
+from hypotree.server.dashboard.answers import answers
 from hypotree.server.dashboard.assets import MEDIA_TYPES, PAGE, read_assets
+from hypotree.server.dashboard.figures import odds_over_time
 from hypotree.server.dashboard.scene import proof_of, record_of, revision, scene
 from hypotree.server.guards import (
     LOOPBACK_NAMES,
@@ -31,6 +34,7 @@ from hypotree.server.guards import (
     TokenRequired,
     bearer_token,
 )
+from hypotree.store.store import Store
 from hypotree.tools import dispatch
 from hypotree.tools.base import Arguments
 from hypotree.tools.fields import Id, Time
@@ -41,9 +45,17 @@ from hypotree.views.bounds import Json
 _LARGEST_BODY = 1024 * 1024
 
 
-class _NodeQuery(Arguments):
-    node_id: Id
+class _Moment(Arguments):
     as_of: Time | None = None
+
+
+class _NodeQuery(_Moment):
+    node_id: Id
+
+
+class _WhatIfWithAnswers(WhatIf):
+    def _look_at(self, supposed: Store) -> Json:
+        return {"answers": answers(supposed)}
 
 
 @dataclass(frozen=True)
@@ -54,14 +66,31 @@ class Api:
         return [
             _route("GET", "/revision", self._revision),
             _route("GET", "/graph", self._graph),
+            _route("GET", "/answers", self._answers),
+            _route("GET", "/odds", self._odds),
             _route("GET", "/node", self._node),
             _route("POST", "/what-if", self._what_if),
             _route("POST", "/steer", self._steer),
         ]
 
     def _revision(self, _caller: Caller, _given: object) -> Json:
+        identity = self.workspace.identity
         with self.workspace.transaction(write=False) as store:
-            return {"revision": revision(store)}
+            return {
+                "revision": revision(store),
+                "has_moved": bool(identity and has_moved(identity)),
+            }
+
+    def _answers(self, _caller: Caller, given: object) -> Json:
+        with (
+            self.workspace.transaction(write=False) as present,
+            replay.as_of(present, _Moment.parse(given).as_of) as store,
+        ):
+            return answers(store)
+
+    def _odds(self, _caller: Caller, _given: object) -> Json:
+        with self.workspace.transaction(write=False) as store:
+            return {"questions": odds_over_time(store)}
 
     def _graph(self, caller: Caller, _given: object) -> Json:
         with self.workspace.transaction(write=False) as store:
@@ -77,12 +106,12 @@ class Api:
             return record_of(store, query.node_id) | proof_of(store, query.node_id)
 
     def _what_if(self, caller: Caller, given: object) -> Json:
-        reply = dispatch.run(self.workspace, caller, WhatIf.parse(given))
-        return {"changes": reply.changes, "warnings": reply.warnings}
+        reply = dispatch.run(self.workspace, caller, _WhatIfWithAnswers.parse(given))
+        return {**reply.result, "warnings": reply.warnings}
 
     def _steer(self, caller: Caller, given: object) -> Json:
-        steered: Json = dispatch.run(self.workspace, caller, Steer.parse(given)).result
-        return steered
+        reply = dispatch.run(self.workspace, caller, Steer.parse(given))
+        return {**reply.result, "warnings": reply.warnings}
 
 
 def _route(method: str, path: str, answer: Callable[[Caller, object], Json]) -> Route:

@@ -6,19 +6,28 @@ import re
 import secrets
 import time
 from base64 import b64encode
+from contextlib import closing
+from itertools import takewhile
+from math import ceil
 from pathlib import Path
 
+from hypotree.engine import replay
 from hypotree.engine.workspace import Workspace
 from hypotree.model import times
 from hypotree.model.nodes import Status
 from hypotree.project.files import beginning_of
+from hypotree.server.dashboard.answers import answers
 from hypotree.server.dashboard.assets import PAGE, read_assets
+from hypotree.server.dashboard.figures import odds_over_time
 from hypotree.server.dashboard.scene import proof_of, record_of, scene
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json, compact, first_that_fit
 
 MOST_PROOFS = 200
 _PROVING_SECONDS = 30
+_MOST_MOMENTS = 60
+_PAST_SECONDS = 20
+_PAST_BYTES = 4_000_000
 _RECORDS_BYTES = 8_000_000
 _NO_ROOM = {"no_proof": "This report had no room for this proof. `hypotree why` gives it."}
 
@@ -42,9 +51,22 @@ def report(workspace: Workspace, store: Store, most_proofs: int = MOST_PROOFS) -
     snapshot = {
         "made_at": times.now(),
         "scene": scene(workspace, store),
+        "answers": _answers_over_time(store),
+        "odds": odds_over_time(store),
         "details": _details(store, most_proofs),
     }
     return _page_with(snapshot)
+
+
+def _answers_over_time(store: Store) -> list[tuple[str, Json]]:
+    """The present, and as many evenly spaced earlier moments as there is time and room for."""
+    *earlier, now = store.log.times() or [""]
+    chosen = earlier[::-1][:: ceil(len(earlier) / _MOST_MOMENTS) or 1][::-1]
+    deadline = time.monotonic() + _PAST_SECONDS
+    with closing(replay.moments(store, chosen)) as moments:
+        in_time = takewhile(lambda _: time.monotonic() < deadline, moments)
+        past = first_that_fit(((at, answers(then)) for at, then in in_time), _PAST_BYTES)
+    return [*past, (now, answers(store))]
 
 
 def _details(store: Store, most_proofs: int) -> list[tuple[str, Json]]:

@@ -6,6 +6,7 @@ import { cardShape, edgeShape, paintCard, questionShape } from "./shapes.js";
 import { Viewport } from "./viewport.js";
 
 export class Graph {
+  #scene = null;
   #shape = "";
   #cards = new Map();
   #edges = [];
@@ -18,7 +19,10 @@ export class Graph {
     });
   }
 
-  setScene({ nodes, edges, dead_statuses }) {
+  /** The card of `selected` stays where it is on the screen. */
+  setScene(scene, selected) {
+    if (scene === this.#scene) return;
+    const { nodes, edges, dead_statuses } = (this.#scene = scene);
     this.#deadStatuses = dead_statuses;
     const shape = JSON.stringify([
       nodes.map((node) => [node.id, node.question, node.is_goal]),
@@ -27,6 +31,8 @@ export class Graph {
     if (shape === this.#shape) return;
     this.#shape = shape;
     const { cards, questions, bounds } = layOut(nodes, edges, this.viewport.aspect);
+    const [before, after] = [this.#cards.get(selected)?.box, cards.get(selected)];
+    if (before && after) this.viewport.follow(before, after);
     this.#cards = new Map(
       [...cards].map(([id, box]) => [id, { box, element: cardShape(id, box) }]),
     );
@@ -42,7 +48,7 @@ export class Graph {
     });
     const elements = [...this.#edges, ...this.#cards.values()].map(({ element }) => element);
     fill(this.viewport.world, questions.map(questionShape), elements);
-    this.viewport.setBounds(bounds);
+    this.viewport.setBounds(bounds, nodes.length);
   }
 
   /** A node that is not in `nodes` did not exist yet. `lit` is the set to stand out, or null. */
@@ -55,7 +61,13 @@ export class Graph {
       if (node && content !== card.content) paintCard(card.element, node);
       card.content = content;
       const look = node
-        ? [node.status, node.is_goal && "goal", node.was && "supposed"]
+        ? [
+            node.status,
+            node.is_goal && "goal",
+            node.was && "supposed",
+            node.isBest && "best",
+            node.isCause && "cause",
+          ]
         : ["unborn"];
       restyle(
         card,

@@ -1,9 +1,20 @@
 // The panel for one node: its proof and evidence, what-if, and steering.
 
-import { searchProgress } from "./chart.js";
 import { html } from "./dom.js";
-import { badge, button, muted, nodeLink, rows, section } from "./parts.js";
-import { counted, inWords, localTime, marked } from "./words.js";
+import {
+  badge,
+  button,
+  flow,
+  link,
+  muted,
+  nodeLink,
+  rows,
+  section,
+  whatIf,
+  whatIfMeasured,
+  whatIfTested,
+} from "./parts.js";
+import { counted, inWords, localTime, marked, nameOf } from "./words.js";
 
 const DEEPEST_INDENT = 8;
 
@@ -13,22 +24,25 @@ export function inspector(context) {
   const heading = html(
     "div",
     { class: "spread" },
-    html("h2", {}, view.selected),
+    html("h2", {}, node?.run ? nameOf(node) : view.selected),
     button("✕", () => actions.select(null), { "aria-label": "Close" }),
   );
-  if (!node) return [heading, muted("It does not exist at this time.")];
+  if (!node)
+    return [heading, muted(view.time ? "It did not exist yet." : "There is no such node.")];
   const { details } = view;
   const isPresent = isLive && !view.time;
-  const search = !view.time && view.scene.searches.find((each) => each.goal_id === node.id);
   const statement = details?.statement ?? node.label;
   const remarks = [
     node.reason && inWords(node.reason),
     node.question && `an answer to “${node.question}”`,
+    node.own_status &&
+      node.own_status !== node.status &&
+      `only because it is leased: by the rules it is ${inWords(node.own_status)}`,
     details?.tags,
   ];
   return [
     heading,
-    statement !== node.id && html("p", { class: "prose" }, statement),
+    (node.run || statement !== node.id) && html("p", { class: "prose" }, statement),
     html(
       "div",
       { class: "flow" },
@@ -36,33 +50,37 @@ export function inspector(context) {
       muted(remarks.flat().filter(Boolean).join(" · ")),
     ),
     isPresent && controls(node, context),
-    view.supposition && consequences(context),
-    search && section("Best so far", searchProgress(search, context)),
+    view.notice && html("p", { class: "alert", role: "status" }, view.notice),
     details?.evidence
-      ? [proof(details), !node.is_goal && evidence(details, isPresent && actions)]
+      ? [proof(details, context), !node.is_goal && evidence(details, context)]
       : section("Why", muted(details?.error ?? "Asking the rules…")),
   ];
 }
 
 /** A goal takes no evidence, so a result is supposed on each of its inputs instead. */
-function subjectsOf(node, { view, nodes }) {
-  if (!node.is_goal) return [node];
-  const inputs = view.scene.edges.filter(([, dst, type]) => dst === node.id && type !== "SEARCH");
-  return inputs.map(([src]) => nodes.get(src)).filter((input) => !input.is_goal);
+function whatIfInputs(goal, context) {
+  const results = context.view.scene.edges
+    .filter(
+      ([src, dst, type]) => dst === goal.id && type !== "SEARCH" && !context.nodes.get(src).is_goal,
+    )
+    .map(([src]) => ({ node_id: src, depth: context.nodes.get(src).next_depth }));
+  const suppose = (verb, success) => {
+    const request = { results: results.map((result) => ({ ...result, success })) };
+    return whatIf(`each input ${verb}`, `each input of ${goal.id} ${verb}`, request, context);
+  };
+  return results.length > 0 && flow("What if", suppose("passes", 1), suppose("fails", 0));
 }
 
 function controls(node, context) {
   const { view, actions } = context;
-  const subjects = subjectsOf(node, context);
-  const suppose = (verb, success) =>
-    button(`${node.is_goal ? "each input" : "it"} ${verb}`, () => {
-      const results = subjects.map(({ id, next_depth: depth }) => ({
-        node_id: id,
-        success,
-        depth,
-      }));
-      actions.suppose(`${node.is_goal ? "each input of " : ""}${node.id} ${verb}`, { results });
-    });
+  const result = { node_id: node.id, depth: node.next_depth };
+  const hasMetric = view.answers?.cards?.some(({ goal }) => goal?.metric);
+  const suppositions = node.is_goal
+    ? whatIfInputs(node, context)
+    : !node.is_clue && [
+        whatIfTested(node.id, result, context),
+        !node.outcomes && hasMetric && whatIfMeasured(node.id, result, context),
+      ];
   const steer = (label, mode) => {
     const isOn = node.steering === mode;
     const title = "Steers what is tested next, and changes no belief";
@@ -74,8 +92,7 @@ function controls(node, context) {
   return html(
     "div",
     { class: "spread controls" },
-    subjects.length > 0 &&
-      html("div", { class: "flow" }, "What if", suppose("passes", 1), suppose("fails", 0)),
+    suppositions,
     !view.scene.read_only &&
       html(
         "div",
@@ -86,7 +103,7 @@ function controls(node, context) {
   );
 }
 
-function consequences(context) {
+export function consequences(context) {
   const { premise, changes, warnings = [], error } = context.view.supposition;
   const row = ({ node_id: id, from, to, why }) => [
     nodeLink(id, context),
@@ -101,49 +118,64 @@ function consequences(context) {
       html("h3", {}, `If ${premise}`),
       button("Clear", context.actions.stopSupposing),
     ),
-    error ? muted(error) : changes.length ? rows(changes, row) : muted("No status would change."),
+    error
+      ? muted(error)
+      : changes.length
+        ? rows("consequences", changes, row, context, 8)
+        : muted("No status would change."),
     warnings.map((warning) => muted(warning)),
   );
 }
 
-function proof({ proof: lines, no_proof: excuse }) {
-  return section("Why", lines ? html("ol", { class: "proof" }, lines.map(step)) : muted(excuse));
+function proof({ proof: lines, no_proof: excuse }, context) {
+  const steps = lines?.map((line) => step(line, context));
+  return section("Why", steps ? html("ol", { class: "proof" }, steps) : muted(excuse));
 }
 
-function step(line, index, lines) {
+/** The sentence, with each of these names in it as a link. */
+function withLinks(sentence, ids, context) {
+  const others = ids.filter((id) => context.nodes.has(id)).sort((a, b) => b.length - a.length);
+  if (!others.length) return sentence;
+  const names = others.map((id) => id.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).join("|");
+  const pieces = sentence.split(new RegExp(`(?<![\\w=+-])(${names})(?![\\w=+-])`));
+  const linked = (id) => {
+    const node = context.nodes.get(id);
+    return link(id, node.run ? nameOf(node) : id, context);
+  };
+  return pieces.map((piece, index) => (index % 2 ? linked(piece) : piece));
+}
+
+function step(line, context) {
   const { depth, kind, sentence, citations, hint, ending, location, source } = line;
   const aside = citations?.join("; ") ?? hint;
-  // The first two rules are open, as the very first only names the status.
-  const open = lines.slice(0, index).filter((each) => each.source).length < 2 ? "" : undefined;
-  const words = [
-    sentence,
-    aside && ` (${aside})`,
-    ending,
-    location && [" ", html("cite", {}, location)],
-  ];
-  const content = source
-    ? html(
-        "details",
-        { open, "data-key": `${location} ${sentence}` },
-        html("summary", {}, words),
-        html("pre", {}, source),
-      )
-    : words;
+  const words = withLinks(
+    `${sentence}${aside ? ` (${aside})` : ""}${ending ?? ""}`,
+    line.node_ids ?? [],
+    context,
+  );
+  const rule = html(
+    "details",
+    { "data-key": `${location} ${sentence}` },
+    html("summary", { title: "Show the rule" }, html("cite", {}, location)),
+    html("pre", {}, source),
+  );
+  const content = [words, source && [" ", rule]];
   const item = html("li", { class: kind }, content);
   item.style.setProperty("--depth", Math.min(depth, DEEPEST_INDENT));
   return item;
 }
 
-function evidence({ evidence: results, evidence_total: total }, actions) {
+function evidence({ evidence: results, evidence_total: total }, context) {
   if (!total) return section("Evidence", muted("Nothing has been recorded on it."));
   return section(
     `Evidence: ${counted(total, "result")}`,
-    rows(results, (each) => result(each, actions), total),
+    rows("evidence", results, (each) => result(each, context), context),
+    total > results.length && muted(`These are the newest ${results.length}.`),
   );
 }
 
-function result(entry, actions) {
-  const lapse = (entry.retracted && "retracted") || (entry.overwritten && "overwritten");
+function result(entry, context) {
+  const lapse = entry.lapse?.how ?? (entry.overwritten && "overwritten");
   const metrics = Object.entries(entry.metrics ?? {}).map(
     ([name, value]) => `${name} = ${JSON.stringify(value)}`,
   );
@@ -154,20 +186,17 @@ function result(entry, actions) {
     localTime(entry.recorded_at),
     entry.git_commit?.slice(0, 7),
   ];
-  const withdraw = () =>
-    actions.suppose(`result #${entry.id} is retracted`, { retract: [entry.id] });
+  const premise = `result #${entry.id} is retracted`;
   return [
     html(
       "div",
       { class: "spread" },
-      html(lapse ? "s" : "strong", {}, `#${entry.id} ${entry.outcome}`),
-      actions &&
-        !lapse &&
-        button("What if retracted", withdraw, { "data-key": `retract ${entry.id}` }),
+      html(lapse ? "s" : "strong", {}, `Result #${entry.id}: ${entry.outcome}`),
+      !entry.retracted &&
+        !entry.overwritten &&
+        whatIf("What if retracted", premise, { retract: [entry.id] }, context),
     ),
-    [entry.notes, entry.retraction_reason].map(
-      (text) => text && html("p", { class: "prose" }, text),
-    ),
+    [entry.notes, entry.lapse?.reason].map((text) => text && html("p", { class: "prose" }, text)),
     entry.rigour?.map((line) => muted(line)),
     [metrics, [entry.source_ref, ...(entry.artifacts ?? [])], origin]
       .map((parts) => parts.filter(Boolean).join(" · "))

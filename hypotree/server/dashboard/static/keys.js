@@ -16,7 +16,9 @@ export function bindKeys(view, graph, actions) {
     "=": zoomIn,
     "-": zoomOut,
     0: fit,
-    "/": () => byId("search").focus(),
+    "/": () => byId("search").select(),
+    a: () => actions.goTo({ tab: "answer" }),
+    g: () => actions.goTo({ tab: "graph" }),
   };
 
   function back() {
@@ -29,7 +31,7 @@ export function bindKeys(view, graph, actions) {
     const ids = [...view.nodes().keys()];
     if (isPanning) viewport.pan(-dx * PAN_PIXELS, -dy * PAN_PIXELS);
     else if (ids.includes(view.selected))
-      actions.select(graph.neighbour(view.selected, [dx, dy], ids));
+      actions.select(graph.neighbour(view.selected, [dx, dy], ids), true);
     else actions.select(ids[0] ?? null);
   }
 
@@ -37,12 +39,22 @@ export function bindKeys(view, graph, actions) {
     const [first] = view.matches(view.nodes());
     if (!first) return;
     actions.select(first.id);
-    byId("graph").focus();
+    byId(view.tab === "graph" ? "graph" : "panel").focus();
+  }
+
+  /** Up and down, from the search box through what it found. */
+  function stepThroughResults(target, dy) {
+    const stops = [byId("search"), ...byId("panel").querySelectorAll(".rows .link, .more")];
+    stops[stops.indexOf(target) + dy]?.focus();
   }
 
   function commandFor({ key, target, shiftKey }) {
     if (key === "Escape") return back;
+    const isInResults = view.isSearching && !view.selected && target.closest("#search, #panel");
+    if (isInResults && DIRECTIONS[key]?.[1])
+      return () => stepThroughResults(target, DIRECTIONS[key][1]);
     if (target === byId("search")) return key === "Enter" && chooseFirstMatch;
+    if (target.type === "number") return null;
     if (target === byId("graph") && DIRECTIONS[key]) return () => move(DIRECTIONS[key], shiftKey);
     return shortcuts[key];
   }
@@ -54,6 +66,8 @@ export function bindKeys(view, graph, actions) {
     event.preventDefault();
     command();
   });
+  byId("tab-answer").addEventListener("click", shortcuts.a);
+  byId("tab-graph").addEventListener("click", shortcuts.g);
   byId("zoom-in").addEventListener("click", zoomIn);
   byId("zoom-out").addEventListener("click", zoomOut);
   byId("zoom-fit").addEventListener("click", fit);

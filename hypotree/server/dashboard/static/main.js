@@ -1,37 +1,59 @@
 // Wires the page together, and draws it from the view.
 
 import { actionsOn } from "./actions.js";
+import { placeInAddress } from "./address.js";
+import { answerPage } from "./answer.js";
 import { groupBy } from "./blocks.js";
-import { byId, fill } from "./dom.js";
+import { byId, classes, fill } from "./dom.js";
 import { Graph } from "./graph.js";
-import { inspector } from "./inspector.js";
+import { consequences, inspector } from "./inspector.js";
 import { bindKeys } from "./keys.js";
 import { overview, searchResults } from "./overview.js";
 import { button } from "./parts.js";
 import { openSource } from "./source.js";
 import { Timeline } from "./timeline.js";
 import { View } from "./view.js";
-import { GLYPHS, counted, inWords, localTime, marked } from "./words.js";
+import { GLYPHS, REASONS, counted, inWords, localTime, marked } from "./words.js";
 
 const source = openSource();
-const view = new View();
+const view = Object.assign(new View(), placeInAddress());
 const graph = new Graph(byId("graph"), byId("world"), (id) => actions.select(id));
 const actions = actionsOn(view, source, graph, render);
 const timeline = new Timeline(actions.travel);
 let connectionProblem;
 let panelSubject;
+let answerInputs = [];
 
 function render() {
   if (!view.scene) return;
   const nodes = view.nodes();
-  graph.paint(view.withSupposition(nodes), view.selected, view.lit(nodes));
+  const context = { view, nodes, actions, isLive: source.isLive };
+  document.body.className = classes(
+    `on-${view.tab}`,
+    (view.selected || view.isSearching) && "inspecting",
+  );
+  for (const tab of ["answer", "graph"]) byId(`tab-${tab}`).ariaPressed = view.tab === tab;
+  const supposed = view.withSupposition(nodes);
+  if (view.tab === "graph") {
+    graph.setScene(view.scene, view.selected);
+    graph.paint(view.withHighlights(supposed), view.selected, view.lit(nodes));
+  } else renderAnswer({ ...context, nodes: supposed });
   timeline.show(view.time);
   renderTally(nodes);
-  renderPanel({ view, nodes, actions, isLive: source.isLive });
+  renderPanel(context);
   renderBanner();
   if (!view.query) byId("search").value = "";
   const chosen = nodes.get(view.selected);
   say("announcer", chosen ? `${chosen.id}, ${inWords(chosen.status)}` : "");
+}
+
+/** Drawing it again would lose how far its tables are scrolled, so that waits for a change. */
+function renderAnswer(context) {
+  const { shownAnswers, odds, pages, orders, scene } = view;
+  const inputs = [shownAnswers, odds, pages, orders, scene, byId("main").clientWidth];
+  if (inputs.every((each, index) => each === answerInputs[index])) return;
+  answerInputs = inputs;
+  refill(byId("answer"), answerPage(context));
 }
 
 function renderTally(nodes) {
@@ -53,7 +75,7 @@ function renderPanel(context) {
   const panel = byId("panel");
   const steps = () => [...panel.querySelectorAll("details")];
   const wasOpen = new Map(steps().map((step) => [step.dataset.key, step.open]));
-  refill(panel, page(context));
+  refill(panel, [view.supposition && consequences(context), page(context)]);
   for (const step of steps()) step.open = wasOpen.get(step.dataset.key) ?? step.open;
   if (panelSubject !== view.selected) panel.scrollTop = 0;
   panelSubject = view.selected;
@@ -86,9 +108,12 @@ function say(id, text) {
 function onScene(scene) {
   say("name", scene.name);
   document.title = `${scene.name} · hypotree`;
-  graph.setScene(scene);
-  timeline.setHistory(scene.history);
+  for (const [reason, words] of Object.entries(scene.reasons)) REASONS.set(reason, words);
+  scene.nodes.filter((node) => node.is_run).forEach((node, index) => (node.run = index + 1));
+  timeline.setMoments(scene.moments);
+  const isFirst = !view.scene;
   actions.setScene(scene);
+  if (isFirst) actions.goTo(placeInAddress());
 }
 
 function onConnection(state, problem) {
@@ -98,5 +123,7 @@ function onConnection(state, problem) {
 }
 
 byId("search").addEventListener("input", ({ target }) => actions.search({ query: target.value }));
+addEventListener("popstate", () => actions.goTo(placeInAddress()));
+addEventListener("resize", render);
 bindKeys(view, graph, actions);
 source.watch(onScene, onConnection);

@@ -1,87 +1,85 @@
-// The panel while no node is chosen: where things stand, or what a search found.
+// The panel while no node is chosen: what is held up or does not count, or what a search found.
 
-import { searchProgress } from "./chart.js";
 import { html } from "./dom.js";
-import { badge, muted, nodeLink, rows, section } from "./parts.js";
+import { badge, button, flow, muted, nodeLink, rows, section, statementOf } from "./parts.js";
 import { counted, inWords, localTime } from "./words.js";
 
-const RECENT_CHANGES = 8;
+const SHORT_PAGE = 6;
 
 export function overview(context) {
-  const { view, nodes } = context;
-  if (!nodes.size)
-    return section("Nothing here yet", muted("Hypotheses appear as soon as they are added."));
-  const goals = [...nodes.values()].filter((node) => node.is_goal);
+  const { conflicts, held = [], uncounted = [], delegation = [] } = context.view.shownAnswers ?? {};
+  const list = (title, items, row) =>
+    items?.length > 0 &&
+    section(
+      title,
+      rows(title, items, (each) => row(each, context), context, SHORT_PAGE),
+    );
   return [
-    goals.length > 0 &&
-      section(
-        "Goals",
-        rows(goals, (goal) => summary(goal, context)),
-      ),
-    !view.time && [searches(context), conflicts(context), leases(context)],
-    recentChanges(context),
+    list(`Open conflicts: ${conflicts?.total}`, conflicts?.shown, conflict),
+    list("Pinned, paused or leased", held, holding),
+    list("Who has what", delegation, share),
+    list("Results that do not count", uncounted, lapse),
+    list("Latest changes", latestChanges(context, uncounted), change),
   ];
 }
 
 export function searchResults(context) {
-  const found = context.view.matches(context.nodes);
+  const { view, actions } = context;
+  const found = view.matches(context.nodes);
+  const row = ({ id, status }) => [
+    headline(id, badge(status), context),
+    muted(statementOf(id, context)),
+  ];
   return section(
     `${counted(found.length, "node")} found`,
-    rows(found, (node) => summary(node, context)),
+    view.status &&
+      flow(
+        `Only those that are ${inWords(view.status)}.`,
+        button("Any status", () => actions.search({ status: null })),
+      ),
+    rows("found", found, row, context),
   );
-}
-
-function summary(node, context) {
-  return [
-    headline(node.id, badge(node.status), context),
-    node.label !== node.id && muted(node.label),
-  ];
 }
 
 function headline(id, aside, context) {
   return html("div", { class: "spread" }, nodeLink(id, context), aside);
 }
 
-function searches(context) {
-  return context.view.scene.searches.map((search) =>
-    section(`Best so far: ${search.goal_id}`, searchProgress(search, context)),
-  );
+function conflict({ source_node_id: id, remaining_suspects: suspects = [], resolve_by }, context) {
+  const links = suspects.map((each) => nodeLink(each, context));
+  return [nodeLink(id, context), muted(resolve_by), links.length > 0 && flow("Suspects:", links)];
 }
 
-function conflicts(context) {
-  const { shown, total } = context.view.scene.conflicts;
-  const row = ({ source_node_id: id, remaining_suspects: suspects = [], resolve_by: advice }) => [
+function holding({ node_id: id, how, by, until }, context) {
+  return [nodeLink(id, context), muted(how, by && ` to ${by}, until ${localTime(until * 1000)}`)];
+}
+
+function share({ goal_id: id, agent, state, spent, budget }, context) {
+  const spending = `${spent} spent${budget ? ` of ${budget}` : ""}`;
+  return [
     nodeLink(id, context),
-    muted(advice),
-    suspects.length > 0 &&
-      html(
-        "div",
-        { class: "flow" },
-        "Suspects:",
-        suspects.map((each) => nodeLink(each, context)),
-      ),
+    muted([agent, inWords(state), spending].filter(Boolean).join(" · ")),
   ];
-  return section("Conflicts", total ? rows(shown, row, total) : muted("None is open."));
 }
 
-function leases(context) {
-  const held = context.view.scene.leases;
-  const row = (lease) => [
-    nodeLink(lease.node_id, context),
-    muted(`${lease.owner}, until ${localTime(lease.expires_at * 1000)}`),
-  ];
-  return section("Leases", held.length ? rows(held, row) : muted("Nothing is being tested."));
+function lapse({ node_id: id, sentence }, context) {
+  return [context.nodes.has(id) && nodeLink(id, context), muted(sentence)];
 }
 
-function recentChanges(context) {
-  const { scene, time } = context.view;
-  const changes = scene.history.filter(([at, , , reason]) => reason && (!time || at <= time));
-  const row = ([at, id, status, reason]) => [
-    headline(id, badge(status), context),
-    muted(`${inWords(reason)} · ${localTime(at)}`),
-  ];
-  return (
-    changes.length > 0 &&
-    section("Latest changes", rows(changes.slice(-RECENT_CHANGES).reverse(), row))
-  );
+/** The newest first. A retraction comes before the changes that followed from it. */
+function latestChanges({ view: { scene, time } }, uncounted) {
+  const seen = new Set();
+  const moves = scene.history.flatMap(([at, id, status, reason]) => {
+    const isBirth = !seen.has(id) && !reason;
+    seen.add(id);
+    return isBirth || (time && at > time) ? [] : [{ at, id, status, reason }];
+  });
+  const all = [...moves, ...uncounted.filter((each) => each.at && each.at <= scene.moments.at(-1))];
+  return all.reverse().sort((a, b) => (a.at < b.at) - (a.at > b.at));
+}
+
+function change({ at, id, status, reason, sentence }, context) {
+  if (sentence) return [html("p", {}, `Undone: ${sentence}`), muted(localTime(at))];
+  const why = inWords(reason || "grounds_withdrawn");
+  return [headline(id, badge(status), context), muted(`${why} · ${localTime(at)}`)];
 }

@@ -2,7 +2,7 @@
 
 import { CARD } from "./blocks.js";
 import { fill, svg } from "./dom.js";
-import { GLYPHS, inWords } from "./words.js";
+import { GLYPHS, counted, inWords, nameOf } from "./words.js";
 
 const TEXT_LEFT = 36;
 const TEXT_WIDTH = CARD.width - TEXT_LEFT - 8;
@@ -21,8 +21,14 @@ export function cardShape(id, { x, y }) {
 
 /** `node.was` is the status that a supposition would replace. */
 export function paintCard(card, node) {
+  const isSetting = node.status === "UNTESTED" && node.runs;
   const remarks = [
-    inWords(node.status),
+    node.isBest && "★ best",
+    node.finding,
+    isSetting
+      ? `in ${counted(node.runs, "run")}`
+      : !(node.finding && node.reason === "measured") && inWords(node.status),
+    node.isInBest && "in the best",
     node.was && `was ${inWords(node.was)}`,
     node.is_goal && "goal",
     node.steering,
@@ -33,11 +39,15 @@ export function paintCard(card, node) {
     card,
     svg("title", {}, `${node.id}: ${node.label} (${remarks.join(", ")})`),
     svg("rect", { ...CARD, rx: node.is_goal ? CARD.height / 2 : 9 }),
-    svg("text", { class: "glyph", x: 19, y: CARD.height / 2 }, GLYPHS[node.status]),
+    svg(
+      "text",
+      { class: "glyph", x: 19, y: CARD.height / 2 },
+      node.isCause ? "◆" : node.isBest ? "★" : GLYPHS[node.status],
+    ),
     svg(
       "text",
       { class: "name", x: TEXT_LEFT, y: 22 },
-      shortened(nameOf(node), FONTS.name, TEXT_WIDTH),
+      shortened(node.run ? `${nameOf(node)}: ${node.label}` : nameOf(node), FONTS.name, TEXT_WIDTH),
     ),
     svg(
       "text",
@@ -62,11 +72,6 @@ export function edgeShape(from, to) {
   const bend = Math.min(Math.max(Math.abs(x2 - x1) / 2, 30), 160);
   const curve = `M${x1} ${y1}C${x1 + bend} ${y1} ${x2 - bend} ${y2} ${x2 - 6} ${y2}H${x2}`;
   return svg("path", { d: `${curve}m-5 -4l5 4l-5 4` });
-}
-
-/** An id that hypotree made up, such as h12, says nothing by itself. */
-function nameOf({ id, title, label }) {
-  return title ?? (/^h\d+$/.test(id) ? `${id} ${label}` : id);
 }
 
 /** Cuts the middle out, as the ids of rivals often differ only at one end. */

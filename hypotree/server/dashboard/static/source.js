@@ -1,9 +1,12 @@
 // Where the data comes from: the server, or the snapshot inside a report.
 
+import { token } from "./address.js";
 import { byId } from "./dom.js";
 import { localTime } from "./words.js";
 
 const POLL_MS = 750;
+const MOVED =
+  "This project has another workspace now. Start the dashboard, or its MCP server, again.";
 
 export function openSource() {
   const embedded = byId("snapshot");
@@ -12,6 +15,14 @@ export function openSource() {
 
 class Server {
   isLive = true;
+
+  answers(time) {
+    return this.#ask(`answers?${new URLSearchParams(time ? { as_of: time } : {})}`);
+  }
+
+  async odds() {
+    return (await this.#ask("odds")).questions;
+  }
 
   details(nodeId, time) {
     return this.#ask(
@@ -31,13 +42,15 @@ class Server {
     let shown;
     for (;;) {
       try {
-        if (!shown || (!document.hidden && (await this.#ask("revision")).revision !== shown)) {
+        const now = shown && document.hidden ? null : await this.#ask("revision");
+        if (now && now.revision !== shown) {
           const scene = await this.#ask("graph");
           onScene(scene);
           shown = scene.revision;
         }
-        onConnection("● live");
+        if (now) onConnection(...(now.has_moved ? ["○ out of date", MOVED] : ["● live"]));
       } catch (error) {
+        shown = undefined; // So that whatever failed meanwhile is asked for again.
         onConnection("○ offline", error.message);
       }
       await new Promise((resume) => setTimeout(resume, POLL_MS));
@@ -45,10 +58,9 @@ class Server {
   }
 
   async #ask(route, body) {
-    const token = new URLSearchParams(location.hash.slice(1)).get("token");
     const response = await fetch(`api/${route}`, {
       method: body ? "POST" : "GET",
-      headers: token ? { Authorization: `Bearer ${token}` } : {},
+      headers: token() ? { Authorization: `Bearer ${token()}` } : {},
       body: body && JSON.stringify(body),
     }).catch(() => {
       throw new Error("hypotree is not answering. Has it stopped?");
@@ -62,8 +74,19 @@ class Server {
 class Snapshot {
   isLive = false;
 
-  constructor({ made_at, scene, details }) {
-    Object.assign(this, { madeAt: made_at, scene, detailsById: new Map(details) });
+  constructor({ made_at, scene, answers, odds, details }) {
+    Object.assign(this, { madeAt: made_at, scene, moments: answers, moves: odds });
+    this.detailsById = new Map(details);
+  }
+
+  async answers(time) {
+    const [at, answers] = this.moments.findLast(([at]) => !time || at <= time) ?? [];
+    if (!answers) throw new Error("This report holds no answer as early as this.");
+    return { ...answers, as_of: time && at !== time && at };
+  }
+
+  async odds() {
+    return this.moves;
   }
 
   async details(nodeId, time) {

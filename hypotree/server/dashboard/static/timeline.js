@@ -1,4 +1,4 @@
-// The time slider. It has a stop for each moment at which a status changed, and one for now.
+// The time slider. It has a stop for each moment at which something was logged.
 
 import { byId } from "./dom.js";
 import { localTime } from "./words.js";
@@ -14,9 +14,8 @@ export class Timeline {
     byId("now").addEventListener("click", () => onTravel(null));
   }
 
-  setHistory(history) {
-    // The last moment has the statuses of now, so it needs no stop of its own.
-    this.#moments = [...new Set(history.map(([time]) => time))].slice(0, -1);
+  setMoments(moments) {
+    this.#moments = moments.slice(0, -1); // The last one is now.
     this.#slider.max = this.#moments.length;
     this.#slider.disabled = !this.#moments.length;
   }

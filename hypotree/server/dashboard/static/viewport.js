@@ -1,14 +1,24 @@
 // Pan and zoom, by mouse, touch and keyboard.
 
 const MARGIN = 28;
-const SCALE = { least: 0.01, legible: 0.4, comfortable: 0.85, fitted: 1.15, most: 2.5 };
+const SCALE = {
+  least: 0.01,
+  legible: 0.4,
+  opening: 0.62,
+  comfortable: 0.85,
+  fitted: 1.15,
+  most: 2.5,
+};
 const DRAG_PIXELS = 4;
+// A graph of up to so many nodes opens large enough to read, even if it then does not fit.
+const FEW_NODES = 60;
 
 export class Viewport {
   #x = 0;
   #y = 0;
   #scale = 1;
   #bounds = null;
+  #isSmall = false;
   #followsBounds = true;
   #pointers = new Map();
   #travelled = 0;
@@ -21,7 +31,7 @@ export class Viewport {
     for (const end of ["pointerup", "pointercancel"]) {
       addEventListener(end, (event) => this.#pointers.delete(event.pointerId));
     }
-    new ResizeObserver(() => this.#followsBounds && this.fit()).observe(frame);
+    new ResizeObserver(() => this.#followsBounds && this.#open()).observe(frame);
   }
 
   get aspect() {
@@ -34,13 +44,25 @@ export class Viewport {
   }
 
   /** The whole graph stays in view as it grows, until the user moves it. */
-  setBounds(bounds) {
-    this.#bounds = bounds;
-    if (this.#followsBounds) this.fit();
+  setBounds(bounds, nodeCount) {
+    [this.#bounds, this.#isSmall] = [bounds, nodeCount <= FEW_NODES];
+    if (this.#followsBounds) this.#open();
+  }
+
+  /** Moves along with a box that the layout has moved. */
+  follow(from, to) {
+    this.pan((from.x - to.x) * this.#scale, (from.y - to.y) * this.#scale);
+  }
+
+  #open() {
+    this.fit();
+    if (!(this.#isSmall && this.#scale < SCALE.legible)) return;
+    this.#moveTo(MARGIN / 2, MARGIN / 2, SCALE.opening);
+    this.#followsBounds = true;
   }
 
   fit() {
-    if (!this.#bounds) return;
+    if (!(this.#bounds && this.#size.width)) return;
     const room = (side) => (this.#size[side] - 2 * MARGIN) / this.#bounds[side];
     this.#centre(
       this.#bounds,
