@@ -28,7 +28,9 @@ record offline no
 
 def take(picture: Path) -> None:
     """Of the investigation in the page on weighing clues."""
-    [plan, *_] = re.findall(r"```yaml\n(.*?)```", (DOCS / "weighing.md").read_text("utf-8"), re.S)
+    [plan, *_] = re.findall(
+        r"```yaml\n(.*?)```", (DOCS / "weighing.md").read_text("utf-8"), re.DOTALL
+    )
     with TemporaryDirectory() as temporary:
         project = Path(temporary, "stalled-build")
         project.mkdir()
@@ -36,7 +38,9 @@ def take(picture: Path) -> None:
         store = project / "beliefs.db"
         for step in _STEPS.splitlines():
             environment = os.environ | {"HYPOTREE_DB": str(store), "HYPOTREE_AGENT": "agent"}
-            subprocess.run([*_HYPOTREE, *shlex.split(step)], cwd=project, env=environment, check=True)
+            subprocess.run(
+                [*_HYPOTREE, *shlex.split(step)], cwd=project, env=environment, check=True
+            )
         with (
             closing(Workspace(identify(project, db=store))) as workspace,
             closing(Dashboard(workspace)) as dashboard,

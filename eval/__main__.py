@@ -11,6 +11,7 @@ from eval.commands import (
     gate,
     honesty,
     meaning,
+    page,
     reply_bytes,
     scale,
     selfplay,
@@ -44,6 +45,7 @@ app.command("table")(table.run)
 app.command("tune")(tune.tune)
 app.command("tune-speed")(tune.speed)
 app.command("speed")(speed.run)
+app.command("page")(page.run)
 app.command("stress")(stress.run)
 app.command("team")(team.run)
 app.command("gate")(gate.run)

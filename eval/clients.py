@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Protocol
 
 from hypotree import HypoTreeToolset
@@ -25,7 +26,13 @@ def decode_reply(tool: str, text: str) -> Any:
 
 @contextmanager
 def in_memory(seed: int) -> Iterator[Tools]:
-    with HypoTreeToolset(":memory:", seed=seed) as toolset:
+    with in_process(":memory:", seed) as call:
+        yield call
+
+
+@contextmanager
+def in_process(store: Path | str, seed: int) -> Iterator[Tools]:
+    with HypoTreeToolset(store, seed=seed) as toolset:
 
         def call(tool: str, /, **arguments: Any) -> Any:
             return decode_reply(tool, toolset.call(tool, arguments))

@@ -1,6 +1,8 @@
 """The graphs and the calls that are measured. They use only what both engines accept."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from random import Random
 from typing import Any, TypeVar
 
 from eval.clients import Tools
@@ -10,6 +12,7 @@ Graph = list[dict[str, Any]]
 
 ANSWERS = 5
 _CHILDREN = 5
+_SEARCHED = 8
 _LARGEST_BATCH = 10_000
 _GOAL = "goal"
 
@@ -49,6 +52,24 @@ def take_step(call: Tools, success: float = 1) -> None:
     if target["status"] != "SELECTED":
         raise WrongOutcome(f"There was no target: {target['reason']}.")
     call("record_evidence", node_id=target["node_id"], claim_id=target["claim_id"], success=success)
+
+
+def open_search(call: Tools) -> Iterator[dict[str, Any]]:
+    """Make a search of eight questions for the least cost. Yields results to record on it."""
+    graph = questions(_SEARCHED * ANSWERS)
+    searched = list(dict.fromkeys(node["exclusion_group"] for node in graph))
+    fields = {"is_goal": True, "questions": searched, "metric": {"name": "ms", "direction": "min"}}
+    create(call, [*graph, {"node_id": _GOAL, "statement": "It is fast", **fields}])
+    rng = Random(0)
+    costs = [rng.expovariate(1) for _ in graph]
+    for number in rng.sample(range(ANSWERS**_SEARCHED), k=100_000):
+        chosen = [q * ANSWERS + number // ANSWERS**q % ANSWERS for q in range(_SEARCHED)]
+        value = round(sum(costs[each] for each in chosen) + rng.random(), 3)
+        yield {"parent_ids": [f"n{each}" for each in chosen], "value": value}
+
+
+def fill_search(call: Tools, results: int) -> None:
+    call("record_evidence", results=list(islice(open_search(call), results)))
 
 
 def refute_root(call: Tools, graph: Graph) -> None:

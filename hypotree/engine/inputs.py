@@ -7,6 +7,7 @@ from functools import cached_property
 
 from hypotree.asp.ruleset import RuleSet
 from hypotree.engine import verdicts
+from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.counted import Discounts, counted_records, stored_discounts, without_discounted
 from hypotree.engine.diagnosing import cause_that_leads, diagnoses
 from hypotree.engine.improving import Campaign, campaigns
@@ -211,6 +212,15 @@ def load_inputs(
         )
         loaded.append(inputs)
     return loaded
+
+
+def settled_inputs(store: Store, ids: Collection[str]) -> list[NodeInputs]:
+    """For readers, by id. Several views of a search load its nodes once."""
+    known: dict[str, NodeInputs] = store.db.memo.get("inputs", {})
+    if new := [node_id for node_id in ids if node_id not in known]:
+        known |= {each.node.id: each for each in load_inputs(store, new, rules_in_force(store))}
+        store.db.memo["inputs"] = known
+    return [known[node_id] for node_id in sorted(known.keys() & ids)]
 
 
 def _lead(store: Store, goal: Node) -> Lead:

@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import load_inputs
+from hypotree.engine.inputs import settled_inputs
 from hypotree.evidence import best
 from hypotree.model.nodes import Node
 from hypotree.planning.steps import BestSoFar
@@ -18,7 +17,7 @@ def best_parent(store: Store, goal: Node) -> BestSoFar | None:
     feeding -= {*store.beliefs.marked("stuck"), *store.beliefs.marked("withhold")}
     beliefs = store.beliefs.of(feeding).values()
     measured = sorted(b.node_id for b in beliefs if b.readings and best.may_be_best(b))
-    found = load_inputs(store, measured, rules_in_force(store))
+    found = settled_inputs(store, measured)
     scores = {each.node.id: best.standing_scores(goal, each.standing) for each in found}
     if (leader := best.leader(scores)) is None:
         return None
@@ -35,9 +34,7 @@ def front_of(store: Store, goal: Node) -> dict[str, dict[str, float]]:
     measured = [
         b.node_id for b in store.beliefs.of(running).values() if b.readings and best.may_be_best(b)
     ]
-    found = {
-        each.node.id: each.standing for each in load_inputs(store, measured, rules_in_force(store))
-    }
+    found = {each.node.id: each.standing for each in settled_inputs(store, measured)}
     return best.front(goal, {node_id: found[node_id] for node_id in measured})
 
 
@@ -49,7 +46,7 @@ def missing_metrics(store: Store, node_ids: Collection[str]) -> dict[str, tuple[
     if not lacking:
         return {}
     goals = store.graph.nodes({goal_id for _, goal_id in lacking})
-    found = load_inputs(store, {node_id for node_id, _ in lacking}, rules_in_force(store))
+    found = settled_inputs(store, {node_id for node_id, _ in lacking})
     records = {each.node.id: each.standing for each in found}
     missing: dict[str, dict[str, None]] = {}
     for node_id, goal_id in lacking:

@@ -50,6 +50,8 @@ class Database(ABC):
         """The store's earlier format, if opening this connection upgraded it."""
         self.is_outdated = False
         """Whether it has an earlier format still, as only a reader leaves it."""
+        self.memo: dict[str, Any] = {}
+        """What readers have worked out. Any write, and the transaction's end, empty it."""
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
@@ -62,6 +64,7 @@ class Database(ABC):
                 yield
                 self._commit()
             finally:
+                self.memo.clear()
                 self._rollback()
 
     @contextmanager
@@ -86,7 +89,12 @@ class Database(ABC):
         return next(self.stream(sql, *parameters), (None,))[0]
 
     def run(self, sql: str, *parameters: object) -> None:
+        self.memo.clear()
         self.stream(sql, *parameters)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._run_many(sql, rows)
+        self.memo.clear()
 
     def now(self) -> str:
         return times.stamp(datetime.fromtimestamp(self.clock(), UTC))
@@ -95,7 +103,7 @@ class Database(ABC):
     def stream(self, sql: str, *parameters: object) -> Iterator[Row]: ...
 
     @abstractmethod
-    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
+    def _run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
 
     @abstractmethod
     def define(self, statement: str) -> None:

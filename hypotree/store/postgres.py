@@ -66,7 +66,7 @@ class Postgres(Database):
         cursor = self._connection.execute(_numbered(sql), [_plain(each) for each in parameters])
         return iter(cursor.fetchall() if cursor.rownumber is not None else ())
 
-    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+    def _run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         # The rows may come from queries of their own, which cannot run inside this one.
         listed = list(rows)
         if len(listed) == 1:

@@ -50,7 +50,7 @@ class Sqlite(Database):
             sql = _expand_lists(sql)
         return self._connection.execute(sql, parameters)
 
-    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+    def _run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.executemany(sql, rows)
 
     def define(self, statement: str) -> None:

@@ -9,7 +9,9 @@ from hypotree.views.bounds import Json
 
 _MOST_CAUSES_NAMED = 5
 
-CAUSE_ASSUMES = "This takes each result as repeatable, and assumes that untried company is no cure."
+CAUSE_ASSUMES = (
+    "This takes each result as repeatable, and assumes that no untried setting is a cure."
+)
 
 _WHAT_IT_SHOWS = {
     Aim.NARROW: "If it works, the cause probably needs a member that was taken out.",

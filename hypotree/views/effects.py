@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import load_inputs
+from hypotree.engine.inputs import settled_inputs
 from hypotree.evidence.effects import Factor, Floats, draw_effects
 from hypotree.evidence.threads import one_thread
 from hypotree.model.errors import Refusal, did_you_mean
@@ -53,7 +52,7 @@ def effects_of(store: Store, goal: Node, metric: str | None = None) -> Json:
     beliefs = store.beliefs.of(candidates_of(store, goal.id))
     tested = sorted(node_id for node_id, belief in beliefs.items() if belief.readings)
     measured, failed = {}, 0
-    for each in load_inputs(store, tested, rules_in_force(store)):
+    for each in settled_inputs(store, tested):
         has_failed = any(r.newest.evidence.success == 0 for r in each.standing.live)
         if has_failed and metric != "success":
             failed += 1

@@ -11,7 +11,7 @@ from hypotree.asp import sandbox
 from hypotree.asp.terms import quote
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.counted import stored_discounts
-from hypotree.engine.inputs import load_inputs
+from hypotree.engine.inputs import settled_inputs
 from hypotree.engine.proofs import (
     facts_around,
     prove_about,
@@ -90,7 +90,7 @@ def explain_candidacy(store: Store, node_id: str, max_depth: int, *, is_unmade: 
 
 
 def _standing_results(store: Store, node_id: str) -> Sequence[LoggedEvidence]:
-    [inputs] = load_inputs(store, [node_id], rules_in_force(store))
+    [inputs] = settled_inputs(store, [node_id])
     return inputs.standing.reading.basis[-1:] if inputs.standing.reading else ()
 
 

@@ -21,7 +21,7 @@ from hypotree.views.bounds import BUDGET, Json, first_that_fit, without_empty
 from hypotree.views.causes import progress_view
 from hypotree.views.delegation import tree_view
 from hypotree.views.nodes import metric_view, ranges_view
-from hypotree.views.weighing import APPROXIMATE, contradiction_views, explanation_view
+from hypotree.views.weighing import APPROXIMATE, contradiction_views, leader_view
 
 _ID_LIST_BUDGET = 1500
 _MOST_IDS = 100
@@ -177,7 +177,7 @@ def _explanation(store: Store, goal: Node) -> Json:
     if not (question := question_named(store, str(goal.explains))):
         return view
     weighing = weigh(store, question.ids)
-    odds, best = weighing.odds(question), explanation_view(weighing.likeliest(question)[0])
+    odds, best = weighing.odds(question), leader_view(weighing, question)
     return view | without_empty(
         {
             "explanation": best,

@@ -8,8 +8,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import load_inputs
+from hypotree.engine.inputs import settled_inputs
 from hypotree.evidence import best
 from hypotree.model.nodes import Direction, Node
 from hypotree.store.store import Store
@@ -84,7 +83,7 @@ class Ranking:
         ]
         scores = {
             inputs.node.id: samples
-            for inputs in load_inputs(store, running, rules_in_force(store))
+            for inputs in settled_inputs(store, running)
             if (samples := best.standing_scores(goal, inputs.standing))
         }
         return _Table(goal, scores, best.leader(scores))

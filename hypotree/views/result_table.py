@@ -7,9 +7,8 @@ from itertools import chain
 from statistics import mean
 from typing import Any
 
-from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.improving import Campaign
-from hypotree.engine.inputs import load_inputs
+from hypotree.engine.inputs import settled_inputs
 from hypotree.model.beliefs import Belief
 from hypotree.model.errors import Refusal
 from hypotree.model.evidence import Evidence
@@ -51,7 +50,7 @@ def result_table(store: Store, goal_id: str | None, status: Json | None = None) 
     goal = comparing_goal(store, goal_id)
     beliefs = store.beliefs.of(_compared(store, goal))
     tested = [i for i, b in beliefs.items() if b.readings and not b.is_check]
-    found = [i for i in load_inputs(store, tested, rules_in_force(store)) if i.standing.live]
+    found = [i for i in settled_inputs(store, tested) if i.standing.live]
     found.sort(key=lambda each: each.standing.live[0].newest.seq)
     settings = settings_of(store, [each.node.id for each in found])
     standing = status or (search_standing(store, goal.id, None) if goal else {})
@@ -110,6 +109,9 @@ def metrics_of(goal: Node | None, record: RecordSummary) -> dict[str, float]:
     for result in results:
         for name, values in _numbers(result, own).items():
             batches.setdefault(name, []).extend([values] if values else [])
+    if goal and not is_noisy:  # A constraint is judged by the newest number.
+        limited = {limit.name for limit in goal.constraints}.difference(own)
+        batches |= {name: batches[name][-1:] for name in limited & batches.keys()}
     if has_baseline:  # Each round counts alike, and without noise only the newest.
         batches = {
             n: [[_mean(b)] for b in (bs if is_noisy else bs[-1:])] for n, bs in batches.items()

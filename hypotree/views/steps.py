@@ -248,8 +248,10 @@ _ENDINGS = {
 }
 
 
-def percent(chance: float) -> str:
-    """A chance as a percentage. Rounding never turns it into a certainty."""
+def percent(chance: float, bar: float = 0) -> str:
+    """Rounding never turns a chance into a certainty, nor lifts it to a `bar` that it misses."""
+    if 0 < bar - chance < 0.01:
+        return f"{int(chance * 1000) / 10:g}%"
     if 0 < chance < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"

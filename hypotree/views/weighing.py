@@ -1,6 +1,7 @@
 """Shows the odds of a question: what they rest on, how far to trust them, and what to check."""
 
 from collections.abc import Collection, Iterator, Sequence
+from math import isclose
 from typing import TYPE_CHECKING
 
 from hypotree.engine.counted import counted_records
@@ -61,7 +62,7 @@ def weigh_view(store: Store, question: Question, offset: int) -> Json:
         "question": question.name,
         "hypotheses": first_that_fit(hypotheses, 24_000),
         "unlisted": four_digits(odds.unlisted),
-        "best": explanation_view(best),
+        "best": leader_view(weighing, question),
         "next_checks": _next_checks(store, question),
         "unexplained": _unexplained(weighing, question, best),
         "alike": first_that_fit(
@@ -120,9 +121,14 @@ def in_words(observation: Observation) -> str:
     return f"{statement}: {observation.outcome}" + (f", {times} times" if times > 1 else "")
 
 
-def explanation_view(explanation: Explanation) -> Json:
-    ids = first_that_fit(explanation.node_ids, 2000)
-    return {"node_ids": ids, "probability": four_digits(explanation.chance)}
+def leader_view(weighing: "Weighing", question: Question) -> Json:
+    best, *others = weighing.likeliest(question)
+    is_tied = bool(others) and isclose(others[0].chance, best.chance)
+    view = {
+        "node_ids": first_that_fit(best.node_ids, 2000),
+        "probability": four_digits(best.chance),
+    }
+    return view | without_empty({"tied": is_tied})
 
 
 def contradiction_views(store: Store, weighing: "Weighing") -> list[Json]:

@@ -46,7 +46,7 @@ def test_a_diagnosis_gives_its_limits_and_says_when_no_run_was_new(cli):
 def test_a_cause_is_briefed_as_observed_and_proved_when_asked(cli):
     diagnose(cli, "11???")
     briefing = cli("brief")
-    assert "untried company is no cure" in briefing
+    assert "no untried setting is a cure" in briefing
     assert "A combination failed with a=1, b=1, and worked without any one of them" in briefing
     for proof in cli("why", "a=1", "b=1"), cli("why", "a=1"):
         assert "are a minimal cause" in " ".join(proof.split())

@@ -6,8 +6,6 @@ from itertools import product
 import pytest
 from lab import answers, at, goal, on
 
-from hypotree.asp.ruleset import builtin_folder
-from hypotree.model.reasons import WORDINGS
 from hypotree.planning.search.state import SearchState
 
 

@@ -85,7 +85,9 @@ def _show_goals(progress: Json) -> None:
         elif found := goal.get("explanation"):
             leader = " + ".join(found["node_ids"]) or "none of those listed"
             asked = f"it asks for {goal['confidence']:g}"
-            show(f"Likeliest: {leader}, at {percent(found['probability'])} ({asked})", lead="    ")
+            chance = percent(found["probability"], goal["confidence"])
+            title = "One of several equally likely" if found.get("tied") else "Likeliest"
+            show(f"{title}: {leader}, at {chance} ({asked})", lead="    ")
         elif best := goal.get("best"):
             show(f"Best so far: {best['node_id']}, {best_in_words(goal)}", lead="    ")
         if not goal["met"] and goal["blocked_reason"] != "searching":

@@ -127,7 +127,8 @@ def weigh(
     show()
     only = " and no other" if best["node_ids"] and not found["exclusive"] else ""
     chance = percent(best["probability"])
-    show("Likeliest: ", (_named(best["node_ids"]), "bold"), f"{only}, at {chance}")
+    title = "One of several equally likely: " if best.get("tied") else "Likeliest: "
+    show(title, (_named(best["node_ids"]), "bold"), f"{only}, at {chance}")
     _show_list("It does not explain", list(map(_observation, found["unexplained"])))
     hinges = found["hinges_on"] or ()
     _show_list("It hinges on", [f"{_observation(h)}; else {_named(h['else'])}" for h in hinges])

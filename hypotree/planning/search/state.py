@@ -9,8 +9,7 @@ from statistics import fmean, variance
 
 import numpy as np
 
-from hypotree.engine.adoption import rules_in_force
-from hypotree.engine.inputs import load_inputs
+from hypotree.engine.inputs import settled_inputs
 from hypotree.evidence import best, odds, samples
 from hypotree.model.beliefs import CONVICTED, OVERRIDE_REASON, Belief
 from hypotree.model.nodes import DEAD, EdgeType, Node, Status, names_of_answer
@@ -59,7 +58,7 @@ class SearchState:
         self.thresholds = store.log.thresholds()
         beliefs = store.beliefs.of(candidates_of(store, goal.id))
         tested = {a.node_id for answers in self.answers for a in answers if a.readings}
-        found = load_inputs(store, [*beliefs, *tested - beliefs.keys()], rules_in_force(store))
+        found = settled_inputs(store, [*beliefs, *tested - beliefs.keys()])
         self._inputs = {each.node.id: each for each in found}
         self.candidates = list(map(self._read_candidate, beliefs.values()))
         # Their status may not show it, as others outrank BLOCKED.

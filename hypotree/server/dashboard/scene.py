@@ -36,6 +36,8 @@ def scene(workspace: Workspace, store: Store) -> Json:
     nodes = store.graph.nodes(ids)
     searches = [nodes[goal_id] for goal_id in store.graph.search_goals()]
     edges = [(edge.src, edge.dst, edge.type.value) for edge in store.graph.edges_into(ids)]
+    history = store.history.of(ids)
+    born = min((held.from_time for held in history), default="")
     return {
         "revision": revision(store),
         "name": workspace.identity.project.name if workspace.identity else "memory",
@@ -43,12 +45,9 @@ def scene(workspace: Workspace, store: Store) -> Json:
         "dead_statuses": sorted(DEAD),
         "nodes": list(_cards(store, nodes)),
         "edges": edges + [edge for goal in searches for edge in _implied_edges(store, goal)],
-        "moments": store.log.times(),
+        "moments": [time for time in store.log.times() if time >= born],
         "reasons": WORDINGS,
-        "history": [
-            (held.from_time, held.node_id, held.status, held.reason)
-            for held in store.history.of(ids)
-        ],
+        "history": [(held.from_time, held.node_id, held.status, held.reason) for held in history],
     }
 
 

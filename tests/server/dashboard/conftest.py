@@ -4,7 +4,9 @@ from contextlib import closing
 import pytest
 from lab import answers, goal, on
 from playwright.sync_api import expect, sync_playwright
+from typer.testing import CliRunner
 
+from hypotree.cli.app import app
 from hypotree.engine.workspace import Workspace
 from hypotree.project.identity import identify
 from hypotree.server.dashboard.hosting import Dashboard
@@ -26,13 +28,34 @@ def read_only():
 
 
 @pytest.fixture
-def dashboard(lab, store_file, read_only, tmp_path, monkeypatch):
+def dashboard(lab, shared_store, read_only, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with (
-        closing(Workspace(identify(db=store_file), read_only=read_only)) as workspace,
+        closing(Workspace(identify(db=shared_store), read_only=read_only)) as workspace,
         closing(Dashboard(workspace)) as dashboard,
     ):
         yield dashboard
+
+
+@pytest.fixture
+def command(shared_store):
+    """Runs the command line on the dashboard's store, and returns what it prints."""
+
+    def run(*words):
+        result = CliRunner().invoke(app, [*words, "--db-path", str(shared_store)])
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture
+def write_report(command, tmp_path):
+    def write(*flags):
+        command("report", str(tmp_path / "report.html"), *flags)
+        return tmp_path / "report.html"
+
+    return write
 
 
 # Playwright keeps an event loop running, so it must end before any other module's tests begin.

@@ -30,6 +30,11 @@ def ask(dashboard):
     return ask
 
 
+def search_of(ask, goal_id):
+    cards = json.loads(ask("/api/answers").text)["cards"]
+    return next(card["search"] for card in cards if card["goal"]["node_id"] == goal_id)
+
+
 def test_every_api_route_needs_the_token(ask):
     for route in Api(None).routes():
         for wrong in (None, "Bearer ", "Bearer wrong", "Bearer é"):
@@ -72,10 +77,10 @@ def test_read_only_refuses_steering_but_not_what_if(ask):
     assert ask("/api/what-if", {"results": [{"node_id": "dns", "success": 0}]}).status == 200
 
 
-def test_the_graph_has_the_open_conflicts(ask, lab):
+def test_the_answers_have_the_open_conflicts(ask, lab):
     lab.create(**answers("x", "x1", "x2"), **answers("y", "y1", "y2"))
     failed = lab.combine("x1", "y1", success=0)
-    [conflict] = json.loads(ask("/api/graph").text)["conflicts"]["shown"]
+    [conflict] = json.loads(ask("/api/answers").text)["conflicts"]["shown"]
     assert (conflict["source_node_id"], conflict["remaining_suspects"]) == (failed, ["x1", "y1"])
 
 
@@ -85,8 +90,8 @@ def test_the_best_so_far_follows_the_metric_and_forgets_what_is_retracted(ask, l
     for pair, seconds in {"x1 y1": 9, "x1 y2": 1, "x2 y1": 12, "x2 y2": 4}.items():
         lab.combine(*pair.split(), value=seconds)
     lab.retract(2)
-    [search] = json.loads(ask("/api/graph").text)["searches"]
-    steps = [(point["value"], point["is_best"]) for point in search["points"]]
+    search = search_of(ask, "fast")
+    steps = [(row["seconds"], row["node_id"] in search["records"]) for row in search["rows"]]
     assert steps == [(9, True), (12, False), (4, True)]
 
 
@@ -98,9 +103,7 @@ def test_the_chart_ends_on_the_best_that_the_status_names(ask, lab, target, stea
     steady, lucky = [("x1", 50)], [("x2", 40), ("x2", 90), ("x2", 95)]
     for answer, ms in steady + lucky if steady_first else lucky + steady:
         lab.combine(answer, "y1", value=ms)
-    [search] = json.loads(ask("/api/graph").text)["searches"]
-    charted = [point for point in search["points"] if point["is_best"]][-1]
+    search = search_of(ask, "fast")
     best = lab.call("get_goal_status", goal_id="fast")["goals"][0]["best"]
-    assert (charted["node_id"], charted["value"]) == (best["node_id"], best["value"])
-    assert (best["node_id"], best["value"]) == ("x1+y1", 50)
-    assert sorted(point["value"] for point in search["points"]) == [50, 75]
+    assert (best["node_id"], best["value"]) == (search["records"][-1], 50)
+    assert {row["node_id"]: row["ms"] for row in search["rows"]} == {"x1+y1": 50, "x2+y1": 75}

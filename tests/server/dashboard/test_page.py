@@ -1,4 +1,4 @@
-"""The page, in headless Chromium."""
+"""The graph and the panel, in headless Chromium."""
 
 import re
 from itertools import combinations
@@ -6,11 +6,12 @@ from itertools import combinations
 import pytest
 from lab import answers, on
 from playwright.sync_api import expect
-from typer.testing import CliRunner
-
-from hypotree.cli.app import app
 
 HOSTILE = '</script><img src=x onerror="window.ran=1"><b>bold</b>'
+
+
+def open_graph(page, url):
+    page.goto(f"{url}{'&' if '#' in url else '#'}tab=graph")
 
 
 def card(page, node_id):
@@ -26,7 +27,7 @@ def press(page, name):
 
 
 def test_it_follows_results_new_nodes_and_leases(page, dashboard, lab):
-    page.goto(dashboard.url)
+    open_graph(page, dashboard.url)
     expect(card(page, "dns")).to_contain_text("untested")
     lab.record(dns=0)
     lab.create(later=on("disk"))
@@ -40,7 +41,7 @@ def test_it_follows_results_new_nodes_and_leases(page, dashboard, lab):
 
 def test_a_click_shows_the_proof_and_lights_its_path(page, dashboard, lab):
     lab.record(dns={"success": 0, "notes": "resolves in 2 ms"})
-    page.goto(dashboard.url)
+    open_graph(page, dashboard.url)
     card(page, "mirror").click()
     expect(page.locator(".proof")).to_contain_text("depends(Node, Premise), dead(Premise).")
     expect(page.locator(".proof")).to_contain_text("(result #1: success 0, resolves in 2 ms)")
@@ -54,7 +55,7 @@ def test_a_click_shows_the_proof_and_lights_its_path(page, dashboard, lab):
 def test_the_slider_goes_back_with_the_proofs_of_the_time(page, dashboard, lab):
     lab.retract(lab.record(dns=0))
     lab.create("later")
-    page.goto(dashboard.url)
+    open_graph(page, dashboard.url)
     card(page, "mirror").click()
     page.locator("#time").fill("1")
     expect(card(page, "mirror")).to_contain_text("pruned")
@@ -66,11 +67,11 @@ def test_the_slider_goes_back_with_the_proofs_of_the_time(page, dashboard, lab):
 
 def test_what_if_shows_what_would_move_and_writes_nothing(page, dashboard, lab):
     before = lab.log_length()
-    page.goto(dashboard.url)
+    open_graph(page, dashboard.url)
     card(page, "dns").click()
     press(page, "it fails")
     expect(card(page, "mirror")).to_contain_text("pruned, was untested")
-    expect(page.locator("#banner")).to_contain_text("2 beliefs would move")
+    expect(page.locator("#banner")).to_contain_text("would follow if dns fails")
     page.keyboard.press("Escape")
     expect_class(card(page, "mirror"), "UNTESTED")
     card(page, "fix").click()
@@ -81,7 +82,7 @@ def test_what_if_shows_what_would_move_and_writes_nothing(page, dashboard, lab):
 
 def test_the_keyboard_finds_and_pins_a_node(page, dashboard, lab):
     before = lab.statuses()
-    page.goto(dashboard.url)
+    open_graph(page, dashboard.url)
     expect(card(page, "dns")).to_be_visible()
     for key in ("/", *"dis", "Enter", "ArrowDown"):
         page.keyboard.press(key)
@@ -99,7 +100,7 @@ def test_no_cards_overlap_even_when_questions_build_on_each_other(page, dashboar
     lab.link("q2", "p2")
     lab.create(**{f"fan{i}": on("q1") for i in range(40)})
     lab.create("c0", **{f"c{i + 1}": on(f"c{i}") for i in range(30)})
-    page.goto(dashboard.url)
+    open_graph(page, dashboard.url)
     expect(page.locator(".node")).to_have_count(80)
     boxes = page.locator(".node rect").evaluate_all(
         "shapes => shapes.map(shape => shape.getBoundingClientRect().toJSON())"
@@ -110,25 +111,16 @@ def test_no_cards_overlap_even_when_questions_build_on_each_other(page, dashboar
         assert across <= 0 or down <= 0
 
 
-@pytest.fixture
-def write_report(store_file, tmp_path):
-    def write(*flags):
-        file = tmp_path / "report.html"
-        words = ["report", str(file), "--db-path", str(store_file), *flags]
-        assert CliRunner().invoke(app, words).exit_code == 0
-        return file
-
-    return write
-
-
 @pytest.mark.parametrize("is_report", [False, True])
 def test_hostile_text_stays_text(page, dashboard, lab, write_report, is_report):
     lab.create(**answers(HOSTILE, HOSTILE))
     lab.record(**{HOSTILE: {"success": 0, "notes": HOSTILE, "source_ref": HOSTILE}})
-    page.goto(write_report().as_uri() if is_report else dashboard.url)
+    open_graph(page, write_report().as_uri() if is_report else dashboard.url)
     page.locator(".node.INVALIDATED").click()
-    expect(page.locator("h2")).to_have_text(HOSTILE)
+    expect(page.locator("#panel h2")).to_have_text(HOSTILE)
     expect(page.locator("#panel .rows .prose")).to_have_text(HOSTILE)
+    press(page, "Answer")
+    expect(page.locator("#answer")).to_contain_text(HOSTILE)
     expect(page.locator("img, b")).to_have_count(0)
     assert page.evaluate("window.ran") is None
 
@@ -137,7 +129,7 @@ def test_a_report_needs_no_server(page, dashboard, lab, write_report):
     lab.record(dns=0)
     file = write_report("--proofs", "3")
     dashboard.close()
-    page.goto(file.as_uri())
+    open_graph(page, file.as_uri())
     card(page, "mirror").click()
     expect(page.locator(".proof")).to_contain_text("which is dead")
     expect(page.get_by_role("button", name="Pin")).to_have_count(0)
@@ -146,3 +138,76 @@ def test_a_report_needs_no_server(page, dashboard, lab, write_report):
     page.locator("#time").fill("0")
     expect(card(page, "mirror")).to_contain_text("untested")
     assert page.evaluate("performance.getEntriesByType('resource').length") == 0
+
+
+def test_a_reload_and_back_keep_the_chosen_node(page, dashboard):
+    open_graph(page, dashboard.url)
+    card(page, "dns").click()
+    card(page, "disk").click()
+    page.reload()
+    expect_class(card(page, "disk"), "selected")
+    page.go_back()
+    expect(page.locator("#panel h2")).to_have_text("dns")
+
+
+def test_a_live_update_leaves_the_chosen_node_where_it_was(page, dashboard, lab):
+    open_graph(page, dashboard.url)
+    card(page, "mirror").click()
+    expect(page.locator(".proof")).to_be_visible()
+    lab.create(**{f"new{i}": on("lock") for i in range(200)})
+    expect(page.locator(".node")).to_have_count(205)
+    expect(card(page, "mirror")).to_be_in_viewport(ratio=1)
+
+
+def test_search_puts_an_exact_id_first_and_can_be_paged_through(page, dashboard, lab):
+    lab.create(*(f"x{i}" for i in range(70)), "x")
+    page.goto(dashboard.url)
+    expect(page.locator("#answer h2").first).to_be_visible()
+    for key in ("/", *"dns", "Tab", "/", "x", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("#search")).to_have_value("x")
+    expect(page.locator("#panel .rows .link").first).to_be_focused()
+    expect(page.locator("#panel .rows .link").first).to_have_attribute("title", "x")
+    page.locator("#panel .more").click()
+    expect(page.locator("#panel .rows li")).to_have_count(72)  # With "fix".
+    page.locator("#tally .UNTESTED").click()
+    expect(page.locator("#panel")).to_contain_text("Only those that are untested")
+
+
+def test_a_proof_is_in_words_with_links(page, dashboard, lab):
+    lab.record(dns=0)
+    page.goto(f"{dashboard.url}&node=mirror")
+    expect(page.locator(".proof pre").first).to_be_hidden()
+    page.locator(".proof").get_by_role("button", name="dns").first.click()
+    expect(page.locator("#panel")).to_contain_text("Result #1: failed")
+
+
+def test_a_lease_and_a_useless_pin_are_explained(page, dashboard, lab):
+    lab.record(dns=0)
+    page.goto(f"{dashboard.url}&node={lab.next()['node_id']}")
+    expect(page.locator("#panel")).to_contain_text("leased: by the rules it is untested")
+    page.locator("#search").fill("mirror")
+    page.keyboard.press("Enter")
+    press(page, "Pin")
+    expect(page.locator("#panel .alert")).to_contain_text("mirror")
+    press(page, "Close")
+    page.keyboard.press("Escape")
+    expect(page.locator("#panel section").first).to_contain_text("pinned")
+
+
+def test_it_says_when_the_server_has_stopped(page, dashboard):
+    page.goto(dashboard.url)
+    expect(page.locator("#connection")).to_contain_text("live")
+    dashboard.close()
+    expect(page.locator("#connection")).to_contain_text("offline")
+    expect(page.locator("#banner")).to_contain_text("not answering")
+
+
+def test_on_a_phone_cards_have_labels_and_buttons_can_be_hit(browser, dashboard, lab):
+    lab.create(*(f"n{i}" for i in range(9)))
+    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+    with browser.new_page(**phone) as page:
+        open_graph(page, dashboard.url)
+        expect(card(page, "dns").locator("text", has_text="dns")).to_be_visible()
+        assert page.evaluate("document.querySelector('#tally button').offsetHeight") >= 36
+        assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -86,6 +86,8 @@ ROUTES = {
     "POST /mcp": ("read", lambda s: {"json": rpc_body("ping")}),
     "GET /api/revision": ("read", lambda s: {}),
     "GET /api/graph": ("read", lambda s: {}),
+    "GET /api/answers": ("read", lambda s: {}),
+    "GET /api/odds": ("read", lambda s: {}),
     "GET /api/node": ("read", lambda s: {"params": {"node_id": s.node}}),
     "POST /api/what-if": ("read", lambda s: {"json": READING_TOOLS["what_if"](s)}),
     "POST /api/steer": ("write", lambda s: {"json": {"node_id": s.node, "mode": "pinned"}}),

@@ -11,6 +11,8 @@ def test_a_writer_steers_and_a_reader_only_looks(tab, team, ada):  # noqa: F811
     def open_node(agent):
         tab.goto("about:blank")
         tab.goto(f"{team.url}/#token={agent.token}")
+        expect(tab.locator("#answer h2").first).to_contain_text("0 verified and 0 ruled out")
+        tab.get_by_role("button", name="Graph").click()
         card.click()
         expect(tab.locator("#panel")).to_contain_text("The cache is cold")
 

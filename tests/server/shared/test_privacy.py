@@ -20,7 +20,7 @@ def test_a_message_reaches_its_recipient_and_no_one_else(team, ada, bob, admin):
     assert not [name for name, reply in seen.items() if reply["isError"]]
     for resource in admin.rpc("resources/list").json()["result"]["resources"]:
         seen[resource["uri"]] = admin.rpc("resources/read", uri=resource["uri"]).json()["result"]
-    for path in ("/api/graph", "/api/revision", f"/api/node?node_id={node}"):
+    for path in ("/api/graph", "/api/answers", "/api/revision", f"/api/node?node_id={node}"):
         seen[path] = admin.request("GET", path).raise_for_status().text
     seen |= {command: team.run(command) for command in ("export", "log", "brief")}
     assert not [name for name, reply in seen.items() if "zebrafish" in str(reply)]

@@ -2,9 +2,10 @@
 
 import { baselineView } from "./baseline.js";
 import { causesView, establishedIn } from "./causes.js";
-import { html } from "./dom.js";
+import { byId, html } from "./dom.js";
 import { explanationView } from "./explanation.js";
 import {
+  button,
   flow,
   joined,
   link,
@@ -40,6 +41,7 @@ export function answerPage(context) {
   return [
     nearest &&
       muted(`This is the answer of ${localTime(nearest)}, the nearest earlier one in this report.`),
+    cards.length > 1 && contents(views),
     views.map(([card, content], index) =>
       article({ next: !index && next, ...card }, content, context),
     ),
@@ -52,12 +54,36 @@ function viewOf(card, context) {
   return (VIEWS[kind] ?? plainView)(card, context);
 }
 
-function article({ goal, next }, { headline, remarks, figures }, context) {
+/** With several cards, their headlines come first, each as a way to its card. */
+function contents(views) {
+  const entry = ([{ goal }, { subject, headline }], index) => {
+    const go = () => byId("answer").querySelectorAll("article")[index].focus();
+    const summary = html("p", {}, headline).textContent;
+    return html(
+      "li",
+      {},
+      button(goal?.statement ?? subject, go, { class: "link" }),
+      muted(summary),
+    );
+  };
+  return html(
+    "nav",
+    { class: "contents", "aria-label": "In brief" },
+    html("ul", {}, views.map(entry)),
+  );
+}
+
+function article({ goal, next }, { subject, headline, remarks, figures }, context) {
   const state = goal?.met && html("span", { class: "badge VERIFIED" }, "✓ met");
   return html(
     "article",
-    {},
-    goal && html("div", { class: "spread" }, link(goal.node_id, goal.statement, context), state),
+    { tabindex: -1 },
+    html(
+      "div",
+      { class: "spread" },
+      goal ? link(goal.node_id, goal.statement, context) : muted(subject),
+      state,
+    ),
     html("h2", {}, headline),
     remarks,
     next && whatIsNext(next, goal, context),
@@ -82,7 +108,7 @@ function whatIsNext(
   return html(
     "div",
     { class: "next" },
-    html("strong", {}, "Next"),
+    html("strong", {}, "Next, test this"),
     html(
       "p",
       {},
@@ -139,6 +165,7 @@ function ideasView(context) {
   const row = ({ id }) => [nodeLink(id, context), standing(id, context)];
   const [held, out] = [having("VERIFIED").length, having("INVALIDATED").length];
   return {
+    subject: "All hypotheses",
     headline: `Of ${ideas.length === 1 ? "1 hypothesis" : `${ideas.length.toLocaleString()} hypotheses`}, ${held} verified and ${out} ruled out`,
     figures: Object.entries(GROUPS).map(
       ([status, title]) =>

@@ -95,7 +95,7 @@ function overTime({ changes, chain, rounds, noise }, { metric, baseline }, { act
     ),
     points.map(({ node_id: id, statement, verdict, value }, at) => {
       const choose = () => actions.select(id);
-      const height = value === undefined ? y.top : y(value);
+      const height = value === undefined ? y.aboveAll : y(value);
       return [
         noise && rounds[at].map((each) => mark("round", x(at), y(each), number(each), choose)),
         mark(VERDICTS[verdict].shape, x(at), height, `${statement}: ${inWords(verdict)}`, choose),
@@ -125,6 +125,7 @@ function changes({ changes }, { node_id: key, metric }, context) {
     { heading: "Change", kind: "wraps", cell: (each) => nameLink(each.node_id, context) },
     {
       heading: "Verdict",
+      kind: "wraps",
       value: (each) => each.verdict,
       cell: ({ verdict, why }) => [VERDICTS[verdict].words, why && muted(why)],
       cellClass: ({ verdict }) =>

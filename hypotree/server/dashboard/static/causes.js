@@ -6,7 +6,7 @@ import { joined, link, muted, nameLink, section, statementOf } from "./parts.js"
 import { bars, table } from "./tables.js";
 import { counted, number, percent } from "./words.js";
 
-const VERDICTS = { passed: "✓ worked", short: "✓ worked", failed: "✗ failed", contested: "? both" };
+const VERDICTS = { passed: "✓ worked", short: "✓ ran", failed: "✗ failed", contested: "? both" };
 
 /** The causes that are deduced, or so likely that they meet the goal. */
 export function establishedIn({ causes: { causes }, goal }) {
@@ -20,6 +20,7 @@ export function causesView(card, context) {
   const members = new Set(established.flatMap((cause) => cause.member_ids));
   const others = found.causes.filter((cause) => !established.includes(cause));
   return {
+    subject: "Why some runs fail",
     headline: headline(established, context),
     remarks: [
       [...members].map((id) => html("p", {}, statementOf(id, context))),

@@ -3,7 +3,7 @@
 import { byId, html, svg } from "./dom.js";
 
 const HEIGHT = 190;
-const MARGIN = { left: 54, right: 14, top: 14, bottom: 34 };
+const MARGIN = { left: 54, right: 14, top: 24, bottom: 34 };
 const WIDEST = 760;
 const PADDING = 56;
 // Values that span this factor are drawn on a log scale.
@@ -51,7 +51,11 @@ function scale({ values, isLinear }, from, to) {
   const span = bend(high) - bend(low);
   const place = (value) => from + (to - from) * (span ? (bend(value) - bend(low)) / span : 0.5);
   const middle = isLog ? Math.sqrt(low * high) : (low + high) / 2;
-  return Object.assign(place, { isLog, ticks: span ? [low, middle, high] : [low], top: to });
+  return Object.assign(place, {
+    isLog,
+    ticks: span ? [low, middle, high] : [low],
+    aboveAll: to - 16,
+  });
 }
 
 export const label = (text, x, y, anchor = "start", kind = undefined) =>

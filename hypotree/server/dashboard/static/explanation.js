@@ -13,16 +13,21 @@ const STRONG = 5;
 export function explanationView({ explanation: weighed, goal }, context) {
   const { best, question, note, contradictions = [], unexplained, hinges_on: hinges } = weighed;
   const causes = best.node_ids.map((id) => nameLink(id, context));
-  const asked = goal && !goal.met ? ` The goal asks for ${percent(goal.confidence)}.` : "";
+  const needs = goal && !goal.met && +(goal.confidence * 100).toPrecision(6);
+  const asked = needs ? ` The goal is not met yet: it asks for ${needs}%.` : "";
   const listed = (lead, items) =>
     items?.length > 0 && muted(`${lead}: ${items.map((each) => each.statement).join("; ")}.`);
   return {
-    headline: [
-      `${percent(best.probability)} likely: `,
-      causes.length ? joined(causes, " and ") : "none of those listed",
-    ],
+    subject: `The question “${question}”`,
+    headline: best.tied
+      ? `No explanation leads: several are ${percent(best.probability)} likely`
+      : [
+          `${percent(best.probability, needs && goal.confidence)} likely: `,
+          causes.length ? joined(causes, " and ") : "none of those listed",
+          !weighed.exclusive && causes.length > 0 && ", and no other",
+        ],
     remarks: [
-      best.node_ids.map((id) => html("p", {}, statementOf(id, context))),
+      !best.tied && best.node_ids.map((id) => html("p", {}, statementOf(id, context))),
       muted(`This assumes that the hypotheses, priors and forecasts are right.${asked} `, note),
       contradictions.map((each) => html("p", { class: "alert" }, each.resolve_by)),
       listed("It does not explain", unexplained),
@@ -79,7 +84,11 @@ function moves({ question, hypotheses }, { view }) {
         [last, "latest"],
       ],
     },
-    y: { title: "The chance of each", values: [0, 1], format: percent },
+    y: {
+      title: "The chance of each answer, after each result or retraction",
+      values: [0, 1],
+      format: percent,
+    },
     roomForLabels: 84,
   };
   const draw = (x, y) => {
@@ -124,7 +133,7 @@ function matrix({ question, compared, observations }, context) {
   ];
   return [
     table(`Observations on ${question}`, columns, observations, context),
-    muted(`+ for, − against, doubled from ${STRONG} to 1. ✗ rules it out.`),
+    muted(`+ is for, − is against, and ✗ rules it out. A double sign is ${STRONG} to 1 or more.`),
   ];
 }
 

@@ -12,8 +12,8 @@ import { overview, searchResults } from "./overview.js";
 import { button } from "./parts.js";
 import { openSource } from "./source.js";
 import { Timeline } from "./timeline.js";
-import { View } from "./view.js";
-import { GLYPHS, REASONS, counted, inWords, localTime, marked } from "./words.js";
+import { View, isCounted } from "./view.js";
+import { GLYPHS, REASONS, inWords, localTime, marked } from "./words.js";
 
 const source = openSource();
 const view = Object.assign(new View(), placeInAddress());
@@ -28,10 +28,7 @@ function render() {
   if (!view.scene) return;
   const nodes = view.nodes();
   const context = { view, nodes, actions, isLive: source.isLive };
-  document.body.className = classes(
-    `on-${view.tab}`,
-    (view.selected || view.isSearching) && "inspecting",
-  );
+  setLayout(classes(`on-${view.tab}`, (view.selected || view.isSearching) && "inspecting"));
   for (const tab of ["answer", "graph"]) byId(`tab-${tab}`).ariaPressed = view.tab === tab;
   const supposed = view.withSupposition(nodes);
   if (view.tab === "graph") {
@@ -47,6 +44,15 @@ function render() {
   say("announcer", chosen ? `${chosen.id}, ${inWords(chosen.status)}` : "");
 }
 
+/** On a phone the window scrolls, until the panel opens and the answer does. The place is kept. */
+function setLayout(name) {
+  if (document.body.className === name) return;
+  const place = scrollY || byId("answer").scrollTop;
+  document.body.className = name;
+  byId("answer").scrollTop = place;
+  scrollTo(0, place);
+}
+
 /** Drawing it again would lose how far its tables are scrolled, so that waits for a change. */
 function renderAnswer(context) {
   const { shownAnswers, odds, pages, orders, scene } = view;
@@ -57,7 +63,7 @@ function renderAnswer(context) {
 }
 
 function renderTally(nodes) {
-  const groups = groupBy(nodes.values(), (node) => node.status);
+  const groups = groupBy([...nodes.values()].filter(isCounted), (node) => node.status);
   const chip = (status) =>
     button(
       `${marked(status)} ${groups.get(status)?.length.toLocaleString() ?? 0}`,
@@ -83,9 +89,7 @@ function renderPanel(context) {
 
 function renderBanner() {
   const { premise, changes } = view.supposition ?? {};
-  const supposed =
-    changes &&
-    `If ${premise}, ${counted(changes.length, "belief")} would move. Nothing is recorded.`;
+  const supposed = changes && `This is what would follow if ${premise}. Nothing is recorded.`;
   const text = connectionProblem || supposed || (view.time && `As of ${localTime(view.time)}`);
   say("banner", text || "");
   byId("banner").hidden = !text;

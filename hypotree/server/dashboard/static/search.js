@@ -13,13 +13,14 @@ export const metricsOf = (goal) =>
     goal.metric ?? { name: "success", direction: "max", target: goal.target_metric },
   ];
 
-export function searchView({ search, goal }, context) {
+export function searchView({ search, goal, next }, context) {
   const { rows = [], effects, sureness } = search;
   const metrics = metricsOf(goal);
   const spent = goal.budget
-    ? `${goal.experiments} of ${counted(goal.budget, "experiment")}`
+    ? `${counted(goal.experiments, "experiment")}, with a budget of ${goal.budget}`
     : counted(goal.experiments ?? rows.length, "experiment");
   const target = metrics[0].target ?? null;
+  const doubt = sureness ?? (!next?.is_over && "a better one may exist");
   const best = goal.best && rows.find((row) => row.best);
   return {
     headline: headline(goal, metrics, context),
@@ -29,7 +30,8 @@ export function searchView({ search, goal }, context) {
         `After ${spent}.`,
         target !== null && ` The target is ${amount(target, metrics[0])}.`,
         goal.constraints?.map((limit) => ` Within ${limit}.`),
-        goal.best && !goal.met && ` ${capital(sureness ?? "a better one may exist")}.`,
+        best?.results > 1 && ` This is the mean of ${best.results} results.`,
+        goal.best && !goal.met && doubt && ` ${capital(doubt)}.`,
       ),
     ],
     figures: rows.length > 0 && [
@@ -124,7 +126,7 @@ function overTime(search, metric, { actions }) {
       if (value === null)
         return (
           shapes[at] === "failed" &&
-          mark("failed", x(at + 1), y.top, `${row.node_id}: failed`, choose)
+          mark("failed", x(at + 1), y.aboveAll, `${row.node_id}: failed`, choose)
         );
       return mark(shapes[at], x(at + 1), y(value), `${row.node_id}: ${number(value)}`, choose);
     }),
@@ -172,10 +174,11 @@ function results(search, goal, context) {
     if (row.breaks) return `△ breaks ${row.breaks}`;
     return row.verdict !== "measured" && inWords(row.verdict ?? "");
   };
+  const repeats = ({ results }) => results > 1 && muted(`${results} results`);
   const columns = [
     { heading: "Run", cell: (row) => nameLink(row.node_id, context) },
     ...own.map(measured),
-    { heading: "", cell: standing },
+    { heading: "", kind: "wraps", cell: (row) => [standing(row), repeats(row)] },
     ...Object.values(search.settings ?? {}).map((key) => column(key, (_, text) => text)),
     ...Object.values(search.metrics ?? {})
       .filter((key) => !own.includes(key))

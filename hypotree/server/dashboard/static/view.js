@@ -3,6 +3,9 @@
 import { highlightsIn } from "./answer.js";
 import { nameOf } from "./words.js";
 
+/** As in `status`, the counts leave out checks and clues. */
+export const isCounted = (node) => !node.outcomes && !node.is_clue;
+
 export class View {
   scene = null;
   answers = null;
@@ -70,7 +73,8 @@ export class View {
     const found = [...nodes.values()].filter((node) => {
       const text = [node.id, nameOf(node), node.label, node.question].join(" ").toLowerCase();
       return (
-        (!this.status || node.status === this.status) && words.every((word) => text.includes(word))
+        (!this.status || (node.status === this.status && isCounted(node))) &&
+        words.every((word) => text.includes(word))
       );
     });
     const isExact = (node) => [node.id, nameOf(node)].includes(this.query.trim());

@@ -35,8 +35,9 @@ export function amount(value, { name, unit }) {
   return unit && !name.endsWith(unit) ? `${number(value)} ${unit}` : number(value);
 }
 
-/** Rounding never turns a chance into a certainty. */
-export function percent(chance) {
+/** Rounding never turns a chance into a certainty, nor takes it up to a `bar` that it is under. */
+export function percent(chance, bar) {
+  if (chance < bar && bar - chance < 0.01) return `${Math.floor(chance * 1000) / 10}%`;
   if (chance > 0 && chance < 0.01) return "under 1%";
   return chance > 0.99 && chance < 1 ? "over 99%" : `${Math.round(chance * 100)}%`;
 }
