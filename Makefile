@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: setup demo test test-slow lint format docs promises bundle installs lock
+.PHONY: setup demo test test-slow lint format docs picture promises bundle installs lock
 
 setup: $(INSTALLED)
 
@@ -29,6 +29,9 @@ format: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python -m dev.reference
+
+picture: $(INSTALLED)
+	$(BIN)/python -m dev.picture
 
 promises: $(INSTALLED)
 	$(BIN)/python -m dev.surface

@@ -1,10 +1,12 @@
 """`python -m eval page`."""
 
 import shutil
+import sysconfig
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+from subprocess import DEVNULL, PIPE, Popen
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Annotated
@@ -14,9 +16,6 @@ import typer
 from eval.clients import Tools, in_process
 from eval.report import show_table
 from eval.speed import workloads
-from hypotree.engine.workspace import Workspace
-from hypotree.project.identity import identify
-from hypotree.server.dashboard.hosting import Dashboard
 
 _TABS = {"answer": "#answer h2", "graph": ".node"}
 
@@ -40,7 +39,7 @@ def run(
             for tab, part in _TABS.items():
                 first, *later = _time_loads(store, tab, part, loads + 1)
                 rows.append((name, tab, f"{first:.2f}", f"{median(later):.2f}"))
-    show_table("The first view, in seconds", ("Workspace", "View", "New server", "Median"), rows)
+    show_table("The first view, in seconds", ("Workspace", "View", "At once", "Later"), rows)
 
 
 def _tree(call: Tools, size: int) -> None:
@@ -52,19 +51,23 @@ def _tree(call: Tools, size: int) -> None:
 
 
 def _time_loads(store: Path, tab: str, part: str, count: int) -> list[float]:
+    """Each load has an empty cache, and the first begins as soon as there is an address."""
     from playwright.sync_api import sync_playwright  # Only this benchmark needs it.
 
-    seconds = []
+    seconds, chromium = list[float](), shutil.which("chromium")
+    words = [f"{sysconfig.get_path('scripts')}/hypotree", "dashboard", "--db-path", str(store)]
     with (
-        closing(Workspace(identify(db=store))) as workspace,
-        closing(Dashboard(workspace)) as dashboard,
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+        playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"]) as browser,
+        Popen(words, stdout=PIPE, stderr=DEVNULL, text=True, cwd=store.parent) as server,
+        ExitStack() as stack,
     ):
+        stack.callback(server.terminate)
+        url = server.stdout.readline().strip() if server.stdout else ""
         for _ in range(count):
             with browser.new_page() as page:
                 start = perf_counter()
-                page.goto(f"{dashboard.url}&tab={tab}")
+                page.goto(f"{url}&tab={tab}")
                 page.wait_for_function("part => document.querySelector(part)", arg=part)
                 page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
                 seconds.append(perf_counter() - start)

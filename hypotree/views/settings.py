@@ -14,10 +14,10 @@ def settings_of(store: Store, node_ids: Collection[str]) -> dict[str, dict[str, 
     """
     members = store.graph.parents(node_ids, EdgeType.DEPENDENCY)
     nodes = store.graph.nodes({*node_ids, *(i for ids in members.values() for i in ids)})
+    answers = {i: (a.exclusion_group, setting_of(a)) for i, a in nodes.items() if a.exclusion_group}
     found = {}
     for node_id in node_ids:
-        answers = (nodes[i] for i in (*members[node_id], node_id))
-        settings = {a.exclusion_group: setting_of(a) for a in answers if a.exclusion_group}
+        settings = dict(answers[i] for i in (*members[node_id], node_id) if i in answers)
         found[node_id] = settings | (nodes[node_id].param_config or {})
     return found
 

@@ -23,7 +23,7 @@ from hypotree.tools.dispatch import choose_tools
 
 
 def dashboard(client: Client, port: DashboardPort = None) -> None:
-    """Watch the workspace in a browser: the live graph, its proofs and its history."""
+    """Watch the workspace in a browser: what was found, its proofs and its history."""
     from hypotree.server.dashboard.hosting import Dashboard
 
     client.catch_up()
@@ -34,6 +34,7 @@ def dashboard(client: Client, port: DashboardPort = None) -> None:
     ):
         show_raw(dashboard.url)
         note("Open that address on this machine. Ctrl-C stops the dashboard.")
+        dashboard.warm_up()
         dashboard.wait()
 
 

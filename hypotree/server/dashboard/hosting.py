@@ -3,12 +3,14 @@
 import secrets
 import socket
 import threading
+from contextlib import suppress
 
 import uvicorn
 
 from hypotree.commands.leasing import person_caller
 from hypotree.engine.workspace import Workspace
-from hypotree.model.errors import Refusal
+from hypotree.model.errors import HypotreeError, Refusal
+from hypotree.server.dashboard.answers import answers
 from hypotree.server.dashboard.app import build_app
 
 _LOOPBACK = "127.0.0.1"
@@ -19,6 +21,7 @@ class Dashboard:
     """A running dashboard. It listens as soon as it is made, on a free port unless given one."""
 
     def __init__(self, workspace: Workspace, port: int | None = None) -> None:
+        self._workspace = workspace
         token = secrets.token_urlsafe(24)
         config = uvicorn.Config(
             build_app(workspace, person_caller(), token),
@@ -37,6 +40,12 @@ class Dashboard:
             target=self._server.run, args=([listener],), name="dashboard", daemon=True
         )
         self._thread.start()
+
+    def warm_up(self) -> None:
+        """Load and fit what the first view needs, while someone is opening the address."""
+        # The page will show the error.
+        with suppress(HypotreeError), self._workspace.transaction(write=False) as store:
+            answers(store)
 
     def wait(self) -> None:
         while self._thread.is_alive():

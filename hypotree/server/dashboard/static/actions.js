@@ -87,8 +87,9 @@ export function actionsOn(view, source, graph, render) {
       askForDetails(PAUSE_MS);
     },
 
+    refresh: () => askForAnswers(0),
+
     setScene(scene) {
-      askForAnswers(0);
       show({ scene });
       askForDetails(PAUSE_MS);
       askForConsequences();

@@ -130,4 +130,4 @@ byId("search").addEventListener("input", ({ target }) => actions.search({ query:
 addEventListener("popstate", () => actions.goTo(placeInAddress()));
 addEventListener("resize", render);
 bindKeys(view, graph, actions);
-source.watch(onScene, onConnection);
+source.watch(actions.refresh, onScene, onConnection);

@@ -38,13 +38,13 @@ class Server {
     return this.#ask("steer", { node_id: nodeId, mode, reason: "from the dashboard" });
   }
 
-  async watch(onScene, onConnection) {
+  async watch(onChange, onScene, onConnection) {
     let shown;
     for (;;) {
       try {
         const now = shown && document.hidden ? null : await this.#ask("revision");
         if (now && now.revision !== shown) {
-          const scene = await this.#ask("graph");
+          const [scene] = await Promise.all([this.#ask("graph"), onChange()]);
           onScene(scene);
           shown = scene.revision;
         }
@@ -95,7 +95,8 @@ class Snapshot {
     return this.detailsById.get(nodeId);
   }
 
-  watch(onScene, onConnection) {
+  watch(onChange, onScene, onConnection) {
+    onChange();
     onScene(this.scene);
     onConnection(`report of ${localTime(this.madeAt)}`);
   }
