@@ -29,7 +29,7 @@ record offline no
 def take(picture: Path) -> None:
     """Of the investigation in the page on weighing clues."""
     [plan, *_] = re.findall(
-        r"```yaml\n(.*?)```", (DOCS / "weighing.md").read_text("utf-8"), re.DOTALL
+        r"```yaml\n(.*?)```", (DOCS / "guide/debugging.md").read_text("utf-8"), re.DOTALL
     )
     with TemporaryDirectory() as temporary:
         project = Path(temporary, "stalled-build")

@@ -22,7 +22,7 @@ _NOTICE = "<!-- Written by dev/reference. Edit its sources, and run `make docs`.
 
 def written_files() -> dict[str, str]:
     """Each file's text, by its path in the checkout."""
-    pages = {f"docs/{page}": _render(page) for page in PAGES}
+    pages = {f"docs/reference/{page}": _render(page) for page in PAGES}
     return pages | {"plugin/skills/hypotree/SKILL.md": skill(_NOTICE)}
 
 

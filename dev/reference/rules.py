@@ -29,7 +29,7 @@ def rule_reference() -> Iterator[str]:
     yield "# Rule reference"
     yield (
         "What a rule can read and conclude, and every built-in rule. To write your first, see "
-        "[Writing rules](rules.md)."
+        "[Writing rules](../guide/rules.md)."
     )
     yield (
         "The predicates in the first two tables are public, and will not change between releases. "
@@ -59,7 +59,8 @@ def _conditions() -> Iterator[str]:
     )
     yield (
         '- Ids and text go in double quotes: `tag(Node, "gpu")`.\n'
-        "- [Numbers](rules.md#numbers) are exact, and are written as they are: `1.02`, `1e-4`. "
+        "- [Numbers](../guide/rules.md#numbers) are exact, and are written as they are: "
+        "`1.02`, `1e-4`. "
         "`value` gives a measurement as it was recorded. `metric` gives it in thousandths, "
         "rounded, for rules that were written for release 1.0.\n"
         f"- A status is one of {_words(Status)}.\n"
@@ -104,7 +105,7 @@ def _builtin_rules() -> Iterator[str]:
     yield "## The built-in rules"
     yield "`hypotree rules eject NAME` copies one of these files into your project, to edit."
     for file, entries in groupby(inventory(rules).rules, key=lambda entry: entry.file):
-        yield f"### [{file}](../rules/{file})"
+        yield f"### [{file}](../../rules/{file})"
         opening = takewhile(lambda line: line.startswith("% "), rules.builtin[file].split("\n"))
         yield " ".join(line.removeprefix("% ") for line in opening)
         yield table(

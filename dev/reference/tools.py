@@ -17,7 +17,7 @@ A reply is JSON text. A write adds `changes`, the beliefs that moved, and any ca
 a second block. A refusal is an error that names its cause, and has changed nothing.
 
 The tools keep some older words: a *claim* is a lease, an *exclusion group* is a question, and \
-*evidence* is a result. [The guide](../hypotree/server/guide.md) shows how they work together."""
+*evidence* is a result. [The guide](../../hypotree/server/guide.md) shows how they work together."""
 
 
 _BRIEF_REPLIES = """\

@@ -31,5 +31,5 @@ def test_the_commands_do_what_their_comments_say(tmp_path, monkeypatch):
 
 
 def test_the_python_example_deduces_the_other_cause(capsys):
-    exec(blocks("docs/python.md", "python")[0], {})
+    exec(blocks("docs/reference/python.md", "python")[0], {})
     assert "'node_id': 'disk'" in capsys.readouterr().out

@@ -5,6 +5,7 @@ import pytest
 from dev.reference import ROOT, written_files
 
 DOCS = ROOT / "docs"
+PAGES = sorted(path.relative_to(DOCS).as_posix() for path in DOCS.rglob("*.md"))
 
 
 def test_generated_files_are_up_to_date():
@@ -12,7 +13,7 @@ def test_generated_files_are_up_to_date():
         assert (ROOT / name).read_text(encoding="utf-8") == text, f"Run `make docs`, for {name}."
 
 
-@pytest.mark.parametrize("page", ["../README.md", *sorted(path.name for path in DOCS.glob("*.md"))])
+@pytest.mark.parametrize("page", ["../README.md", *PAGES])
 def test_links_lead_somewhere(page):
     text = (DOCS / page).read_text(encoding="utf-8")
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):

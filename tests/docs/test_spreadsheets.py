@@ -6,7 +6,7 @@ from pathlib import Path
 
 from openpyxl import load_workbook
 
-PAGE = Path(__file__).parents[2] / "docs" / "spreadsheets.md"
+PAGE = Path(__file__).parents[2] / "docs/guide/lab-campaign.md"
 STEP = re.compile(r"^```(yaml|console)\n(.*?)^```$|^(\| id \|.*?)\n\n", re.MULTILINE | re.DOTALL)
 
 

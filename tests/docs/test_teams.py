@@ -15,7 +15,7 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
-PAGE = (Path(__file__).parents[2] / "docs" / "teams.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/guide/teams.md").read_text(encoding="utf-8")
 WALK_THROUGH = PAGE.split("\n## ")[1]
 
 

@@ -15,7 +15,7 @@ from hypotree.cli.registry import RULES_COMMANDS
 
 def blocks_of(page):
     """The code blocks of a page's tutorial, and of what follows it."""
-    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    text = (Path(__file__).parents[2] / "docs/guide" / page).read_text(encoding="utf-8")
     return [
         re.findall(r"^```(\w*)\n(.*?)^```$", part, re.MULTILINE | re.DOTALL)
         for part in text.split("\n## Packs to copy\n")
@@ -44,7 +44,7 @@ def matches(shown, printed):
 
 
 @pytest.mark.needs("grep")
-@pytest.mark.parametrize("page", ["rules.md", "weighing.md", "improving.md"])
+@pytest.mark.parametrize("page", ["rules.md", "debugging.md", "improving.md"])
 def test_every_command_prints_what_the_page_shows(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
