@@ -9,14 +9,14 @@ import typer
 from eval.clients import ToolRefused
 from eval.commands.contest import PeerProgram
 from eval.report import show_table
-from eval.speed import growth, side_by_side
+from eval.speed import growth, large_inputs, side_by_side
 from eval.speed.engines import Engine, ServerStopped
 from eval.speed.figures import Effort, Row
 from eval.speed.workloads import WrongOutcome
 from eval.stdio import ServerDidNotStart
 
 _RULES, _MEMORY = "rules", "memory"
-_NAMES = (*side_by_side.SCRIPTS, *growth.SETTINGS, _RULES, _MEMORY)
+_NAMES = (*side_by_side.SCRIPTS, *large_inputs.BENCHMARKS, *growth.SETTINGS, _RULES, _MEMORY)
 _CALLS, _QUICK_CALLS = 50_000, 100
 _VERDICTS = {True: "yes", False: "NO", None: "unknown"}
 
@@ -47,6 +47,8 @@ def run(
     for name in names:
         if script := side_by_side.SCRIPTS.get(name):
             compared += _measure(name, partial(side_by_side.compare, script, ours, theirs, effort))
+        elif benchmark := large_inputs.BENCHMARKS.get(name):
+            alone += _measure(name, partial(benchmark, ours, effort))
         elif setting := growth.SETTINGS.get(name):
             alone += _measure(name, partial(growth.scale, ours, setting, effort))
         elif name == _RULES:

@@ -1,16 +1,20 @@
 """A server under measurement: its calls are bounded, and its replies and memory are counted."""
 
+import os
+import subprocess
 import sysconfig
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
 
 from eval.clients import decode_reply
+from eval.speed.workloads import WrongOutcome
 from eval.stdio import StdioServer, stdio_server
 
 
@@ -81,6 +85,23 @@ class Engine:
     @property
     def program(self) -> Path:
         return self.peer or Path(sysconfig.get_path("scripts"), "hypotree")
+
+    def run(self, *arguments: str) -> None:
+        """One command, in a scratch folder and with a scratch data home."""
+        with TemporaryDirectory(prefix="hypotree-eval-") as scratch:
+            try:
+                subprocess.run(
+                    [self.program.absolute(), *arguments],
+                    cwd=scratch,
+                    env=os.environ | {"XDG_DATA_HOME": scratch},
+                    capture_output=True,
+                    timeout=self.timeout_s,
+                    check=True,
+                )
+            except subprocess.TimeoutExpired:
+                raise TimedOut(self.timeout_s) from None
+            except subprocess.CalledProcessError as failed:
+                raise WrongOutcome(failed.stderr.decode(errors="replace").strip()) from failed
 
     @contextmanager
     def serve(self) -> Iterator[Session]:

@@ -1,28 +1,22 @@
 """The same scripts, run on hypotree and then on the peer."""
 
-import os
-import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 from eval.problems import standard_problem
 from eval.selfplay import play
 from eval.speed import workloads
 from eval.speed.engines import Engine, ServerStopped, Session
-from eval.speed.figures import Effort, Figure, Row, cpu_mean, time_median, time_once
-from eval.speed.workloads import Graph, chain, questions, tree
+from eval.speed.figures import Effort, Figure, Row, time_median, time_once
+from eval.speed.workloads import Graph, Shape, chain, questions, star, tree
 
-Shape = Callable[[int], Graph]
 Script = Callable[[Engine, Effort], Iterator[Row]]
 
 # A graph of 100 nodes has 20 questions, and each step settles one.
 _STEPS = 15
-# Processor time is counted in ticks of about 10 ms.
-_CPU_STEPS = 150
 # For work that takes the peer seconds.
 _FEW = 3
 _LARGE = 10_000
@@ -51,15 +45,6 @@ def _steps(shape: Shape, size: int, limit: float, engine: Engine, effort: Effort
         yield Row(f"Next + record, {_name(shape, graph)}", limit, step)
 
 
-def _cpu(shape: Shape, size: int, engine: Engine, effort: Effort) -> Iterator[Row]:
-    """Steady enough to compare two builds of hypotree, with the earlier one as the peer."""
-    graph = shape(effort.nodes(size))
-    with engine.serve() as call:
-        workloads.create(call, graph)
-        step = cpu_mean(call, partial(workloads.take_step, call), effort.repetitions(_CPU_STEPS))
-        yield Row(f"CPU for next + record, {_name(shape, graph)}", 1.1, step)
-
-
 def _large(shape: Shape, step_limit: float, engine: Engine, effort: Effort) -> Iterator[Row]:
     """One server for every row, as the peer needs minutes to build a connected graph."""
     graph = shape(effort.nodes(_LARGE))
@@ -67,13 +52,13 @@ def _large(shape: Shape, step_limit: float, engine: Engine, effort: Effort) -> I
     with engine.serve() as call:
         call("get_next_targets")  # Makes the store, and warms the server up.
         yield Row(f"Create, {name}", 0.25, time_once(partial(workloads.create, call, graph)))
-        step = time_median(partial(workloads.take_step, call), repetitions)
+        step = time_median(partial(workloads.take_step, call), effort.repetitions(_STEPS))
         yield Row(f"Next + record, {name}", step_limit, step)
         if shape is not questions:
             refutation = time_once(partial(workloads.refute_root, call, graph))
             yield Row(f"Refute the root, {name}", 0.1, refutation)
             workloads.check_pruned(call, at_least=len(graph) - 1)
-        if shape is not chain:
+        if shape in (questions, tree):
             workloads.add_goal(call, graph[-1:])
             yield from _reads(call, name, repetitions)
 
@@ -87,7 +72,7 @@ def _reads(call: Session, name: str, repetitions: int) -> Iterator[Row]:
 def _start(engine: Engine, effort: Effort) -> Iterator[Row]:
     repetitions = effort.repetitions(_FEW)
     yield Row("Start to tools/list", 0.85, _time_start(engine, repetitions))
-    version = _time_command(engine, ["--version"], repetitions)
+    version = time_median(partial(engine.run, "--version"), repetitions)
     yield Row("--version", 0.15, version)
     graph = tree(effort.nodes(1000))
     why = version if engine.peer else _time_why(engine, graph, repetitions)
@@ -111,17 +96,8 @@ def _time_why(engine: Engine, graph: Graph, repetitions: int) -> Figure:
         workloads.create(call, graph)
         workloads.refute_root(call, graph)
         store = call("get_workspace_info")["database"]
-        return _time_command(engine, ["why", graph[-1]["node_id"], "--db-path", store], repetitions)
-
-
-def _time_command(engine: Engine, arguments: list[str], repetitions: int) -> Figure:
-    command = [str(engine.program.absolute()), *arguments]
-    with TemporaryDirectory(prefix="hypotree-eval-") as scratch:
-        env = os.environ | {"XDG_DATA_HOME": scratch}
-        return time_median(
-            lambda: subprocess.run(command, cwd=scratch, env=env, capture_output=True, check=True),
-            repetitions,
-        )
+        why = partial(engine.run, "why", graph[-1]["node_id"], "--db-path", store)
+        return time_median(why, repetitions)
 
 
 def _reply_bytes(engine: Engine, effort: Effort) -> Iterator[Row]:
@@ -143,11 +119,10 @@ SCRIPTS: dict[str, Script] = {
     "questions-1k": partial(_steps, questions, 1000, 0.2),
     "questions-10k": partial(_large, questions, 0.03),
     "tree-1k": partial(_steps, tree, 1000, 0.5),
-    "tree-10k": partial(_large, tree, 0.5),
+    "tree-10k": partial(_large, tree, 0.02),
     "chain-1k": partial(_steps, chain, 1000, 0.5),
-    "chain-10k": partial(_large, chain, 0.5),
-    "cpu-questions": partial(_cpu, questions, 1000),
-    "cpu-tree": partial(_cpu, tree, 1000),
+    "chain-10k": partial(_large, chain, 0.02),
+    "star-10k": partial(_large, star, 0.02),
     "start": _start,
     "bytes": _reply_bytes,
 }

@@ -1,6 +1,6 @@
 """The graphs and the calls that are measured. They use only what both engines accept."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import Any, TypeVar
@@ -9,10 +9,11 @@ from eval.clients import Tools
 
 T = TypeVar("T")
 Graph = list[dict[str, Any]]
+Shape = Callable[[int], Graph]
 
 ANSWERS = 5
 _CHILDREN = 5
-_SEARCHED = 8
+SEARCHED = 8
 _LARGEST_BATCH = 10_000
 _GOAL = "goal"
 
@@ -32,6 +33,10 @@ def tree(size: int) -> Graph:
 
 def chain(size: int) -> Graph:
     return [_node(0), *(_node(number, number - 1) for number in range(1, size))]
+
+
+def star(size: int) -> Graph:
+    return [_node(0), *(_node(number, 0) for number in range(1, size))]
 
 
 def create(call: Tools, graph: Graph) -> None:
@@ -55,15 +60,20 @@ def take_step(call: Tools, success: float = 1) -> None:
 
 
 def open_search(call: Tools) -> Iterator[dict[str, Any]]:
-    """Make a search of eight questions for the least cost. Yields results to record on it."""
-    graph = questions(_SEARCHED * ANSWERS)
+    """Make a search of eight questions for the least cost. Returns results to record on it."""
+    graph = questions(SEARCHED * ANSWERS)
     searched = list(dict.fromkeys(node["exclusion_group"] for node in graph))
     fields = {"is_goal": True, "questions": searched, "metric": {"name": "ms", "direction": "min"}}
     create(call, [*graph, {"node_id": _GOAL, "statement": "It is fast", **fields}])
+    return search_results()
+
+
+def search_results() -> Iterator[dict[str, Any]]:
+    """Each is of another combination, whose cost is that of its answers and some noise."""
     rng = Random(0)
-    costs = [rng.expovariate(1) for _ in graph]
-    for number in rng.sample(range(ANSWERS**_SEARCHED), k=100_000):
-        chosen = [q * ANSWERS + number // ANSWERS**q % ANSWERS for q in range(_SEARCHED)]
+    costs = [rng.expovariate(1) for _ in range(SEARCHED * ANSWERS)]
+    for number in rng.sample(range(ANSWERS**SEARCHED), k=100_000):
+        chosen = [q * ANSWERS + number // ANSWERS**q % ANSWERS for q in range(SEARCHED)]
         value = round(sum(costs[each] for each in chosen) + rng.random(), 3)
         yield {"parent_ids": [f"n{each}" for each in chosen], "value": value}
 

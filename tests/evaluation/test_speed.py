@@ -96,7 +96,28 @@ def test_an_unknown_benchmark_is_refused_with_the_names():
 
 
 def test_processor_time_is_measured_with_and_without_project_rules():
-    result = speed("--only", "cpu-questions", "--only", "rules")
+    result = speed("--only", "rules")
     assert result.exit_code == 0, result.output
-    assert "CPU for next + record, questions 25" in result.stdout
     assert "A rule on a table of 200 rows" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "work"),
+    [
+        ("star-growth", "Step in a star, 250 against 25"),
+        ("record", "Record in a search, by results, 250 against 25"),
+        ("import", "Import, by rows, 250 against 25"),
+        ("diagnosis", "A whole diagnosis, by flags, 250 against 25"),
+        ("past", "why --as-of, 400 events, midway"),
+    ],
+)
+def test_work_on_a_large_input_is_held_to_a_limit(name, work):
+    result = speed("--only", name)
+    assert result.exit_code == 0, result.output
+    [row] = [line for line in result.stdout.splitlines() if work in line]
+    assert row.split()[-1] in {"yes", "NO"}
+
+
+def test_a_command_that_fails_is_not_timed():
+    with pytest.raises(workloads.WrongOutcome, match="no node"):
+        OURS.run("why", "nothing")
