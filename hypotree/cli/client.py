@@ -68,7 +68,7 @@ class Client:
     def ask(self, tool: str | type[Tool], /, **arguments: object) -> Reply:
         """Call a tool that only reads. Its warnings and changes are printed to stderr."""
         reply = self.call(tool, **arguments)
-        self._show_news(reply)
+        show_news(reply)
         return reply
 
     def ask_pages(
@@ -91,7 +91,7 @@ class Client:
         reply = dispatch.run(workspace, self.caller, request, replies=replies)
         if workspace.exists and not existed:
             self.warn_about_workspace()
-        return replace(reply, warnings=self._not_yet_shown(reply.warnings))
+        return replace(reply, warnings=self._take_new(reply.warnings))
 
     def view(
         self, view: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs
@@ -105,9 +105,8 @@ class Client:
         """Open the store for reading, after taking in edited rules and a moved HEAD."""
         context = RequestContext(self.workspace, self.caller)
         with context.read() as store:
-            self._show_news(
-                Reply(None, net_changes(context.changes), self._not_yet_shown(context.warnings))
-            )
+            warnings = self._take_new(context.warnings)
+            show_news(Reply(None, net_changes(context.changes), warnings))
             yield store
 
     def catch_up(self) -> None:
@@ -164,9 +163,8 @@ class Client:
         if self._workspace:
             self._workspace.close()
 
-    def _show_news(self, reply: Reply) -> None:
-        show_news(reply)
-        self._warned_of.update(reply.warnings)
-
-    def _not_yet_shown(self, warnings: list[str]) -> list[str]:
-        return [warning for warning in dict.fromkeys(warnings) if warning not in self._warned_of]
+    def _take_new(self, warnings: list[str]) -> list[str]:
+        """A command may make several calls, and should show each warning once."""
+        new = [warning for warning in dict.fromkeys(warnings) if warning not in self._warned_of]
+        self._warned_of.update(new)
+        return new

@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -142,3 +143,12 @@ def test_a_flaky_cause_is_found_by_hand_from_counts_of_runs(cli):
     [goal] = cli.json("status")["goals"]
     assert goal["causes"][0]["member_ids"] == ["cache=on"]
     assert " ".join(goal["note"].split()) in " ".join(cli("status").split())
+
+
+@pytest.mark.parametrize("form", [[], ["--ids"], ["--csv"]])
+def test_next_shows_a_warning_once_in_every_form(cli, form):
+    cli("add", "a")
+    Path(".hypotree/rules").mkdir(parents=True)
+    Path(".hypotree/rules/broken.lp").write_text("dead(")
+    assert cli.run("next", *form).stderr.count("not in force") == 1
+    assert cli.run("next", *form, exits=4).stderr.count("not in force") == 1

@@ -1,5 +1,7 @@
 """`hypotree next`: says what to test next, or why there is nothing."""
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -11,11 +13,10 @@ from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, ExitCode, GoalId
 from hypotree.cli.replies import show_as_json, show_changes
 from hypotree.cli.steps import record_command, show_how_to_begin, subject_of
-from hypotree.cli.terminal import note, show, show_hint, show_raw, warn
+from hypotree.cli.terminal import note, show, show_hint, show_raw
 from hypotree.model.text import count_of, one_line, quoted
 from hypotree.planning.steps import Done, DoneKind, DoneReason
 from hypotree.project import tables
-from hypotree.tools.reply import Reply
 from hypotree.tools.targets import DEFAULT_LEASE_S, MOST_TARGETS, NextStep, TakeNextStep
 from hypotree.transfer.batch_sheets import SHEET_LEASE_S, Batch, TakeBatch, fully_booked_goal
 from hypotree.views.bounds import Json
@@ -72,12 +73,15 @@ def run(
     ending = taken.step if isinstance(taken.step, Done) and not taken.step.request else None
     if as_json:
         show_as_json(replace(reply, result=taken.entries))
-    elif (ids or is_sheet) and ending:
-        note(ending_for_people(ending))
-    elif is_sheet:
-        _show_sheet(client, reply, output)
-    elif ids:
-        _show_ids(taken.entries[0])
+    elif ids or is_sheet:
+        with redirect_stdout(sys.stderr):  # A program reads stdout.
+            show_changes(reply)
+        if ending:
+            note(ending_for_people(ending))
+        elif is_sheet:
+            _show_sheet(client, reply.result, output)
+        else:
+            _show_ids(taken.entries[0])
     else:
         show_changes(reply)
         if ending:
@@ -91,10 +95,7 @@ def run(
         note(f"Only {len(taken.entries)} of {count}. {why}")
 
 
-def _show_sheet(client: Client, reply: Reply, output: Path | None) -> None:
-    batch: Batch = reply.result
-    for warning in reply.warnings:
-        warn(warning)
+def _show_sheet(client: Client, batch: Batch, output: Path | None) -> None:
     if not output:
         show_raw(tables.as_csv(batch.sheet))
         return

@@ -8,6 +8,7 @@ from typer import Argument, BadParameter, Exit, Option
 from hypotree.cli import run_options as option
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, ExitCode
+from hypotree.cli.replies import show_news
 from hypotree.cli.run_output import excerpt_lines
 from hypotree.cli.terminal import complain, note, show, show_json, warn
 from hypotree.model.nodes import Direction
@@ -15,6 +16,8 @@ from hypotree.model.text import clip
 from hypotree.model.units import with_unit
 from hypotree.runner.command import CommandResult, UserCommand
 from hypotree.runner.trying import Aim, NoVerdict, TryObserver, try_change
+from hypotree.tools.reply import Reply
+from hypotree.views.bounds import Json
 from hypotree.views.results import number
 
 _NEW_GOAL = "A new goal"
@@ -115,6 +118,9 @@ def try_working_tree(
 class _Printer(TryObserver):
     def warning(self, message: str) -> None:
         warn(message)
+
+    def beliefs_moved(self, changes: list[Json]) -> None:
+        show_news(Reply(None, changes))
 
     def measured(self, node_id: str, result: CommandResult) -> None:
         if result.worked:
