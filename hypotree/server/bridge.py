@@ -16,9 +16,14 @@ from hypotree.server.app import Context, no_resource_templates, refused
 from hypotree.server.prompts import INSTRUCTIONS
 from hypotree.server.remote import Remote, as_meta
 from hypotree.tools.evidence import RecordEvidence
+from hypotree.tools.graph import CreateHypotheses
 from hypotree.tools.reasons import WhatIf
+from hypotree.tools.weighing import Observe
 
 Result = TypeVar("Result", bound=BaseModel)
+
+# Asking git takes time, so it is done only for these. A new check may come with its outcome.
+_TOOLS_WITH_RESULTS = {tool.name for tool in (RecordEvidence, Observe, CreateHypotheses, WhatIf)}
 
 
 def build_bridge(remote: Remote, git_context: Callable[[], GitContext]) -> Server[Any]:
@@ -38,7 +43,7 @@ def build_bridge(remote: Remote, git_context: Callable[[], GitContext]) -> Serve
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         sent = {"name": params.name, "arguments": params.arguments}
-        if params.name in (RecordEvidence.name, WhatIf.name):
+        if params.name in _TOOLS_WITH_RESULTS:
             sent["_meta"] = as_meta(await anyio.to_thread.run_sync(git_context))
         try:
             return types.CallToolResult.model_validate(await remote.request(context.method, sent))

@@ -78,6 +78,22 @@ async def test_no_name_of_a_branch_costs_a_result(ada, monkeypatch, branch):
     assert not reply.is_error, reply.content
 
 
+async def test_a_clue_and_an_observed_check_carry_the_commit(ada, monkeypatch):
+    monkeypatch.setenv("HYPOTREE_TOKEN", ada.token)
+    node = ada.create()
+    check = {"node_id": f"{node}-check", "statement": "Look", "predicts": {node: "usually"}}
+    async with Client(build_bridge(Remote(ada.url, None), lambda: GitContext("a" * 40))) as client:
+
+        async def call(tool, **arguments):
+            return json.loads((await client.call_tool(tool, arguments)).content[0].text)
+
+        clue = await call("observe", statement="It stalls", supports=[node])
+        await call("create_hypotheses", hypotheses=[check | {"observed": "yes"}])
+        for node_id in (f"clue-{clue['evidence_id']}", check["node_id"]):
+            [result] = await call("get_evidence_history", node_id=node_id)
+            assert result["git_commit"] == "a" * 40
+
+
 async def test_changes_that_git_failed_to_list_are_never_one_context(ada, monkeypatch):
     monkeypatch.setenv("HYPOTREE_TOKEN", ada.token)
     contexts = (GitContext("a" * 40, "main", "unknown-" + digit * 16) for digit in "01")
