@@ -115,7 +115,8 @@ def _meaning_for(store: Store, goal: Node, config: Mapping[str, Any]) -> tuple[l
             raise Refusal(f"config must choose one answer to {name!r}, of {choices}.")
         if (span := ranges.get(name)) and not span.holds(numbers[name]):
             kind = "an integer" if span.integer else "a number"
-            raise Refusal(f"config must give {name!r} {kind} from {span.min:g} to {span.max:g}.")
+            bounds = f"from {span.min:.15g} to {span.max:.15g}"
+            raise Refusal(f"config must give {name!r} {kind} {bounds}.")
     values = {name: ranges[name].typed(number) for name, number in numbers.items()}
     return [answers[name] for name in on if name in listed], values
 

@@ -148,7 +148,8 @@ class CommandTemplate:
         """Refuse a command that cannot start, or that would not receive every answer."""
         used = self._placeholders(self._words)
         if unknown := next((name for name in used if name not in self._questions), None):
-            hint = did_you_mean(unknown, self._questions) or f" They are {quoted(self._questions)}."
+            listed = f" They are {quoted(self._questions)}." if self._questions else ""
+            hint = did_you_mean(unknown, self._questions) or listed
             raise Refusal(
                 f"The command has {{{unknown}}}, which is not one of the questions to vary.{hint} "
                 f"To pass the braces on, write {{{{{unknown}}}}}."

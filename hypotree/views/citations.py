@@ -31,7 +31,7 @@ _VERDICTS = {
     Verdict.FAILED: "a failure",
     Verdict.SHORT: "a shortfall",
     Verdict.CONTESTED: "a contradiction",
-    Verdict.SAMPLING: "too few samples to settle it",
+    Verdict.SAMPLING: "an undecided verdict (too few samples)",
 }
 
 
@@ -81,6 +81,8 @@ class Citations:
             return Instead(f"{node_id} has no results to contradict") if is_contested else None
         for inputs in self._inputs(node_id):
             summary = inputs.standing
+            if inputs.node.is_check:
+                return Instead(f"{node_id} is a check or a clue, so it has outcomes and no verdict")
             if not summary.reading:
                 why = "an override sets them aside" if summary.live else "none of them counts"
                 return Instead(

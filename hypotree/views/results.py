@@ -198,8 +198,8 @@ def provenance_lines(evidence: Evidence, provenance: Provenance) -> Iterator[str
 def criteria(protocol: Protocol) -> str:
     better, worse = ("more", "less") if protocol.passes_at > protocol.fails_at else ("less", "more")
     return (
-        f"{protocol.metric} passes at {protocol.passes_at:g} or {better}, "
-        f"and fails at {protocol.fails_at:g} or {worse}"
+        f"{protocol.metric} passes at {protocol.passes_at:.15g} or {better}, "
+        f"and fails at {protocol.fails_at:.15g} or {worse}"
     )
 
 

@@ -13,6 +13,7 @@ from hypotree.planning.diagnosis.progress import NextRun
 from hypotree.planning.steps import CombinationRequest, Coverage, Done, DoneKind, Purpose, Target
 from hypotree.views.causes import describe_progress, describe_run
 from hypotree.views.diagnosis import describe_experiment
+from hypotree.views.results import number
 
 
 class CommandHint(NamedTuple):
@@ -361,7 +362,7 @@ def _best(done: Done) -> str:
     if not (best := done.best):
         return ""
     sure = "" if best.confidence is None else f" ({describe_confidence(best.confidence)})"
-    return f"The best result is {best.node_id!r}, at {best.value:g}{sure}."
+    return f"The best result is {best.node_id!r}, at {number(best.value)}{sure}."
 
 
 def _doubts(done: Done) -> str:

@@ -131,6 +131,13 @@ def leader_view(weighing: "Weighing", question: Question) -> Json:
     return view | without_empty({"tied": is_tied})
 
 
+def describe_leader(leader: Json, names: str, confidence: float) -> str:
+    """Word a goal's `leader_view`, beside the confidence that the goal asks for."""
+    title = "One of several equally likely" if leader.get("tied") else "Likeliest"
+    chance = percent(leader["probability"], confidence)
+    return f"{title}: {names or 'none of those listed'}, at {chance} (it asks for {confidence:g})"
+
+
 def contradiction_views(store: Store, weighing: "Weighing") -> list[Json]:
     return [_contradiction(store, each) for each in weighing.contradictions[:_MOST_LISTED]]
 

@@ -129,3 +129,23 @@ def test_a_cause_is_proved_from_the_runs_that_show_it(lab):
         reply = lab.call("explain", node_id=node_id)
         assert "A+B failed, and B+a, which differs only in A, worked  [causes.lp:" in reply["text"]
         assert ("the number" in reply["text"], reply["evidence_ids"]) == (False, [1, 2, 3])
+
+
+def test_no_override_is_blamed_for_a_checks_lack_of_a_verdict(lab):
+    lab.create("a", k={"predicts": {"a": "usually"}, "observed": "yes"})
+    text = why(lab, "k", why_not="needs_revision")
+    assert "k is a check or a clue" in text
+    assert "override" not in text
+
+
+def test_the_briefing_tells_of_a_tie_and_never_rounds_up_to_the_confidence(lab):
+    lab.create(**answers("q", "a", "b"), G=goal(explains="q"))
+    assert "One of several equally likely: a, at 50%" in pages(lab)[0]
+    lab.create(k={"predicts": {"a": 0.9475, "b": 0.0525}, "observed": "yes"})
+    assert "Likeliest: a, at 94.7% (it asks for 0.95)" in pages(lab)[0]
+
+
+def test_the_briefing_tells_a_large_value_from_its_target(lab):
+    lab.create(**answers("q", "a", "b"), G=goal(questions=["q"], metric=ms(1_000_000)))
+    lab.call("record_evidence", node_id="a", value=1_000_001)
+    assert "ms 1000001, target 1000000" in pages(lab)[0]

@@ -16,7 +16,7 @@ from hypotree.cli.terminal import Part, note, show, show_columns, show_heading, 
 from hypotree.model.nodes import Status
 from hypotree.model.text import count_of, quoted
 from hypotree.views.bounds import Json
-from hypotree.views.steps import percent
+from hypotree.views.weighing import describe_leader
 
 _MOST_VERIFIED = 10
 _MOST_CONFLICTS = 10
@@ -83,11 +83,8 @@ def _show_goals(progress: Json) -> None:
         elif "causes" in goal and goal.get("note"):
             show(goal["note"], lead="    ")
         elif found := goal.get("explanation"):
-            leader = " + ".join(found["node_ids"]) or "none of those listed"
-            asked = f"it asks for {goal['confidence']:g}"
-            chance = percent(found["probability"], goal["confidence"])
-            title = "One of several equally likely" if found.get("tied") else "Likeliest"
-            show(f"{title}: {leader}, at {chance} ({asked})", lead="    ")
+            names = " + ".join(found["node_ids"])
+            show(describe_leader(found, names, goal["confidence"]), lead="    ")
         elif best := goal.get("best"):
             show(f"Best so far: {best['node_id']}, {best_in_words(goal)}", lead="    ")
         if not goal["met"] and goal["blocked_reason"] != "searching":

@@ -18,7 +18,9 @@ from hypotree.views.bounds import Json
 from hypotree.views.briefing.layout import Section, claim, name, names, sentence, with_details
 from hypotree.views.conflicts import contradictions
 from hypotree.views.improving import change_views
-from hypotree.views.steps import describe_confidence, describe_target, ending_for_agents, percent
+from hypotree.views.results import number
+from hypotree.views.steps import describe_confidence, describe_target, ending_for_agents
+from hypotree.views.weighing import describe_leader
 
 _TARGETS = 3
 _MOST_OF_A_KIND = 8
@@ -124,11 +126,8 @@ def _goal(goal: Json) -> str:
     if more := len(front[_MOST_OF_A_KIND:]) + goal.get("more_on_front", 0):
         details.append(f"{more} more on the front")
     if found := goal.get("explanation"):
-        leader = names(found["node_ids"]) or "none of those listed"
-        details.append(
-            f"Explains {name(goal['explains'])}; likeliest: {leader}, at "
-            f"{percent(found['probability'])} (it asks for {goal['confidence']:g})"
-        )
+        leader = describe_leader(found, names(found["node_ids"]), goal["confidence"])
+        details.append(f"Explains {name(goal['explains'])}. {leader}")
     if "causes" in goal and (note := goal.get("note")):
         details.append(sentence(note))
     if pending := goal["pending_parent_ids"]:
@@ -140,19 +139,20 @@ def _goal(goal: Json) -> str:
 
 
 def _on_front(entry: Json) -> str:
-    values = ", ".join(f"{name(key)} {value:g}" for key, value in entry["metrics"].items())
+    values = ", ".join(f"{name(key)} {number(value)}" for key, value in entry["metrics"].items())
     return f"On the front: {name(entry['node_id'])} ({values})"
 
 
 def _improvement(goal: Json) -> list[str]:
     baseline, metric = goal["baseline"], name(goal["metric"]["name"])
-    start = "not measured" if baseline["value"] is None else f"{metric} {baseline['value']:g}"
+    start = "not measured" if baseline["value"] is None else f"{metric} {number(baseline['value'])}"
     left = f"; {goal['budget_left']} left in the budget" if "budget_left" in goal else ""
     tried = count_of(goal["changes_tried"], "change")
     details = [f"Baseline: {name(baseline['node_id'])} ({start}); {tried} tried{left}"]
     if best := goal.get("best"):
-        gain = f"a gain of {best['gain']:g} on the baseline"
-        details.append(f"Best so far: {name(best['node_id'])} ({metric} {best['value']:g}, {gain})")
+        gain = f"a gain of {number(best['gain'])} on the baseline"
+        value = f"{metric} {number(best['value'])}"
+        details.append(f"Best so far: {name(best['node_id'])} ({value}, {gain})")
     return details
 
 
@@ -182,7 +182,7 @@ def changes(store: Store, status: Json) -> list[Section]:
 
 def _change(view: Json) -> str:
     facts = [in_words(view["verdict"]), sentence(view.get("why", ""))]
-    facts += (f"{key} {view[key]:g}" for key in ("value", "gain") if key in view)
+    facts += (f"{key} {number(view[key])}" for key in ("value", "gain") if key in view)
     if commit := view.get("commit"):
         facts.append(f"{'uncommitted, on' if view.get('uncommitted') else 'commit'} {commit[:7]}")
     return f"{claim(view['node_id'], view['statement'])} ({', '.join(filter(None, facts))})"
@@ -194,9 +194,9 @@ def _search(goal: Json) -> list[str]:
     details = [f"Searches {names(settings)}; experiments: {goal['experiments']}{budget}"]
     if best := goal.get("best"):
         metric = goal.get("metric") or {"name": "score", "target": goal["target_metric"]}
-        facts = [f"{name(metric['name'])} {best['value']:g}"]
+        facts = [f"{name(metric['name'])} {number(best['value'])}"]
         if metric["target"] is not None:
-            facts.append(f"target {metric['target']:g}")
+            facts.append(f"target {number(metric['target'])}")
         if best["confidence"] is not None:
             facts.append(describe_confidence(best["confidence"]))
         details.append(f"Best so far: {name(best['node_id'])} ({', '.join(facts)})")
