@@ -114,7 +114,7 @@ def test_a_flaky_cause_is_likely_and_has_its_rate(call):
     done = follow(call, lambda ids: "c=on" in ids and rng.random() < 0.007)
     goal = status(call)
     assert (done["reason"], goal["causes"][0]["member_ids"]) == ("all_goals_met", ["c=on"])
-    assert goal["causes"][0]["support"] == "likely"
+    assert goal["causes"][0]["support"] == "odds"
     assert 0.95 <= goal["causes"][0]["probability"] < 1
     low, high = goal["failure_rate"]["with"]["interval"]
     assert low < 0.007 < high < 0.03

@@ -60,7 +60,7 @@ def test_skipped_commits_leave_several_suspects(cli, commits):
 def test_a_flaky_history_is_bisected(cli, commits, tmp_path):
     script = f"echo >> {tmp_path}/calls; [ $n -lt 3 -o $(($(wc -l < {tmp_path}/calls) % 3)) = 0 ]"
     report = bisect(cli, commits[0], script, "--flaky")
-    assert (report["first_bad"], report["causes"][0]["support"]) == (commits[3], "likely")
+    assert (report["first_bad"], report["causes"][0]["support"]) == (commits[3], "odds")
 
 
 def test_a_merge_is_named_as_one(cli, commits):

@@ -43,7 +43,7 @@ def test_a_flaky_cause_is_found_and_the_workspace_agrees(cli):
     script = COUNT + "[ $2 = 1 -o $((n % 4)) != 0 ]"
     report = run(cli, GRID, script, "--flaky")
     [cause, *_] = report["causes"]
-    assert (cause["answers"], cause["support"]) == ({"b": "2"}, "likely")
+    assert (cause["answers"], cause["support"]) == ({"b": "2"}, "odds")
     assert report["runs"] == len(Path("calls").read_text().split())
     [goal] = cli.json("call", "get_goal_status")["goals"]
     assert (goal["met"], goal["causes"][0]["probability"]) == (True, cause["probability"])

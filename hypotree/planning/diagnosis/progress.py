@@ -46,7 +46,7 @@ class Outcome(StrEnum):
 
 class Support(StrEnum):
     DEDUCED = "deduced"
-    LIKELY = "likely"
+    ODDS = "odds"
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _between_the_ends(
         revisions = span.in_order(frozenset().union(*suspects) - (suspects[0] & suspects[-1]))
         # Beside other questions, a revision may be only a part of the cause.
         alone = zip(revisions[:_MOST_CAUSES], suspects, strict=False) if not span.paths[1:] else ()
-        likely = tuple(PossibleCause((r,), 1 / len(suspects), Support.LIKELY, m) for r, m in alone)
+        likely = tuple(PossibleCause((r,), 1 / len(suspects), Support.ODDS, m) for r, m in alone)
         if halving.next_point is None:
             return Progress(outcome=Outcome.NOT_NARROWED, causes=likely, about=revisions)
         run, halvings = NextRun(span.members(halving.next_point)), (len(suspects) - 1).bit_length()
@@ -163,7 +163,7 @@ def flaky_progress(
     leader = likeliest[0][0]
     # Before anything has failed, the odds only repeat the priors.
     causes = tuple(
-        PossibleCause(span.changes(point), chance, Support.LIKELY, span.members(point))
+        PossibleCause(span.changes(point), chance, Support.ODDS, span.members(point))
         for point, chance in likeliest
         if total.failures and (chance >= _LEAST_PROBABILITY or point == leader)
     )

@@ -52,7 +52,7 @@ function headline(causes, context) {
   if (!causes.length) return "No cause is established";
   const [{ support, probability }] = causes;
   const lead =
-    support === "likely" ? `${percent(Math.floor(probability * 100) / 100)} likely` : "Caused by";
+    support === "odds" ? `${percent(Math.floor(probability * 100) / 100)} likely` : "Caused by";
   return [
     `${lead}: `,
     joined(
