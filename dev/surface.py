@@ -132,14 +132,17 @@ def _class(path: str, cls: type) -> Iterator[str]:
     else:
         yield from (f"{path}.{field.name}" for field in (fields(cls) if is_dataclass(cls) else ()))
         for name, member in vars(cls).items():
-            if not name.startswith("_") or name in ("__enter__", "__exit__"):
+            if not name.startswith("_") or name in ("__enter__", "__exit__", "__iter__"):
                 yield f"{path}.{name}"
             if inspect.isfunction(member) and (name == "__init__" or not name.startswith("_")):
                 yield from _parameters(f"{path}.{name}", member)
 
 
 def _parameters(path: str, function: Callable[..., object]) -> Iterator[str]:
-    _self, *parameters = inspect.signature(function).parameters.values()
+    _self, *declared = inspect.signature(function).parameters.values()
+    parameters = [p for p in declared if p.kind is not p.VAR_KEYWORD]
+    if len(parameters) < len(declared):
+        yield f"{path} takes more by name"
     yield _requires(path, (p.name for p in parameters if p.default is p.empty))
     for place, parameter in enumerate(parameters, 1):
         where = "by name" if parameter.kind is parameter.KEYWORD_ONLY else f"at {place}"

@@ -140,7 +140,8 @@ REPLIES = [
         "weigh",
         {"question": "q"},
         {
-            "": "question hypotheses unlisted best next_checks unexplained alike hinges_on exact",
+            "": """question hypotheses unlisted best next_checks unexplained alike hinges_on exact
+                exclusive""",
             "hypotheses": "node_id probability status for against",
             "best": "node_ids probability",
         },
@@ -177,18 +178,25 @@ def first(value):
     return value[0] if isinstance(value, list) else value
 
 
+def expect_keys(reply, keys):
+    for path, names in keys.items():
+        part = first(reply)
+        for key in filter(None, path.split(".")):
+            part = first(part[key])
+        assert set(names.split()) - part.keys() == set(), path
+
+
+def goals(lab):
+    return lab.call("get_goal_status")["goals"]
+
+
 @pytest.mark.parametrize(("tool", "arguments", "keys"), REPLIES, ids=[row[0] for row in REPLIES])
 def test_a_reply_keeps_its_keys(lab, tool, arguments, keys):
     lab.create("x", "y", "done", **answers("q", "a", "b"), **answers("r", "c", "d"))
     lab.create(pair=on("a", "c"), G=goal("a", "c"))
     lab.record(done=1, a=1, c=1, pair=at(2, 0))
     lab.next()
-    reply = lab.call(tool, **arguments)
-    for path, names in keys.items():
-        part = first(reply)
-        for key in filter(None, path.split(".")):
-            part = first(part[key])
-        assert set(names.split()) - part.keys() == set(), path
+    expect_keys(lab.call(tool, **arguments), keys)
 
 
 def test_a_renewal_keeps_its_keys(lab):
@@ -229,6 +237,52 @@ def test_a_diagnosis_keeps_its_keys(lab):
     found = lab.call("get_conflicts", open_only=False)
     assert "minimal_ids" in found["conflicts"][0]
     assert found["causes"][0].keys() >= {"member_ids", "explains", "support"}
+
+
+def test_a_goal_that_explains_keeps_its_keys(lab):
+    lab.create(**answers("q", "a", "b"), c={"predicts": {"a": 0.9, "b": 0.1}}, G=goal(explains="q"))
+    expect_keys(lab.call("weigh"), {"best": "tied", "next_checks": "node_id statement bits"})
+    explanation = "node_ids probability tied"
+    expect_keys(goals(lab), {"": "explains confidence", "explanation": explanation})
+    expect_keys(lab.next(), {"": "outcomes"})
+    recorded = lab.call("record_evidence", node_id="c", outcome="yes")
+    expect_keys(recorded, {"odds": "question", "odds.hypotheses": "node_id probability"})
+    expect_keys(lab.call("weigh"), {"hypotheses.for": "evidence_id statement"})
+
+
+def test_a_goal_that_diagnoses_keeps_its_keys(lab):
+    lab.create(**answers("q", "a", "b"), **answers("r", "c", "d"))
+    lab.create(G=goal(diagnose={"good": ["a", "c"], "bad": ["b", "d"], "flaky": True}))
+    lab.combine("b", "d", runs=10, failures=5)
+    keys = {
+        "": "runs runs_to_expect note",
+        "causes": "member_ids probability support",
+        "failure_rate.with": "runs failures rate interval",
+        "failure_rate.without": "runs failures",
+    }
+    expect_keys(goals(lab), keys)
+
+
+def test_a_goal_with_a_baseline_keeps_its_keys(lab):
+    lab.create("base", G=goal(metric={"name": "ms", "direction": "min", "baseline": "base"}))
+    lab.record(base={"value": 10})
+    best = "node_id value gain gain_percent"
+    recorded = lab.call("record_evidence", goal_id="G", statement="s", value=5)
+    expect_keys(recorded, {"": "node_id verdict why evidence_id", "best": best})
+    kept = "node_id statement verdict value gain"
+    keys = {"": "changes_tried", "baseline": "node_id value", "best": best, "kept": kept}
+    expect_keys(goals(lab), keys)
+
+
+def test_a_search_with_ranges_and_objectives_keeps_its_keys(lab):
+    objectives = [{"name": name, "direction": "min"} for name in ("ms", "mb")]
+    ranges = {"x": {"min": 0, "max": 1}}
+    lab.create(G=goal(ranges=ranges, objectives=objectives, constraints=["mb <= 9"]))
+    lab.record(**{lab.next()["node_id"]: {"metrics": {"ms": 1, "mb": 2}}})
+    keys = {"": "constraints objectives ranges", "front": "node_id metrics", "effects": "metric"}
+    expect_keys(goals(lab), keys)
+    rows = lab.call("list_nodes", view="results", format="json")
+    expect_keys(rows, {"nodes": "node_id status verdict best results x ms mb"})
 
 
 def test_a_listed_node_leaves_out_nulls(lab):
