@@ -1,8 +1,8 @@
 """The table of commands. A command's module is imported only when that command is used.
 
 To add a command, write a function `name(client, ...)` in the module of `commands/` that does its
-job, and give it a line in the table. Its docstring is its help, and its other parameters are
-Typer's arguments and options.
+job, and give it a line in the table. Its docstring is its own `--help`, and its other parameters
+are Typer's arguments and options.
 """
 
 import inspect
@@ -25,6 +25,11 @@ from hypotree.model.errors import HypotreeError, ListedRefusal, did_you_mean
 class _Subcommands(NamedTuple):
     help: str
     commands: Mapping[str, str]
+
+
+class _Entry(NamedTuple):
+    target: str | _Subcommands  # A "module:function" in `commands/`, or a group of them.
+    summary: str | None = None  # Its line in the list of commands, which must fit 80 columns.
 
 
 RULES_COMMANDS = {
@@ -52,66 +57,74 @@ _TOKEN = _Subcommands(
     },
 )
 
-# Under each heading of the help, a command's name and its "module:function" in `commands/`.
-PANELS: Mapping[str, Mapping[str, str | _Subcommands]] = {
+# The headings of the help are the jobs that the manual has guides for.
+PANELS: Mapping[str, Mapping[str, _Entry]] = {
     "Start here": {
-        "init": "setup:init",
-        "add": "editing:add",
-        "next": "next:run",
-        "record": "recording:record",
-        "why": "asking:why",
+        "demo": _Entry("setup:demo", "Watch a short, real investigation."),
+        "init": _Entry("setup:init", "Set up this project, and connect an agent to it."),
+        "add": _Entry("editing:add", "Add a hypothesis or a goal."),
+        "load": _Entry("editing:load", "Add hypotheses and goals from a plan file."),
+        "next": _Entry("next:run", "Say what to test next."),
+        "record": _Entry("recording:record", "Record a result, and show what follows from it."),
+        "why": _Entry("asking:why", "Show the proof of a status."),
+        "undo": _Entry("recording:undo", "Take back a result, and all that followed from it."),
     },
-    "Investigate": {
-        "load": "editing:load",
-        "run": "run:run",
-        "try": "trying:try_working_tree",
-        "bisect": "bisect:bisect",
-        "import": "importing:import_file",
-        "undo": "recording:undo",
-        "steer": "editing:steer",
-        "delegate": "delegating:delegate",
+    "Debug from clues": {
+        "observe": _Entry("weighing:observe", "Record a clue, and show the new odds."),
+        "check": _Entry("weighing:check", "Add a thing to look at, with what each cause predicts."),
+        "weigh": _Entry("weighing:weigh", "Show how likely each cause is, and why."),
     },
-    "Weigh clues": {
-        "observe": "weighing:observe",
-        "check": "weighing:check",
-        "weigh": "weighing:weigh",
+    "Find what breaks it, or tune it": {
+        "run": _Entry("run:run", "Run a command to find the best settings, or the bad ones."),
+        "bisect": _Entry("bisect:bisect", "Find the first bad commit, even with a flaky test."),
+        "results": _Entry("learning:results", "List each configuration and what it measured."),
+        "effects": _Entry("learning:effects", "Show which settings mattered."),
     },
-    "Look": {
-        "status": "status:status",
-        "brief": "looking:brief",
-        "map": "looking:map_nodes",
-        "list": "looking:list_nodes",
-        "search": "looking:search",
-        "results": "learning:results",
-        "effects": "learning:effects",
-        "log": "history:log",
-        "diff": "history:diff",
-        "dashboard": "sharing:dashboard",
-        "report": "sharing:write_report",
+    "Improve on a baseline": {
+        "try": _Entry(
+            "trying:try_working_tree", "Measure your edits, and say whether to keep them."
+        ),
     },
-    "Ask": {
-        "why-not": "asking:why_not",
-        "what-if": "asking:what_if",
-        "query": "asking:query",
-        "rules": _RULES,
+    "Run a lab campaign, and make its results trustworthy": {
+        "import": _Entry(
+            "importing:import_file", "Read results from a spreadsheet, or a whole export."
+        ),
+        "register": _Entry("recording:register", "Fix an experiment's criteria before you run it."),
+        "review": _Entry("recording:review", "Approve or reject someone else's result."),
+        "source": _Entry("recording:source", "Attach a file or a URL to a result."),
     },
-    "Vouch for results": {
-        "register": "recording:register",
-        "review": "recording:review",
-        "source": "recording:source",
+    "Work with agents and teams": {
+        "brief": _Entry("looking:brief", "Sum up the work for whoever takes over."),
+        "delegate": _Entry("delegating:delegate", "Give another agent a sub-goal and a budget."),
+        "steer": _Entry("editing:steer", "Have something tested first, or pause it."),
+        "serve": _Entry("sharing:serve", "Share this workspace over HTTP."),
+        "token": _Entry(_TOKEN, "Issue and revoke tokens for the shared server."),
+        "call": _Entry("asking:call", "Call any MCP tool, and print its reply as JSON."),
     },
-    "Share and maintain": {
-        "serve": "sharing:serve",
-        "token": _TOKEN,
-        "doctor": "upkeep:check_store",
-        "embed": "embedding:embed",
-        "backup": "upkeep:backup",
-        "restore": "upkeep:restore_backup",
-        "export": "upkeep:export",
+    "Add your own rules": {
+        "rules": _Entry(_RULES, "Write, check and test this project's rules."),
+        "query": _Entry("asking:query", "List what matches some conditions."),
     },
-    "More": {
-        "demo": "setup:demo",
-        "call": "asking:call",
+    "See where things stand": {
+        "status": _Entry(
+            "status:status", "Show the goals, what is verified and what is in conflict."
+        ),
+        "list": _Entry("looking:list_nodes", "List the hypotheses and goals."),
+        "map": _Entry("looking:map_nodes", "Draw them as a tree."),
+        "search": _Entry("looking:search", "Find earlier work by its words."),
+        "why-not": _Entry("asking:why_not", "Explain why a hypothesis lacks a status."),
+        "what-if": _Entry("asking:what_if", "Preview a result without recording it."),
+        "log": _Entry("history:log", "Show everything that was recorded."),
+        "diff": _Entry("history:diff", "Show which beliefs have changed since some time."),
+        "dashboard": _Entry("sharing:dashboard", "Watch the work in a browser."),
+        "report": _Entry("sharing:write_report", "Save the dashboard as one HTML file."),
+    },
+    "Look after the workspace": {
+        "doctor": _Entry("upkeep:check_store", "Check the store, and repair it."),
+        "backup": _Entry("upkeep:backup", "Copy the store to one file."),
+        "restore": _Entry("upkeep:restore_backup", "Bring back a backup."),
+        "export": _Entry("upkeep:export", "Print the whole log as JSON Lines."),
+        "embed": _Entry("embedding:embed", "Turn on search by meaning."),
     },
 }
 COMMANDS = [name for commands in PANELS.values() for name in commands]
@@ -124,7 +137,7 @@ class _Command(TyperCommand):
 
 
 class _Group(TyperGroup):
-    panels: Mapping[str, Mapping[str, str | _Subcommands]]
+    panels: Mapping[str, Mapping[str, _Entry]]
 
     def get_params(self, ctx: Any) -> list[Any]:
         return _with_bare_flags(super().get_params(ctx))
@@ -135,7 +148,10 @@ class _Group(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         for panel, commands in self.panels.items():
             if cmd_name in commands:
-                return _load(cmd_name, commands[cmd_name], panel)
+                target, summary = commands[cmd_name]
+                command = _load(cmd_name, target, panel)
+                command.short_help = summary
+                return command
         if not ctx.resilient_parsing:  # It is set while the shell asks for completions.
             hint = did_you_mean(cmd_name, self.list_commands(ctx))
             ctx.fail(f"There is no command {cmd_name!r}.{hint}")
@@ -178,7 +194,7 @@ class Commands(_Group):
 def _load(name: str, target: str | _Subcommands, panel: str) -> Any:
     if isinstance(target, _Subcommands):
         group = _Group(name=name, help=target.help, rich_help_panel=panel, no_args_is_help=True)
-        group.panels = {"Commands": target.commands}
+        group.panels = {"Commands": {name: _Entry(each) for name, each in target.commands.items()}}
         return group
     function = resolve_name(f"hypotree.cli.commands.{target}")
     holder = typer.Typer(add_completion=False)

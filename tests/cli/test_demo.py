@@ -1,3 +1,5 @@
+import operator
+import re
 from pathlib import Path
 
 from hypotree.cli.demo import investigation
@@ -7,16 +9,23 @@ def test_the_demo_tells_the_whole_story_and_touches_nothing(cli, tmp_path):
     Path("hypotree.yaml").write_text("workspace_id: [")
     before = sorted(tmp_path.rglob("*"))
     output = cli("--db-path", "mine.db", "demo")
-    beats = ["→ pruned", "→ deduced", "→ conflict", "swaps", "→ convicted", "Every goal is met"]
-    places = [output.index(beat) for beat in [*beats, "$ hypotree why", "conflicts.lp:"]]
-    assert places == sorted(places)
-    assert len(output.splitlines()) <= 60
+    story = [
+        r"% +cause=deltas",
+        r"cause=zlib +UNTESTED → VERIFIED",
+        r"\$ hypotree why cause=zlib",
+        r"confirmed\.lp:",
+        r"comparer +UNTESTED → INVALIDATED",
+        r"cause=zlib +VERIFIED → UNTESTED",
+        r"cause=deltas +UNTESTED → VERIFIED",
+        r"The answer is cause=deltas",
+    ]
+    assert re.search(".*".join(story), output, re.DOTALL), output
+    assert len(output.splitlines()) <= 70
     assert sorted(tmp_path.rglob("*")) == before
 
 
-def test_other_data_gives_another_story(cli, monkeypatch):
-    door_stays_shut = [-18 + i % 2 / 4 for i in range(5000)]
-    monkeypatch.setattr(investigation, "freezer_log", lambda: door_stays_shut)
+def test_with_a_sound_instrument_nothing_is_undone(cli, monkeypatch):
+    monkeypatch.setattr(investigation, "hasty_comparer", operator.eq)
     output = cli("demo")
-    assert "Every goal is met" in output
-    assert "convicted" not in output
+    assert "The answer is cause=deltas" in output
+    assert "→ UNTESTED" not in output

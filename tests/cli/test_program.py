@@ -103,10 +103,11 @@ def test_help_covers_every_command(cli):
 def test_help_begins_with_what_a_newcomer_needs(cli):
     overview = cli("--help")
     rows = re.findall(r"^│ (\S+)", overview, re.MULTILINE)
-    assert rows[:5] == ["init", "add", "next", "record", "why"]
+    assert rows[:7] == ["demo", "init", "add", "load", "next", "record", "why"]
     assert rows[: len(COMMANDS) + 1] == [*COMMANDS, "--version"]
     assert overview.index("hypotree demo") < overview.index("Start here")
     assert "Exit codes" in overview
+    assert "│  " not in overview.partition("With no command")[0], "A summary takes two lines."
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""A small, real investigation: how to archive a temperature log."""
+"""A small, real investigation: which step of an archiver damages a temperature log."""

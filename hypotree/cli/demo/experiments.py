@@ -1,27 +1,19 @@
-"""The experiments. Each really packs, compresses and reads back generated readings."""
+"""The archiver under test, and the instrument that tests it. Each has a real bug."""
 
 import random
 import struct
 import zlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, groupby, pairwise
+from collections.abc import Callable
+from itertools import accumulate, pairwise
+
+Log = list[float]
+Comparer = Callable[[Log, Log], bool]
 
 READINGS_A_DAY = 24 * 60
 DAYS = 14
-LARGEST_SHARE = 0.15
-
-_FORMATS = {"float16": "e", "float32": "f", "int16": "h"}
 
 
-@dataclass(frozen=True)
-class Finding:
-    success: float
-    depth: int
-    notes: str
-
-
-def freezer_log() -> list[float]:
+def freezer_log() -> Log:
     """Degrees, once a minute. The door is left open for an hour on the ninth day."""
     chance = random.Random(1)
     drift = accumulate(int(chance.random() * 5) - 2 for _ in range(DAYS * READINGS_A_DAY))
@@ -29,85 +21,45 @@ def freezer_log() -> list[float]:
     return [(step - 1800 + 900 * (i in door_open)) / 100 for i, step in enumerate(drift)]
 
 
-def run_experiment(node_ids: Sequence[str], log: list[float]) -> Finding:
-    """One idea is tried on the first day's readings, and a combination on all of them."""
-    first_day = log[:READINGS_A_DAY]
-    if node_ids[0] in _CLAIMS:
-        return _CLAIMS[node_ids[0]](first_day)
-    settings = dict(node_id.split("=") for node_id in node_ids)
-    if len(settings) == 1:
-        return _round_trip(first_day, settings, depth=1, largest_share=1)
-    return _round_trip(log, settings, depth=2, largest_share=LARGEST_SHARE)
+def _through_rounding(log: Log) -> Log:
+    return [round(reading * 100) / 100 for reading in log]
 
 
-def size_as_text(readings: list[float]) -> int:
-    return sum(len(f"{reading:.2f}\n") for reading in readings)
+def _through_deltas(log: Log) -> Log:
+    """The archiver's bug: a step of more than 1.27 degrees does not fit in its byte."""
+    hundredths = [round(reading * 100) for reading in log]
+    stored = bytes((after - before) % 256 for before, after in pairwise(hundredths))
+    steps = struct.unpack(f"{len(stored)}b", stored)
+    return [total / 100 for total in accumulate(steps, initial=hundredths[0])]
 
 
-def _repeats(readings: list[float]) -> Finding:
-    share = sum(a == b for a, b in pairwise(readings)) / len(readings)
-    return Finding(float(share > 0.5), 1, f"{share:.0%} of readings repeat")
+def _through_zlib(log: Log) -> Log:
+    layout = f"{len(log)}d"
+    stored = zlib.compress(struct.pack(layout, *log))
+    return list(struct.unpack(layout, zlib.decompress(stored)))
 
 
-def _run_lengths(readings: list[float]) -> Finding:
-    share = 3 * len(list(groupby(readings))) / size_as_text(readings)
-    return Finding(float(share < LARGEST_SHARE), 1, f"{share:.0%} of the size")
-
-
-_CLAIMS: dict[str, Callable[[list[float]], Finding]] = {
-    "repeats": _repeats,
-    "run-lengths": _run_lengths,
+# Each step of the archiver writes a log and reads it back.
+STEPS: dict[str, Callable[[Log], Log]] = {
+    "cause=rounding": _through_rounding,
+    "cause=deltas": _through_deltas,
+    "cause=zlib": _through_zlib,
 }
 
 
-def _round_trip(
-    readings: list[float], settings: dict[str, str], depth: int, largest_share: float
-) -> Finding:
-    number = settings.get("number", "int16")
-    apply, undo = _FILTERS[settings.get("filter", "none")]
-    archive = zlib.compress(apply(_pack(readings, number)), int(settings.get("zlib", 0)))
-    restored = _unpack(undo(zlib.decompress(archive)), number)
-    for index, (reading, read_back) in enumerate(zip(readings, restored, strict=True)):
-        if reading != read_back:
-            day = index // READINGS_A_DAY + 1
-            return Finding(0, depth, f"on day {day}, {reading} comes back as {read_back:.9g}")
-    share = len(archive) / size_as_text(readings)
-    return Finding(1 if share < largest_share else 0.5, depth, f"exact, {share:.0%} of the size")
+def first_damage(log: Log) -> int:
+    """The place of the first reading that the whole archiver gets wrong."""
+    restored = log
+    for step in STEPS.values():
+        restored = step(restored)
+    return next(place for place, reading in enumerate(log) if reading != restored[place])
 
 
-def _pack(readings: list[float], number: str) -> bytes:
-    values = [round(reading * 100) for reading in readings] if number == "int16" else readings
-    return struct.pack(f"<{len(values)}{_FORMATS[number]}", *values)
+def hasty_comparer(one: Log, other: Log) -> bool:
+    """The instrument's bug: it looks at the first day only."""
+    return one[:READINGS_A_DAY] == other[:READINGS_A_DAY]
 
 
-def _unpack(data: bytes, number: str) -> list[float]:
-    scale = 100 if number == "int16" else 1
-    return [value / scale for (value,) in struct.iter_unpack(f"<{_FORMATS[number]}", data)]
-
-
-def _to_deltas(data: bytes) -> bytes:
-    """The first value, then each step in one byte. A large step overflows: that is the trap."""
-    words = [word for (word,) in struct.iter_unpack("<H", data)]
-    return data[:2] + bytes((after - before) % 256 for before, after in pairwise(words))
-
-
-def _from_deltas(data: bytes) -> bytes:
-    words = accumulate(struct.unpack(f"<H{len(data) - 2}b", data))
-    return b"".join(struct.pack("<H", word % 65536) for word in words)
-
-
-def _shuffle(data: bytes) -> bytes:
-    """The low bytes, then the high ones, which hardly change."""
-    return data[::2] + data[1::2]
-
-
-def _unshuffle(data: bytes) -> bytes:
-    half = len(data) // 2
-    return bytes(byte for pair in zip(data[:half], data[half:], strict=True) for byte in pair)
-
-
-_FILTERS: dict[str, tuple[Callable[[bytes], bytes], Callable[[bytes], bytes]]] = {
-    "none": (bytes, bytes),
-    "delta": (_to_deltas, _from_deltas),
-    "shuffle": (_shuffle, _unshuffle),
-}
+def notices_damage(same: Comparer, log: Log) -> bool:
+    """Test a comparer on a log whose last reading was changed on purpose."""
+    return not same(log, [*log[:-1], log[-1] + 1])
