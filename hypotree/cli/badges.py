@@ -7,10 +7,9 @@ from rich.text import Text
 from hypotree.cli.terminal import text
 from hypotree.model.evidence import Evidence, EvidenceKind
 from hypotree.model.nodes import Status
-from hypotree.model.reasons import reason_in_words as reason_in_words
 from hypotree.model.text import count_of
 from hypotree.views import results
-from hypotree.views.results import number as number
+from hypotree.views.results import number
 
 _LOOKS = {
     Status.VERIFIED: ("✓", "green"),

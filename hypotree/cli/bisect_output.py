@@ -101,9 +101,8 @@ class _Words:
         if not (first := self.first_bad) or len(first.parents) < 2:
             return None
         tested = self._parent(first)
-        other = next(parent for parent in first.parents if parent != tested.id)[
-            : len(first.short_id)
-        ]
+        other_id = next(parent for parent in first.parents if parent != tested.id)
+        other = other_id[: len(first.short_id)]
         return (
             "It is a merge, and the commits that it brought in were not tested. The fault is in "
             "one of those, or in how the branches combine. To look there, bisect from "

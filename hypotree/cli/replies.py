@@ -60,6 +60,11 @@ def show_rest(items: Sequence[object]) -> None:
         show((f"  and {len(items) - MOST_LISTED:,} more", "dim"))
 
 
+def note_next_page(total: int, next_offset: int) -> None:
+    if total > next_offset:
+        note(f"{total - next_offset:,} more: raise --limit, or use --offset {next_offset}.")
+
+
 def show_as_json(reply: Reply) -> None:
     """Print one JSON document. If the result is a list, changes and warnings go to stderr."""
     notes: Json = without_empty(

@@ -12,7 +12,7 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from hypotree.cli import diagnosis_output
-from hypotree.cli.badges import measurement, number
+from hypotree.cli.badges import measurement
 from hypotree.cli.client import Client
 from hypotree.cli.replies import show_as_json, show_effects, show_news
 from hypotree.cli.steps import answers_in_words, best_in_words, record_command, spending
@@ -46,7 +46,7 @@ from hypotree.runner.reports import (
 )
 from hypotree.tools.reply import Reply
 from hypotree.views.bounds import Json, compact
-from hypotree.views.results import provenance_lines
+from hypotree.views.results import number, provenance_lines
 from hypotree.views.steps import ending_for_people
 
 _LONGEST_REMARK = 200

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from hypotree.cli.badges import number
 from hypotree.cli.client import Client
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint
 from hypotree.model.text import count_of, in_words
 from hypotree.model.units import beside_name
 from hypotree.views.bounds import Json
+from hypotree.views.results import number
 from hypotree.views.steps import describe_confidence
 
 _MOST_CAUSES = 8

@@ -30,7 +30,7 @@ def as_change(
         return existing, None
     campaign = _campaign(store, goal_id)
     if not (existing or statement):
-        store.graph.node(node_id)
+        store.graph.node(node_id)  # Refuses the unknown id.
     node = existing or Node(node_id or _free_id(store, campaign), str(statement))
     if node.id == campaign.baseline:
         return node, None
@@ -74,9 +74,8 @@ def check_alone(node: Node) -> None:
         raise Refusal(f"Only a goal has objectives. Set is_goal on {name}.")
     if node.objectives and (metric or node.target_metric or node.explains or node.diagnose):
         raise Refusal(f"{name} has objectives, which take the place of a metric or a target.")
-    if len({each.name for each in node.objectives}) < max(
-        len(node.objectives), 2 * bool(node.objectives)
-    ):
+    names = [each.name for each in node.objectives]
+    if len(names) == 1 or len(set(names)) < len(names):
         raise Refusal(f"objectives of {name}: give two or more with different names, or a metric.")
     if any(each.target is not None or each.baseline or each.min_gain for each in node.objectives):
         raise Refusal(f"objectives of {name} have only a name and a direction. Use constraints.")

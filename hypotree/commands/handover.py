@@ -55,7 +55,7 @@ def send(transaction: Transaction, recipient: str, text: str, node_id: str | Non
                 f"The agents are {quoted(active, _MOST_NAMES)}."
             )
     if node_id is not None:
-        store.graph.node(node_id)
+        store.graph.node(node_id)  # Refuses an unknown id.
     message = Message(transaction.caller.author, recipient, text, node_id)
     return store.messages.unread_twin(message) or store.messages.post(message, transaction.time)
 

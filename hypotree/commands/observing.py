@@ -51,7 +51,7 @@ def add_forecasts(transaction: Transaction, expected: Mapping[str, Mapping[str, 
                 check = checks.get(check_id) or graph.node(check_id)
                 if check.predicts is None:
                     raise Refusal(f"{check_id!r} is not a check. Name a node that has predicts.")
-                chances_of(forecast, check.outcomes)
+                chances_of(forecast, check.outcomes)  # Refuses one that does not fit.
                 checks[check_id] = replace(check, predicts=check.predicts | {node_id: forecast})
     transaction.append(*(NodeAmended(c, "a new hypothesis's forecast") for c in checks.values()))
 
@@ -129,7 +129,7 @@ def _check_named(store: Store, ids: Collection[str]) -> None:
     beliefs = store.beliefs.of(ids)
     for node_id in ids:
         if node_id not in beliefs:
-            store.graph.node(node_id)
+            store.graph.node(node_id)  # Refuses the unknown id.
         if beliefs[node_id].is_goal or beliefs[node_id].is_check:
             raise Refusal(f"{node_id!r} is a goal or a check. Name a hypothesis.")
 

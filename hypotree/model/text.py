@@ -44,6 +44,11 @@ def clip(text: str, limit: int = 300) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def storable(text: str) -> str:
+    """Spell out any bytes that are not text, which a command line or a file name may hold."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def pasteable(words: Iterable[str]) -> str:
     """Join words into a command line that is safe to paste into a shell: PowerShell on Windows."""
     return windows.powershell_line(words) if sys.platform == "win32" else posix_line(words)

@@ -24,7 +24,7 @@ from hypotree.model.events import CheckoutMoved, Event, Payload
 from hypotree.model.predicates import PUBLIC, Layer
 from hypotree.model.rule_problems import CheckReport, RuleProblem
 from hypotree.project.project import Project
-from hypotree.project.rule_files import find_rule_files, paths_in_use, read_rule_files
+from hypotree.project.rule_files import find_rule_files, paths_in_use
 from hypotree.store.store import Store
 
 _NOBODY = Caller("draft", "draft")
@@ -107,8 +107,8 @@ def try_out(workspace: Workspace, draft: Draft) -> Trial:
 
 
 def _read(paths: Sequence[Path]) -> Draft:
-    places = {name: file for name, (file, _) in find_rule_files(paths).items()}
-    return Draft(read_rule_files(paths), places)
+    found = find_rule_files(paths).items()
+    return Draft({name: text for name, (_, text) in found}, {name: p for name, (p, _) in found})
 
 
 def _catch_up_but_for_project_rules(workspace: Workspace, copy: Store) -> None:

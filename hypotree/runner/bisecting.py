@@ -9,14 +9,14 @@ from pathlib import Path
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller, GitContext
 from hypotree.model.errors import Refusal
-from hypotree.model.text import clip, one_line, quoted
+from hypotree.model.text import one_line, quoted
 from hypotree.project.config import Config
 from hypotree.project.files import digest_of_file
 from hypotree.project.identity import Identity, default_store
 from hypotree.runner.command import UserCommand
 from hypotree.runner.diagnosis import DiagnosisOptions, run_diagnosis
 from hypotree.runner.reports import RunObserver, RunReport
-from hypotree.runner.worktree import Worktree, git
+from hypotree.runner.worktree import Worktree, commit_named, git
 from hypotree.tools.graph import Hypothesis
 from hypotree.transfer.plans import HISTORY_FIELDS, Plan, PlanEntry, answer_fields
 
@@ -87,7 +87,7 @@ def run_bisection(
 
 def commits_between(root: Path, good: str, bad: str) -> list[Commit]:
     """One line of descent. At a merge it takes the first parent that descends from `good`."""
-    good_id, bad_id = _resolve(root, good), _resolve(root, bad)
+    good_id, bad_id = commit_named(root, good), commit_named(root, bad)
     if good_id == bad_id:
         raise Refusal(f"{quoted([good, bad])} are the same commit. Give an older one that works.")
     after_good = _commits(root, "--ancestry-path", f"{good_id}..{bad_id}")
@@ -101,13 +101,6 @@ def commits_between(root: Path, good: str, bad: str) -> list[Commit]:
     while line[-1].id != good_id:
         line.append(next(known[parent] for parent in line[-1].parents if parent in known))
     return line[::-1]
-
-
-def _resolve(root: Path, name: str) -> str:
-    try:
-        return git(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
-    except Refusal as refusal:
-        raise Refusal(f"No commit {clip(name)!r} was found. {refusal}") from None
 
 
 def _commits(root: Path, *which: str) -> dict[str, Commit]:

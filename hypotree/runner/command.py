@@ -18,7 +18,7 @@ from hypotree.model import times, windows
 from hypotree.model.callers import GitContext
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.lab import Attestation, Excerpt, Execution
-from hypotree.model.text import clip, posix_line, quoted
+from hypotree.model.text import clip, posix_line, quoted, storable
 from hypotree.model.units import UnitMismatch, beside_name
 from hypotree.project.files import digest_of_file
 from hypotree.runner.failure_condition import DURATION, FailureCondition
@@ -232,7 +232,7 @@ class CommandRunner:
             return result
         attestation = Attestation(
             node_id="",  # A combination has none until its result is recorded.
-            arguments=tuple(map(_storable, self.template.arguments(answers))),
+            arguments=tuple(map(storable, self.template.arguments(answers))),
             started_at=started_at,
             executions=result.executions,
             variables=_variables(answers),
@@ -243,7 +243,7 @@ class CommandRunner:
             program=self.meter.program,
             fault=result.fault and result.fault.value,
             files={
-                _storable(str(path)): digest_of_file(path) for path in self.command.attested_files
+                storable(str(path)): digest_of_file(path) for path in self.command.attested_files
             },
             isolated=self.command.isolation is not None,
             git_commit=git.commit,
@@ -386,11 +386,6 @@ def _variable_of(question: str) -> str:
 
 def _variables(answers: Mapping[str, str]) -> dict[str, str]:
     return {_variable_of(question): answer for question, answer in answers.items()}
-
-
-def _storable(word: str) -> str:
-    """The command line may hold bytes that are not text."""
-    return word.encode(errors="backslashreplace").decode()
 
 
 def _why_not(program: str) -> str:

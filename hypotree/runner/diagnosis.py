@@ -12,7 +12,7 @@ from hypotree.model.errors import Refusal
 from hypotree.model.nodes import Node
 from hypotree.model.readings import Verdict
 from hypotree.model.text import quoted
-from hypotree.planning.diagnosis.progress import End, Outcome, Progress, Support, steady_progress
+from hypotree.planning.diagnosis.progress import End, Progress, Support, steady_progress
 from hypotree.runner.command import CommandResult, UserCommand
 from hypotree.runner.flaky import FlakySource
 from hypotree.runner.history import CommandHistory, ToppingUpRunner
@@ -223,7 +223,7 @@ class DiagnosisSource:
         session: RunSession,
         table: AnswerTable,
         runner: ToppingUpRunner,
-        ends: "_Ends",
+        ends: _Ends,
         budget: int | None,
     ) -> None:
         self._session, self._table, self._runner = session, table, runner
@@ -347,9 +347,8 @@ class DiagnosisSource:
         self._progress = progress
         if progress.next_run:
             return [self._planned(progress.next_run.members)]
-        found = progress.outcome is Outcome.CAUSE_FOUND
-        conclusion = RunConclusion.FOUND if found else RunConclusion.NOT_FOUND
-        return RunEnding(StopReason(str(progress.outcome)), conclusion)
+        assert progress.outcome
+        return RunEnding.of_diagnosis(progress.outcome)
 
 
 def _unless_contradicted(

@@ -13,7 +13,6 @@ from hypotree.runner.reports import (
     Configuration,
     PlannedRun,
     RepeatableAnswers,
-    RunConclusion,
     RunEnding,
     RunFindings,
     StopReason,
@@ -58,9 +57,7 @@ class FlakySource:
             if outcome is Outcome.NO_RESULT:
                 problem = self._problems[self._span.bad]
                 return RunEnding(StopReason.NO_RESULT, end="bad", problem=problem)
-            found = outcome is Outcome.CAUSE_FOUND
-            conclusion = RunConclusion.FOUND if found else RunConclusion.NOT_FOUND
-            return RunEnding(StopReason(outcome), conclusion)
+            return RunEnding.of_diagnosis(outcome)
         runs: list[PlannedRun] = []
         while len(runs) < count and (run := self._progress(*running, *runs).next_run):
             answers = self._table.answers(run.members)

@@ -16,6 +16,7 @@ from hypotree.model.evidence import Evidence, LiveRecord
 from hypotree.model.lab import Attestation, Excerpt, Naming
 from hypotree.model.limits import LARGEST_VALUE
 from hypotree.model.nodes import Constraint, Metric, Node
+from hypotree.model.text import storable
 from hypotree.model.units import Quantity, UnitMismatch, convert, read_unit, unit_in_name
 from hypotree.runner.metric_reader import MetricReader, NoNumber, Output, Sighting, named_quantities
 from hypotree.store.store import Store
@@ -258,5 +259,5 @@ def _program(words: Sequence[str]) -> str:
     """What prints the output: `./bench`, `python3 fit.py`, or `sh -c` with its script."""
     for count, word in enumerate(words[1:], 2):
         if words[count - 2] in ("-c", "-m", "-e") or Path(word).suffix[1:].isalpha():
-            return " ".join(words[:count]).encode(errors="backslashreplace").decode()
-    return words[0].encode(errors="backslashreplace").decode()
+            return storable(" ".join(words[:count]))
+    return storable(words[0])

@@ -51,12 +51,11 @@ class Column:
     heading: str
     rows: list[tuple[str, str]]
     """The first cell of each row, and its cell in this column."""
-    start: int
 
 
 def columns_headed(heading: re.Pattern[str], output: str) -> Iterator[Column]:
     """The columns of numbers whose heading ends in a match, in tables of any common style."""
-    lines, start = output.split("\n"), 0
+    lines = output.split("\n")
     for index, line in enumerate(lines):
         if len(line) < 1000 and heading.search(line):
             for separator in _SEPARATORS:
@@ -64,9 +63,8 @@ def columns_headed(heading: re.Pattern[str], output: str) -> Iterator[Column]:
                     for title, rows in columns:
                         found = list(heading.finditer(title))
                         if found and not title[found[-1].end() :].strip(": "):
-                            yield Column(title, rows, start)
+                            yield Column(title, rows)
                     break
-        start += len(line) + 1
 
 
 def _columns(

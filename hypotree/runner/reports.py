@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from typing import Self
 
 from hypotree.model.evidence import Evidence
 from hypotree.model.lab import Provenance
 from hypotree.model.readings import Verdict
-from hypotree.planning.diagnosis.progress import End
+from hypotree.planning.diagnosis.progress import End, Outcome
 from hypotree.planning.steps import Done, DoneReason
 from hypotree.runner.command import CommandResult
 from hypotree.tools.reply import Reply
@@ -76,6 +77,12 @@ class RunEnding:
     problem: str | None = None
     """Why the command gave no result. An end that has opposite results has no `problem`."""
     signal: int | None = None
+
+    @classmethod
+    def of_diagnosis(cls, outcome: Outcome) -> Self:
+        is_found = outcome is Outcome.CAUSE_FOUND
+        conclusion = RunConclusion.FOUND if is_found else RunConclusion.NOT_FOUND
+        return cls(StopReason(outcome), conclusion)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ Ctrl-C ends a search or a diagnosis with a report. A process runs one of those a
 workspace, because their leases belong to the process.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -60,9 +60,7 @@ def run_search(
     session = RunSession(workspace, as_this_process(caller), observer, command.assumes)
     planned = search_goal(plan, goal_id)
     runner = runner_for(session, command, planned)
-    if planned not in plan.entries:
-        plan = replace(plan, entries=(*plan.entries, planned))
-    table = load_answers(session, plan, planned.hypothesis.questions, planned)
+    table = load_answers(session, with_goal(plan, planned), planned.hypothesis.questions, planned)
     with session.read() as store:
         goal = store.graph.node(planned.node_id)
     runner = replace(runner, idle=table.idle)
@@ -177,22 +175,30 @@ def runner_for(session: RunSession, command: UserCommand, goal: PlanEntry) -> Co
     return CommandRunner(command, template, meter, session.git_context, metric)
 
 
+def with_goal(plan: Plan, goal: PlanEntry) -> Plan:
+    return plan if goal in plan.entries else replace(plan, entries=(*plan.entries, goal))
+
+
+def tested_together(plan: Plan, questions: Sequence[str], ranges: Collection[str]) -> Plan:
+    """A run needs a value for every setting, so with several, no answer can be tested alone."""
+    if len(questions) + len(ranges) < 2:
+        return plan
+    entries = (
+        entry.changed(testable=False) if entry.hypothesis.exclusion_group in questions else entry
+        for entry in plan.entries
+    )
+    return replace(plan, entries=tuple(entries))
+
+
 def load_answers(
     session: RunSession, plan: Plan, questions: Sequence[str], goal: PlanEntry | None = None
 ) -> AnswerTable:
     """Load the plan into the workspace, and return its answers to these questions."""
-    # The command needs an answer to every question, so no answer can be tested alone.
-    entries = [
-        entry.changed(testable=False)
-        if len(goal.hypothesis.settings if goal else questions) > 1
-        and entry.hypothesis.exclusion_group in questions
-        else entry
-        for entry in plan.entries
-    ]
-    session.run(LoadPlan(plan=replace(plan, entries=tuple(entries))))
+    ranges = goal.hypothesis.ranges if goal else None
+    session.run(LoadPlan(plan=tested_together(plan, questions, ranges or ())))
     with session.read() as store:
         searching = store.graph.node(goal.node_id) if goal else None
-        table = AnswerTable(store, questions, [entry.node_id for entry in entries], searching)
+        table = AnswerTable(store, questions, [entry.node_id for entry in plan.entries], searching)
     if table.left_out:
         session.observer.unplanned_answers(table.left_out)
     return table

@@ -3,14 +3,14 @@
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
 from hypotree.model.errors import Refusal
 from hypotree.model.text import quoted
-from hypotree.runner.runs import search_goal
+from hypotree.runner.runs import search_goal, tested_together, with_goal
 from hypotree.tools.browse import ListNodes
 from hypotree.tools.evidence import RecordEvidence
 from hypotree.tools.fields import from_numpy
@@ -48,21 +48,17 @@ class Study:
         read = read_plan(Path(plan))
         goal = search_goal(read, goal_id)
         questions = goal.hypothesis.questions
-        # A trial needs an answer to every question, so no answer can be tested alone.
-        entries = [
-            entry.changed(testable=False)
-            if len(goal.hypothesis.settings) > 1 and entry.hypothesis.exclusion_group in questions
-            else entry
-            for entry in (read.entries if goal in read.entries else (*read.entries, goal))
-        ]
+        loaded = tested_together(with_goal(read, goal), questions, goal.hypothesis.ranges or ())
         self.toolset = HypoTreeToolset(db_path, seed=seed, project=project)
         self.ending: str | None = None
         """Why the last `ask` gave no trial."""
         self._goal_id, self._goal = goal.node_id, goal.hypothesis
-        self._answer_ids = [e.node_id for e in entries if e.hypothesis.exclusion_group in questions]
+        self._answer_ids = [
+            e.node_id for e in read.entries if e.hypothesis.exclusion_group in questions
+        ]
         self._claim_ids: set[str] = set()
         try:
-            self.toolset.run(LoadPlan(plan=replace(read, entries=tuple(entries))))
+            self.toolset.run(LoadPlan(plan=loaded))
         except BaseException:
             self.toolset.close()
             raise

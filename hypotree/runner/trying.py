@@ -27,7 +27,7 @@ from hypotree.runner.loop import RunSession
 from hypotree.runner.meter import Meter, wanted_for
 from hypotree.runner.processes import Launcher
 from hypotree.runner.reports import RunObserver
-from hypotree.runner.worktree import Worktree, git
+from hypotree.runner.worktree import Worktree, commit_named, git
 from hypotree.store.store import Store
 from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
@@ -302,7 +302,7 @@ class _Comparison:
                 best = progress.best_id or best
                 results = progress.results(best) if progress.value(best) is not None else None
         if best_at or not results:
-            self._commits[best] = self._full_id(best_at or "HEAD")
+            self._commits[best] = commit_named(self._root, best_at or "HEAD")
             named = _named_commits([logged.evidence for logged in results or ()])
             if named and self._commits[best] != named[-1] and self._find(named[-1]):
                 raise Refusal(f"The best is {best!r}, at {named[-1][:12]}. Leave out --best-at.")
@@ -403,15 +403,9 @@ class _Comparison:
         )
 
     def _find(self, revision: str) -> str | None:
-        words = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         with suppress(Refusal):
-            return git(self._root, *words)
+            return commit_named(self._root, revision)
         return None
-
-    def _full_id(self, revision: str) -> str:
-        if commit := self._find(revision):
-            return commit
-        raise Refusal(f"There is no commit {clip(revision)!r}.")
 
     def _warn_of_rejected_code(self, best: str) -> None:
         with self._session.read() as store:

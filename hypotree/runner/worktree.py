@@ -43,6 +43,14 @@ def git(folder: Path, *arguments: str, variables: Mapping[str, str] | None = Non
     return ended.stdout.strip()
 
 
+def commit_named(root: Path, name: str) -> str:
+    """The full id of the commit that a branch, a tag or a short id stands for."""
+    try:
+        return git(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+    except Refusal as refusal:
+        raise Refusal(f"No commit {clip(name)!r} was found. {refusal}") from None
+
+
 class Worktree:
     """A detached checkout of `commit` in a temporary folder, which exists inside a `with` block.
 

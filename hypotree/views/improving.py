@@ -70,18 +70,23 @@ def progress_view(store: Store, goal: Node) -> Json:
     """For `get_goal_status`: the chain of kept changes, and the latest of the others."""
     progress = Progress(store, Campaign(store, goal))
     baseline = progress.campaign.baseline
-    chain = progress.chain_to(progress.best_id) if progress.best_id else []
-    others = [each.node_id for each in progress.changes[::-1] if each.node_id not in chain]
+    kept, others = kept_and_others(progress)
     return without_empty(
         {
             "baseline": {"node_id": baseline, "value": _rounded(progress.value(baseline))},
             "best": best_view(progress),
-            "kept": first_that_fit(change_views(store, progress, chain[::-1]), 4000)[::-1],
+            "kept": first_that_fit(change_views(store, progress, kept), 4000)[::-1],
             "not_kept": first_that_fit(change_views(store, progress, others[:_MOST_SHOWN]), 4000),
             "changes_tried": len(progress.changes),
             "budget_left": progress.budget_left,
         }
     )
+
+
+def kept_and_others(progress: Progress) -> tuple[list[str], list[str]]:
+    """The changes that lead to the best, and all the other changes. The latest come first."""
+    kept = progress.chain_to(progress.best_id)[::-1] if progress.best_id else []
+    return kept, [each.node_id for each in progress.changes[::-1] if each.node_id not in kept]
 
 
 def change_views(store: Store, progress: Progress, ids: list[str]) -> Iterator[Json]:

@@ -13,7 +13,7 @@ from hypotree.model.evidence import Evidence, EvidenceKind, LoggedEvidence
 from hypotree.model.lab import Attestation, Protocol, Provenance, Registration
 from hypotree.model.readings import RecordSummary, Verdict
 from hypotree.model.text import clip, count_of
-from hypotree.views.bounds import Json, compact, first_that_fit, without_empty
+from hypotree.views.bounds import Json, first_that_fit, size_of, without_empty
 
 _MOST_LISTED = 5
 _LONGEST_NAME = 40
@@ -37,30 +37,32 @@ def evidence_view(
         trend = "up" if delta > 0 else "down" if delta < 0 else "flat"
     notes = ": ".join(filter(None, (evidence.error_type, evidence.message, evidence.notes)))
     metrics, artifacts = evidence.metrics or {}, list(evidence.artifacts)
-    shown = full = (notes, metrics, artifacts, evidence.source_ref)
+    source_ref = evidence.source_ref
+    shown = full = (notes, metrics, artifacts, source_ref)
     if not whole:
         shown = (
             clip(notes, 2000),
-            metrics if len(compact(metrics).encode()) < 8000 else {},
+            metrics if size_of(metrics) < 8000 else {},
             first_that_fit((clip(artifact, 1000) for artifact in artifacts), 4000),
-            evidence.source_ref and clip(evidence.source_ref, 1000),
+            source_ref and clip(source_ref, 1000),
         )
+        notes, metrics, artifacts, source_ref = shown
     return {
         "id": evidence.id,
         "kind": evidence.kind,
         "success": evidence.success,
         "depth": evidence.depth,
-        "metrics": shown[1],
+        "metrics": metrics,
         "delta_success": delta,
         "monotonicity": trend,
         "context_hash": evidence.context or None,
         "git_branch": evidence.git_branch,
-        "source_ref": shown[3],
+        "source_ref": source_ref,
         "attestation_id": evidence.attestation_id,
         "verified_by": "attested" if provenance.attested_run else "self_reported",
         "attestation_context_mismatch": provenance.mismatch is not None,
-        "artifacts": shown[2],
-        "notes": shown[0],
+        "artifacts": artifacts,
+        "notes": notes,
         "recorded_at": logged.recorded_at,
     } | without_empty(
         {

@@ -289,35 +289,27 @@ def describe_target(target: Target) -> str:
 
 def ending_for_agents(done: Done) -> str:
     """Why nothing is handed out, and which tool to call about it."""
-    wording = _ENDINGS[done.kind]
-    return _join(
-        _fill(wording.fact, done),
-        _coverage(done.coverage),
-        _fill(wording.agent_advice or wording.advice, done),
-        _best(done),
-        *map(describe_lead, done.leads),
-        *map(describe_progress, done.diagnoses),
-        _doubts(done),
-        _convictions(done),
-        _deductions(done),
-        ending_for_agents(done.halted) if done.halted else "",
-    )
+    return _ending(done, is_for_agents=True, with_best=True)
 
 
 def ending_for_people(done: Done, *, with_best: bool = True) -> str:
     """Why nothing is handed out. Leave out the best if it is shown elsewhere; caveats stay."""
-    wording = _ENDINGS[done.kind]
+    return _ending(done, is_for_agents=False, with_best=with_best)
+
+
+def _ending(done: Done, *, is_for_agents: bool, with_best: bool) -> str:
+    wording, halted = _ENDINGS[done.kind], done.halted
     return _join(
         _fill(wording.fact, done),
         _coverage(done.coverage),
-        _fill(wording.advice, done),
+        _fill((is_for_agents and wording.agent_advice) or wording.advice, done),
         _best(done) if with_best else "",
         *map(describe_lead, done.leads),
         *map(describe_progress, done.diagnoses),
         _doubts(done),
         _convictions(done),
         _deductions(done),
-        ending_for_people(done.halted, with_best=with_best) if done.halted else "",
+        _ending(halted, is_for_agents=is_for_agents, with_best=with_best) if halted else "",
     )
 
 

@@ -11,7 +11,7 @@ from hypotree.cli.badges import marked, status_name
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, AsOf, ProofDepth
 from hypotree.cli.proof_tree import show_proof
-from hypotree.cli.replies import show_as_json, show_changes, show_odds
+from hypotree.cli.replies import note_next_page, show_as_json, show_changes, show_odds
 from hypotree.cli.results import (
     RESULTS_IN_WORDS,
     Against,
@@ -157,8 +157,7 @@ def query(
     elif rows:
         heading = [(column, "bold") for column in columns]
         show_columns([heading, *([str(value) for value in row] for row in rows)])
-        if (left := total - offset - len(rows)) > 0:
-            note(f"{left:,} more: raise --limit, or use --offset {offset + len(rows)}.")
+        note_next_page(total, offset + len(rows))
     else:
         note(f"--offset skips all {total:,} rows." if total else "Nothing matches.")
 

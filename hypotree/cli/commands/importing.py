@@ -7,13 +7,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hypotree.cli.badges import marked, reason_in_words, status_name
+from hypotree.cli.badges import marked, status_name
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.replies import MOST_LISTED, show_as_json, show_rest
 from hypotree.cli.steps import improvement_in_words, show_causes, show_search
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint, text, warn
 from hypotree.model.errors import Refusal
+from hypotree.model.reasons import reason_in_words
 from hypotree.model.text import count_of, pasteable
 from hypotree.model.units import unit_in_name
 from hypotree.project.tables import read_table

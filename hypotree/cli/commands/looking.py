@@ -13,7 +13,7 @@ from typer import Argument, BadParameter, Option
 from hypotree.cli.badges import marked, status_name, unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import TIME_HELP, AsJson, AsOf, GoalId, checked_time
-from hypotree.cli.replies import show_as_json
+from hypotree.cli.replies import note_next_page, show_as_json
 from hypotree.cli.steps import show_how_to_begin
 from hypotree.cli.terminal import Part, note, show, show_columns, show_json, show_raw, text
 from hypotree.model.nodes import Status
@@ -89,8 +89,7 @@ def list_nodes(
         show_json({"nodes": nodes, "total": total})
     elif nodes:
         show_columns([_list_row(node) for node in nodes])
-        if (left := total - offset - len(nodes)) > 0:
-            note(f"{left:,} more: raise --limit, or use --offset {offset + len(nodes)}.")
+        note_next_page(total, offset + len(nodes))
     elif total or query or statuses or view:
         note("No node matches.")
     else:

@@ -76,9 +76,11 @@ def init(
             _print(addition)
         show()
         show_hint("To merge these in", client.command("init", *chosen, "--write"))
-    elif [addition for addition in additions if not _merge(addition)]:
+        return
+    merged = [_merge(addition) for addition in additions]  # One that fails stops no other.
+    if not all(merged):
         raise Exit(ExitCode.REFUSED)
-    elif chosen:
+    if chosen:
         show("Restart the client, and approve the server if it asks.")
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from hypotree.cli.badges import marked, number, status_name, unless_repeated
+from hypotree.cli.badges import marked, status_name, unless_repeated
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson, AsOf, GoalId
 from hypotree.cli.steps import (
@@ -16,6 +16,7 @@ from hypotree.cli.terminal import Part, note, show, show_columns, show_heading, 
 from hypotree.model.nodes import Status
 from hypotree.model.text import count_of, quoted
 from hypotree.views.bounds import Json
+from hypotree.views.results import number
 from hypotree.views.weighing import describe_leader
 
 _MOST_VERIFIED = 10

@@ -21,10 +21,8 @@ _FIRST_CONTENT = re.compile(_LINE_START + r"(?P<indent> *)(?!---)(?P<character>[
 def pin(identity: Identity) -> str:
     """Write `workspace_id` into the project's settings, and return the name."""
     project = identity.project
-    if not identity.config_file and project in (
-        Path(os.path.realpath(Path.home())),
-        project.parent,
-    ):
+    is_home_or_root = project in (Path(os.path.realpath(Path.home())), project.parent)
+    if is_home_or_root and not identity.config_file:
         raise Refusal(
             f"Pinning {project} would give the folders below it one workspace. "
             "Change to your project's folder, or name it with --project."

@@ -11,7 +11,6 @@ from hypotree.project import briefing_file
 from hypotree.store.store import Store
 from hypotree.views.bounds import Json
 from hypotree.views.briefing import agenda, background
-from hypotree.views.briefing.background import changes, checkpoints
 from hypotree.views.briefing.layout import Section, lay_out, sentence
 from hypotree.views.goals import goal_status
 from hypotree.views.ranking import Ranking
@@ -35,31 +34,30 @@ class Options:
     """The names of the caller, whose own goals the next steps are for."""
 
 
-def briefing(store: Store, options: Options, warnings: Sequence[str]) -> str:
+def brief(store: Store, options: Options) -> str:
     scope, status = scope_of(store, options.goal_id), goal_status(store, options.goal_id)
     if status["total_nodes"]:
-        sections = _sections(store, scope, status, options, warnings)
+        sections = _sections(store, scope, status, options)
     else:
-        sections = [checkpoints(store), background.uncounted(store, scope)]
+        sections = [background.checkpoints(store), background.uncounted(store, scope)]
     return lay_out(f"# Briefing\n\n{_totals(status)}", sections, options.max_bytes)
 
 
-def _sections(
-    store: Store, scope: Scope, status: Json, options: Options, warnings: Sequence[str]
-) -> list[Section]:
+def _sections(store: Store, scope: Scope, status: Json, options: Options) -> list[Section]:
     """The briefing's sections, the most important first."""
     ranking = Ranking(store)
+    warnings = word_warnings(store, store.beliefs.findings("warn", about=scope.ids))
     return [
         agenda.goals(status),
         agenda.delegation(status),
-        checkpoints(store),
+        background.checkpoints(store),
         agenda.causes(store, scope),
         agenda.open_conflicts(store, scope),
         agenda.leases(store, scope, lasting=options.lasting),
         agenda.next_steps(store, options.goal_id, options.reader),
         *agenda.changes(store, status),
         Section("Warnings", "warning", len(warnings), map(sentence, warnings)),
-        *([changes(store, scope, options.since)] if options.since else []),
+        *([background.changes(store, scope, options.since)] if options.since else []),
         background.uncounted(store, scope),
         background.questions(store, scope, ranking),
         background.independent(store, scope, ranking),
@@ -73,11 +71,6 @@ def _totals(status: Json) -> str:
     if not counts:
         return "Nothing is recorded yet."
     return f"{count_of(status['total_nodes'], 'node')}: {counts}."
-
-
-def brief(store: Store, options: Options) -> str:
-    found = store.beliefs.findings("warn", about=scope_of(store, options.goal_id).ids)
-    return briefing(store, options, word_warnings(store, found))
 
 
 def write_briefing(store: Store, path: Path, options: Options) -> bool:

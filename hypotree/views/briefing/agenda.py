@@ -1,7 +1,6 @@
 """The urgent sections: what is aimed at, what is in the way, who is busy, and what comes next."""
 
-from collections.abc import Collection, Iterator
-from itertools import chain as chained
+from collections.abc import Collection
 
 from hypotree.engine.improving import Campaign
 from hypotree.engine.progress import Progress
@@ -17,7 +16,7 @@ from hypotree.store.store import Store
 from hypotree.views.bounds import Json
 from hypotree.views.briefing.layout import Section, claim, name, names, sentence, with_details
 from hypotree.views.conflicts import contradictions
-from hypotree.views.improving import change_views
+from hypotree.views.improving import change_views, kept_and_others
 from hypotree.views.results import number
 from hypotree.views.steps import describe_confidence, describe_target, ending_for_agents
 from hypotree.views.weighing import describe_leader
@@ -158,26 +157,25 @@ def _improvement(goal: Json) -> list[str]:
 
 def changes(store: Store, status: Json) -> list[Section]:
     """What was kept, and what was tried in vain, so that nobody tries it again."""
-    kept: list[Iterator[Json]] = []
-    others: list[Iterator[Json]] = []
-    counts = [0, 0]
-    for goal in store.graph.nodes(
-        [g["node_id"] for g in status["goals"] if "baseline" in g]
-    ).values():
+    improved = store.graph.nodes([g["node_id"] for g in status["goals"] if "baseline" in g])
+    kept, others = [], []
+    for goal in improved.values():
         progress = Progress(store, Campaign(store, goal))
-        chain = progress.chain_to(progress.best_id)[::-1] if progress.best_id else []
-        rest = [each.node_id for each in progress.changes[::-1] if each.node_id not in chain]
-        kept.append(change_views(store, progress, chain))
-        others.append(change_views(store, progress, rest))
-        counts = [counts[0] + len(chain), counts[1] + len(rest)]
-    titles = (
-        "Kept changes that lead to the best, the latest first",
-        "Other changes that were tried",
-    )
+        kept_ids, other_ids = kept_and_others(progress)
+        kept.append((progress, kept_ids))
+        others.append((progress, other_ids))
     return [
-        Section(title, "change", count, map(_change, chained(*views)), urgent=True)
-        for title, count, views in zip(titles, counts, (kept, others), strict=True)
+        _changes_section(store, "Kept changes that lead to the best, the latest first", kept),
+        _changes_section(store, "Other changes that were tried", others),
     ]
+
+
+def _changes_section(
+    store: Store, title: str, by_goal: list[tuple[Progress, list[str]]]
+) -> Section:
+    views = (view for progress, ids in by_goal for view in change_views(store, progress, ids))
+    total = sum(len(ids) for _, ids in by_goal)
+    return Section(title, "change", total, map(_change, views), urgent=True)
 
 
 def _change(view: Json) -> str:

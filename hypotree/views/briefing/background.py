@@ -31,6 +31,7 @@ from hypotree.views.briefing.layout import (
     with_details,
 )
 from hypotree.views.fragility import weaknesses
+from hypotree.views.history import compare_beliefs
 from hypotree.views.ranking import Ranking
 from hypotree.views.results import evidence_line, is_only_measured, number
 from hypotree.views.settings import setting_of
@@ -268,18 +269,17 @@ def _side(result: Reading, summary: RecordSummary) -> str:
 
 def changes(store: Store, scope: Scope, since: str) -> Section:
     """It compares two moments, so a change that was undone is left out. The newest come first."""
-    before, after = store.history.held_at(since), store.history.held_at(times.END_OF_TIME)
     probes = store.records.probes(times.END_OF_TIME, without=discounted_ids(store))
     results = sum(time > since and node_id in scope for node_id, time in probes)
     lines = [f"{count_of(results, 'result')} recorded"] if results else []
-    for verb, ids in ("Added", after.keys() - before), ("Removed", before.keys() - after):
-        if in_scope := sorted(node_id for node_id in ids if node_id in scope):
+    moves, added, removed = compare_beliefs(store, since, None)
+    for verb, ids in ("Added", added), ("Removed", removed):
+        if in_scope := [node_id for node_id in ids if node_id in scope]:
             lines.append(f"{verb}: {names(in_scope)}")
-    for node_id, held in reversed(after.items()):
-        was = before[node_id].status if node_id in before else Status.UNTESTED
-        if was is not held.status and node_id in scope:
-            why = name(reason_in_words(held.reason)) or "its grounds are gone"
-            lines.append(f"{name(node_id)}: {was} → {held.status} ({why})")
+    for move in reversed(moves):
+        if move.before is not move.after and move.node_id in scope:
+            why = name(reason_in_words(move.reason)) or "its grounds are gone"
+            lines.append(f"{name(move.node_id)}: {move.before} → {move.after} ({why})")
     lines = lines or ["Nothing"]
     return Section(f"Changed since {since[:19]}Z", "change", len(lines), iter(lines))
 

@@ -10,12 +10,12 @@ from itertools import islice
 from hypotree.model.beliefs import Belief
 from hypotree.model.reasons import reason_in_words
 from hypotree.model.text import count_of
-from hypotree.views.bounds import compact
+from hypotree.views.bounds import size_of
 from hypotree.views.markdown import plain
 
 # How many items each urgent section may show before any other section shows one.
 _HEAD_START = 3
-_REPLY_OVERHEAD = len(compact({"markdown": ""}))
+_REPLY_OVERHEAD = size_of({"markdown": ""})
 
 _MOST_NAMES = 6
 
@@ -62,7 +62,7 @@ def _left_out(sections: Sequence[Section]) -> str:
 
 def _size(text: str) -> int:
     """As JSON, which is never smaller, so that the budget also holds for a tool's reply."""
-    return len(compact(text).encode()) - len('""')
+    return size_of(text) - len('""')
 
 
 def name(identifier: str) -> str:
