@@ -8,20 +8,16 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from hypotree.asp import terms
-from hypotree.asp.terms import ANONYMOUS, LARGEST_INTEGER, number_in, number_term, quote
-from hypotree.model.atoms import Atom, Signature
 from hypotree.model.errors import Refusal, did_you_mean, refusals_at
 from hypotree.model.lab import Judgement
 from hypotree.model.nodes import Status
-from hypotree.model.predicates import PUBLIC, Kind
 from hypotree.project.files import read_yaml
+from hypotree.ruletest.patterns import Pattern
 from hypotree.tools.base import Arguments
 from hypotree.tools.evidence import RecordEvidence
 from hypotree.tools.fields import Count, Text
@@ -31,14 +27,6 @@ from hypotree.tools.overrides import UpdateStatus
 from hypotree.tools.weighing import Observe
 
 T = TypeVar("T")
-
-_NAME = r"_*[a-z][A-Za-z0-9_']*"
-_ARGUMENT = r'"(?:[^"\\]|\\.)*"|[^\s",()]+'
-_ATOM = re.compile(rf"({_NAME})\s*(?:\(\s*((?:{_ARGUMENT})(?:\s*,\s*(?:{_ARGUMENT}))*)\s*\))?")
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,9}")
-_CONSTANT = re.compile(rf"(?!not$){_NAME}")
-_TEXTS = (Kind.NODE, Kind.HYPOTHESIS, Kind.QUESTION, Kind.TEXT)
-_NUMBERS = (Kind.READING, Kind.NUMBER, Kind.DECIMAL)
 
 _FREE_FORM_FIELDS = ("param_config", "metrics")
 _SUCCESSES = {"pass": 1, "fail": 0}
@@ -70,12 +58,12 @@ class RuleCase:
     given: Sequence[Hypothesis]
     edges: Sequence[NewEdge]
     results: Sequence[CaseStep]
-    assume: Sequence["Pattern"]
+    assume: Sequence[Pattern]
     expect: Mapping[str, Expected]
     offered: Mapping[str, int | None] | None
     """None leaves the offers unchecked, and a depth of None leaves that depth unchecked."""
-    holds: Sequence["Pattern"]
-    lacks: Sequence["Pattern"]
+    holds: Sequence[Pattern]
+    lacks: Sequence[Pattern]
 
 
 def read_cases(path: Path) -> list[RuleCase]:
@@ -125,92 +113,6 @@ def case_files(paths: Iterable[Path]) -> list[Path]:
 def _cases_in(folder: Path, only: str | None = None) -> list[Path]:
     matches = ((file, _FOUND_UNASKED.fullmatch(file.name)) for file in sorted(folder.glob("*")))
     return [file for file, match in matches if match and only in (None, match[1])]
-
-
-@dataclass(frozen=True)
-class Pattern:
-    """An atom as a case writes it: as in a rule, except that an id needs no quotes."""
-
-    predicate: str
-    arguments: tuple[str, ...]
-    given: frozenset[str] = frozenset()
-    """The ids of the case's nodes. One that looks like a number, such as 3.10, is still text."""
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        if match := _ATOM.fullmatch(text.strip().removesuffix(".")):
-            return cls(match[1], tuple(re.findall(_ARGUMENT, match[2] or "")))
-        if text.count("(") > text.count(")"):
-            raise ValueError(
-                f"{text!r} has no closing bracket. Inside [ ], YAML splits an atom at its commas, "
-                "so put each atom on a line of its own, after '- '."
-            )
-        raise ValueError(
-            f"{text!r} is not an atom. Write a predicate with ids, words, numbers or _ as its "
-            "arguments, as in suspect(mix, zinc)."
-        )
-
-    def __str__(self) -> str:
-        return _written(self.predicate, self.arguments)
-
-    @property
-    def signature(self) -> Signature:
-        return Signature(self.predicate, len(self.arguments))
-
-    @property
-    def words(self) -> list[str]:
-        """The arguments that are neither numbers nor `_`."""
-        texts = (a for a, kind in self._typed if a != ANONYMOUS and self._number(a, kind) is None)
-        return [value for value in map(terms.value, texts) if isinstance(value, str)]
-
-    def matches(self, atom: Atom) -> bool:
-        return self.signature == (atom.predicate, len(atom.args)) and all(
-            self._argument_matches(written, kind, str(actual))
-            for (written, kind), actual in zip(self._typed, atom.args, strict=True)
-        )
-
-    def as_fact(self, node_ids: Collection[str]) -> str:
-        if ANONYMOUS in self.arguments:
-            raise Refusal(f"{self} cannot be taken as a fact. Put a value in place of _.")
-        return _written(self.predicate, [_term(*each, node_ids) for each in self._typed]) + "."
-
-    @property
-    def _typed(self) -> list[tuple[str, Kind]]:
-        public = PUBLIC.get(self.signature)
-        kinds = public.kinds if public else [Kind.ANYTHING] * len(self.arguments)
-        return list(zip(self.arguments, kinds, strict=True))
-
-    def _number(self, written: str, kind: Kind) -> Fraction | None:
-        is_text = kind in _TEXTS or (kind not in _NUMBERS and written in self.given)
-        return None if is_text else number_in(written)
-
-    def _argument_matches(self, written: str, kind: Kind, actual: str) -> bool:
-        """A bare number matches by value, and anything else as it was typed."""
-        if (number := self._number(written, kind)) is not None:
-            return number == number_in(actual)
-        return written == ANONYMOUS or _unquoted(written) == actual
-
-
-def atom_text(atom: Atom) -> str:
-    return _written(atom.predicate, [str(argument) for argument in atom.args])
-
-
-def _written(predicate: str, arguments: Collection[str]) -> str:
-    return f"{predicate}({', '.join(arguments)})" if arguments else predicate
-
-
-def _unquoted(written: str) -> str:
-    return str(terms.value(written)) if written.startswith('"') else written
-
-
-def _term(written: str, kind: Kind, node_ids: Collection[str]) -> str:
-    """Where text may stand, a decimal keeps its digits, as it does in a parameter or a table."""
-    if kind in _NUMBERS and (number := number_in(written)) is not None:
-        return number_term(number)
-    is_small = _INTEGER.fullmatch(written) and abs(int(written)) <= LARGEST_INTEGER
-    is_text = kind in _TEXTS or written in node_ids
-    is_bare = not is_text and (is_small or _CONSTANT.fullmatch(written))
-    return written if is_bare else quote(_unquoted(written))
 
 
 def _listed(content: object) -> object:

@@ -29,8 +29,9 @@ from hypotree.model.callers import Caller
 from hypotree.model.errors import Refusal, did_you_mean, refusals_at
 from hypotree.model.predicates import DISCOUNT
 from hypotree.model.text import quoted
-from hypotree.ruletest.cases import Expected, Pattern, RuleCase, atom_text, within_case
+from hypotree.ruletest.cases import Expected, RuleCase, within_case
 from hypotree.ruletest.drafts import put_in_force
+from hypotree.ruletest.patterns import Pattern, atom_text
 from hypotree.tools import dispatch
 from hypotree.tools.graph import AddEdges, CreateHypotheses
 

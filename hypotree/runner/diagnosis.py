@@ -16,7 +16,7 @@ from hypotree.planning.diagnosis.progress import End, Progress, Support, steady_
 from hypotree.runner.command import CommandResult, UserCommand
 from hypotree.runner.flaky import FlakySource
 from hypotree.runner.history import CommandHistory, ToppingUpRunner
-from hypotree.runner.loop import ExperimentLoop, RunSession, RunSource
+from hypotree.runner.loop import ExperimentLoop, RunSource
 from hypotree.runner.meter import Meter
 from hypotree.runner.pairwise import PairCoverage
 from hypotree.runner.reports import (
@@ -37,6 +37,7 @@ from hypotree.runner.runs import (
     runner_for,
     search_goal,
 )
+from hypotree.runner.session import RunSession
 from hypotree.runner.sources import AnswerTable
 from hypotree.tools.graph import Hypothesis
 from hypotree.transfer.plans import LoadPlan, Plan, PlanEntry

@@ -8,7 +8,6 @@ from hypotree.model.nodes import Node
 from hypotree.planning.diagnosis.progress import Outcome, Progress, flaky_progress
 from hypotree.runner.command import CommandResult, Fault
 from hypotree.runner.history import CommandHistory, ToppingUpRunner
-from hypotree.runner.loop import RunSession
 from hypotree.runner.reports import (
     Configuration,
     PlannedRun,
@@ -17,6 +16,7 @@ from hypotree.runner.reports import (
     RunFindings,
     StopReason,
 )
+from hypotree.runner.session import RunSession
 from hypotree.runner.sources import AnswerTable
 
 # A configuration is left out after this many errors in a row, or after one skip.

@@ -14,8 +14,8 @@ from hypotree.model.evidence import LiveRecord
 from hypotree.model.lab import Execution
 from hypotree.model.readings import Verdict
 from hypotree.runner.command import CommandResult, CommandRunner
-from hypotree.runner.loop import RunSession
 from hypotree.runner.processes import Launcher
+from hypotree.runner.session import RunSession
 from hypotree.runner.sources import AnswerTable
 from hypotree.store.store import Store
 

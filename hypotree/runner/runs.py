@@ -25,10 +25,11 @@ from hypotree.model.readings import Verdict
 from hypotree.model.text import quoted
 from hypotree.runner.command import CommandRunner, CommandTemplate, UserCommand
 from hypotree.runner.failure_condition import DURATION
-from hypotree.runner.loop import ExperimentLoop, RunSession
+from hypotree.runner.loop import ExperimentLoop
 from hypotree.runner.meter import Meter, Wanted, wanted_for
 from hypotree.runner.processes import Launcher
 from hypotree.runner.reports import NodeReport, RunConclusion, RunObserver, RunReport
+from hypotree.runner.session import RunSession
 from hypotree.runner.sources import AnswerTable, SearchSource, came_from_run
 from hypotree.store.store import Store
 from hypotree.tools.fields import MOST_ITEMS

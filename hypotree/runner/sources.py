@@ -16,7 +16,7 @@ from hypotree.planning.diagnosis.results import Members
 from hypotree.planning.scope import candidates_of
 from hypotree.planning.steps import Done, DoneReason, Target
 from hypotree.runner.command import CommandResult, CommandRunner
-from hypotree.runner.loop import LEASE_S, RunSession
+from hypotree.runner.loop import LEASE_S
 from hypotree.runner.reports import (
     Configuration,
     PlannedRun,
@@ -25,6 +25,7 @@ from hypotree.runner.reports import (
     RunEnding,
     SearchFindings,
 )
+from hypotree.runner.session import RunSession
 from hypotree.store.store import Store
 from hypotree.tools.targets import NextStep, SearchStanding, TakeNextStep
 from hypotree.transfer.plans import answer_text

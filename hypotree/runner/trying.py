@@ -4,31 +4,28 @@ A result names the commit that holds the code that it measured, in its `context_
 uncommitted code that is a snapshot, so that the best can always be measured again.
 """
 
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 
 from hypotree.commands import changing
-from hypotree.engine.improving import Campaign, campaigns
+from hypotree.engine.improving import Campaign
 from hypotree.engine.progress import Progress
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import UNKNOWN_CHANGES, Caller, GitContext
 from hypotree.model.errors import Refusal
 from hypotree.model.events import EdgeAdded, NodeDeclared
 from hypotree.model.evidence import CODE_CONTEXT, Evidence
-from hypotree.model.nodes import Direction, Node, Regime, Status
-from hypotree.model.text import clip, quoted
+from hypotree.model.nodes import Node, Status
+from hypotree.model.text import clip
 from hypotree.runner import snapshots
-from hypotree.runner.command import CommandResult, CommandRunner, CommandTemplate, UserCommand
-from hypotree.runner.failure_condition import DURATION
-from hypotree.runner.loop import RunSession
-from hypotree.runner.meter import Meter, wanted_for
-from hypotree.runner.processes import Launcher
+from hypotree.runner.command import CommandResult, UserCommand
 from hypotree.runner.reports import RunObserver
-from hypotree.runner.worktree import Worktree, commit_named, git
-from hypotree.store.store import Store
+from hypotree.runner.session import RunSession
+from hypotree.runner.try_goal import GoalOptions, goal_for
+from hypotree.runner.try_measuring import Measurer, NoVerdict
+from hypotree.runner.worktree import commit_named
 from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import Id, Statement
@@ -41,23 +38,6 @@ _MOST_ROUNDS = 40
 _REJECTED_LOOKED_FOR = 5
 
 
-class NoVerdict(Refusal):
-    """The comparison cannot go on until the user acts. What was measured is recorded."""
-
-
-@dataclass(frozen=True)
-class Aim:
-    """Which goal to improve. If there is none, one is made, with HEAD as its baseline."""
-
-    goal_id: str | None = None
-    metric: str | None = None
-    direction: Direction | None = None
-    min_gain: str | None = None
-    constraints: Sequence[str] = ()
-    is_exact: bool = False
-    unit: str | None = None
-
-
 class TryObserver(RunObserver):
     def measured(self, node_id: str, result: CommandResult) -> None:
         """A round of the change or of the best has been recorded."""
@@ -68,7 +48,7 @@ def try_change(
     caller: Caller,
     statement: str,
     command: UserCommand,
-    aim: Aim,
+    options: GoalOptions,
     *,
     best_at: str | None = None,
     observer: TryObserver | None = None,
@@ -92,13 +72,13 @@ def try_change(
     root, database = workspace.identity.repository.root, workspace.identity.database
     with session.read() as store:
         session.note_metrics(store)
-        goal, new_nodes = _goal_for(store, aim)
+        goal, new_nodes = goal_for(store, options)
     own_files = [*workspace.project.generated_files()] if workspace.project else []
     own_files += (Path(f"{database}{ending}") for ending in ("", "-wal", "-shm"))
     with ExitStack() as stack:
-        bench = _Bench(stack, session, root, goal, command)
+        measurer = Measurer(stack, session, root, goal, command)
         tree = snapshots.working_tree(root, own_files)
-        comparison = _Comparison(session, bench, goal, observer, root)
+        comparison = _Comparison(session, measurer, goal, observer, root)
         comparison.prepare(new_nodes, tree, best_at)
         return comparison.judge(declaration, tree)
 
@@ -123,170 +103,13 @@ class _DeclareChange(Tool):
         return node.id
 
 
-def _goal_for(store: Store, aim: Aim) -> tuple[Node, list[Hypothesis]]:
-    """The goal, and the nodes to create if it is new."""
-    goals = {each.goal.id: each.goal for each in campaigns(store)}
-    found = [
-        goal
-        for goal in goals.values()
-        if (goal.id == aim.goal_id if aim.goal_id else aim.metric in (None, goal.metrics[0].name))
-    ]
-    if found[1:]:
-        raise Refusal(f"Choose a goal with --goal: {quoted([goal.id for goal in found])}.")
-    if found:
-        _check_agreement(found[0], aim)
-        return found[0], []
-    goal_id = aim.goal_id or f"improve-{aim.metric}"
-    if store.graph.find(goal_id):
-        raise Refusal(f"{goal_id!r} is no goal with a baseline. Name another with --goal.")
-    if not aim.metric:
-        raise Refusal("There is no such goal with a baseline yet. Give --min NAME or --max NAME.")
-    baseline = f"{goal_id}-baseline" if store.graph.find("baseline") else "baseline"
-    asked = _asked_for(aim, goal_id, baseline)
-    goal = Node(goal_id, asked.statement, **asked.node_fields())
-    changing.check_alone(goal)
-    return goal, [Hypothesis(node_id=baseline, statement="The code before any change"), asked]
-
-
-def _asked_for(aim: Aim, goal_id: str, baseline: str | None) -> Hypothesis:
-    metric = {"name": aim.metric, "direction": aim.direction, "min_gain": aim.min_gain}
-    return Hypothesis.parse(
-        {
-            "node_id": goal_id,
-            "statement": f"{'Lower' if aim.direction is Direction.MIN else 'Raise'} {aim.metric}",
-            "is_goal": True,
-            "metric": metric | {"baseline": baseline, "unit": aim.unit},
-            "constraints": list(aim.constraints),
-            "evidence_regime": Regime.DETERMINISTIC if aim.is_exact else Regime.STOCHASTIC,
-        }
-    )
-
-
-def _check_agreement(goal: Node, aim: Aim) -> None:
-    """A script may repeat the options that made the goal. Others would be ignored in silence."""
-    [metric] = goal.metrics
-    whole = replace(
-        aim, metric=aim.metric or metric.name, direction=aim.direction or metric.direction
-    )
-    asked = Node(goal.id, "", **_asked_for(whole, goal.id, goal.baseline).node_fields())
-    differs = {
-        "metric": (whole.metric, whole.direction) != (metric.name, metric.direction),
-        "min_gain": aim.min_gain
-        and any(asked.metrics[0].gain_needed(at) != metric.gain_needed(at) for at in (1, 2)),
-        "unit": aim.unit and aim.unit != metric.known_unit,
-        "constraints": not {*asked.constraints} <= {*goal.constraints},
-        "evidence_regime": aim.is_exact and goal.evidence_regime is Regime.STOCHASTIC,
-    }
-    if fields := [name for name, is_different in differs.items() if is_different]:
-        raise Refusal(
-            f"The goal {goal.id!r} exists, and differs in its {' and '.join(fields)}. "
-            "Leave the option out, or start another goal with --goal NEW_ID."
-        )
-
-
-@dataclass(frozen=True)
-class _Checkout:
-    """The place where a commit is measured."""
-
-    commit: str
-    folder: Path
-
-    def context(self, answers: Mapping[str, str]) -> GitContext:
-        return GitContext(self.commit)
-
-    def prepare(self, answers: Mapping[str, str]) -> Path:
-        return self.folder
-
-
-class _Bench:
-    """Runs the command on the working tree, or on a commit in a worktree of its own."""
-
-    def __init__(
-        self, stack: ExitStack, session: RunSession, root: Path, goal: Node, command: UserCommand
-    ) -> None:
-        self._stack, self._root, self._goal = stack, root, goal
-        self._metric, self._limited = goal.metrics[0].name, [c.name for c in goal.constraints]
-        here = Path.cwd().resolve()
-        if not here.is_relative_to(root):
-            raise Refusal(f"Run this inside {root}, so that the command finds the code to measure.")
-        self._folder = here.relative_to(root)
-        template = CommandTemplate(command.words, ())
-        template.check(reads_environment=False)
-        self._check_paths(command.words)
-        is_timed = self._metric == DURATION and command.pattern is None
-        wanted = wanted_for(goal)
-        # `_measure` says which of the limited numbers is lacking, and for which code.
-        limited = [replace(each, is_optional=True) for each in wanted[1:]]
-        self.meter = Meter(
-            limited if is_timed else [wanted[0], *limited], command.words, command.pattern
-        )
-        metric = None if is_timed else self._metric
-        self._runner = CommandRunner(command, template, self.meter, session.git_context, metric)
-        self._checkouts: dict[str, CommandRunner] = {}
-
-    @property
-    def command_line(self) -> str:
-        return self._runner.command_line({})
-
-    def measure_working_tree(self) -> CommandResult:
-        """A failure is a result, as the change may have caused it."""
-        result = self._measure(self._runner)
-        if result.fault:
-            raise NoVerdict(f"The change gave no result: {result.problem}.")
-        return result
-
-    def measure_commit(self, commit: str, node_id: str) -> CommandResult:
-        """A failure is no result, as the worktree may have caused it."""
-        if commit not in self._checkouts:
-            tree = self._stack.enter_context(Worktree(self._root, commit))
-            place = _Checkout(commit, tree.root / self._folder)
-            command = replace(self._runner.command, place=place)
-            self._checkouts[commit] = replace(self._runner, command=command)
-            if self._goal.evidence_regime is Regime.STOCHASTIC:
-                # The first run in a new checkout builds and fills caches, which favours the change.
-                self._measure(replace(self._runner, command=replace(command, repeat=1)))
-        if not (result := self._measure(self._checkouts[commit])).worked:
-            problem = result.problem or f"exit code {result.exit_code}, {clip(result.last_line)!r}"
-            raise NoVerdict(
-                f"The command gave no result for {node_id!r}: {problem}. It ran in a worktree of "
-                f"{commit[:12]}, which has no ignored files and nothing that was added later."
-            )
-        return result
-
-    def _measure(self, runner: CommandRunner) -> CommandResult:
-        with closing(Launcher()) as launcher:
-            result = runner.test(launcher, {})
-        if not result.worked:
-            return result
-        if missing := [n for n in self._limited if n not in (*result.numbers, self._metric)]:
-            where = "the best so far" if runner.command.place else "the change"
-            raise NoVerdict(
-                f"The goal limits {quoted(missing)}, but the output for {where} has no such "
-                f"number. Print `{missing[0]}: NUMBER`."
-            )
-        if runner.metric:
-            return result
-        values = tuple(execution.duration_s for execution in result.executions)
-        attestation = result.attestation and replace(result.attestation, values=values)
-        return replace(result, values=values, metric_name=DURATION, attestation=attestation)
-
-    def _check_paths(self, words: Sequence[str]) -> None:
-        """An absolute path into the checkout would measure the change in place of the best."""
-        for path in (Path(word) for word in words if Path(word).is_absolute()):
-            if path.is_relative_to(self._root) and git(
-                self._root, "--literal-pathspecs", "ls-files", "--", str(path)
-            ):
-                raise Refusal(
-                    f"{str(path)!r} is in your checkout, so the best so far would be measured "
-                    "with the changed code. Give a relative path."
-                )
-
-
 class _Comparison:
+    """Measures the change and the best in turn, for as long as the rules ask for more."""
+
     def __init__(
-        self, session: RunSession, bench: _Bench, goal: Node, observer: TryObserver, root: Path
+        self, session: RunSession, measurer: Measurer, goal: Node, observer: TryObserver, root: Path
     ) -> None:
-        self._session, self._bench, self._goal = session, bench, goal
+        self._session, self._measurer, self._goal = session, measurer, goal
         self._observer, self._root = observer, root
         self._commits: dict[str, str] = {}
 
@@ -296,7 +119,7 @@ class _Comparison:
         if not new_nodes:
             with self._session.read() as store:
                 measured = [best, *Campaign(store, self._goal).change_ids]
-            self._session.recall(self._bench.meter, measured)
+            self._session.recall(self._measurer.meter, measured)
             with self._session.read() as store:
                 progress = Progress(store, Campaign(store, self._goal))
                 best = progress.best_id or best
@@ -316,7 +139,7 @@ class _Comparison:
             self._warn_of_another_command(best, results[-1].evidence.source_ref)
             self._warn_of_rejected_code(best)
             return
-        result = self._bench.measure_commit(self._commits[best], best)
+        result = self._measurer.measure_commit(self._commits[best], best)
         if new_nodes:
             self._session.call("create_hypotheses", hypotheses=list(new_nodes))
         self._record(best, result)
@@ -329,7 +152,7 @@ class _Comparison:
         read: dict[str, str] = {}
         for _ in range(_MOST_ROUNDS):
             if (due := verdict["measure"]) == change:
-                result = self._bench.measure_working_tree()
+                result = self._measurer.measure_working_tree()
                 read = {name: each.text for name, each in result.excerpts.items()}
                 if _is_edited(edits, self._session.git_context()):
                     raise NoVerdict(
@@ -340,7 +163,7 @@ class _Comparison:
                 due = change = change or self._session.run(request).result
                 self._commits[change] = self._code_of(change) or commit
             else:
-                result = self._bench.measure_commit(self._known_code_of(due), due)
+                result = self._measurer.measure_commit(self._known_code_of(due), due)
             self._record(due, result)
             if (verdict := self._verdict(str(change)))["verdict"] != MEASURE_AGAIN:
                 best = verdict["best"] and self._code_of(verdict["best"]["node_id"])
@@ -353,7 +176,7 @@ class _Comparison:
         snapshots.preserve(self._root, commit := self._commits[node_id])
         reply = self._session.record(result, node_id=node_id, context_hash=CODE_CONTEXT + commit)
         self._observer.measured(node_id, result)
-        if self._session.review(self._bench.meter, result, reply):
+        if self._session.review(self._measurer.meter, result, reply):
             raise NoVerdict(
                 "What this was to be compared with was misread, and is taken back. The best so far "
                 "must print the metric by name too: name such a commit in --best-at."
@@ -426,7 +249,7 @@ class _Comparison:
                 )
 
     def _warn_of_another_command(self, best: str, source: str | None) -> None:
-        if source and source != self._bench.command_line:
+        if source and source != self._measurer.command_line:
             self._observer.warning(f"{best!r} was measured another way: {clip(source)}")
 
 

@@ -11,10 +11,10 @@ import pytest
 from project.git_repos import make_repo
 from runner.test_running import FASTEST, GRID, arguments, eventually, results, run
 
-from hypotree.cli.run_output import ProgressPrinter
+from hypotree.cli.run_progress import ProgressPrinter
 from hypotree.model.errors import StoreError
 from hypotree.project.identity import identify
-from hypotree.runner import loop
+from hypotree.runner import loop, session
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are shell scripts")
 
@@ -68,7 +68,7 @@ def test_results_that_cannot_be_stored_are_printed_as_commands(cli, monkeypatch,
     futures, submit = [], loop.ThreadPoolExecutor.submit
     plan, script = GRID + FASTEST + other, 'echo "it\'s" ms: $1$2'
     with monkeypatch.context() as broken:
-        broken.setattr(loop.RecordRun, "run", on_a_full_disk)
+        broken.setattr(session.RecordRun, "run", on_a_full_disk)
         broken.setattr(
             loop.ThreadPoolExecutor, "submit", lambda *a: futures.append(submit(*a)) or futures[-1]
         )
@@ -94,7 +94,7 @@ def test_a_wait_for_the_lock_is_announced_and_its_result_counts_once(cli, monkey
             other.rollback()
 
     monkeypatch.setattr(ProgressPrinter, "waiting_for_store", announce_and_unlock)
-    monkeypatch.setattr(loop, "_LONG_WAIT_S", 0.05)
+    monkeypatch.setattr(session, "_LONG_WAIT_S", 0.05)
     with closing(sqlite3.connect(identify(Path.cwd()).database, check_same_thread=False)) as other:
         other.execute("BEGIN IMMEDIATE")
         shown = cli.run("run", "--node", "built", "--", "true").stderr

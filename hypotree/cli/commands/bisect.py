@@ -8,7 +8,7 @@ from hypotree.cli import run_options as option
 from hypotree.cli.bisect_output import show_bisection
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
-from hypotree.cli.run_output import ProgressPrinter
+from hypotree.cli.run_progress import ProgressPrinter
 from hypotree.runner.bisecting import run_bisection
 from hypotree.runner.command import UserCommand
 from hypotree.runner.diagnosis import DiagnosisOptions

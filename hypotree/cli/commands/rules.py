@@ -30,13 +30,13 @@ from hypotree.model.errors import Refusal
 from hypotree.model.rule_problems import CheckReport, RuleProblem
 from hypotree.model.text import count_of
 from hypotree.ruletest.cases import (
-    atom_text,
     case_files,
     is_case_file,
     read_cases,
     rule_file_beside,
 )
 from hypotree.ruletest.drafts import Draft, Effects, own_paths, read_draft, try_out, vetted
+from hypotree.ruletest.patterns import atom_text
 from hypotree.ruletest.running import CaseOutcome, Coverage, run_cases
 from hypotree.tools.reply import Reply, net_changes
 from hypotree.transfer.new_rule_files import add_rule_files, builtin_file

@@ -12,12 +12,8 @@ from hypotree.cli import run_options as option
 from hypotree.cli.client import Client
 from hypotree.cli.options import AsJson
 from hypotree.cli.results import Assumes
-from hypotree.cli.run_output import (
-    ProgressPrinter,
-    show_node_report,
-    show_report,
-    show_report_as_json,
-)
+from hypotree.cli.run_output import show_node_report, show_report, show_report_as_json
+from hypotree.cli.run_progress import ProgressPrinter
 from hypotree.model.errors import Refusal
 from hypotree.runner.command import UserCommand
 from hypotree.runner.diagnosis import DiagnosisOptions, run_diagnosis

@@ -15,7 +15,9 @@ from hypotree.model.nodes import Direction
 from hypotree.model.text import clip
 from hypotree.model.units import with_unit
 from hypotree.runner.command import CommandResult, UserCommand
-from hypotree.runner.trying import Aim, NoVerdict, TryObserver, try_change
+from hypotree.runner.try_goal import GoalOptions
+from hypotree.runner.try_measuring import NoVerdict
+from hypotree.runner.trying import TryObserver, try_change
 from hypotree.tools.reply import Reply
 from hypotree.views.bounds import Json
 from hypotree.views.results import number
@@ -82,7 +84,9 @@ def try_working_tree(
     if lower and higher:
         raise BadParameter("choose one of them.", param_hint="--min, --max")
     direction = Direction.MIN if lower else Direction.MAX if higher else None
-    aim = Aim(goal_id, lower or higher, direction, min_gain, constraints or (), is_exact, unit)
+    options = GoalOptions(
+        goal_id, lower or higher, direction, min_gain, constraints or (), is_exact, unit
+    )
     command = UserCommand(words, timeout=timeout, repeat=repeat, pattern=pattern)
     try:
         found = try_change(
@@ -90,7 +94,7 @@ def try_working_tree(
             client.caller,
             statement,
             command,
-            aim,
+            options,
             best_at=best_at,
             observer=_Printer(),
         )

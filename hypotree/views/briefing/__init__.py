@@ -1,6 +1,5 @@
 """Sums the workspace up on one page of Markdown, for whoever takes over."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
