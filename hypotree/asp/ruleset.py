@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hypotree.asp import stages
 from hypotree.asp.helper_names import with_helpers_apart
-from hypotree.asp.lexer import declared, mentions, texts_mentioned
+from hypotree.asp.lexer import declared, mentioned, mentions, texts_mentioned
 from hypotree.asp.terms import signature, value
 from hypotree.model.atoms import Signature
 from hypotree.model.predicates import OPTIONAL_INPUTS, PUBLIC
@@ -56,7 +56,25 @@ class RuleSet:
     @cached_property
     def program(self) -> str:
         """The text for clingo. With a project's files, ask for it only in the sandbox."""
-        texts = self.files
+        return self._joined(self.files)
+
+    @cached_property
+    def partial_program(self) -> str:
+        """The same, but no built-in rule concludes anything about a node that is `outside`."""
+        inside = {name: stages.only_inside(text) for name, text in self.ejectable.items()}
+        return self._joined(self.files | inside)
+
+    @cached_property
+    def has_neighbourhoods(self) -> bool:
+        """Whether `boundary.lp` lists all that the rules read across an edge."""
+        own = mentioned(*(self.files[name] for name in self.project))
+        return (
+            f"{_READOUT}boundary.lp" in self.builtin
+            and self.builtin.keys().isdisjoint(self.project)
+            and not any(PUBLIC[name].relates_nodes for name in own & PUBLIC.keys())
+        )
+
+    def _joined(self, texts: dict[str, str]) -> str:
         if self.project and self.thresholds.exact_numbers:
             from hypotree.asp.lowering import lowered_files
 
@@ -137,6 +155,11 @@ class RuleSet:
     def stand_ins(self) -> str:
         """The rules with which a goal is solved apart from its parents."""
         return self._readout[f"{_READOUT}stand_ins.lp"]
+
+    @property
+    def boundary(self) -> str:
+        """The rules with which a neighbourhood is solved apart from the rest of its component."""
+        return self._readout[f"{_READOUT}boundary.lp"]
 
     @property
     def verdict_outputs(self) -> str:

@@ -1,10 +1,11 @@
-"""Divides a project's rules between the solve for `discount` and the solve of a slice.
+"""Picks the rules for each solve: for `discount`, for a slice, and for a neighbourhood.
 
-It reads only tokens, so it is safe on any text. Every line keeps its number.
+It reads only tokens, so it is safe on any text. Every line of a project keeps its number.
 """
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from hypotree.asp.lexer import TokenType, mentions_in, statements, tokenize
@@ -73,3 +74,16 @@ def _without(text: str, file: str, dropped: Collection[_Statement]) -> str:
         lines = (meanings.get(number, "") for number in range(1, part.count("\n") + 2))
         text = text[:start] + "\n".join(lines) + text[end:]
     return text
+
+
+@lru_cache(maxsize=64)
+def only_inside(text: str) -> str:
+    """Built-in rules that do not fire if the node that their head starts with is `outside`."""
+    rules = []
+    for tokens in statements(text):
+        rule = text[tokens[0].start : tokens[-1].end]
+        subject = tokens[2] if tokens[0].type is TokenType.NAME and tokens[2:] else None
+        if subject and subject.type is TokenType.VARIABLE and subject.text != "Question":
+            rule = rule.replace(":-", f":- not outside({subject.text}),", 1)
+        rules.append(rule)
+    return "\n".join(rules)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from hypotree.asp import sandbox
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.solver import applicable, solve_with_warnings
-from hypotree.asp.terms import quote
+from hypotree.asp.terms import quote, split
 from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Conclusion
 from hypotree.model.nodes import Status
@@ -17,23 +17,30 @@ _STATUSES = {status.lower(): status for status in Status}
 
 
 def conclude(
-    rules: RuleSet, facts: str, extra: str = "", *, remarks: list[str] | None = None
+    rules: RuleSet,
+    facts: str,
+    extra: str = "",
+    *,
+    remarks: list[str] | None = None,
+    is_partial: bool = False,
 ) -> Mapping[str, Conclusion]:
     """The conclusion about each node. A node that is left out has the default conclusion.
 
     Warnings about the rules' arithmetic are added to `remarks`.
     """
-    conclusions, warnings = sandbox.limited(_conclude, rules.without_early_stages, facts, extra)
+    sliced = rules.without_early_stages
+    conclusions, warnings = sandbox.limited(_conclude, sliced, facts, extra, is_partial=is_partial)
     if remarks is not None:
         remarks += warnings
     return conclusions
 
 
-def _conclude(rules: RuleSet, facts: str, extra: str) -> tuple[Mapping[str, Conclusion], list[str]]:
+def _conclude(
+    rules: RuleSet, facts: str, extra: str, *, is_partial: bool
+) -> tuple[Mapping[str, Conclusion], list[str]]:
     facts += rules.table_facts
-    shown, warnings = solve_with_warnings(
-        applicable(rules.program + rules.outputs + extra, facts), facts
-    )
+    program = rules.partial_program if is_partial else rules.program
+    shown, warnings = solve_with_warnings(applicable(program + rules.outputs + extra, facts), facts)
     by_node: dict[str, list[Atom]] = defaultdict(list)
     precedence: dict[str, float] = defaultdict(lambda: math.inf)
     for atom in shown:
@@ -45,16 +52,38 @@ def _conclude(rules: RuleSet, facts: str, extra: str) -> tuple[Mapping[str, Conc
 
 
 def conclude_goals(
-    rules: RuleSet, facts: str, kinds_of_parent: Mapping[str, Sequence[str]]
+    rules: RuleSet, facts: str, told: Iterable[tuple[str, str]]
 ) -> Mapping[str, Conclusion]:
     """Solve goals alone, with one stand-in for each kind of parent that they have."""
-    kinds = ((goal, kind) for goal, kinds in kinds_of_parent.items() for kind in kinds)
-    told = "".join(
+    facts += "".join(
         f"told({quote(goal)},{stand_in},{mark})."
-        for stand_in, (goal, kind) in enumerate(kinds)
+        for stand_in, (goal, kind) in enumerate(told)
         for mark in kind.split()
     )
-    return _conclude_again(rules, facts + told, rules.stand_ins)
+    return _conclude_again(rules, facts, rules.stand_ins)
+
+
+def conclude_within(
+    rules: RuleSet,
+    facts: str,
+    shown: Mapping[str, Sequence[str]],
+    told: Iterable[tuple[str, str]],
+    remarks: list[str],
+) -> Mapping[str, Conclusion]:
+    """Solve a neighbourhood, given the marks of the parents and children that lie outside it."""
+    edge = [facts]
+    for parent, marks in shown.items():
+        edge += f"outside({quote(parent)}).", *(_fact("parent", m, quote(parent)) for m in marks)
+    for stand_in, (parent, kind) in enumerate(told):
+        edge.append(f"outside({stand_in}).")
+        edge += (_fact("child", mark, f"{quote(parent)},{stand_in}") for mark in kind.split())
+    return conclude(rules, "".join(edge), rules.boundary, remarks=remarks, is_partial=True)
+
+
+def _fact(side: str, mark: str, subject: str) -> str:
+    """Each mark has a predicate of its own, so that the rules of absent ones can be left out."""
+    name, arguments = split(mark)
+    return f"{side}_{name}({','.join([subject, *arguments])})."
 
 
 # Most results leave a goal with the same kinds of parent as before.

@@ -1,12 +1,14 @@
 """After a batch of events: solve the slices that it touched, and store what changed."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from hypotree.asp import vetting
 from hypotree.asp.ruleset import RuleSet
 from hypotree.asp.sandbox import RuleFailure
+from hypotree.engine import neighbourhood
 from hypotree.engine.conclusions import conclude, conclude_goals
 from hypotree.engine.counted import stored_discounts
 from hypotree.engine.discounts import DiscountUpdate, discount_facts
@@ -47,16 +49,42 @@ def settle(store: Store, rules: RuleSet, touched: Collection[str], last: Event) 
 
     keeper = _ConclusionWriter(store, rules, last, settlement)
     if (reach := vetting.slice_width(rules)) is SliceWidth.COMPONENT:
-        _settle_by_component(store, rules, ids, keeper)
+        _settle_apart(store, rules, ids, keeper)
     else:
         _settle_together(store, rules, ids, keeper, reach)
     return settlement
 
 
-def _settle_by_component(
+def _settle_apart(
     store: Store, rules: RuleSet, ids: list[str], keeper: "_ConclusionWriter"
 ) -> None:
     """Hypotheses first, and then the goals, from what their parents and their odds now are."""
+    slices = store.slices
+    if not _settle_neighbourhood(store, rules, ids, keeper):
+        _settle_components(store, ids, keeper)
+    weighed = _goals_to_weigh(store, ids)
+    _describe_odds(store, rules, weighed)
+    if goals := slices.goals_among(keeper.fed_goals.union(ids, weighed)):
+        # A parent of one goal may itself have just become a goal, and then feeds nothing.
+        slices.stop_feeding([goal.node_id for goal in goals])
+        kinds = slices.kinds_of_teller([goal.node_id for goal in goals])
+        keeper.keep(goals, conclude_goals(rules, facts_in(goals), kinds))
+
+
+def _settle_neighbourhood(
+    store: Store, rules: RuleSet, ids: list[str], keeper: "_ConclusionWriter"
+) -> bool:
+    solved = None
+    if rules.has_neighbourhoods and neighbourhood.is_worth_trying(store, ids):
+        with suppress(RuleFailure):  # The rules are judged by how they do on each component.
+            solved = neighbourhood.solve_around(store, rules, ids)
+    if solved:
+        keeper.settlement.remarks += solved.remarks
+        keeper.keep(solved.nodes, solved.conclusions)
+    return bool(solved)
+
+
+def _settle_components(store: Store, ids: list[str], keeper: "_ConclusionWriter") -> None:
     slices = store.slices
     for nodes in filter(None, slices_of(store, ids)):
         try:
@@ -68,13 +96,6 @@ def _settle_by_component(
                 raise
             for one in map(slices.hypotheses_in, ([component] for component in components)):
                 keeper.keep(one, keeper.solve(one))
-    weighed = _goals_to_weigh(store, ids)
-    _describe_odds(store, rules, weighed)
-    if goals := slices.goals_among(keeper.fed_goals.union(ids, weighed)):
-        # A parent of one goal may itself have just become a goal, and then feeds nothing.
-        slices.stop_feeding([goal.node_id for goal in goals])
-        kinds = {goal.node_id: slices.kinds_of_parent(goal.node_id) for goal in goals}
-        keeper.keep(goals, conclude_goals(rules, facts_in(goals), kinds))
 
 
 def _settle_together(

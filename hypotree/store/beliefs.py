@@ -29,6 +29,7 @@ _LAST_ENTERED = (
     "(SELECT coalesce(max(from_seq), 0) FROM history AS h WHERE h.node_id = b.node_id {})"
 )
 _LAST_RESULT = "(SELECT coalesce(max(seq), 0) FROM evidence AS e WHERE e.node_id = b.node_id)"
+_TO_GOALS = "goal_inputs AS g CROSS JOIN beliefs AS l WHERE l.node_id = goal_id AND l.is_goal = 1"
 _ORDERS: dict[Order, str] = {
     "created_at": "position",
     "updated_at": _LAST_ENTERED.format(""),
@@ -159,13 +160,13 @@ class Beliefs:
 
     def feeding(self, ids: Collection[str]) -> list[str]:
         """Those of `ids` that feed a goal, by an edge or in a search."""
-        return self.db.column("SELECT node_id FROM goal_inputs WHERE node_id IN ?", list(ids))
+        return self.db.column(f"SELECT g.node_id FROM {_TO_GOALS} AND g.node_id IN ?", list(ids))
 
     def verified_without_a_goal(self) -> list[str]:
         """The VERIFIED hypotheses that feed no goal directly."""
         return self.db.column(
             "SELECT node_id FROM beliefs AS b WHERE status = 'VERIFIED' AND is_goal = 0 AND "
-            "NOT EXISTS (SELECT 1 FROM goal_inputs AS g WHERE g.node_id = b.node_id) AND "
+            f"NOT EXISTS (SELECT 1 FROM {_TO_GOALS} AND g.node_id = b.node_id) AND "
             "NOT EXISTS (SELECT 1 FROM weighed_goals AS w WHERE w.question = b.question) "
             "ORDER BY position"
         )

@@ -1,6 +1,6 @@
 """The write side of beliefs: what the rules are told, and what they conclude.
 
-Nodes joined by edges, by a question or by a check share a component, and are solved together.
+Nodes joined by edges, by a question or by a check share a component. No change reaches beyond it.
 Components only ever merge: solving too much at once is slower, but never wrong.
 """
 
@@ -18,7 +18,8 @@ from hypotree.model.readings import RecordSummary
 from hypotree.store.database import Database
 
 _SLICE = "SELECT node_id, facts, status, reason, offered_depth, findings FROM beliefs"
-_GOAL_INPUT = "tells"
+TELLS = "tells"
+"""What a node tells a goal or a parent. `goal_inputs` holds both, by the listener's id."""
 
 
 class StoredNode(NamedTuple):
@@ -39,6 +40,10 @@ class StoredNode(NamedTuple):
     def discount_facts(self) -> str:
         """The second line has the node as a project's rules for `discount` see it."""
         return self.facts.partition("\n")[2]
+
+    @property
+    def atoms(self) -> list[Atom]:
+        return [Atom(name, tuple(args)) for name, args in json.loads(self.findings or "[]")]
 
     def had(self, finding: Atom) -> bool:
         return json.dumps(finding) in self.findings
@@ -146,6 +151,37 @@ class Slices:
         rows = self.db.rows(f"{_SLICE} WHERE component IN ? AND is_goal = 0", list(components))
         return list(map(StoredNode._make, rows))
 
+    def has_more_around(self, ids: Collection[str], size: int) -> bool:
+        """Whether the components of these nodes hold more than `size` in all."""
+        sql = """SELECT 1 FROM beliefs WHERE component IN (
+            SELECT component FROM beliefs WHERE node_id IN ?) LIMIT 1 OFFSET ?"""
+        return bool(self.db.value(sql, list(ids), size))
+
+    def hypotheses_among(self, ids: Collection[str]) -> list[StoredNode]:
+        sql = f"{_SLICE} WHERE node_id IN ? AND is_goal = 0 ORDER BY position"
+        return list(map(StoredNode._make, self.db.rows(sql, list(ids)))) if ids else []
+
+    def any_answer_to(self, question: str | None) -> list[str]:
+        return self.db.column("SELECT node_id FROM beliefs WHERE question = ? LIMIT 1", question)
+
+    def parents_of(self, ids: Collection[str]) -> list[str]:
+        return self.db.column("SELECT DISTINCT src FROM edges WHERE dst IN ?", list(ids))
+
+    def children_of(self, ids: Collection[str]) -> list[str]:
+        """Goals are left out."""
+        sql = "SELECT dst FROM edges CROSS JOIN beliefs WHERE src IN ? AND node_id = dst"
+        return self.db.column(f"{sql} AND is_goal = 0", list(ids))
+
+    def some_below(self, ids: Collection[str], most: int) -> list[str]:
+        """The nearest of their descendants."""
+        return self.db.column(
+            """WITH RECURSIVE below (id) AS (
+                SELECT id FROM nodes WHERE id IN ?
+                UNION SELECT dst FROM edges JOIN below ON src = below.id
+            ) SELECT id FROM below LIMIT ?""",
+            *(list(ids), most),
+        )
+
     def goals_among(self, ids: Collection[str]) -> list[StoredNode]:
         rows = self.db.rows(f"{_SLICE} WHERE node_id IN ? AND is_goal = 1", list(ids))
         return list(map(StoredNode._make, rows))
@@ -153,21 +189,29 @@ class Slices:
     def everything(self) -> list[StoredNode]:
         return list(map(StoredNode._make, self.db.rows(f"{_SLICE} ORDER BY position")))
 
-    def kinds_of_parent(self, goal_id: str) -> list[str]:
-        """The distinct marks among a goal's parents, at one index seek each."""
-        kinds = [""]
-        # Not min(), for which PostgreSQL reads every parent until it has statistics.
-        sql = "SELECT marks FROM goal_inputs WHERE goal_id = ? AND marks > ? ORDER BY marks LIMIT 1"
-        while kind := self.db.value(sql, goal_id, kinds[-1]):
-            kinds.append(kind)
-        return kinds[1:]
+    def kinds_of_teller(
+        self, ids: Collection[str], except_for: Collection[str] = ()
+    ) -> list[tuple[str, str]]:
+        """Each listener with each distinct set of marks that it is told, at one index seek each."""
+        # Not min(), for which PostgreSQL reads every teller until it has statistics.
+        rows = self.db.rows(
+            """WITH RECURSIVE kinds (id, kind) AS (
+                SELECT node_id, substr(node_id, 1, 0) FROM beliefs WHERE node_id IN ?
+                UNION ALL SELECT id, (
+                    SELECT marks FROM goal_inputs WHERE goal_id = id AND marks > kind
+                    AND NOT node_id IN ? ORDER BY marks LIMIT 1
+                ) FROM kinds WHERE kind IS NOT NULL
+            ) SELECT id, kind FROM kinds WHERE kind > '' ORDER BY id, kind""",
+            *(list(ids), list(except_for)),
+        )
+        return [(row[0], row[1]) for row in rows]
 
     def stop_feeding(self, ids: Collection[str]) -> None:
-        """Forget what these nodes have told the goals below them."""
+        """Forget what these nodes have told others."""
         self.db.run("DELETE FROM goal_inputs WHERE node_id IN ?", list(ids))
 
     def conclude(self, changed: Collection[tuple[StoredNode, Conclusion]]) -> set[str]:
-        """Store new conclusions. Returns the goals whose inputs may have changed."""
+        """Store new conclusions. Returns the nodes that may be told something new."""
         self.db.run_many(
             "UPDATE beliefs SET status = ?, reason = ?, offered_depth = ? WHERE node_id = ?",
             (
@@ -191,7 +235,7 @@ class Slices:
         others = []
         for node_id, atoms in findings.items():
             for predicate, args in atoms:
-                if predicate == _GOAL_INPUT:
+                if predicate == TELLS:
                     marks[str(args[1]), node_id].append(str(args[2]))
                 else:
                     others.append((node_id, predicate, json.dumps(args)))

@@ -6,7 +6,7 @@ from typing import Any
 
 from hypotree.model import events
 from hypotree.model.events import Event
-from hypotree.model.nodes import Node
+from hypotree.model.nodes import Edge, Node
 from hypotree.store.beliefs import Beliefs
 from hypotree.store.changes import Changes
 from hypotree.store.checks import Checks
@@ -55,18 +55,24 @@ class Store:
                 touched += self._put(nodes, afresh=kind is events.NodeDeclared)
             elif kind is events.EdgeAdded:
                 self.graph.link((event, payload.edge) for event, payload in stated)
-                touched += (end for _, added in stated for end in (added.edge.src, added.edge.dst))
+                touched += self._stating([added.edge for _, added in stated])
             else:
                 touched += (node_id for event, _ in stated for node_id in self._project_one(event))
         return touched
+
+    def _stating(self, edges: list[Edge]) -> list[str]:
+        """An edge is among its child's facts, and also its parent's if it leads to a goal."""
+        children = {edge.dst: None for edge in edges}
+        goals = {goal.node_id for goal in self.slices.goals_among(children)}
+        return [*(edge.src for edge in edges if edge.dst in goals), *children]
 
     def _project_one(self, event: Event) -> list[str]:
         match payload := event.payload:
             case events.NodeArchived(node_id):
                 node = self.graph.node(node_id)
                 touched = [node_id, *self._searched(node.questions + node.flaky_questions)]
-                touched += self._weighed_with(node) + self._tried_for(node)
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
+                touched += self._weighed_with(node) + self._tried_for(node)
                 self.graph.remove(node_id)
                 self.checks.remove([node_id])
                 touched += self._compared_with(node)
@@ -149,7 +155,7 @@ class Store:
             touched.append(node.id)
             touched += self._compared_with(node) if node.baseline else ()
             touched += self._compared_with(before) if before else ()
-            if before and (before.exclusion_group != node.exclusion_group or before.clue):
+            if before and (before.exclusion_group != node.exclusion_group or before.is_check):
                 touched += self._weighed_with(before)
             if before and before.is_goal and not node.is_goal:
                 self.delegations.remove(node.id)
@@ -173,9 +179,9 @@ class Store:
         return self.changes.of(node.change.goal_id) if node.change else []
 
     def _weighed_with(self, node: Node) -> list[str]:
-        """The goals that weigh a node's question, and what it rules out as a clue."""
+        """The goals that weigh a node's question, one of its rivals, and what it bears on."""
         goals = self.checks.weighed_goals().get(node.exclusion_group or "", [])
-        return [*goals, *(node.clue.rules_out if node.clue else ())]
+        return [*goals, *self.slices.any_answer_to(node.exclusion_group), *node.bears_on]
 
     def _searched(self, questions: Collection[str]) -> list[str]:
         """The answers to these questions, and what is built on them."""

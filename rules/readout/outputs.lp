@@ -72,3 +72,25 @@
 #show tells(Candidate, Goal, reaches) : reaches(Candidate, Goal).
 #show tells(Node, Goal, compared) : baseline(Node, Goal).
 #show tells(Node, Goal, compared) : change(Node, Goal, _).
+
+% All that the rules for a hypothesis read about its parents, beside their facts and status, and
+% about its children; see boundary.lp.
+#show shows(Node, ungrounded) : verified(Node), not grounded(Node).
+#show shows(Node, last_standing) : last_standing(Node).
+#show shows(Node, worked_within(Depth)) : worked_within(Node, Depth).
+#show tells(Child, Parent, worked(Depth)) :
+    worked(Child, Depth), depends(Child, Parent), not goal(Child), not in_failure(Parent).
+#show tells(Child, Parent, proves) :
+    passed(Child, _), combination(Child), not dead(Child), uses_answer(Child, Parent).
+#show tells(Child, Parent, blames(Depth)) :
+    blames(Child, Parent), failed(Child, Depth), not combination(Child), not goal(Child).
+#show tells(Child, Parent, refinement_passed) :
+    refines(Child, Parent), passed(Child, _), not goal(Child).
+#show tells(Child, Parent, disappointed) :
+    disappointed(Child), depends(Child, Parent), not in_failure(Parent).
+
+% Rules compare these with nodes that are no neighbours, so their whole component is solved.
+#show shows(Node, far_reaching) : in_failure(Node).
+#show shows(Node, far_reaching) : check(Node).
+#show shows(Node, far_reaching) : baseline(Node, _).
+#show shows(Node, far_reaching) : change(Node, _, _).

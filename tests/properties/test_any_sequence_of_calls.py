@@ -19,6 +19,7 @@ from lab import Lab, at, is_refusal
 from properties import invariants
 from properties import strategies as given
 
+from hypotree.engine import neighbourhood
 from hypotree.engine.replay import as_of
 
 SETTINGS = settings(
@@ -255,7 +256,8 @@ def _statuses(store):
         ),
     ],
 )
-def test_beliefs_follow_from_the_log_alone(examples, steps, to_reach):
+def test_beliefs_follow_from_the_log_alone(examples, steps, to_reach, monkeypatch):
+    monkeypatch.setattr(neighbourhood, "is_worth_trying", lambda *_: True)
     reached = Counter()
     chosen = settings(SETTINGS, max_examples=examples, stateful_step_count=steps)
     run_state_machine_as_test(lambda: Investigation(reached), settings=chosen)

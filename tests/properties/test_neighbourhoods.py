@@ -1,0 +1,136 @@
+"""Solving only the neighbourhood of a change gives what solving everything gives."""
+
+import os
+from random import Random
+
+import pytest
+from lab import answers, at, goal, on
+from properties import invariants
+
+from hypotree.engine import neighbourhood
+from hypotree.engine.adoption import rules_in_force
+
+LOCAL_RULES = """
+doubt(Node, risky) :- confirmed(Node), tag(Node, "risky"), not passed(Node, 2).
+refute(Node, shallow) :- short(Node, 0), not tag(Node, "risky").
+confirm(Node, trusted) :- node(Node), tag(Node, "trusted"), not dead(Node).
+prune(Node, rival_is_short) :- answer(Node, Question), answer(Rival, Question), short(Rival, 2).
+"""
+RULES_ALONG_EDGES = "doubt(Node, below) :- depends(Child, Node), not goal(Child), short(Child, _)."
+EDGE_TYPES = ("DEPENDENCY", "DEPENDENCY", "DEPENDENCY", "ALTERNATIVE", "REFINEMENT")
+SEEDS = int(os.environ.get("PROPERTY_EXAMPLES", "18"))
+
+
+@pytest.fixture
+def solved(monkeypatch):
+    """The number of nodes in each neighbourhood that was solved, however small its component."""
+    sizes, solve_around = [], neighbourhood.solve_around
+
+    def noting_the_size(*arguments):
+        found = solve_around(*arguments)
+        sizes.extend([len(found.nodes)] if found else [])
+        return found
+
+    monkeypatch.setattr(neighbourhood, "is_worth_trying", lambda *_: True)
+    monkeypatch.setattr(neighbourhood, "solve_around", noting_the_size)
+    return sizes
+
+
+def check(lab):
+    with lab.store() as store:
+        invariants.check_against_whole_solve(store)
+
+
+def random_node(rng, earlier):
+    fields = {
+        "parent_ids": rng.sample(earlier[-9:], min(len(earlier), rng.choice([0, 1, 1, 1, 2]))),
+        "edge_type": rng.choice(EDGE_TYPES),
+        "tags": rng.choices(["", "risky", "trusted"], [8, 1, 1])[0].split(),
+    }
+    extras = [{"exclusion_group": f"q{rng.randrange(7)}"}, {"evidence_regime": "stochastic"}, {}]
+    return fields | rng.choices(extras, [4, 1, 5])[0]
+
+
+def random_call(rng, ids, edges, results):
+    one, other = rng.sample(ids, 2)
+    result = at(rng.choice([0, 0, 1, 2]), rng.choices([1, 0, 0.5], [6, 2, 1])[0])
+    edge = {"src": one, "dst": other, "type": rng.choice(EDGE_TYPES)}
+    new = {"node_id": f"m{rng.randrange(99)}", "statement": "s", **random_node(rng, ids)}
+    amendments = [{"exclusion_group": "q0"}, {"unset": ["exclusion_group"]}, {"is_goal": True}]
+    status = rng.choice(["VERIFIED", "UNTESTED", "INVALIDATED", "IN_PROGRESS", "NEEDS_REVISION"])
+    weighted = [
+        (24, "record_evidence", {"node_id": one, **result}),
+        (3, "record_evidence", {"parent_ids": [one, other], **result}),
+        (7, "retract_evidence", {"evidence_ids": [rng.randint(1, results + 1)]}),
+        (2, "update_status", {"node_ids": [one], "new_status": status}),
+        (2, "create_hypotheses", {"hypotheses": [new]}),
+        (2, "add_edges", {"edges": [edge]}),
+        (2, "revise_graph", {"remove_edges": rng.sample(edges, 1)}),
+        (2, "revise_graph", {"amend": [{"node_id": one, **rng.choice(amendments)}]}),
+        (1, "revise_graph", {"archive": [one]}),
+        (0.3, "observe", {"statement": "a clue", "rules_out": [one]}),
+    ]
+    return rng.choices(weighted, [weight for weight, *_ in weighted])[0][1:]
+
+
+def play(lab, seed, steps):
+    rng, nodes = Random(seed), {}
+    for number in range(28):
+        nodes[f"n{number}"] = random_node(rng, list(nodes))
+    lab.create(**nodes, goal=goal(*rng.sample(list(nodes), 2)))
+    for _ in range(steps):
+        with lab.store() as store:
+            ids, results = store.graph.ids(), store.records.last_id()
+            edges = [{"src": each.src, "dst": each.dst} for each in store.graph.edges_into(ids)]
+        lab.toolset.call_full(*random_call(rng, ids, edges, results))
+        check(lab)
+    with lab.store() as store:
+        invariants.check_against_replay(store)
+
+
+@pytest.mark.on_both_databases
+def test_it_agrees_with_the_whole_solve(lab, solved):
+    play(lab, seed=0, steps=40)
+    assert sum(size < 14 for size in solved) > 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1, SEEDS))
+def test_it_agrees_in_many_graphs_and_under_project_rules(open_lab, solved, tmp_path, seed):
+    rules = ["", LOCAL_RULES, "", LOCAL_RULES, "", RULES_ALONG_EDGES][seed % 6]
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "hypotree.yaml").write_text("rules: rules")
+    (tmp_path / "rules" / "own.lp").write_text(rules)
+    lab = open_lab()
+    play(lab, seed, steps=80)
+    with lab.store() as store:
+        assert bool(rules_in_force(store).project.get("own.lp")) == bool(rules)
+    assert bool(solved) == (rules != RULES_ALONG_EDGES)
+
+
+def test_a_retraction_frees_conclusions_that_held_each_other_up(lab, solved):
+    """Each question is dead because the other is, as long as anything starts that."""
+    questions = "abcdef"
+    for name in questions:
+        lab.create(**answers(name, f"{name}1", f"{name}2"))
+    for name, following in zip(questions, questions[1:] + "a", strict=True):
+        lab.link(f"{name}1", f"{following}2", "DEPENDENCY")
+    lab.record(**{f"{name}1": 0.5 for name in questions})
+    start = lab.record(a2=0)
+    assert lab.status("f2") == "PRUNED"
+    lab.retract(start)
+    assert "PRUNED" not in lab.statuses().values()
+    check(lab)
+
+
+@pytest.mark.parametrize("parent_of", [lambda n: n - 1, lambda n: n // 5, lambda _: 0])
+def test_a_step_in_a_large_chain_tree_or_star_solves_a_few_nodes(lab, solved, parent_of):
+    lab.create("n0", **{f"n{n}": on(f"n{parent_of(n)}") for n in range(1, 300)})
+    lab.record(n0=1, n1=1)
+    solved.clear()
+    lab.record(n2=1, n3=1, n4=1)
+    assert len(solved) == 3
+    assert max(solved) < 20
+    lab.record(n0=at(1, 0))
+    assert list(lab.statuses().values()).count("PRUNED") == 299
+    check(lab)
