@@ -27,7 +27,7 @@ record offline no
 
 
 def take(picture: Path) -> None:
-    """Of the investigation in the page on weighing clues."""
+    """Of the investigation in the guide to debugging."""
     [plan, *_] = re.findall(
         r"```yaml\n(.*?)```", (DOCS / "guide/debugging.md").read_text("utf-8"), re.DOTALL
     )

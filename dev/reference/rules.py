@@ -29,7 +29,8 @@ def rule_reference() -> Iterator[str]:
     yield "# Rule reference"
     yield (
         "What a rule can read and conclude, and every built-in rule. To write your first, see "
-        "[Writing rules](../guide/rules.md)."
+        "[Add your own rules](../guide/rules.md). [The rule language](rule-language.md) has "
+        "the syntax."
     )
     yield (
         "The predicates in the first two tables are public, and will not change between releases. "
@@ -59,7 +60,7 @@ def _conditions() -> Iterator[str]:
     )
     yield (
         '- Ids and text go in double quotes: `tag(Node, "gpu")`.\n'
-        "- [Numbers](../guide/rules.md#numbers) are exact, and are written as they are: "
+        "- [Numbers](rule-language.md#numbers) are exact, and are written as they are: "
         "`1.02`, `1e-4`. "
         "`value` gives a measurement as it was recorded. `metric` gives it in thousandths, "
         "rounded, for rules that were written for release 1.0.\n"

@@ -173,7 +173,7 @@ def test_the_example_keeps_to_its_bounds(start, endpoint, site):
 
 @pytest.mark.needs("sh")
 def test_the_page_shows_what_its_commands_print(tmp_path):
-    page = (ROOT / "docs/guide/agents.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guide/agents.md").read_text("utf-8").partition("## Split the work")[2]
     script, shown = re.findall(r"^```\w+\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)[:2]
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     printed = subprocess.check_output(
