@@ -21,6 +21,7 @@ from hypotree import requests
 from hypotree.asp.ruleset import builtin_folder
 from hypotree.cli.options import ExitCode
 from hypotree.engine.workspace import Workspace
+from hypotree.model.beliefs import GROUNDS_WITHDRAWN
 from hypotree.model.predicates import PUBLIC
 from hypotree.planning.steps import DoneReason
 from hypotree.project.config import Config
@@ -30,7 +31,6 @@ from hypotree.server.resources import DASHBOARD_URI, RESOURCES
 from hypotree.server.shared import build_app
 from hypotree.tools import schema
 from hypotree.tools.dispatch import PRESETS
-from hypotree.tools.reply import GROUNDS_WITHDRAWN
 
 SNAPSHOT = Path(__file__).parents[1] / "tests" / "promises" / "surface.txt"
 _PACKAGE = Path(hypotree.__file__).parent

@@ -1,22 +1,25 @@
-"""Words what a write means for work in hand: leases that are moot, and results to redo."""
+"""Words what a write means for work in hand: moot leases, results to redo and an upgrade."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from hypotree.engine.proofs import word_discount
 from hypotree.engine.settling import Settlement
-from hypotree.model.beliefs import Change
+from hypotree.model.beliefs import Change, net_of
 from hypotree.model.callers import Caller, Lease
+from hypotree.model.events import RulesAdopted
 from hypotree.model.evidence import Evidence
 from hypotree.model.handover import Message
 from hypotree.model.nodes import DEAD, Status
 from hypotree.model.reasons import reason_in_words
-from hypotree.model.text import count_of, quoted
+from hypotree.model.text import clip, count_of, quoted
+from hypotree.model.version import VERSION
 from hypotree.planning.budgets import Ledger
 from hypotree.store.store import Store
 
 # Not VERIFIED: the holder's test may be the deeper one, and overturn the pass.
 _MOOT = DEAD | {Status.EXHAUSTED}
+_MOST_MOVED = 10
 
 
 def of_moot_experiments(store: Store, caller: Caller, changes: Iterable[Change]) -> list[Message]:
@@ -63,6 +66,34 @@ def of_sub_goals(
                 "budget or take it back, with delegate."
             )
             yield Message(None, held.delegator, text, goal_id)
+
+
+def of_upgrade(release: str, changes: Iterable[Change], times: tuple[str, str]) -> list[str]:
+    """Name the statuses that moved between these times, as the rules of `release` were replaced."""
+    if not (moved := net_of(changes)):
+        return []
+    named = "; ".join(
+        f"{clip(each.node_id, 60)!r} from {each.before} to {each.after} "
+        f"({reason_in_words(each.reason)})"
+        for each in moved[:_MOST_MOVED]
+    )
+    rest = f"; and {len(moved) - _MOST_MOVED} more" if moved[_MOST_MOVED:] else ""
+    notice = (
+        f"The built-in rules of release {VERSION} replaced those of {release}, and that "
+        f"moved {count_of(len(moved), 'belief')}: {named}{rest}. To see the list again, "
+        f"run `hypotree diff --since {times[0]} --until {times[1]}`."
+    )
+    return [notice]
+
+
+def of_ejected_files(earlier: RulesAdopted, upgrade: RulesAdopted) -> Iterator[str]:
+    changed = (name for name, text in earlier.builtin.items() if text != upgrade.builtin.get(name))
+    if ejected := [name for name in changed if name in upgrade.project]:
+        yield (
+            f"This release changed {quoted(ejected)}, but the project's own copy stays in force, "
+            "without the corrections. To get them, move the copy away, run `hypotree rules eject` "
+            "again and repeat your edits."
+        )
 
 
 def of_discounts(store: Store, settlement: Settlement) -> Iterator[str]:

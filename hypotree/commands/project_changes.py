@@ -6,6 +6,7 @@ The rules read only the log, so this comes before every request.
 from collections.abc import Callable, Iterator
 
 from hypotree.asp.ruleset import RuleSet
+from hypotree.commands import notices
 from hypotree.commands.transaction import Transaction
 from hypotree.engine import adoption
 from hypotree.engine.replay import names_at_the_time
@@ -20,25 +21,42 @@ _SERVER = Caller("hypotree serve", "hypotree serve")
 
 
 def is_behind(workspace: Workspace, store: Store, caller: Caller) -> bool:
-    return any(_news(workspace, store, caller))
+    upgrade = adoption.builtin_upgrade(store, workspace.shipped_rules)
+    return upgrade is not None or any(_news(workspace, store, caller))
 
 
-def catch_up(workspace: Workspace, store: Store, caller: Caller) -> Transaction:
+def catch_up(workspace: Workspace, store: Store, caller: Caller) -> tuple[Transaction, list[str]]:
+    """Also returns what to tell the user, if this release's rules replaced another's."""
     transaction = Transaction(store, _SERVER if caller.is_remote else caller)
-    if not adoption.rules_in_force(store).verdicts.builtin:
-        transaction.name_values(names_at_the_time(store))
+    of_upgrade = _upgrade(transaction, workspace.shipped_rules)
     for event in _news(workspace, store, caller):
         transaction.append(event())
     transaction.settle()
     if workspace.project:
         workspace.project.note_told(store.log)
-    return transaction
+    return transaction, of_upgrade
+
+
+def _upgrade(transaction: Transaction, shipped: RuleSet) -> list[str]:
+    """A batch of its own, so that a release is not blamed for what a commit or an edit moves."""
+    store = transaction.store
+    if not (upgrade := adoption.builtin_upgrade(store, shipped)):
+        return []
+    earlier, last_time = store.log.rules(), store.log.end()[1]
+    if not adoption.rules_in_force(store).verdicts.builtin:
+        transaction.name_values(names_at_the_time(store))
+    transaction.append(upgrade)
+    if not earlier:
+        return []
+    transaction.settle()
+    return [
+        *notices.of_upgrade(earlier.release, transaction.changes, (last_time, transaction.time)),
+        *notices.of_ejected_files(earlier, upgrade),
+    ]
 
 
 def _news(workspace: Workspace, store: Store, caller: Caller) -> Iterator[Callable[[], Payload]]:
     """Each makes an event only when it is called, as judging rules takes long."""
-    if upgrade := adoption.builtin_upgrade(store, workspace.shipped_rules):
-        yield lambda: upgrade
     if project := workspace.project:
         yield from _news_of_project(project, store, caller)
     if moved := new_date(store, adoption.rules_in_force(store)):

@@ -47,6 +47,8 @@ class Workspace:
         self._store: Store | None = None
         self.frozen_at: str | None = None
         """For a copy of the past, its time."""
+        self.untold: list[str] = []
+        """What an upgrade did. It waits here for a reply, as a request may yet be refused."""
 
     @cached_property
     def project(self) -> Project | None:
@@ -97,16 +99,17 @@ class Workspace:
         return past
 
     def take_upgrade_warnings(self) -> list[str]:
-        """Say that opening the store upgraded it, to the first who asks."""
+        """Say what an upgrade did to the store and its beliefs, to the first who asks."""
+        warnings, self.untold = self.untold, []
         db = self._store and self._store.db
         if not (db and (earlier := db.upgraded_from)):
-            return []
+            return warnings
         db.upgraded_from = None
-        warning = (
+        of_format = (
             f"The store was upgraded from format {earlier}, so older releases of hypotree now "
             "refuse it. Upgrade all who share it. --read-only looks at a store without upgrading."
         )
-        return [warning]
+        return [of_format, *warnings]
 
     def close(self) -> None:
         with self.one_at_a_time:

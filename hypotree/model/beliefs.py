@@ -1,6 +1,6 @@
 """What is believed about a node, and how that changes."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ OBSERVED_REASONS = frozenset(
 OVERRIDE_REASON = "override"
 CONVICTED = "convicted"
 RULED_OUT = "ruled_out"
+GROUNDS_WITHDRAWN = "grounds_withdrawn"
 
 
 class Conclusion(NamedTuple):
@@ -58,6 +59,17 @@ class Change:
     before: Status
     after: Status
     reason: str
+
+
+def net_of(changes: Iterable[Change]) -> list[Change]:
+    """One change a node, from its first status to its last. Measured nodes come first."""
+    net: dict[str, Change] = {}
+    for change in changes:
+        before = net.get(change.node_id, change).before
+        reason = change.reason or GROUNDS_WITHDRAWN
+        net[change.node_id] = Change(change.node_id, before, change.after, reason)
+    moved = [change for change in net.values() if change.before is not change.after]
+    return sorted(moved, key=lambda change: change.reason not in OBSERVED_REASONS)
 
 
 class Interval(NamedTuple):

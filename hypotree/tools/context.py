@@ -91,13 +91,14 @@ class RequestContext:
             # A transaction of its own, so that it stands even if the request is refused.
             try:
                 with self._transaction(write=True) as store:
-                    transaction = catch_up(workspace, store, self.caller)
+                    transaction, of_upgrade = catch_up(workspace, store, self.caller)
             except ReadOnlyStore:
                 self.warnings.append(
                     "The store cannot be written from here, so this shows it as it was last "
                     "written. The checkout, the rules or the settings have changed since."
                 )
             else:
+                workspace.untold += of_upgrade
                 self.report(transaction)
                 self._update_briefing()
             with self._transaction(write=write) as store:

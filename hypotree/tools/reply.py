@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hypotree.model.beliefs import OBSERVED_REASONS, Change
+from hypotree.model.beliefs import Change, net_of
 from hypotree.views.bounds import Json, compact, first_that_fit, without_empty
-
-GROUNDS_WITHDRAWN = "grounds_withdrawn"
 
 _CHANGES_BUDGET = 4000
 _WARNINGS_BUDGET = 2000
@@ -44,10 +42,7 @@ def text_blocks(reply: Reply) -> list[str]:
 
 
 def net_changes(changes: Iterable[Change]) -> list[Json]:
-    """One change a node, from its first status to its last. Measured nodes come first."""
-    net: dict[str, Json] = {}
-    for change in changes:
-        entry = net.setdefault(change.node_id, {"node_id": change.node_id, "from": change.before})
-        entry.update(to=change.after, why=change.reason or GROUNDS_WITHDRAWN)
-    moved = [entry for entry in net.values() if entry["from"] is not entry["to"]]
-    return sorted(moved, key=lambda entry: entry["why"] not in OBSERVED_REASONS)
+    return [
+        {"node_id": each.node_id, "from": each.before, "to": each.after, "why": each.reason}
+        for each in net_of(changes)
+    ]
