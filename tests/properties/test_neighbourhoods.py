@@ -134,3 +134,23 @@ def test_a_step_in_a_large_chain_tree_or_star_solves_a_few_nodes(lab, solved, pa
     lab.record(n0=at(1, 0))
     assert list(lab.statuses().values()).count("PRUNED") == 299
     check(lab)
+
+
+def test_every_mark_crosses_the_edge(lab, solved):
+    """Each node has a spare child. A change to that leaves the node's other neighbours outside."""
+    noisy, refines = {"evidence_regime": "stochastic"}, {"edge_type": "REFINEMENT"}
+    nodes = {"untested": {}, "loose": on("untested"), "under": on("loose")}
+    nodes |= {"sound": {}, "next": on("sound"), "weak": {}, "noisy": noisy, "tuned": noisy}
+    nodes |= {f"on_{base}": on(base, **refines) for base in ("sound", "weak", "noisy", "tuned")}
+    nodes |= {"blamed": {}, "broken": on("blamed"), "cleared": on("sound")}
+    for question in "abcd":
+        nodes |= answers(question, f"{question}1", f"{question}2")
+    nodes |= {"poor": on("a1", "b1"), "good": on("c1", "d1")}
+    lab.create(**nodes, **{f"below_{node_id}": on(node_id) for node_id in nodes})
+    lab.record(loose=1, under=1, sound=1, next=1, weak=0.5, noisy=1, tuned=1, on_tuned=1)
+    lab.record(blamed=1, broken=0, cleared=0, a1=1, b2=0, poor=0.5, good=1)
+    solved.clear()
+    for node_id in nodes:
+        lab.override(f"below_{node_id}", "BLOCKED")
+        check(lab)
+    assert len(solved) == len(nodes)
