@@ -60,8 +60,8 @@ class _Words:
         if self.suspects:
             verb = "is likely to be" if isinstance(findings, FlakyFindings) else "is"
             return (
-                f"The first bad commit {verb} one of {len(self.suspects)}. Those that could tell "
-                "which were skipped, or gave no result."
+                f"The first bad commit {verb} one of {len(self.suspects)}. The commits that "
+                "would narrow it down were skipped, or gave no result."
             )
         if ending.reason is StopReason.WRONG_END:
             if ending.end == "bad":

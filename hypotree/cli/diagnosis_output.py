@@ -68,7 +68,7 @@ def _steady_ending(ending: RunEnding, findings: DiagnosisFindings) -> str:
         return "--bad and --good are the same. Change one."
     if ending.reason is StopReason.NOT_NARROWED:
         suspects = quoted(findings.progress.about, 20)
-        return f"No run that is left can narrow it. The suspects are {suspects}."
+        return f"No further run can narrow the cause down. The suspects are {suspects}."
     if len(causes := findings.causes) > 1:
         return (
             f"Found {len(causes)} causes. "
@@ -141,10 +141,12 @@ def _never_varied(findings: DiagnosisFindings | FlakyFindings) -> Configuration:
 
 def _limits(findings: DiagnosisFindings) -> str:
     limits = (
-        "Only answers of the bad and good configurations were run. Other company may be a cure."
+        "Only answers of the bad and good configurations were run. With some other answer, the "
+        "failure may go away."
     )
     if findings.progress.has_history:
-        limits = f"The cause is deduced. {FIRST_ASSUMES}" + f" {limits}" * (len(findings.bad) > 1)
+        of_history = f"The cause is deduced. {FIRST_ASSUMES}"
+        limits = f"{of_history} {limits}" if len(findings.bad) > 1 else of_history
     if _never_varied(findings):
         limits += (
             " The answers that were never varied may be part of a cause, so until they are, "
@@ -155,11 +157,14 @@ def _limits(findings: DiagnosisFindings) -> str:
 
 def _evidence(repeat: int) -> str:
     if repeat == 1:
-        return "Each set ran once, unless in doubt. If the failure comes and goes, add --flaky."
-    return f"{repeat} passes counted as working, and one failure as failing."
+        return (
+            "Each configuration ran once, unless its pass was surprising. If the failure comes "
+            "and goes, add --flaky."
+        )
+    return f"A configuration had to pass {repeat} times to count as working."
 
 
-def standing(findings: DiagnosisFindings | FlakyFindings) -> str:
+def progress_in_words(findings: DiagnosisFindings | FlakyFindings) -> str:
     progress = findings.progress
     if isinstance(findings, FlakyFindings):
         if not progress.causes:

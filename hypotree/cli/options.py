@@ -21,7 +21,7 @@ GoalId = Annotated[
     str | None, Option("--goal", metavar="ID", help="Only the work that feeds this goal.")
 ]
 ProofDepth = Annotated[
-    int, Option("--max-depth", min=1, metavar="N", help="Sum up the steps below N.")
+    int, Option("--max-depth", min=1, metavar="N", help="Show at most N levels of the proof.")
 ]
 DashboardPort = Annotated[
     int | None,

@@ -30,7 +30,10 @@ Assumes = Annotated[
 ]
 Where = Annotated[
     str | None,
-    Option(metavar="QUERY", help='Take back what matches, as in label(Id, "source_ref", "v1").'),
+    Option(
+        metavar="QUERY",
+        help='Take back the results that match, as in label(Id, "source_ref", "v1").',
+    ),
 ]
 
 Supports = Annotated[

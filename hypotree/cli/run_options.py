@@ -21,7 +21,9 @@ Timeout = Annotated[
 Repeat = Annotated[
     int, Option(min=1, max=10_000, metavar="N", help="Run each configuration N times.")
 ]
-Pattern = Annotated[str | None, Option(metavar="REGEX", help="Its group is the metric's value.")]
+Pattern = Annotated[
+    str | None, Option(metavar="REGEX", help="A regex whose group is the metric's value.")
+]
 KillFails = Annotated[
     bool, Option("--kill-fails", help="A kill, as when memory runs out, is a failure.")
 ]
@@ -47,7 +49,9 @@ BadRate = Annotated[
 ]
 GoodRate = Annotated[
     float | None,
-    Option(metavar="P", help="Likewise the good one: 0 for never.", rich_help_panel=DIAGNOSIS),
+    Option(
+        metavar="P", help="How often the good one fails: 0 for never.", rich_help_panel=DIAGNOSIS
+    ),
 ]
 Budget = Annotated[
     int | None,

@@ -178,7 +178,7 @@ def _search_ending(ending: RunEnding, findings: SearchFindings) -> str:
     assert ending.done
     why = ending_for_people(ending.done, with_best=False)
     if findings.front and ending.conclusion is RunConclusion.FOUND:
-        return f"Found the front of the configurations that were measured. {why}"
+        return f"Found the best trade-offs among the configurations that were measured. {why}"
     if ending.conclusion is RunConclusion.FOUND:
         return f"Found the best of the configurations that were measured. {why}"
     if ending.conclusion is RunConclusion.UNCONFIRMED:
@@ -190,7 +190,10 @@ def _search_ending(ending: RunEnding, findings: SearchFindings) -> str:
 
 def _how_goal_is_met(findings: SearchFindings) -> str:
     if not findings.best:
-        return "The goal counts as met, but by no configuration that this plan may run. Ask why."
+        return (
+            "The goal counts as met, but by no configuration that this plan may run. "
+            "`hypotree why GOAL` shows what meets it."
+        )
     if not findings.status.get("metric"):
         return "Found a configuration that passes."
     if findings.measurements == 1:

@@ -44,7 +44,7 @@ class ProgressPrinter(RunObserver):
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._standing = ""
+        self._progress = ""
         self._started = time.monotonic()
         self._console = Console(stderr=True)
         self._spinner = Spinner("dots", style="blue")
@@ -93,15 +93,15 @@ class ProgressPrinter(RunObserver):
 
     def running(self, count: int, findings: Callable[[], RunFindings]) -> None:
         if self._console.is_interactive:
-            self._standing = self._standing or _standing(findings())
+            self._progress = self._progress or _progress_in_words(findings())
             elapsed = duration_in_words(time.monotonic() - self._started)
             self._spinner.update(
-                text=text((f"{count} running, {self._standing}, {elapsed}", "dim"))
+                text=text((f"{count} running, {self._progress}, {elapsed}", "dim"))
             )
             self._live.start()
 
     def finished(self, ordinal: int, run: PlannedRun, result: CommandResult) -> None:
-        self._standing = ""
+        self._progress = ""
         badge = _badge(result)
         badge.align("left", max(badge.cell_len, 11))
         took = f" {duration_in_words(result.seconds):>7}  "
@@ -129,10 +129,10 @@ class ProgressPrinter(RunObserver):
         self._console.print(text(*parts), soft_wrap=True)
 
 
-def _standing(findings: RunFindings) -> str:
+def _progress_in_words(findings: RunFindings) -> str:
     """Say in a few words how far the run has come."""
     if isinstance(findings, DiagnosisFindings | FlakyFindings):
-        return diagnosis_output.standing(findings)
+        return diagnosis_output.progress_in_words(findings)
     assert isinstance(findings, SearchFindings)
     best = findings.status.get("metric") and findings.status.get("best")
     return spending(findings.status) + (f", best {number(best['value'])}" if best else "")

@@ -71,7 +71,7 @@ def show_verdict(client: Client, reply: Json) -> None:
     if "budget_left" in reply:
         show(f"The budget has {count_of(reply['budget_left'], 'change')} left.", lead="  ")
     if reply.get("out_of_patience"):
-        show("The goal is out of patience.", lead="  ")
+        show("The goal is out of patience: too many changes in a row were not kept.", lead="  ")
     if node_id := reply.get("measure"):
         show_hint("Measure", record_command(client, [node_id], None, as_value=True))
 

@@ -35,7 +35,9 @@ def as_change(
     if node.id == campaign.baseline:
         return node, None
     if node.is_goal or node.is_check or node.exclusion_group or node.composed:
-        raise Refusal(f"{node.id!r} is no plain hypothesis, so it cannot be a change.")
+        raise Refusal(
+            f"{node.id!r} is a goal, check, answer or combination, so it cannot be a change."
+        )
     best = Progress(store, campaign).best_id or campaign.baseline
     parent = store.graph.node(builds_on or best)
     if not campaign.has(parent) or parent.id == node.id:
@@ -107,7 +109,7 @@ def _check_constraints(node: Node) -> None:
         if limits == [(None, None)] * 2:
             raise Refusal(f"{place} has no limit. Give min, max, min_ratio or max_ratio.")
         if any(low is not None and high is not None and low > high for low, high in limits):
-            raise Refusal(f"{place} allows nothing, as its least is above its most.")
+            raise Refusal(f"{place} allows nothing, as its lower limit is above its upper one.")
         if each.is_relative and not node.baseline:
             raise Refusal(f"{place} is a ratio to the baseline, but its metric has no baseline.")
 

@@ -63,7 +63,9 @@ def check_alone(node: Node) -> None:
     if node.explains and (node.questions or node.metric or node.target_metric):
         raise Refusal(f"{node.id!r} has explains, so it takes no questions, metric or target.")
     if node.confidence != DEFAULT_CONFIDENCE and not (node.explains or node.diagnose):
-        raise Refusal(f"confidence belongs to a goal that odds meet. Give {node.id!r} explains.")
+        raise Refusal(
+            f"confidence belongs to a goal with explains or diagnose. Give {node.id!r} one of them."
+        )
     if not (node.exclusive or node.exclusion_group):
         raise Refusal(f"exclusive is about a question. Give {node.id!r} an exclusion_group.")
     if node.is_check and (node.is_goal or node.exclusion_group or node.composed):

@@ -18,7 +18,7 @@ def check_alone(node: Node) -> None:
         return
     if not node.is_goal or node.diagnose or node.explains or node.baseline:
         raise Refusal(
-            f"ranges and when belong to a goal that searches, and {node.id!r} is none. It needs "
+            f"ranges and when belong to a goal that searches, and {node.id!r} is not one. It needs "
             "is_goal, and no diagnose, explains or baseline."
         )
     for name, span in (node.ranges or {}).items():
@@ -39,7 +39,7 @@ def check_alone(node: Node) -> None:
 
 
 def check_in_graph(store: Store, goal: Node) -> None:
-    """Each condition names answers to one question of the search, and none goes round."""
+    """Each condition names answers to one question of the search, and they form no cycle."""
     if not goal.conditions:
         return
     question_of = {
@@ -65,7 +65,7 @@ def check_in_graph(store: Store, goal: Node) -> None:
         TopologicalSorter(deciders).prepare()
     except CycleError as error:
         raise Refusal(
-            f"By its when, {error.args[1][0]!r} exists only under an answer to itself. "
+            f"The conditions in when make {error.args[1][0]!r} depend on an answer to itself. "
             "Leave out one of the conditions."
         ) from None
 

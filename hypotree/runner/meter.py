@@ -120,7 +120,7 @@ class Meter:
         }
         self._other_metrics = set(self._scales)
         self._optional = {each.name for each in wanted if each.is_optional}
-        self._standing: dict[int, Attestation] = {}
+        self._recorded_runs: dict[int, Attestation] = {}
         self._lock = threading.Lock()
 
     @property
@@ -130,7 +130,7 @@ class Meter:
     @property
     def unnamed(self) -> str | None:
         """The metric, if results rest on the last number of an output that does not name it."""
-        excerpts = (each for run in self._standing.values() for each in run.excerpts.items())
+        excerpts = (each for run in self._recorded_runs.values() for each in run.excerpts.items())
         return next((n for n, e in excerpts if n in self.names and e.naming is Naming.NONE), None)
 
     def units(self, names: Iterable[str]) -> dict[str, str]:
@@ -156,12 +156,12 @@ class Meter:
             for name, each in found.items():
                 if self._scales[name].rules_out(excerpts[name]):
                     raise NoNumber(
-                        f"this run does not print {name} as others do, and {each.text!r} "
-                        "is not taken for it. If the command has changed, take back its old results"
+                        f"other runs name {name} more clearly than {each.text!r} does, so that is "
+                        "not taken for it. If the command has changed, take back its old results"
                     )
             for name, each in found.items():
                 scale = self._scales[name]
-                if each.naming > scale.naming and not self._has_other(name):
+                if each.naming > scale.naming and not self._is_unit_fixed(name):
                     scale.first = None  # The unit of a stray number says nothing.
                 scale.note(excerpts[name])
                 numbers[name] = _value_or_advice(scale, name, each.quantity)
@@ -199,13 +199,13 @@ class Meter:
 
     def note_recorded(self, evidence_id: int, run: Attestation | None) -> None:
         if run and not run.fault and run.excerpts:
-            self._standing[evidence_id] = run
+            self._recorded_runs[evidence_id] = run
 
     def take_misread(self) -> dict[int, str]:
         """The ids of results that can no longer stand, each with the reason. Each comes once."""
-        reasons = {i: self._why_misread(run) for i, run in self._standing.items()}
+        reasons = {i: self._why_misread(run) for i, run in self._recorded_runs.items()}
         misread = {i: reason for i, reason in reasons.items() if reason}
-        self._standing = {i: run for i, run in self._standing.items() if i not in misread}
+        self._recorded_runs = {i: run for i, run in self._recorded_runs.items() if i not in misread}
         return misread
 
     def _scale(self, name: str) -> _Scale:
@@ -213,15 +213,15 @@ class Meter:
             self._scales[name] = _Scale(unit_in_name(name))
         return self._scales[name]
 
-    def _has_other(self, name: str) -> bool:
-        """Whether a result that no better naming would take back has fixed the unit."""
+    def _is_unit_fixed(self, name: str) -> bool:
+        """Whether the unit is fixed by a result that stands however this command names things."""
         return any(
             run.knows_unit_of(name) and (run.program != self.program or name not in run.excerpts)
-            for run in list(self._standing.values())
+            for run in list(self._recorded_runs.values())
         )
 
     def _recall_run(self, evidence: Evidence, run: Attestation) -> None:
-        self._standing[evidence.id] = run
+        self._recorded_runs[evidence.id] = run
         for name in dict.fromkeys([*run.excerpts, *run.units]):
             scale = self._scale(name)
             if name in run.excerpts and run.program == self.program:

@@ -44,7 +44,7 @@ def goal_for(store: Store, options: GoalOptions) -> tuple[Node, list[Hypothesis]
         return found[0], []
     goal_id = options.goal_id or f"improve-{options.metric}"
     if store.graph.find(goal_id):
-        raise Refusal(f"{goal_id!r} is no goal with a baseline. Name another with --goal.")
+        raise Refusal(f"{goal_id!r} exists, but is not a goal with a baseline. Use another --goal.")
     if not options.metric:
         raise Refusal("There is no such goal with a baseline yet. Give --min NAME or --max NAME.")
     baseline = f"{goal_id}-baseline" if store.graph.find("baseline") else "baseline"

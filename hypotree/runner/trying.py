@@ -178,8 +178,8 @@ class _Comparison:
         self._observer.measured(node_id, result)
         if self._session.review(self._measurer.meter, result, reply):
             raise NoVerdict(
-                "What this was to be compared with was misread, and is taken back. The best so far "
-                "must print the metric by name too: name such a commit in --best-at."
+                "An earlier result took the wrong number from the output, and is taken back. The "
+                "best so far must print the metric by name too. Give such a commit with --best-at."
             )
 
     def _verdict(self, change: str) -> Json:

@@ -58,7 +58,7 @@ def result_table(store: Store, goal_id: str | None, status: Json | None = None) 
     broken = broken_constraints(store, goal) if goal else {}
     parts = [
         (
-            _standing(each.node, beliefs[each.node.id], each.standing, best)
+            _status_cells(each.node, beliefs[each.node.id], each.standing, best)
             | without_empty({"breaks": ", ".join(broken.get(each.node.id, ()))}),
             settings[each.node.id],
             metrics_of(goal, each.standing),
@@ -86,7 +86,7 @@ def broken_constraints(store: Store, goal: Node) -> dict[object, dict[str, None]
     return broken
 
 
-def _standing(node: Node, belief: Belief, record: RecordSummary, best: Container[str]) -> Json:
+def _status_cells(node: Node, belief: Belief, record: RecordSummary, best: Container[str]) -> Json:
     is_plain = node.composed or node.trial or node.statement == node.id
     return {
         "node_id": node.id,
@@ -136,7 +136,7 @@ def _numbers(result: Evidence, own: Sequence[str]) -> Mapping[str, Sequence[floa
 def _flat(
     goal_id: str | None, parts: Sequence[tuple[Json, Json, Mapping[str, float]]]
 ) -> ResultTable:
-    """Join each node's standing, settings and metrics. A name that is taken gets a prefix."""
+    """Join each node's status, settings and metrics. A name that is taken gets a prefix."""
     columns: dict[str, list[Any]] = {}
     headings: tuple[dict[str, str], ...] = ({}, {}, {})
     for index, prefix in enumerate(("", "settings.", "metrics.")):

@@ -48,7 +48,7 @@ _PURPOSES = {
     Purpose.INFORMATIVE_CHECK: "a check: record its outcome",
     Purpose.PROMISING_COMBINATION: "the most promising combination for its cost",
     Purpose.UNTRIED_TOGETHER: "These answers have not been tried together",
-    Purpose.APPEAL: "A swap convicted one of these, but it may work in this other company",
+    Purpose.APPEAL: "One of these was blamed for a failure, but may work with these other answers",
     Purpose.METRIC_MISSING: "it has results, but a goal still needs its {metrics}",
 }
 
@@ -111,7 +111,7 @@ _ENDINGS = {
         (_ADD_ANSWER,),
     ),
     DoneKind.NOTHING_LISTED_FITS: _Wording(
-        "That no listed answer to {about} is true is likelier than any one of them.",
+        "The likeliest case is that no listed answer to {about} is true.",
         "Add a hypothesis that would account for what was seen.",
         "Add a hypothesis that would account for what was seen, with expects for its forecasts.",
         (_ADD_ANSWER, _WEIGH),
@@ -200,7 +200,9 @@ _ENDINGS = {
         commands=(_WHY_NOT, _WIRE),
     ),
     DoneKind.PASS_HELD_BACK: _Wording(
-        "{about} passed, but a rule keeps it from being VERIFIED.", "Ask why.", commands=(_WHY,)
+        "{about} passed, but a rule keeps it from being VERIFIED.",
+        "Ask why, to see which rule.",
+        commands=(_WHY,),
     ),
     DoneKind.NO_USABLE_ANSWER: _Wording(
         "No answer to {about} can be used: each is ruled out, blocked or withheld, or waits for a "
@@ -386,7 +388,8 @@ def _coverage(coverage: Coverage | None) -> str:
     return _join(
         f"Of {count_of(coverage.total, 'combination')}, it tried {coverage.tried}.",
         dead
-        and f"It left out {dead}, assuming that what is refuted or pruned works in no company.",
+        and f"It left out {dead}, assuming that no combination works if it has a refuted "
+        "or pruned answer.",
         unavailable and f"It left out {unavailable} as blocked, set aside or waiting for a parent.",
         "It assumed that a combination fails if it holds a smaller one that failed, or a pair "
         "that a rule calls incompatible."
@@ -399,8 +402,8 @@ def _convictions(done: Done) -> str:
     if not done.convicted:
         return ""
     return (
-        f"{quoted(done.convicted)} is convicted, and was not tried in every company. It may only "
-        "clash with another answer: a combination that works with it withdraws the conviction."
+        f"{quoted(done.convicted)} is convicted of a failure, but was not tried with all the other "
+        "answers, and may only clash with some. If a combination with it works, it is cleared."
     )
 
 

@@ -216,8 +216,8 @@ def _notes(weighing: "Weighing", question: Question, *, knows_hinges: bool) -> I
     odds = weighing.odds(question)
     if question.name and odds.needs_a_hypothesis:
         yield (
-            f"That no listed answer to {question.name!r} is true ({percent(odds.unlisted)}) is "
-            "likelier than any one of them. If that stays so, a new hypothesis is needed."
+            f"The likeliest case is that no listed answer to {question.name!r} is true "
+            f"({percent(odds.unlisted)}). If that stays so, a new hypothesis is needed."
         )
     if not odds.is_exact:
         yield APPROXIMATE

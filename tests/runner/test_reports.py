@@ -38,7 +38,7 @@ def test_a_miss_says_that_another_command_gave_it(cli):
 def test_a_diagnosis_gives_its_limits_and_says_when_no_run_was_new(cli):
     first = diagnose(cli, "11???")
     assert first["caveats"] == []
-    assert "Other company may be a cure" in first["limits"]
+    assert "With some other answer, the failure may go away" in first["limits"]
     assert "earlier results alone" in diagnose(cli, "11???")["message"]
 
 
@@ -46,7 +46,7 @@ def test_a_diagnosis_gives_its_limits_and_says_when_no_run_was_new(cli):
 def test_a_cause_is_briefed_as_observed_and_proved_when_asked(cli):
     diagnose(cli, "11???")
     briefing = cli("brief")
-    assert "no untried setting is a cure" in briefing
+    assert "no untried setting fixes them" in briefing
     assert "A combination failed with a=1, b=1, and worked without any one of them" in briefing
     for proof in cli("why", "a=1", "b=1"), cli("why", "a=1"):
         assert "are a minimal cause" in " ".join(proof.split())

@@ -244,7 +244,7 @@ def _show_disagreements(client: Client, disagreements: list[Disagreement]) -> No
         for each in disagreements
     ]
     show_columns(rows, indent=2)
-    show_hint("For the grounds of one", client.command("why", "NODE"))
+    show_hint("To see why a node has its status", client.command("why", "NODE"))
 
 
 def _both_reasons(each: Disagreement) -> str:

@@ -31,7 +31,9 @@ def brief(
     client: Client,
     max_bytes: Annotated[
         int | None,
-        Option(min=LEAST_FILE_BYTES, metavar="N", help="Leave out the least important past N."),
+        Option(
+            min=LEAST_FILE_BYTES, metavar="N", help="Keep it within N bytes, most important first."
+        ),
     ] = None,
     since: Annotated[
         str | None,

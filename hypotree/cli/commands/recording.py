@@ -58,7 +58,9 @@ def record(
     runs: Annotated[
         int | None, Option(min=1, metavar="N", help="With --failures, in place of RESULT.")
     ] = None,
-    failures: Annotated[int | None, Option(min=0, metavar="N", help="Of those runs.")] = None,
+    failures: Annotated[
+        int | None, Option(min=0, metavar="N", help="How many of those runs failed.")
+    ] = None,
     depth: Depth = 0,
     notes: Annotated[
         str | None, Option("--notes", "-m", metavar="TEXT", help="What you saw.")

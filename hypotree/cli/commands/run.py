@@ -93,7 +93,11 @@ def run(
     ] = None,
     attest: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="Keep its digest too. Repeatable.", rich_help_panel=_RIGOUR),
+        Option(
+            metavar="FILE",
+            help="Record this file's hash with each run. Repeatable.",
+            rich_help_panel=_RIGOUR,
+        ),
     ] = None,
     isolate: Annotated[
         bool,

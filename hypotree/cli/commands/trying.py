@@ -30,7 +30,7 @@ def try_working_tree(
     statement: Annotated[str, Argument(metavar="WHAT_CHANGED", help="In a few words.")],
     words: Annotated[list[str], Argument(metavar="-- COMMAND", help="It prints the metric.")],
     goal_id: Annotated[
-        str | None, Option("--goal", metavar="ID", help="Needed if several have a baseline.")
+        str | None, Option("--goal", metavar="ID", help="Needed if several goals have a baseline.")
     ] = None,
     best_at: Annotated[
         str | None, Option(metavar="COMMIT", help="The code of the baseline or the best so far.")

@@ -24,7 +24,9 @@ def observe(
     against: Against = None,
     rules_out: RulesOut = None,
     strength: ClueStrength = Strength.MODERATE,
-    notes: Annotated[str | None, Option("--notes", "-m", metavar="TEXT", help="More.")] = None,
+    notes: Annotated[
+        str | None, Option("--notes", "-m", metavar="TEXT", help="Further details.")
+    ] = None,
     source_ref: Annotated[
         str | None, Option(metavar="REF", help="The log, URL or run that shows it.")
     ] = None,

@@ -61,7 +61,7 @@ def causes(store: Store, scope: Scope) -> Section:
     """The known causes of failures. No status shows them, as each member may be VERIFIED."""
     found = Narrowing(Results(store)).causes if store.beliefs.marked("conflict") else []
     lines = [_cause(cause) for cause in found if any(member in scope for member in cause.members)]
-    title = "Causes found, if each result is repeatable and no untried setting is a cure"
+    title = "Causes found, assuming that results repeat and that no untried setting fixes them"
     return Section(title, "cause", len(lines), iter(lines), urgent=True)
 
 
