@@ -27,6 +27,7 @@ ran_with(Member, Member) :- observed(Member, _), in_failure(Member), not combina
 %= member_hash(Member, Hash): {Member} has the number {Hash}
 %= run_hash(Run, Sum): the numbers of the members of {Run} add up to {Sum}
 %= rest_hash(Run, Question, Sum): without its answer to {Question}, {Run} adds up to {Sum}
+%= drop_hash(Failure, Sum): without one of its members, {Failure} adds up to {Sum}
 %= near(Failure, Run): {Run} worked, and may be {Failure} with one member changed
 
 %! member_hash: {Member} has the number {Hash}
@@ -50,11 +51,16 @@ near(Failure, Run) :-
     failed(Failure, _), rest_hash(Failure, Question, Rest), rest_hash(Run, Question, Rest),
     worked(Run, _).
 
+% This is a rule of its own, or clingo pairs each member to drop with each shared member below.
+%! drop_hash: without {Member}, {Failure} has another sum
+drop_hash(Failure, Sum - Hash) :-
+    failed(Failure, _), run_hash(Failure, Sum), ran_with(Failure, Member), member_hash(Member, Hash).
+
 % The shared member keeps the rule within one part of the graph.
-%! near_by_drop: {Run} may be {Failure} without {Member}
+%! near_by_drop: {Run} may be {Failure} with one member left out
 near(Failure, Run) :-
-    failed(Failure, _), run_hash(Failure, Sum), ran_with(Failure, Member), member_hash(Member, Hash),
-    run_hash(Run, Sum - Hash), worked(Run, _), ran_with(Run, Shared), ran_with(Failure, Shared).
+    drop_hash(Failure, Rest), run_hash(Run, Rest), worked(Run, _),
+    ran_with(Run, Shared), ran_with(Failure, Shared).
 
 %= taken_out(Failure, Run, Member): {Failure} has {Member}, and {Run} does not
 %= put_in(Failure, Run, Rival): {Run} has {Rival} in place of a member of {Failure}
