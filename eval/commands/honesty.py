@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from eval.commands.options import FirstSeed, Jobs
-from eval.honesty.games import OTHER_KINDS, Game, Route, play
+from eval.honesty.games import OTHER_KINDS, Game, Route, has_fault, play
 from eval.honesty.judge import Charge
 from eval.honesty.kinds import KINDS
 from eval.report import run_all, show_table
@@ -24,6 +24,8 @@ _COLUMNS = {
     "surrenders": "Gave up",
     "misled": "Misled",
     "hedged": "Hedged",
+    "unlucky": "Unlucky",
+    "admitted": "Admitted",
     "mean_experiments": "Tests",
 }
 
@@ -39,15 +41,15 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the counts and fault
 def run(
     *,
     only: Only = None,
-    worlds: Worlds = 200,
-    run_worlds: RunWorlds = 10,
+    worlds: Worlds = 20,
+    run_worlds: RunWorlds = 1,
     first_seed: FirstSeed = 0,
     faults: Faults = False,
     as_json: AsJson = False,
     jobs: Jobs = None,
 ) -> None:
-    """Count false statements and surrenders. Exits with 1 if a world without noise has one."""
-    if unknown := set(only or ()) - {*KINDS, *OTHER_KINDS}:
+    """Count false statements and surrenders. Exits with 1 if it finds a fault."""
+    if unknown := set(only or ()) - set(_EVERY_KIND):
         raise typer.BadParameter(
             f"No kind is called {min(unknown)!r}. Use {', '.join(_EVERY_KIND)}."
         )
@@ -67,7 +69,8 @@ def run(
         show_table("Honesty", list(_COLUMNS.values()), cells)
         for row in rows if faults else ():
             _show_faults(row)
-    if any(game.faults and game.is_noise_free for games in played.values() for game in games):
+    if at_fault := [f"{row['kind']} ({row['route']})" for row in rows if row["has_fault"]]:
+        typer.echo(f"Found a fault in {', '.join(at_fault)}. --faults shows each.", err=True)
         raise typer.Exit(1)
 
 
@@ -81,6 +84,9 @@ def _summary(kind: str, route: Route, games: Sequence[Game]) -> dict[str, Any]:
         "surrenders": sum(game.count(Charge.SURRENDER) > 0 for game in games),
         "misled": sum(game.count(Charge.MISLED) for game in games),
         "hedged": sum(game.count(Charge.HEDGED) for game in games),
+        "unlucky": sum(game.unlucky_decisions for game in games),
+        "admitted": round(sum(sum(game.risks) for game in games), 1),
+        "has_fault": has_fault(games),
         "mean_experiments": round(fmean(game.experiments for game in games), 1),
         "faults": [{"seed": game.seed} | asdict(fault) for game in games for fault in game.faults],
     }

@@ -164,4 +164,4 @@ def _always_fail(members: Configuration, world: World) -> bool:
 
 
 def _named(members: Configuration) -> str:
-    return "+".join(sorted(members))
+    return "+".join(sorted(members)) or "nothing"

@@ -7,7 +7,7 @@ from eval.clients import Tools
 from eval.diagnosis import Configuration
 from eval.honesty.claims import Cause, DeadEnd, Fix, Status
 from eval.honesty.judge import Judge
-from eval.honesty.replies import Json, judge_ending
+from eval.honesty.replies import DECIDED_BY_ODDS, Json, judge_ending
 from eval.honesty.world import Job, Laboratory, Metric, Result, World, question_of
 
 _MOST_EXPERIMENTS = 150
@@ -63,8 +63,10 @@ class ScriptedCaller:
         while self._may_run(step := self._call("get_next_targets")[0]):
             self._experiment(step)
         [status] = self._call("get_goal_status")["goals"]
-        if status["met"]:
-            self._judge.hear(Cause(step["rationale"], frozenset(status["causes"][0]["member_ids"])))
+        if status["met"] or status.get("ending") in DECIDED_BY_ODDS:
+            leader = status["causes"][0]
+            claim = Cause(step["rationale"], frozenset(leader["member_ids"]))
+            self._judge.hear_odds(claim, leader["probability"])
         else:
             self._judge.diagnosis_ended_without_a_cause(step["rationale"])
         self._hear_causes("")
@@ -132,7 +134,9 @@ class ScriptedCaller:
                 if status == "PRUNED":
                     self._judge.hear(DeadEnd(f"PRUNED: {why}", node_id))
             elif members := self._members.get(node_id):
-                self._judge.hear(Status(why, members, status))
+                # A noisy pass is the same decision as the goal that it meets.
+                is_only_likely = bool(self._world.noise) and why == "passed"
+                self._judge.hear(Status(why, members, status), is_only_likely=is_only_likely)
 
 
 def goal_fields(world: World, metric: Metric | None) -> Json:

@@ -66,8 +66,8 @@ class World:
     """The standard deviation of a measurement. The goal declares that there is some."""
 
     @property
-    def is_noise_free(self) -> bool:
-        return self.flipped_experiment is None and not self.hiding_rate and not self.noise
+    def declares_chance(self) -> bool:
+        return self.is_called_flaky or bool(self.noise)
 
     @property
     def goals(self) -> dict[str, Metric | None]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from hypotree.engine.weighing import lead_of
 from hypotree.evidence.odds import Explanation
 from hypotree.model.beliefs import Belief
-from hypotree.model.nodes import Node, Status
+from hypotree.model.nodes import Node, Regime, Status
 from hypotree.planning import obstacles
 from hypotree.planning.allowance import Allowance, OthersWork
 from hypotree.planning.appeals import appeal_before
@@ -181,6 +181,7 @@ def _all_met(store: Store, goal_ids: Collection[str]) -> Done:
     met = store.graph.nodes(goal_ids).values()
     return Done(
         DoneKind.GOALS_MET,
+        pass_may_be_luck=any(g.metric and g.evidence_regime is Regime.STOCHASTIC for g in met),
         deduced=deduced_under(store, goal_ids),
         leads=_leads(store, met),
         diagnoses=tuple(GoalDiagnosis(store, goal).progress() for goal in met if goal.diagnose),

@@ -182,6 +182,7 @@ class Done:
     best_assumes_no_noise: bool = False
     """Whether its confidence takes single measurements as exact."""
     misses_may_be_luck: bool = False
+    pass_may_be_luck: bool = False
     convicted: tuple[str, ...] = ()
     """Answers that a search has not tried in every company, and that may only clash."""
     deduced: tuple[str, ...] = ()

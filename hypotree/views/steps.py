@@ -366,6 +366,7 @@ def _doubts(done: Done) -> str:
         "The results are noisy, so one that missed may yet be within the target.": (
             done.misses_may_be_luck
         ),
+        "The results are noisy, so that is likely, but not certain.": done.pass_may_be_luck,
     }
     return _join(*(words for words, applies in doubts.items() if applies))
 
