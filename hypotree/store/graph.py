@@ -159,9 +159,9 @@ class Graph:
 
     def parents(self, ids: Collection[str], only: EdgeType | None = None) -> dict[str, list[str]]:
         found: dict[str, dict[str, None]] = {node_id: {} for node_id in ids}
-        for edge in self.edges_into(ids):
-            if only in (None, edge.type):
-                found[edge.dst][edge.src] = None
+        sql = "SELECT src, dst FROM edges WHERE dst IN ? AND type = coalesce(?, type) ORDER BY seq"
+        for parent, child in self.db.rows(sql, list(ids), only and only.value):
+            found[child][parent] = None
         return {node_id: list(parents) for node_id, parents in found.items()}
 
     def has_parents(self, node_id: str) -> bool:

@@ -6,6 +6,7 @@ is probably enough to fail. These sets only guide experiments: the rules name th
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from hypotree.planning.conflicts import Cause, Conflict
 from hypotree.planning.diagnosis.results import Members, Results, Run
@@ -51,11 +52,14 @@ class Narrowing:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.causes, self.leads = results.causes, results.leads
-        self.investigations: list[Investigation] = []
+
+    @cached_property
+    def investigations(self) -> list[Investigation]:
+        investigations: list[Investigation] = []
         investigated: set[Run] = set()
         follow_ups: set[Run] = set()
         leads_met: set[Cause] = set()
-        for failure in results.failed_combinations:
+        for failure in self.results.failed_combinations:
             if len(investigated) == _MOST_INVESTIGATIONS:
                 break
             held = {c for c in self.leads if c.explains(failure.members, failure.depth)}
@@ -71,10 +75,11 @@ class Narrowing:
             ]
             found.sort(key=lambda each: len(each.members))
             if found or held:
-                self.investigations.append(Investigation(failure, found, distrusted))
+                investigations.append(Investigation(failure, found, distrusted))
             investigated.add(failure)
             leads_met |= held
             follow_ups.update(each.shown_by for each in found)
+        return investigations
 
     def minimal_ids(self, conflict: Conflict) -> list[str]:
         """The members of a conflict's minimal cause, or none until results have shown it.
