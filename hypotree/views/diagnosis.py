@@ -20,6 +20,7 @@ _WHAT_IT_SHOWS = {
     Aim.CHALLENGE_CAUSE: "If that works, the cause found so far is only part of one.",
     Aim.FIND_ANOTHER_CAUSE: "That undoes every cause found. If it still fails, there is another.",
     Aim.RETEST: "If it fails, it explains that failure.",
+    Aim.REPEAT: "If it fails this time, the failure is flaky.",
     Aim.RECOMBINE: "Each of them is confirmed.",
 }
 
@@ -27,7 +28,8 @@ _ENDINGS = {
     WhyEnded.NO_OPEN_CONFLICT: "No conflict is open.",
     WhyEnded.LOOKS_FLAKY: (
         "One combination both passed and failed, so the failure looks flaky and no cause is "
-        "named. Repeat each test, and record a failure if any repeat fails."
+        "named. Repeat each test, and record a failure if any repeat fails. Or create a goal "
+        "with diagnose, and set flaky in it."
     ),
     WhyEnded.CANNOT_NARROW: (
         "No swap or re-test was found that would narrow the open conflicts. Create a rival "
@@ -40,6 +42,8 @@ def describe_experiment(experiment: Experiment) -> str:
     """What to test and why, with no final full stop: `'a+b' failed. Swap 'a' for 'c'`."""
     if experiment.aim is Aim.RECOMBINE:
         return "These answers have not been tried together"
+    if experiment.aim is Aim.REPEAT:
+        return f"{experiment.repeats!r} worked, yet fewer of the suspects have failed. Run it again"
     return f"{experiment.repeats or experiment.failure_id!r} failed. {_instruction(experiment)}"
 
 
@@ -102,6 +106,8 @@ def _main_change(experiment: Experiment) -> tuple[str, str | None, str | None]:
         return "recombine", None, None
     if experiment.aim is Aim.RETEST:
         return "retest", experiment.members[0], None
+    if experiment.aim is Aim.REPEAT:
+        return "retest", experiment.repeats, None
     if dropped := [member for member, rival in experiment.changes.items() if rival is None]:
         return "ablate", dropped[0], None
     member, rival = next(iter(experiment.changes.items()))

@@ -240,3 +240,18 @@ def test_what_is_reported_minimal_is_minimal_in_any_monotone_world(lab, seed):
 
     follow(lab, *world, after_each=check)
     assert minimal_ids(lab)
+
+
+@pytest.mark.slow
+def test_a_failure_that_hides_is_found_to_be_flaky_before_everything_is_tried(lab):
+    create_flags(lab, "abcdefgh")
+    lab.combine(*"ABCDEFGH", success=0)
+    lab.combine(*"abcdefgh", success=1)
+    rng, actions = Random(4), []
+    while (step := lab.call(SUGGEST))["status"] == "SUGGESTED":
+        assert len(actions) < 40
+        actions.append(step["action"])
+        fails = "F" in step["parent_ids"] and rng.random() < 0.6
+        lab.combine(*step["parent_ids"], success=int(not fails))
+    assert actions[-1] == "retest"
+    assert "looks flaky" in step["rationale"]

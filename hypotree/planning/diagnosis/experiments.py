@@ -52,6 +52,7 @@ class Aim(Enum):
     CHALLENGE_CAUSE = auto()
     FIND_ANOTHER_CAUSE = auto()
     RETEST = auto()
+    REPEAT = auto()
     RECOMBINE = auto()
 
 
@@ -70,7 +71,8 @@ class Experiment:
     changes: Mapping[str, str | None] = field(default_factory=dict)
     suspects: int = 0
     repeats: str | None = None
-    """The later failure that `changes` applies to, if it is not the one under investigation."""
+    """The later failure that `changes` applies to, if it is not the one under investigation.
+    To `REPEAT`, it is the run that worked."""
 
 
 class Possibilities:

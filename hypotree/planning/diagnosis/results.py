@@ -102,6 +102,17 @@ class Results:
         """Whether these members have worked together this deep, perhaps beside others."""
         return not members or bool(self.worked.holding(members, depth))
 
+    def surprising(self, runs: Runs, changes: Members, within: Members) -> list[Run]:
+        """Those of `runs` that hold every one of the `changes` that some failure holds.
+
+        Only runs and failures whose members all lie `within` a set are compared.
+        """
+        mask = 0
+        for failure in self.failures:
+            if failure.members <= within and (held := failure.members & changes):
+                mask |= runs.holding(held, failure.depth)
+        return [run for at, run in enumerate(runs.all) if mask >> at & 1 and run.members <= within]
+
     def contradictions(self) -> list[tuple[Run, Run]]:
         """Each failure whose members all worked in a larger run, with that run."""
         in_conflict = {member for run in self.failed_combinations for member in run.members}
