@@ -4,7 +4,7 @@ A result on several hypotheses at once goes on a node for their combination, mad
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
@@ -48,6 +48,8 @@ class ReportedResult:
     """Those of a search's ranges, which make it a trial."""
     change: tuple[Node, Edge | None] | None = None
     """Its node as a change to a baseline, and if that is new, the edge from what it builds on."""
+    among: Sequence[str] | None = None
+    """The only nodes that may be its combination, if the caller has looked many up at once."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def _subject(store: Store, report: ReportedResult) -> tuple[Node, list[str]]:
     if report.change:
         return report.change[0], []
     if report.parent_ids or report.values:
-        return combination_of(store, report.parent_ids, report.values)
+        return combination_of(store, report.parent_ids, report.values, report.among)
     return testable(store.graph.node(report.evidence.node_id)), []
 
 
@@ -323,19 +325,27 @@ def compose(transaction: Transaction, node: Node, member_ids: Sequence[str]) -> 
 
 
 def combination_of(
-    store: Store, member_ids: Sequence[str], values: Values | None = None
+    store: Store,
+    member_ids: Sequence[str],
+    values: Values | None = None,
+    among: Sequence[str] | None = None,
 ) -> tuple[Node, list[str]]:
-    """The combination of these nodes and values, and its members if it is yet to be made."""
+    """The combination of these nodes and values, and its members if it is yet to be made.
+
+    It is looked for `among` some nodes, or else in the whole graph.
+    """
     known = store.graph.nodes(member_ids)
     members = [testable(known.get(i) or store.graph.node(i)) for i in dict.fromkeys(member_ids)]
     if values:
-        return _trial_of(store, members, values)
+        return _trial_of(store, members, values, among)
     if len(members) == 1:
         return members[0], []
     if checks := [member.id for member in members if member.is_check]:
         raise Refusal(f"{quoted(checks)} is a check, and no part of a combination. Leave it out.")
     ids = [member.id for member in members]
-    candidates = store.graph.depending_on_exactly(ids)
+    candidates = (
+        store.graph.depending_on_exactly(ids) if among is None else _made_of(store, ids, among)
+    )
     # One that was made earlier in this batch has no findings yet.
     found = set(store.beliefs.marked("combination", candidates))
     for node in store.graph.nodes(candidates).values():
@@ -346,15 +356,22 @@ def combination_of(
     return Node(_combination_id(store, ids), statement[:10_000], composed=True), ids
 
 
-def _trial_of(store: Store, members: Sequence[Node], values: Values) -> tuple[Node, list[str]]:
+def _trial_of(
+    store: Store, members: Sequence[Node], values: Values, among: Sequence[str] | None
+) -> tuple[Node, list[str]]:
     ids, settings = [member.id for member in members], [f"{k}={v}" for k, v in values.items()]
-    alike = store.graph.trials(values)
-    held = store.graph.parents([trial.id for trial in alike], EdgeType.DEPENDENCY)
-    if made := next((trial for trial in alike if {*held[trial.id]} == {*ids}), None):
-        return made, []
+    candidates = store.graph.trials(values) if among is None else store.graph.nodes(among).values()
+    alike = {node.id: node for node in candidates if node.trial and node.param_config == values}
+    if made := _made_of(store, ids, alike):
+        return alike[made[0]], []
     statement = " + ".join([*(member.title or member.id for member in members), *settings])
     node_id = _combination_id(store, ids + settings)
     return Node(node_id, statement[:10_000], param_config=values, composed=True, trial=True), ids
+
+
+def _made_of(store: Store, member_ids: Sequence[str], among: Collection[str]) -> list[str]:
+    held = store.graph.parents(among, EdgeType.DEPENDENCY) if among else {}
+    return [node_id for node_id, members in held.items() if {*members} == {*member_ids}]
 
 
 def testable(node: Node) -> Node:

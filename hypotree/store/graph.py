@@ -192,12 +192,14 @@ class Graph:
 
     def depending_on_exactly(self, members: Collection[str]) -> list[str]:
         """The nodes whose DEPENDENCY parents are these and no others, oldest first."""
+        # They are all children of any one member, and most of those have some other parent.
         return self.db.column(
-            """SELECT dst FROM edges AS mine WHERE src IN ? AND type = 'DEPENDENCY' GROUP BY dst
-            HAVING count(*) = ? AND count(*) = (
+            """SELECT dst FROM edges AS mine WHERE src = ? AND type = 'DEPENDENCY' AND NOT EXISTS (
+                SELECT 1 FROM edges WHERE dst = mine.dst AND type = 'DEPENDENCY' AND NOT src IN ?
+            ) AND ? = (
                 SELECT count(*) FROM edges WHERE dst = mine.dst AND type = 'DEPENDENCY'
-            ) ORDER BY min(seq)""",
-            *(list(members), len(members)),
+            ) ORDER BY seq""",
+            *(max(members, default=""), list(members), len(members)),
         )
 
 

@@ -1,7 +1,7 @@
 """Records the rows of a table as results: each of them once, and a corrected one in its place."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hypotree.commands import changing, recording
@@ -9,7 +9,7 @@ from hypotree.commands.transaction import Transaction
 from hypotree.model.callers import GitContext, LeaseState
 from hypotree.model.errors import refusals_at
 from hypotree.model.evidence import Evidence, EvidenceKind
-from hypotree.model.nodes import DEAD
+from hypotree.model.nodes import DEAD, EdgeType
 from hypotree.model.text import count_of
 from hypotree.project.tables import Table
 from hypotree.store.store import Store
@@ -32,6 +32,8 @@ class _Run:
     report: recording.ReportedResult
     evidence: Evidence
     change: tuple[str, str | None] | None
+    alike: list[str]
+    """The nodes that may be its combination. Runs of the same combination share the list."""
     earlier: Evidence | None = None
     """What an earlier import recorded for this run."""
 
@@ -42,7 +44,12 @@ def record_rows(
     """Record the rows that have been run, whose values measure `metric`. Returns reply keys."""
     store = transaction.store
     file = f"{table.path.name}[{table.sheet}]" if table.sheet else table.path.name
-    runs = [_run(store, file, row, metric) for row in rows if row.outcome is not None]
+    made = _combinations(store, rows)
+    runs = [
+        _run(store, file, row, metric, made[_key(row.members, row.values)])
+        for row in rows
+        if row.outcome is not None
+    ]
     earlier = [
         each
         for each in store.records.sent_with_prefix(_IMPORTED)
@@ -61,20 +68,38 @@ def record_rows(
     return {"imported": sum(not run.earlier for run in runs), "replaced": replaced}
 
 
-def _run(store: Store, file: str, row: Row, metric: str | None) -> _Run:
+def _combinations(store: Store, rows: Sequence[Row]) -> dict[Hashable, list[str]]:
+    """The nodes that rows may stand for, by `_key`. One look-up a row would scan the graph."""
+    members = {member for row in rows for member in row.members}
+    children = {edge.dst for edge in store.graph.edges_out_of(members)}
+    trials = store.graph.trials() if any(row.values for row in rows) else []
+    held = store.graph.parents(children.union(each.id for each in trials), EdgeType.DEPENDENCY)
+    made = defaultdict(list)
+    for node_id in sorted(children):
+        made[_key(held[node_id], None)].append(node_id)
+    for trial in trials:
+        made[_key(held[trial.id], trial.param_config)].append(trial.id)
+    return made
+
+
+def _key(members: Iterable[str], values: Mapping[str, object] | None) -> Hashable:
+    return frozenset(members), frozenset((values or {}).items())
+
+
+def _run(store: Store, file: str, row: Row, metric: str | None, alike: list[str]) -> _Run:
     fields = {"depth": depth_of(row.own_id)} | (row.outcome or {}) | row.details
     fields |= {"node_id": row.node_id} if row.node_id else {"parent_ids": row.members}
     fields |= {"config": row.values, "source_ref": f"{file}:{row.line}"}
     with refusals_at(f"Line {row.line}"):
-        report = replace(Result.parse(fields).report(), values=row.values)
+        report = replace(Result.parse(fields).report(), values=row.values, among=alike)
         if row.node_id:
             node = store.graph.node(row.node_id)
         else:
-            node, _ = recording.combination_of(store, row.members, row.values)
+            node, _ = recording.combination_of(store, row.members, row.values, alike)
         evidence = recording.with_outcome(node, report.evidence)
     metric_name = metric if evidence.raw_values else None
     evidence = replace(evidence, node_id=node.id, row_id=row.own_id, metric_name=metric_name)
-    return _Run(row.line, report, evidence, row.change)
+    return _Run(row.line, report, evidence, row.change, alike)
 
 
 def _match(runs: Sequence[_Run], earlier: Sequence[Evidence]) -> list[Evidence]:
@@ -176,6 +201,8 @@ def _record(transaction: Transaction, run: _Run) -> int:
         change = changing.as_change(store, evidence.node_id, None, parent, goal_id)
         report = replace(report, change=change)
     recorded = recording.record(transaction, report, _NO_COMMIT)
+    if (report.parent_ids or report.values) and recorded.node_id not in run.alike:
+        run.alike.append(recorded.node_id)
     if lease := lease_of(store, evidence.row_id):
         is_as_issued = lease.node_id == recorded.node_id
         store.leases.end([lease.claim_id], LeaseState.USED if is_as_issued else LeaseState.RELEASED)
