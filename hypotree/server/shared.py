@@ -19,6 +19,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from hypotree.asp import sandbox
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Caller, Replies
 from hypotree.model.errors import Refusal
@@ -126,7 +127,8 @@ def serve(app: ASGIApp, listener: socket.socket, announce: Callable[[], None]) -
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, server.handle_exit)
     announce()
-    server.run([listener])
+    with sandbox.staying_small():
+        server.run([listener])
 
 
 class _Server(uvicorn.Server):

@@ -10,6 +10,7 @@ import anyio
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from hypotree.asp import sandbox
 from hypotree.engine.workspace import Workspace
 from hypotree.model.callers import Replies
 from hypotree.model.errors import Refusal
@@ -49,7 +50,7 @@ def serve(
         sys.stderr.writelines(f"warning: {problem}\n" for problem in problems)
         if sys.stdin.isatty():
             sys.stderr.write(_NOT_A_PROMPT)
-        with closing(OnDemand(workspace, dashboard_port)) as dashboard:
+        with closing(OnDemand(workspace, dashboard_port)) as dashboard, sandbox.staying_small():
             find_url = (lambda _: dashboard.url()) if with_dashboard else None
             _run(build_server(workspace, tools, dashboard_url=find_url, replies=replies))
 
