@@ -18,6 +18,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Concatenate, ParamSpec, TypeVar
@@ -96,18 +97,16 @@ def limited(
     job: Callable[Concatenate[RuleSet, P], R], rules: RuleSet, /, *args: P.args, **kwargs: P.kwargs
 ) -> R:
     """Calls `job(rules, ...)`: under limits in the worker, unless the rules are this release's."""
-    packed = (job, rules.digest, rules, args, kwargs)
+    call = partial(_with_known_rules, job, rules.digest, rules, args, kwargs)
     if rules.project or not rules.builtin.items() <= builtin_rules().builtin.items():
         own = current_limits()
         with limits(Limits(max(own.seconds, rules.seconds), max(own.megabytes, rules.megabytes))):
-            return always_limited(_with_known_rules, *packed)
+            return always_limited(call)
     _supervisor.jobs_until_handover -= 1
     # These rules are trusted: they have no limits, and never wait for the worker or fail with it.
     if _supervisor.jobs_until_handover < 0 and _one_job_at_a_time.acquire(blocking=False):
         try:
-            result: R = _supervisor.run(
-                (_with_known_rules, packed, {}), _limits.get(), is_watched=False
-            )
+            result: R = _supervisor.run((call, (), {}), _limits.get(), is_watched=False)
         except (RuleFailure, _WorkerDidNotStart, OSError):
             _supervisor.jobs_until_handover = _JOBS_IN_A_SERVER
         else:

@@ -3,16 +3,23 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
-from itertools import groupby, takewhile
+from itertools import groupby, islice, takewhile
 
 from hypotree.engine.adoption import rules_in_force
 from hypotree.engine.inputs import load_measured
 from hypotree.engine.settling import settle
 from hypotree.engine.value_names import name_values
-from hypotree.model.events import Event, NodeAmended, NodeDeclared, ValuesNamed
+from hypotree.model.events import (
+    Event,
+    NodeAmended,
+    NodeDeclared,
+    ValuesNamed,
+)
 from hypotree.store import tables
 from hypotree.store.sqlite import Sqlite
 from hypotree.store.store import Store
+
+_EVENTS_A_PORTION = 2000
 
 
 def replay(events: Iterable[Event], into: Store) -> None:
@@ -26,11 +33,16 @@ def replay_at_once(events: Iterable[Event], into: Store) -> None:
 
     Each event is projected before the next is asked for.
     """
+    _replay_portions(([event] for event in events), into)
+
+
+def _replay_portions(portions: Iterable[list[Event]], into: Store) -> None:
     touched: dict[str, None] = {}
     last = None
-    for last in events:
-        into.log.append(last)
-        touched.update(dict.fromkeys(into.project(last)))
+    for portion in portions:
+        into.log.append(*portion)
+        touched.update(dict.fromkeys(into.project(*portion)))
+        last = portion[-1]
     if last and touched:
         settle(into, rules_in_force(into), touched, last)
 
@@ -70,9 +82,10 @@ def copy_of(store: Store) -> Iterator[Store]:
 
 def rebuild_past(store: Store, time: str, into: Store) -> None:
     """`into` is empty, or holds an earlier time."""
-    last_batch, events = store.log.last_batch_by(time), store.log.events(after=into.log.end()[0])
-    replay_at_once(takewhile(lambda event: event.batch <= last_batch, events), into)
-    into.history.replace_with(store.history, until_seq=into.log.end()[0])
+    until = store.log.last_seq_by(time)
+    events = takewhile(lambda event: event.seq <= until, store.log.events(after=into.log.end()[0]))
+    _replay_portions(iter(lambda: list(islice(events, _EVENTS_A_PORTION)), []), into)
+    into.history.replace_with(store.history, until_seq=until)
 
 
 def names_at_the_time(store: Store) -> list[ValuesNamed]:

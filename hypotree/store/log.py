@@ -66,8 +66,11 @@ class Log:
         """Each time at which something was logged, oldest first."""
         return self.db.column("SELECT DISTINCT recorded_at FROM events ORDER BY recorded_at")
 
-    def last_batch_by(self, time: str) -> int:
-        return int(self.db.value("SELECT max(batch) FROM events WHERE recorded_at <= ?", time) or 0)
+    def last_seq_by(self, time: str) -> int:
+        """The end of the last batch that had begun by then."""
+        sql = """SELECT max(seq) FROM events
+            WHERE batch <= (SELECT max(batch) FROM events WHERE recorded_at <= ?)"""
+        return int(self.db.value(sql, time) or 0)
 
     def events(self, after: int = 0) -> Iterator[Event]:
         while rows := self.db.rows(f"{_EVENTS} WHERE seq > ? ORDER BY seq LIMIT ?", after, _PAGE):

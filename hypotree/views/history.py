@@ -26,7 +26,7 @@ def newest_events(store: Store, limit: int, offset: int) -> tuple[list[Event], i
 
 
 def has_events_by(store: Store, time: str) -> bool:
-    return bool(store.log.last_batch_by(time))
+    return bool(store.log.last_seq_by(time))
 
 
 def compare_beliefs(store: Store, since: str, until: str | None) -> BeliefDifference:

@@ -220,8 +220,8 @@ def test_the_command_reports_a_fault_with_its_seed_and_fails(monkeypatch):
     starved = replace(
         OVERLAPPING, job=Job.SEARCH, works=answers("a=on b=off c=on").__eq__, budget=1
     )
-    monkeypatch.setitem(kinds.KINDS, "starved", lambda rng: starved)
-    options = "--only starved --worlds 1 --run-worlds 0 --first-seed 7 --jobs 1 --json"
+    monkeypatch.setitem(kinds.KINDS, "overlapping", lambda rng: starved)
+    options = "--only overlapping --worlds 1 --run-worlds 0 --first-seed 7 --jobs 1 --json"
     result = CliRunner().invoke(app, ["honesty", *options.split()])
     [row] = json.loads(result.stdout)
     assert (result.exit_code, row["surrenders"], row["faults"][0]["seed"]) == (1, 1, 7)

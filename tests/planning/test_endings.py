@@ -76,7 +76,7 @@ def test_a_search_appeals_before_it_gives_up(convicted):
     assert lab.next()["parent_ids"] == ["a0", "b1"]
     assert lab.next()["reason"] == "awaiting_evidence"
     lab.call("release_claims")
-    assert "convicted" in lab.next()["rationale"]
+    assert "was blamed for a failure" in lab.next()["rationale"]
     lab.combine("a0", "b1", success=1)
     lab.expect(G="VERIFIED", a0="VERIFIED")
 
