@@ -3,14 +3,17 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import fields, is_dataclass
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from lab import Lab
 
 from hypotree.asp.ruleset import builtin_rules
 from hypotree.commands.tokens import bearer_of
-from hypotree.model.events import PAYLOAD_TYPES
+from hypotree.model import codec
+from hypotree.model.events import PAYLOAD_TYPES, Payload
 from hypotree.model.version import VERSION
 from hypotree.store import schema
 from hypotree.store.locations import PostgresUrl, open_database
@@ -23,7 +26,7 @@ pytestmark = pytest.mark.on_both_databases
 # For each new format, add a store that its release wrote.
 STORES = sorted(Path(__file__).parent.glob("store_v*.sql"))
 # Clients of one release with different rules would take turns to adopt them.
-RULES_OF_RELEASE = {"1.0.0": "a57ffee8474e25a2"}
+RULES_OF_RELEASE = {"1.0.0": "a57ffee8474e25a2", "1.1.0": "8e1b0b13d984007c"}
 IS_RELEASED = ".dev" not in VERSION
 EVENTS = "SELECT seq, batch, recorded_at, author, type, version, payload FROM events ORDER BY seq"
 INTERVALS = "SELECT node_id, from_seq, from_time, status, reason, previous, rules FROM history"
@@ -82,9 +85,34 @@ def history_of(lab, until):
         return sorted(store.db.rows(f"{INTERVALS} WHERE from_seq <= ?", until))
 
 
+def statuses_of(lab, **when):
+    nodes = lab.nodes(**when) | lab.nodes(view="checks", **when)
+    return {node_id: node["status"] for node_id, node in nodes.items()}
+
+
 def export_of(lab):
     with lab.store() as store:
         return list(exports.lines_of(store))
+
+
+def fields_of(kind):
+    """Those of a type and of all within it, as `Class.field`."""
+    for part in get_args(kind):
+        yield from fields_of(part)
+    for field in fields(kind) if is_dataclass(kind) else ():
+        yield f"{kind.__name__}.{field.name}"
+        yield from fields_of(field.type)
+
+
+def fields_given(value):
+    """Those that were stored, as they do not have their default."""
+    if is_dataclass(value):
+        for name in json.loads(codec.encode(value)):
+            yield f"{type(value).__name__}.{name}"
+            yield from fields_given(getattr(value, name))
+    elif isinstance(value, tuple | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from fields_given(part)
 
 
 def test_every_format_and_every_type_of_event_is_in_a_stored_example():
@@ -94,6 +122,13 @@ def test_every_format_and_every_type_of_event_is_in_a_stored_example():
     assert len(STORES) == len(schema.MIGRATIONS)
     with loaded(STORES[-1]) as newest:
         assert {row[4] for row in newest.execute(EVENTS)} == PAYLOAD_TYPES.keys()
+
+
+@pytest.mark.skipif(not IS_RELEASED, reason="the format may still change")
+def test_every_field_of_an_event_is_in_the_newest_example():
+    with loaded(STORES[-1]) as newest:
+        payloads = [codec.decode(PAYLOAD_TYPES[row[4]], row[6]) for row in newest.execute(EVENTS)]
+    assert set(fields_of(Payload)) - set(fields_given(tuple(payloads))) == set()
 
 
 def test_a_released_migration_is_never_edited(as_written, migrations_then, monkeypatch):
@@ -112,7 +147,8 @@ def test_a_reader_opens_it_without_changing_it(dump, as_written, tmp_path):
     with loaded(dump, tmp_path / "old.db"):
         before = (tmp_path / "old.db").read_bytes()
     with Lab(tmp_path / "old.db", project=tmp_path, read_only=True) as reader:
-        assert reader.statuses() == dict(as_written.execute("SELECT node_id, status FROM beliefs"))
+        stored = as_written.execute("SELECT node_id, status FROM beliefs")
+        assert statuses_of(reader) == dict(stored)
         assert doctor.examine(reader.toolset._workspace, full=True).is_sound
         assert "burns gas" in reader.call("explain", node_id="gloss")["text"]
     assert (tmp_path / "old.db").read_bytes() == before
@@ -124,6 +160,7 @@ def test_the_log_reads_back_as_it_was_written(lab, as_written):
     assert read[: len(written)] == written
 
 
+@pytest.mark.slow
 def test_the_history_stays_through_use_a_rebuild_and_an_import(lab, as_written, tmp_path):
     history = sorted(as_written.execute(INTERVALS))
     last = max(row[1] for row in history)
@@ -149,8 +186,7 @@ def test_each_past_moment_is_believed_as_it_was(lab, as_written):
     )
     moments = "SELECT recorded_at, max(seq) FROM events GROUP BY recorded_at"
     for time, seq in as_written.execute(moments).fetchall():
-        shown = {node_id: node["status"] for node_id, node in lab.nodes(as_of=time).items()}
-        assert shown == dict(as_written.execute(held, {"seq": seq})), time
+        assert statuses_of(lab, as_of=time) == dict(as_written.execute(held, {"seq": seq})), time
 
 
 def test_what_lies_beside_the_beliefs_is_still_there(lab):
