@@ -118,7 +118,10 @@ def _examine_contents(store: Store, found: Examination, *, full: bool) -> None:
 
 def _replay(store: Store, into: Store, *, full: bool) -> None:
     try:
-        (replay if full else replay_at_once)(store.log.events(), into)
+        with store.db.plain_errors():
+            (replay if full else replay_at_once)(store.log.events(), into)
+    except (StoreError, MemoryError):
+        raise  # A dropped connection or a lack of memory says nothing about the log.
     except RuleFailure as failure:
         raise Refusal(
             f"The log could not be replayed, as {failure.cause}. "

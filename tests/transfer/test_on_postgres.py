@@ -4,6 +4,7 @@ import psycopg
 import pytest
 
 from hypotree.store.locations import PostgresUrl
+from hypotree.transfer import doctor
 
 
 @pytest.fixture
@@ -34,6 +35,18 @@ def test_the_doctor_finds_damage_and_mends_it(cli, shared, damage):
     tamper(shared[1], damage)
     assert cli.json(*shared, "doctor", exits=1)["faults"]["projections"]
     assert cli.json(*shared, "doctor", "--rebuild", "--full")["ok"]
+
+
+def test_the_doctor_does_not_take_a_dropped_connection_for_damage(cli, shared, monkeypatch):
+    replay = doctor._replay
+
+    def drop_and_replay(store, into, **options):
+        backend = store.db.value("SELECT pg_backend_pid()")
+        tamper(shared[1], f"SELECT pg_terminate_backend({backend}, 5000)")
+        replay(store, into, **options)
+
+    monkeypatch.setattr(doctor, "_replay", drop_and_replay)
+    assert "dropped" in cli.error(*shared, "doctor")
 
 
 def test_a_restore_keeps_what_it_replaces_and_leaves_tokens_as_they_are(cli, shared):
