@@ -12,7 +12,7 @@ WORKING_STATE = ("leases", "messages")
 # These belong to the place and not to the work: a restored token would outlive its revocation.
 _NEVER_MOVED = ("hypotree_format", "tokens")
 # A mere look at a workspace can log these.
-_HOUSEKEEPING = ["rules_adopted", "rules_rejected", "checkout_moved"]
+_HOUSEKEEPING = ["rules_adopted", "rules_rejected", "checkout_moved", "date_moved"]
 _DEFINITIONS = "SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL"
 
 

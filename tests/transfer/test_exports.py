@@ -83,6 +83,16 @@ def test_only_an_empty_workspace_is_filled(cli):
     assert "not empty" in cli.run("import", "-", stdin=export, exits=1).stderr
 
 
+def test_a_workspace_that_has_only_logged_the_date_is_empty(cli):
+    file = Path(".hypotree/rules/ageing.lp")
+    file.parent.mkdir(parents=True)
+    file.write_text("%! old: {Id} is old\ndiscount(Id, old) :- age_days(Id, Days), Days > 30.\n")
+    cli.error("record", "unknown", "pass")
+    assert "date_moved" in cli("export")
+    cli("import", "-", stdin=export_of(node("a")))
+    assert cli.statuses() == {"a": "UNTESTED"}
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
