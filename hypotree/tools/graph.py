@@ -26,7 +26,7 @@ from hypotree.model.nodes import (
     Status,
 )
 from hypotree.model.ranges import Range
-from hypotree.model.units import read_quantity
+from hypotree.model.units import convert, read_quantity, unit_in_name
 from hypotree.tools.base import Arguments, Tool
 from hypotree.tools.brief_replies import check_fits, some_of
 from hypotree.tools.context import RequestContext
@@ -83,9 +83,12 @@ def _from_text(given: object) -> object:
         raise ValueError(f"{given[:60]!r} is not like 'latency_ms <= 15'. Use <=, >= or =")
     name, sign, limit = match.groups()
     sides = {"<=": ["max"], "≤": ["max"], ">=": ["min"], "≥": ["min"]}.get(sign, ["min", "max"])
-    if quantity := read_quantity(limit):
-        return {"name": name, "unit": quantity.unit} | dict.fromkeys(sides, quantity.number)
-    return {"name": name} | dict.fromkeys(sides, limit)
+    if not (quantity := read_quantity(limit)):
+        return {"name": name} | dict.fromkeys(sides, limit)
+    number = quantity.number
+    if quantity.suffix and (unit := unit_in_name(name)):  # `mem_mb <= 2G` means 2000.
+        number = convert(quantity, unit)
+    return {"name": name, "unit": quantity.unit} | dict.fromkeys(sides, number)
 
 
 _AnyObject = WithJsonSchema({"type": "object"})

@@ -172,6 +172,15 @@ def test_a_mistaken_goal_is_refused_by_name(lab, fields, words):
     assert words in lab.refusal("create_hypotheses", hypotheses=[goal])
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("mem_mb <= 2G", "mem_mb <= 2000"), ("time_ms <= 2k", "time_ms <= 2000")],
+)
+def test_a_limit_with_a_suffix_is_in_the_unit_of_its_name(lab, written, meant):
+    lab.create("base", G={"is_goal": True, "metric": MS, "constraints": [written]})
+    assert lab.call("get_goal_status")["goals"][0]["constraints"] == [meant]
+
+
 def test_a_mistaken_change_is_refused_by_name(lab):
     lab.create("first")
     assert "no goal's metric has a baseline" in lab.refusal(

@@ -129,6 +129,8 @@ def test_a_question_under_another_heading_is_asked_for_and_mapped(lab):
         ("name: latency", "latency", ("1.3 s", "640 us"), 0.00064),
         ("name: latency, unit: ms", "Latency", ("1,3 s", "640 µs"), 0.64),
         ("name: time_s", "Time (ms)", ("1300", "64"), 0.064),
+        ("name: time_s", "Time (ms)", ("1.2k", "5000"), 1.2),
+        ("name: size_gb", "Size (MB)", ("1.2G", "5000"), 1.2),
         ("name: time", "Time (ms)", ("1.3 s", "64"), 64),
         ("name: time", "time", ("1m07s", "1:02:03"), 67),
         ("name: rows", "rows", ("12.5k", "20000"), 12500),
@@ -222,3 +224,14 @@ def test_an_option_may_name_a_heading_without_its_unit(lab):
 def test_a_clock_time_under_hours_is_not_taken_for_minutes_and_seconds(cli):
     cli.load("{questions: {hours: {min: 2, max: 9}}, goal: {metric: {name: rise, direction: max}}}")
     assert "hours and minutes" in cli.error("import", write("hours,rise", "5:30,40"))
+
+
+def test_a_row_that_lacks_the_first_objective_is_read_like_the_others(cli):
+    objectives = "[{name: acc, direction: max}, {name: kb, direction: min}]"
+    cli.load(f"questions: {{wait: {{min: 0, max: 900}}}}\ngoal: {{objectives: {objectives}}}")
+    heading = "wait,acc,kb,duration"
+    mixed = write(heading, "200 ms,0.9,5,30", "1 s,,4,40")
+    assert "'wait' has numbers in 'ms', 's'" in cli.error("import", mixed)
+    cli("import", write(heading, "200,0.9,5,30", "100,,4,40"))
+    payloads = [event["payload"] for event in cli.json("log")]
+    assert {p["evidence"].get("duration_s") for p in payloads if "evidence" in p} == {30, 40}

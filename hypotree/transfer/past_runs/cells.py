@@ -94,8 +94,9 @@ def in_one_unit(
                     f"{cell.text!r} may be hours and minutes, or minutes and seconds. "
                     f"Write {cell.text}:00, or a number of hours."
                 )
-            if written and not (quantity.unit or quantity.suffix):
-                numbers[cell] = convert(Quantity(quantity.number, written), unit or written)
+            if written and not quantity.unit:
+                as_written = Quantity(convert(quantity, written), written)
+                numbers[cell] = convert(as_written, unit or written)
             else:
                 numbers[cell] = convert(quantity, unit) if unit else quantity.number
     return numbers, unit

@@ -47,9 +47,13 @@ class Reading:
         }
         self._nodes = self._read_nodes()
         self._outcomes = self._read_outcomes(outcomes)
+        self._amounts = self._read_amounts()
+        # A row with no result has still been run if it has another of a goal's numbers.
+        for row, metrics in self._amounts.items():
+            if self._outcomes[row] is None:
+                self._outcomes[row] = {"metrics": metrics}
         run = [row for row, outcome in self._outcomes.items() if outcome is not None]
         self._values = self._read_numbers(columns.named(Role.RANGE), run)
-        self._amounts = self._read_amounts()
         self._seconds = self._read_durations(run)
         self.not_run = sum(outcome is None for outcome in self._outcomes.values())
         self._left_out: dict[str, list[int]] = {}
@@ -142,13 +146,7 @@ class Reading:
                 if name in self._known.amounts
             )
         }
-        found = self._read_numbers(names, [row for row in rows if row not in waiting])
-        # A row may lack the first of a goal's numbers, and have another.
-        late = [row for row in found if self._outcomes[row] is None]
-        self._outcomes |= {row: {"metrics": found[row]} for row in late}
-        if late:
-            self._values |= self._read_numbers(self._columns.named(Role.RANGE), late)
-        return found
+        return self._read_numbers(names, [row for row in rows if row not in waiting])
 
     def _read_durations(self, rows: Collection[int]) -> dict[int, float]:
         if not (column := self._columns.first(Role.DURATION)):
