@@ -57,7 +57,9 @@ def send(transaction: Transaction, recipient: str, text: str, node_id: str | Non
     if node_id is not None:
         store.graph.node(node_id)  # Refuses an unknown id.
     message = Message(transaction.caller.author, recipient, text, node_id)
-    return store.messages.unread_twin(message) or store.messages.post(message, transaction.time)
+    return store.messages.unread_duplicate(message) or store.messages.post(
+        message, transaction.time
+    )
 
 
 def acknowledge(transaction: Transaction, message_ids: Collection[int]) -> None:

@@ -13,7 +13,7 @@ class Atom(NamedTuple):
 
 @dataclass(frozen=True)
 class QueryResult:
-    """With no columns it is a yes or a no: a total of one, or of none."""
+    """A query with no variables has no columns. Its `total` is 1 for yes, and 0 for no."""
 
     columns: tuple[str, ...]
     rows: tuple[tuple[str | int, ...], ...]

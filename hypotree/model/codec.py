@@ -48,7 +48,7 @@ def unknown_field(error: ValidationError) -> str | None:
 
 @cache
 def _adapter(kind: type) -> TypeAdapter[Any]:
-    with limits.left_out():
+    with limits.not_enforced():
         return TypeAdapter(kind)
 
 

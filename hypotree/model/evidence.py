@@ -22,7 +22,7 @@ from hypotree.model.limits import (
 )
 from hypotree.model.nodes import Status
 
-# Followed by a commit, it is the `context_hash` of a result that measured just that code.
+# A result that measured exactly one commit has this prefix and that commit as its `context_hash`.
 CODE_CONTEXT = "git:"
 REMARK_FIELDS = ("notes", "error_type", "message", "source_ref", "artifacts")
 

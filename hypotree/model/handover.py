@@ -109,13 +109,13 @@ class GoalTree:
         return self.payer(held.parent_goal_id) if held and not held.is_open else goal_id
 
     def holder(self, goal_id: str) -> str | None:
-        """Whose a goal is. A root is nobody's, except while someone has a part of it out."""
+        """The agent who has a goal. For a root, that is whoever has a sub-goal of it handed out."""
         if held := self.sub_goals.get(payer := self.payer(goal_id)):
             return held.agent
         return next((each.delegator for each in self.children(payer) if each.is_open), None)
 
     def given_to(self, names: Collection[str]) -> list[str]:
-        """The goals that an agent was given. One that leads a tree itself counts as having none."""
+        """The goals that an agent was given, or none if it has handed out a part of a root."""
         held = self.sub_goals.values()
         if any(e.delegator in names and e.parent_goal_id not in self.sub_goals for e in held):
             return []

@@ -73,7 +73,7 @@ class Excerpt:
     text: str
     naming: Naming = Naming.EXACT
     labels: tuple[str, ...] = ()
-    """If it was read under a longer name: those that were passed over, and then that one."""
+    """If it was read under a longer name: the other such names in the output, and that one last."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,7 +51,7 @@ class FieldLimits:
 
 
 @contextmanager
-def left_out() -> Iterator[None]:
+def not_enforced() -> Iterator[None]:
     """A pydantic validator that is built inside this block checks types, but no limits."""
     token = _are_enforced.set(False)
     try:

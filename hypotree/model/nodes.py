@@ -182,9 +182,9 @@ class Node:
     change: Change | None = None
     ranges: dict[Id, Range] | None = None
     when: dict[Id, tuple[Id, ...]] | None = None
-    """A search's question or range, to the answers under one of which it exists."""
+    """For a search's question or range: the answers of which it needs one in order to apply."""
     trial: bool = False
-    """It tries its members with values of some ranges, which are its `param_config`."""
+    """Whether it is one point of a search with ranges. `param_config` then holds their values."""
 
     @property
     def is_search(self) -> bool:
@@ -200,7 +200,7 @@ class Node:
         return {n: r.when for n, r in (self.ranges or {}).items() if r.when} | (self.when or {})
 
     def switched_on(self, answers: Mapping[str, str]) -> tuple[str, ...]:
-        """The settings that exist under these answers, which are ids by question."""
+        """The settings that apply, given the id of the answer to each question."""
         on, conditions = self.settings, self.conditions
         for _ in conditions:  # One may switch off the question of another.
             held = {n for q, i in answers.items() if q in on for n in names_of_answer(q, i)}
@@ -235,7 +235,7 @@ class Node:
 
     @property
     def flaky_questions(self) -> tuple[str, ...]:
-        """The questions whose configurations give mere draws, by this goal's `diagnose`."""
+        """The questions of a flaky diagnosis, in which one run settles nothing."""
         return self.diagnose.questions if self.diagnose and self.diagnose.flaky else ()
 
     @property

@@ -73,11 +73,6 @@ class Predicate:
     """Its facts can be many, so they are stated only when some rule reads them."""
     is_new: bool = False
     """It came after release 1.0, so an older project may have a helper of its name."""
-
-    @property
-    def relates_nodes(self) -> bool:
-        return sum(kind in (Kind.NODE, Kind.HYPOTHESIS) for kind in self.kinds) > 1
-
     effect: str = ""
     """For a hook, what concluding it does to the node."""
     hooks_instead: tuple[str, ...] = ()
@@ -90,6 +85,10 @@ class Predicate:
     @property
     def kinds(self) -> tuple[Kind, ...]:
         return tuple(self.parameters.values())
+
+    @property
+    def relates_nodes(self) -> bool:
+        return sum(kind in (Kind.NODE, Kind.HYPOTHESIS) for kind in self.kinds) > 1
 
     @property
     def usage(self) -> str:

@@ -41,7 +41,7 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def clip(text: str, limit: int = 300) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return text if len(text) <= limit else text[: limit - 1] + _ELLIPSIS
 
 
 def storable(text: str) -> str:

@@ -40,7 +40,8 @@ from hypotree.runner.runs import (
 from hypotree.runner.session import RunSession
 from hypotree.runner.sources import AnswerTable
 from hypotree.tools.graph import Hypothesis
-from hypotree.transfer.plans import LoadPlan, Plan, PlanEntry
+from hypotree.transfer.plan_loading import LoadPlan
+from hypotree.transfer.plans import Plan, PlanEntry
 from hypotree.views.bounds import Json
 
 _FAILED = (Verdict.FAILED,)

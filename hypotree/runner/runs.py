@@ -34,7 +34,8 @@ from hypotree.runner.sources import AnswerTable, SearchSource, came_from_run
 from hypotree.store.store import Store
 from hypotree.tools.fields import MOST_ITEMS
 from hypotree.tools.graph import Hypothesis
-from hypotree.transfer.plans import LoadPlan, Plan, PlanEntry
+from hypotree.transfer.plan_loading import LoadPlan
+from hypotree.transfer.plans import Plan, PlanEntry
 
 _IMPLIED_GOAL = "passing-configuration"
 

@@ -17,7 +17,8 @@ from hypotree.tools.fields import from_numpy
 from hypotree.tools.reply import Reply
 from hypotree.tools.targets import DEFAULT_LEASE_S, ReleaseClaims, TakeNextStep
 from hypotree.tools.toolset import HypoTreeToolset
-from hypotree.transfer.plans import LoadPlan, read_plan
+from hypotree.transfer.plan_loading import LoadPlan
+from hypotree.transfer.plans import read_plan
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import Status
 from hypotree.model.readings import Verdict
-from hypotree.store.database import Database, Row
+from hypotree.store.database import Database, Row, like_literal
 
 Order: TypeAlias = Literal[
     "created_at",
@@ -103,7 +103,11 @@ class Beliefs:
         skip_nodes: Collection[str],
         skip_questions: Collection[str],
     ) -> list[Belief]:
-        """Offered hypotheses: all when few, else a run from the fraction `start`, and the best."""
+        """The offered hypotheses, or a sample if there are more than `limit`.
+
+        The sample is `limit` consecutive ones, beginning the fraction `start` of the way through
+        the workspace, and then those with the most merit.
+        """
         where = (
             "offered_depth IS NOT NULL AND is_check = 0 AND NOT node_id IN ? "
             "AND NOT coalesce(question, '') IN ?"
@@ -124,7 +128,7 @@ class Beliefs:
         return list(dict.fromkeys(found))
 
     def findings(self, *predicates: str, about: Collection[str] | None = None) -> list[Atom]:
-        """What the rules concluded beside statuses, by the age of the node it is about."""
+        """What the rules concluded beside statuses, about the oldest nodes first."""
         sql = (
             "SELECT predicate, args FROM findings AS f JOIN beliefs AS b ON b.node_id = f.node_id "
             "WHERE predicate IN ? {} ORDER BY position, predicate, args"
@@ -215,8 +219,7 @@ def _conditions(selection: Selection) -> tuple[str, list[object]]:
         conditions.append("stale = 1")
     if selection.pattern:
         conditions.append("node_id IN (SELECT id FROM nodes WHERE search_text LIKE ? ESCAPE '!')")
-        like = str.maketrans({"!": "!!", "%": "!%", "_": "!_", "*": "%"})
-        parameters.append(f"%{selection.pattern.casefold().translate(like)}%")
+        parameters.append(f"%{like_literal(selection.pattern.casefold()).replace('*', '%')}%")
     return " AND ".join(conditions), parameters
 
 

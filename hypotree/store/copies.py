@@ -23,11 +23,11 @@ _MOST_TRIES = 5
 
 @contextmanager
 def private_copy(path: Path) -> Iterator[Path]:
-    """For a file that must stay as it is: SQLite writes beside even one that it only reads."""
+    """A temporary copy to open instead, since SQLite writes beside a file even to read it."""
     with TemporaryDirectory() as folder:
         copy = Path(folder, "copy.db")
         with _plain_errors(f"Cannot read {path}"):
-            _copy_while_still(path.resolve(strict=True), copy)
+            _copy_while_unchanged(path.resolve(strict=True), copy)
         yield copy
 
 
@@ -53,7 +53,7 @@ def check_free(target: Path) -> None:
 
 
 def is_in_use(path: Path) -> bool:
-    """SQLite would apply the write-ahead log beside it to any file that took its name."""
+    """Whether it has a write-ahead log, which SQLite would apply to any file that replaced it."""
     return os.path.lexists(_beside(path, "-wal"))
 
 
@@ -62,7 +62,7 @@ def is_part_of(file: Path, database: Path) -> bool:
     return os.path.realpath(file) in parts
 
 
-def keep(location: Location, beside: Path) -> Path:
+def keep_copy(location: Location, beside: Path) -> Path:
     """A dated copy of all that is committed. The caller may hold the write lock."""
     kept = _dated(beside, "replaced")
     with (
@@ -75,13 +75,13 @@ def keep(location: Location, beside: Path) -> Path:
 
 
 def swap_in(source: Database, path: Path) -> Path:
-    """For a file too damaged to change in place. Returns the name under which that is kept."""
+    """Replace a file that is too damaged to change in place. Returns where the old one is kept."""
     path = path.resolve()
     kept = _dated(path, "damaged")
     with _draft_for(path) as draft:
         with closing(Sqlite(draft, shown_as=path)) as copy:
             tables.copy_all(source, copy)
-        # The name is never free, or another process would start an empty store under it.
+        # Copy it. If it were moved, another process could start an empty store under its name.
         shutil.copy(path, kept)
         _sync(kept)
         shutil.copymode(path, draft)
@@ -103,19 +103,19 @@ def swap_in(source: Database, path: Path) -> Path:
     return kept
 
 
-def _copy_while_still(path: Path, copy: Path) -> None:
+def _copy_while_unchanged(path: Path, copy: Path) -> None:
     for _ in range(_MOST_TRIES):
-        before = _versions(path)
+        before = _sizes_and_times(path)
         for ending in _DATA_ENDINGS:
             _beside(copy, ending).unlink(missing_ok=True)
             if ending in before:
                 shutil.copyfile(_beside(path, ending), _beside(copy, ending))
-        if _versions(path) == before:
+        if _sizes_and_times(path) == before:
             return
     raise Refusal(f"{path} keeps changing. Stop the program that writes to it, and try again.")
 
 
-def _versions(path: Path) -> dict[str, tuple[int, int]]:
+def _sizes_and_times(path: Path) -> dict[str, tuple[int, int]]:
     files = {ending: _beside(path, ending) for ending in _DATA_ENDINGS}
     found = {ending: file.stat() for ending, file in files.items() if file.exists()}
     return {ending: (status.st_size, status.st_mtime_ns) for ending, status in found.items()}
@@ -123,7 +123,7 @@ def _versions(path: Path) -> dict[str, tuple[int, int]]:
 
 @contextmanager
 def _draft_for(target: Path) -> Iterator[Path]:
-    """On the target's file system, where a rename is atomic."""
+    """A temporary path on the target's file system, so that renaming it is atomic."""
     with (
         _plain_errors(f"Cannot write {target}"),
         TemporaryDirectory(prefix=".hypotree-draft-", dir=target.parent) as folder,

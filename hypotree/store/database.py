@@ -17,6 +17,12 @@ Row = tuple[Any, ...]
 
 LOCK_TIMEOUT_S = 120
 UNREADABLE = "it is damaged, as one of its records cannot be read"
+_LIKE_ESCAPES = str.maketrans({"!": "!!", "%": "!%", "_": "!_"})
+
+
+def like_literal(text: str) -> str:
+    """Escape text, so that it matches only itself in `LIKE ? ESCAPE '!'`."""
+    return text.translate(_LIKE_ESCAPES)
 
 
 class DamagedStore(StoreError):
@@ -49,9 +55,9 @@ class Database(ABC):
         self.upgraded_from: int | None = None
         """The store's earlier format, if opening this connection upgraded it."""
         self.is_outdated = False
-        """Whether it has an earlier format still, as only a reader leaves it."""
+        """Whether it still has an earlier format. A read-only connection does not upgrade it."""
         self.memo: dict[str, Any] = {}
-        """What readers have worked out. Any write, and the transaction's end, empty it."""
+        """A cache for readers. Every write empties it, and so does the end of a transaction."""
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:

@@ -12,7 +12,7 @@ from hypotree.model.text import quoted
 from hypotree.store.database import Database, Row
 
 _EDGE_TYPES = {edge_type.value: edge_type for edge_type in EdgeType}
-_NEIGHBOURS_IN_ORDER = 500
+_NEARBY_IDS = 500
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,14 @@ class Graph:
                 body = excluded.body,
                 declared_seq = {"excluded" if afresh else "nodes"}.declared_seq""",
             (
-                (node.id, e.seq, e.recorded_at, e.recorded_at, _words(node), codec.encode(node))
+                (
+                    node.id,
+                    e.seq,
+                    e.recorded_at,
+                    e.recorded_at,
+                    _search_text(node),
+                    codec.encode(node),
+                )
                 for e, node in stated
             ),
         )
@@ -42,7 +49,8 @@ class Graph:
 
     def trials(self, values: Values | None = None) -> list[Node]:
         """All trials, or those with exactly these values."""
-        # However a number is spelt, its last decimals stay together. They spare decoding the rest.
+        # Filter in SQL by digits that every spelling of a number has: 23 in 0.0123 and 1.23e-2.
+        # That spares decoding most trials.
         decimals = (repr(n).partition("e")[0].partition(".")[2] for n in (values or {}).values())
         digits = max((each.lstrip("0")[1:] for each in decimals), key=len, default="")
         found = self.db.column(
@@ -81,7 +89,7 @@ class Graph:
         nearby = self.db.column(
             """SELECT * FROM (SELECT id FROM nodes WHERE id > ? ORDER BY id LIMIT ?) AS later UNION
             SELECT * FROM (SELECT id FROM nodes WHERE id < ? ORDER BY id DESC LIMIT ?) AS prior""",
-            *(node_id, _NEIGHBOURS_IN_ORDER) * 2,
+            *(node_id, _NEARBY_IDS) * 2,
         )
         answers = [known for known in sorted(nearby) if known.endswith(f"={node_id}")]
         hint = f" Did you mean {quoted(answers)}?" if answers else did_you_mean(node_id, nearby)
@@ -125,7 +133,8 @@ class Graph:
         )
 
     def existing(self, edges: Collection[Edge]) -> set[Edge]:
-        """Looked up from the end with fewer edges, as a goal may have very many."""
+        """Those of `edges` that are stored."""
+        # Look them up from the side with more nodes, as one goal may have very many edges.
         children = {edge.dst for edge in edges}
         parents = {edge.src for edge in edges}
         found = (
@@ -207,7 +216,7 @@ def _edges(rows: list[Row]) -> list[Edge]:
     return [Edge(src, dst, _EDGE_TYPES[edge_type]) for src, dst, edge_type in rows]
 
 
-def _words(node: Node) -> str:
+def _search_text(node: Node) -> str:
     return "\n".join(filter(None, (node.id, node.title, node.statement))).casefold()
 
 

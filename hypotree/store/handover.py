@@ -106,13 +106,14 @@ class Messages:
         )
         return message_id
 
-    def unread_twin(self, message: Message) -> int | None:
-        twin: int | None = self.db.value(
+    def unread_duplicate(self, message: Message) -> int | None:
+        """The id of an identical message that has not been acknowledged yet."""
+        found: int | None = self.db.value(
             f"SELECT min(id) FROM {_UNREAD} AND sender = ? AND body = ? "
             "AND coalesce(node_id, '') = ?",
             *([message.recipient], message.sender, message.text, message.node_id or ""),
         )
-        return twin
+        return found
 
     def count(self, reader: Caller, *, unread_only: bool) -> int:
         source = _UNREAD if unread_only else _RECEIVED

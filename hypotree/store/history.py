@@ -57,7 +57,7 @@ class History:
         return [_interval(row) for row in rows]
 
     def moves(self) -> list[Interval]:
-        """Every interval of every hypothesis, oldest first, but for being born UNTESTED."""
+        """Every interval of every hypothesis, oldest first, except a new node's UNTESTED."""
         rows = self.db.rows(
             f"{_INTERVALS} WHERE (status != 'UNTESTED' OR previous IS NOT NULL) "
             # What came before a node's position happened to an archived node of the same id.

@@ -13,7 +13,7 @@ from hypotree.store.database import Database, Row
 from hypotree.store.sqlite import Sqlite
 
 _MOST_FAULTS = 10
-# Labels are arbitrary, and depend on the order in which components merged.
+# A component's number is arbitrary, as it depends on the order in which components merged.
 _INSIGNIFICANT = {("beliefs", "component")}
 
 
@@ -64,7 +64,7 @@ def _comparable(db: Database, table: str, names: list[str], *, raw: bool) -> Ite
         rows = db.stream(f"SELECT {', '.join(values)} FROM {table}")
         return _with_facts_sorted(rows, names.index("facts")) if "facts" in names else rows
     rows = db.stream(f"SELECT {', '.join(values[:-1])}, {db.as_bytes('body')} FROM {table}")
-    return ((*row[:-1], _respelt(row[-1])) for row in rows)
+    return ((*row[:-1], _normalised_json(row[-1])) for row in rows)
 
 
 def _with_facts_sorted(rows: Iterator[Row], at: int) -> Iterator[Row]:
@@ -72,7 +72,7 @@ def _with_facts_sorted(rows: Iterator[Row], at: int) -> Iterator[Row]:
     return ((*row[:at], *row[at + 1 :], *sorted(_readable(row[at]).split(")."))) for row in rows)
 
 
-def _respelt(body: bytes) -> object:
+def _normalised_json(body: bytes) -> object:
     """Releases of pydantic spell one number in different ways."""
     try:
         return json.dumps(json.loads(body))

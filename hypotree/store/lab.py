@@ -101,7 +101,7 @@ class Lab:
         return next((run.units[name] for run in runs if run and name in run.units), None)
 
     def _runs(self, results: Collection[LoggedEvidence]) -> dict[int, Provenance]:
-        """An id that was unknown when it was cited stays unknown."""
+        """The run that each result cites. One that was logged after the result does not count."""
         cited = {logged.evidence.attestation_id for logged in results} - {None}
         rows = self.db.rows(
             "SELECT id, seq, author, body FROM attestations WHERE id IN ?", [*cited]
@@ -127,7 +127,10 @@ class Lab:
         return found
 
     def _inherited_rejections(self, logged: LoggedEvidence) -> dict[str, Review]:
-        """A move lifts no rejection, and nor does an approval for another node."""
+        """Rejections from before the result was moved.
+
+        A reviewer's later approval cancels one only if it was given on the same node.
+        """
         if not (origins := [each.evidence for each in Records(self.db).origins(logged)]):
             return {}
         reviews = self._reviews([origin.id for origin in origins])
@@ -156,7 +159,7 @@ def _with_protocol(
         return provenance
     run = provenance.attestation
     began = min(run.started_at, evidence.observed_at) if run else evidence.observed_at
-    # A protocol can be registered twice, and a turn that ended before the run does not count.
+    # One protocol can be registered twice. Skip a registration that was replaced before the run.
     in_force = max((r.version for r in registrations if r.recorded_at <= began), default=0)
     cited = next((r for r in same if r.version >= in_force), same[-1])
     return replace(

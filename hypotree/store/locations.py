@@ -79,7 +79,7 @@ def open_database(location: Location | None, *, read_only: bool) -> Database:
 
 
 def exists(location: Location) -> bool:
-    """One that cannot be reached may exist, and opening it then says why."""
+    """A server that cannot be reached counts as having a store, so that opening it says why."""
     if isinstance(location, Path):
         return location.exists()
     try:

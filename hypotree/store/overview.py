@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from hypotree.model import codec
 from hypotree.model.evidence import REMARK_FIELDS, Evidence
-from hypotree.store.database import Database
-
-_LITERAL = str.maketrans({"!": "!!", "%": "!%", "_": "!_"})
+from hypotree.store.database import Database, like_literal
 
 
 @dataclass(frozen=True)
@@ -19,7 +17,7 @@ class Overview:
     db: Database
 
     def questions(self, within: Collection[str] | None) -> list[str]:
-        """Those with no verified answer first, and of those the ones that were worked on."""
+        """All questions. Unanswered ones come first, and among them those that have results."""
         return self._column(
             """SELECT question FROM beliefs AS b WHERE question IS NOT NULL {} GROUP BY question
             ORDER BY max(CASE status WHEN 'VERIFIED' THEN 2 WHEN 'PRUNED' THEN 1 ELSE 0 END),
@@ -74,7 +72,7 @@ class Texts:
         holds = "search_text LIKE ? ESCAPE '!' OR " * len(holding_any)
         rows = self.db.rows(
             f"SELECT id, search_text FROM nodes WHERE {holds} id IN ? ORDER BY declared_seq",
-            *(f"%{term.translate(_LITERAL)}%" for term in holding_any),
+            *(f"%{like_literal(term)}%" for term in holding_any),
             list(or_ids),
         )
         return {row[0]: row[1] for row in rows}

@@ -153,7 +153,7 @@ class Postgres(Database):
         self._connection.commit()
 
     def _begin(self, *, write: bool) -> None:
-        """Nothing has been sent yet, so this is the one step that is safe to repeat."""
+        """Reconnect if need be. This step alone is safe to repeat, as no change has been sent."""
         self._is_writing = write
         mode, lock = (_WRITING, _LOCK_TO_WRITE) if write else (_READING, _LOCK_TO_READ)
         while True:
@@ -174,7 +174,7 @@ class Postgres(Database):
         self._last_failure = -math.inf
 
     def _wait_to_reconnect(self, error: psycopg.Error) -> None:
-        """The patience is for one outage, so that callers in a queue do not each wait it out."""
+        """The time limit counts from the start of an outage, so queued callers share one wait."""
         now = time.monotonic()
         if now > self._last_failure + _RECONNECT_S:
             self._down_since = now
@@ -192,8 +192,8 @@ class Postgres(Database):
             if self._is_writing:
                 raise StoreError(
                     f"The connection to {self.name} dropped, and the change may or may not be "
-                    "stored. Look before you repeat it. A result that is sent again with the same "
-                    "claim_id or request_id counts once."
+                    "stored. Check that before you repeat it. A result that is sent again with the "
+                    "same claim_id or request_id counts once."
                 ) from error
 
     def _rollback(self) -> None:

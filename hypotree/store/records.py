@@ -12,6 +12,7 @@ from hypotree.model.nodes import Status
 from hypotree.store.database import Database, Row
 
 _EVIDENCE = "SELECT evidence.body, seq, recorded_at, author, retraction FROM evidence"
+# What was recorded before a node was last declared does not count for it.
 _COUNTS = "JOIN nodes ON nodes.id = node_id AND seq > declared_seq"
 
 
@@ -88,7 +89,7 @@ class Records:
         return [_logged(row).evidence for row in rows]
 
     def nodes_sent_as(self, request_id: str) -> list[str]:
-        """For a result that makes its own node, as a clue or a change does."""
+        """The nodes with a result of this request_id. A resent clue or change names no node."""
         sql = f"SELECT node_id FROM evidence {_COUNTS} WHERE request_id = ? AND retraction IS NULL"
         return self.db.column(sql, request_id)
 

@@ -192,8 +192,9 @@ class Slices:
     def kinds_of_teller(
         self, ids: Collection[str], except_for: Collection[str] = ()
     ) -> list[tuple[str, str]]:
-        """Each listener with each distinct set of marks that it is told, at one index seek each."""
-        # Not min(), for which PostgreSQL reads every teller until it has statistics.
+        """Each of `ids`, paired with each distinct set of marks that other nodes tell it."""
+        # The recursion takes one index seek a pair, however many nodes tell the same marks.
+        # With min() in place of LIMIT 1, PostgreSQL would read every row until it has statistics.
         rows = self.db.rows(
             """WITH RECURSIVE kinds (id, kind) AS (
                 SELECT node_id, substr(node_id, 1, 0) FROM beliefs WHERE node_id IN ?

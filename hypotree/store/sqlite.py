@@ -156,7 +156,7 @@ class Sqlite(Database):
         return True
 
     def _begin(self, *, write: bool) -> None:
-        """A damaged file is mended by putting another in its place, which this must follow."""
+        """Open the file again if it has been replaced, as happens when a damaged one is mended."""
         if write and _size(self._wal) > _LARGEST_WAL and not self._is_out_of_date():
             self._checkpoint()
         while True:

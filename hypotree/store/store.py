@@ -55,12 +55,12 @@ class Store:
                 touched += self._put(nodes, afresh=kind is events.NodeDeclared)
             elif kind is events.EdgeAdded:
                 self.graph.link((event, payload.edge) for event, payload in stated)
-                touched += self._stating([added.edge for _, added in stated])
+                touched += self._touched_by_edges([added.edge for _, added in stated])
             else:
                 touched += (node_id for event, _ in stated for node_id in self._project_one(event))
         return touched
 
-    def _stating(self, edges: list[Edge]) -> list[str]:
+    def _touched_by_edges(self, edges: list[Edge]) -> list[str]:
         """An edge is among its child's facts, and also its parent's if it leads to a goal."""
         children = {edge.dst: None for edge in edges}
         goals = {goal.node_id for goal in self.slices.goals_among(children)}
@@ -70,9 +70,12 @@ class Store:
         match payload := event.payload:
             case events.NodeArchived(node_id):
                 node = self.graph.node(node_id)
-                touched = [node_id, *self._searched(node.questions + node.flaky_questions)]
+                touched = [
+                    node_id,
+                    *self._answers_and_children(node.questions + node.flaky_questions),
+                ]
                 touched += self._neighbours(node_id) + self.slices.remove(node_id)
-                touched += self._weighed_with(node) + self._tried_for(node)
+                touched += self._weighed_with(node) + self._trials_of(node)
                 self.graph.remove(node_id)
                 self.checks.remove([node_id])
                 touched += self._compared_with(node)
@@ -112,6 +115,7 @@ class Store:
                 return self._project_side_work(event)
 
     def _project_side_work(self, event: Event) -> list[str]:
+        """Apply an event about rejected rules, lab work or a handover."""
         match payload := event.payload:
             case events.RulesRejected():
                 self.log.note_rejection(payload)
@@ -161,10 +165,12 @@ class Store:
                 self.delegations.remove(node.id)
             if node.is_search or (before and before.is_search):
                 self.graph.mark_search(node)
-                touched += self._searched({*node.questions, *(before.questions if before else ())})
-                touched += self._tried_for(node, before)
+                touched += self._answers_and_children(
+                    {*node.questions, *(before.questions if before else ())}
+                )
+                touched += self._trials_of(node, before)
             if flaky := node.flaky_questions + (before.flaky_questions if before else ()):
-                touched += self._searched(flaky)
+                touched += self._answers_and_children(flaky)
             # A goal sets its parents' bar, and an answer's question makes candidates of children.
             if before and (
                 before.is_goal or node.is_goal or before.exclusion_group != node.exclusion_group
@@ -183,12 +189,12 @@ class Store:
         goals = self.checks.weighed_goals().get(node.exclusion_group or "", [])
         return [*goals, *self.slices.any_answer_to(node.exclusion_group), *node.bears_on]
 
-    def _searched(self, questions: Collection[str]) -> list[str]:
+    def _answers_and_children(self, questions: Collection[str]) -> list[str]:
         """The answers to these questions, and what is built on them."""
         answers = [a.node_id for found in self.beliefs.answers(questions).values() for a in found]
         return answers + [edge.dst for edge in self.graph.edges_out_of(answers)]
 
-    def _tried_for(self, *goals: Node | None) -> list[str]:
+    def _trials_of(self, *goals: Node | None) -> list[str]:
         """The trials that set one of these goals' ranges. They may have no member."""
         names = {name for goal in goals if goal for name in goal.ranges or ()}
         trials = self.graph.trials() if names else []

@@ -9,9 +9,9 @@ from hypotree.store.database import Database
 from hypotree.store.sqlite import Sqlite
 
 WORKING_STATE = ("leases", "messages")
-# These belong to the place and not to the work: a restored token would outlive its revocation.
+# Tokens stay where they are, since restoring them would bring back a revoked one.
 _NEVER_MOVED = ("hypotree_format", "tokens")
-# A mere look at a workspace can log these.
+# Merely reading a workspace can log these events.
 _HOUSEKEEPING = ["rules_adopted", "rules_rejected", "checkout_moved", "date_moved"]
 _DEFINITIONS = "SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL"
 

@@ -43,7 +43,7 @@ class Tokens:
         )
 
     def erase(self) -> None:
-        """For a SQLite copy, in whose free pages not even a digest may remain."""
+        """Delete all tokens from a SQLite copy, and leave no digest in its free pages."""
         self.db.rows("PRAGMA secure_delete = ON")
         self.db.run("DELETE FROM tokens")
 
@@ -59,7 +59,7 @@ class Tokens:
 
 
 def looks_like_a_secret(text: str) -> bool:
-    """It was given in the wrong place, and must not be repeated in an error."""
+    """Whether the text holds a token, which an error must not repeat."""
     return bool(re.search(rf"{_PREFIX}[0-9a-f]{{32}}", text))
 
 

@@ -29,7 +29,7 @@ class AddNode(Tool):
             if not self.may_exist:
                 raise Refusal(
                     f"{node.node_id!r} already exists. "
-                    "Choose another id, or give only --parent to wire it."
+                    "Choose another id, or give only --parent to add a parent to it."
                 )
             outcomes = AddEdges.parse({"edges": edges}).run(context)
             edges = [edge for edge, done in zip(edges, outcomes, strict=True) if done["created"]]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from hypotree.model.errors import Refusal, did_you_mean
-from hypotree.model.text import clip
+from hypotree.model.text import clip, storable
 from hypotree.tools.context import RequestContext
 from hypotree.tools.fields import from_json
 
@@ -87,4 +87,4 @@ def describe_problems(error: ValidationError) -> str:
         problems.append(f"{clip(path.lstrip('.'))}: {message}{ending}".removeprefix(": "))
     if (rest := error.error_count() - len(problems)) > 0:
         problems.append(f"And {rest} more.")
-    return " ".join(problems).encode(errors="backslashreplace").decode()
+    return storable(" ".join(problems))

@@ -87,6 +87,7 @@ LARGEST_REQUEST = 16 * 1024 * 1024
 def choose_tools(preset: str, *, read_only: bool) -> dict[str, type[Tool]]:
     """The tools of a preset, by name. `preset` may list several presets or tools, with commas."""
     tools = [tool for name in preset.split(",") for tool in _tools_of(name.strip())]
+    # Where `small` and another preset have the same tool, it is listed with all of its fields.
     whole = {tool.name: tool for tool in tools if tool.listed_fields is None}
     tools = [whole.get(tool.name, tool) for tool in tools]
     return {tool.name: tool for tool in tools if not (read_only and tool.writes)}

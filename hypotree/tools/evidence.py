@@ -256,7 +256,7 @@ def _record(transaction: Transaction, result: Result, git: GitContext) -> Record
     is_share = result.success is not None and 0 < result.success < 1
     if is_share and load_measured(transaction.store, [recorded.node_id])[0].is_flaky:
         transaction.warnings.append(
-            f"To a flaky diagnosis, result {recorded.evidence_id} is one run that did not fail. "
+            f"A flaky diagnosis counts result {recorded.evidence_id} as one run that did not fail. "
             "If it is a share of several runs, retract it and give runs and failures."
         )
     return recorded

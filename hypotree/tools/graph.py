@@ -71,8 +71,8 @@ class GoalConstraint(Arguments):
     unit: Id | None = None
 
 
-def _from_text(given: object) -> object:
-    """`latency_ms <= 15` as fields. A strict limit would seem to be kept when it is not."""
+def _constraint_from_text(given: object) -> object:
+    """Read `latency_ms <= 15` as fields. `<` and `>` are refused, as limits are inclusive."""
     if not isinstance(given, str) or given.lstrip().startswith("{"):
         return given
     if not (
@@ -162,7 +162,9 @@ class NodeFields(Arguments):
     explains: Id | None = Field(default=None, description="A goal: find what is true in this group")
     confidence: Fraction = DEFAULT_CONFIDENCE
     diagnose: GoalDiagnose | None = Field(default=None, description="A goal: find what breaks it")
-    constraints: Many[Annotated[GoalConstraint, BeforeValidator(_from_text), _AnyObject]] = Field(
+    constraints: Many[
+        Annotated[GoalConstraint, BeforeValidator(_constraint_from_text), _AnyObject]
+    ] = Field(
         default_factory=list, description="{name, min, max, min_ratio, max_ratio}, on metrics"
     )
     objectives: Many[Annotated[GoalMetric, _AnyObject]] = Field(

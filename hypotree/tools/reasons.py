@@ -93,8 +93,8 @@ class Explain(Tool):
             )
             if members:
                 return self._explain_unmade(context, store, node, members)
-            is_sought = bool(ids[1:] and load_measured(store, [node.id])[0].searches)
-            if is_sought and self.why_not == _OFFERED.upper():
+            is_candidate = bool(ids[1:] and load_measured(store, [node.id])[0].searches)
+            if is_candidate and self.why_not == _OFFERED.upper():
                 outline = explaining.explain_candidacy(
                     store, node.id, self.max_depth, is_unmade=False
                 )
@@ -164,26 +164,28 @@ class WhatIf(Tool):
 
     def run(self, context: RequestContext) -> Json | None:
         git = context.git_context()
-        with context.what_if() as command:
+        with context.what_if() as transaction:
             ids = list(self.retract)
-            recording.retract(command, ids, "what if", move_to=None)
+            recording.retract(transaction, ids, "what if", move_to=None)
             if self.where:
-                ids += recording.retract_where(command, self.where, "what if", move_to=None)
+                ids += recording.retract_where(transaction, self.where, "what if", move_to=None)
             for result in self.results:
                 unclaimed = result.model_copy(update={"claim_id": None})
-                ids.append(unclaimed.record(command, git).evidence_id)
-            ids += (clue.record(command, git).evidence_id for clue in self.clues)
-            command.settle()
-            node_ids = {logged.evidence.node_id for logged in command.store.records.by_ids(ids)}
-            odds, warnings = odds_after(command.store, node_ids)
-            command.warnings += warnings
-            seen = self._look_at(command.store)
+                ids.append(unclaimed.record(transaction, git).evidence_id)
+            ids += (clue.record(transaction, git).evidence_id for clue in self.clues)
+            transaction.settle()
+            node_ids = {logged.evidence.node_id for logged in transaction.store.records.by_ids(ids)}
+            odds, warnings = odds_after(transaction.store, node_ids)
+            transaction.warnings += warnings
+            seen = self._look_at(transaction.store)
         if context.changes:
             moved = count_of(len(context.changes), "belief")
-            context.warnings.append(f"Before this, new rules or a new commit really moved {moved}.")
+            context.warnings.append(
+                f"Apart from this what-if, new rules or a new commit changed {moved}."
+            )
             context.changes.clear()
-        context.changes += command.changes
-        context.warnings += (f"In that case: {warning}" for warning in command.warnings)
+        context.changes += transaction.changes
+        context.warnings += (f"In that case: {warning}" for warning in transaction.warnings)
         shown = without_empty({"odds": odds}) | seen
         return {"changes": net_changes(context.changes)} | shown if shown else None
 

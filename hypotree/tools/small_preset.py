@@ -1,6 +1,6 @@
 """The preset `small`: the tools that every job needs, listed with only their common fields.
 
-Each still accepts all of its fields. Only what a model has to read is less.
+Each still accepts all of its fields. Only the schema that a model has to read is shorter.
 """
 
 from collections.abc import Mapping

@@ -9,7 +9,7 @@ from hypotree.commands import handover, leasing, recording
 from hypotree.commands.transaction import Transaction
 from hypotree.evidence.beta import credible_interval
 from hypotree.model.nodes import Node
-from hypotree.model.text import clip
+from hypotree.model.text import clip, count_of
 from hypotree.planning.diagnosis.progress import NextRun
 from hypotree.planning.planner import next_step
 from hypotree.planning.scope import set_aside_among
@@ -81,7 +81,8 @@ class _StepRequest(Tool):
             entry, claim_id = _selected(store, target, node), None
             room -= size_of(brief_target(entry)) + _CLAIM_BYTES if context.is_brief else 0
             if room < 0 and entries:
-                context.warnings.append(f"Only {len(entries)} targets fit in a reply. Ask again.")
+                fitting = count_of(len(entries), "target")
+                context.warnings.append(f"A reply has room for only {fitting}. Ask again for more.")
                 break
             if transaction:
                 if members:

@@ -251,7 +251,7 @@ def matches_its_digest(adopted: RulesAdopted) -> bool:
 
 
 def _check_rules(adopted: RulesAdopted) -> None:
-    """Check imported rule text. A file that calls itself built-in is trusted no more for that."""
+    """Check imported rule text, including the files that claim to be built-in."""
     # Rule sets are cached by digest, so a false one would pass other rules off as checked.
     if not matches_its_digest(adopted):
         raise Refusal("These rules do not match their digest. They were edited or damaged.")

@@ -89,7 +89,7 @@ def _overwrite(
         if holds_work and not force:
             raise _needs_force(location, "is not empty")
         beside = location if isinstance(location, Path) else backup
-        kept = copies.keep(location, beside) if holds_work else None
+        kept = copies.keep_copy(location, beside) if holds_work else None
         tables.replace(tables.movable(), source=source, target=store.db)
     return kept
 

@@ -75,7 +75,7 @@ class TakeBatch(TakeNextStep):
 
 
 def fully_booked_goal(store: Store, goal_id: str | None, unleased: int) -> Node | None:
-    """A search whose budget is taken up by results, leases and so many more experiments."""
+    """A search whose budget is used up by its results, its leases and `unleased` more runs."""
     from hypotree.planning.search.state import SearchState  # NumPy is slow to import
 
     for goal in store.graph.nodes(store.graph.search_goals()).values():

@@ -79,7 +79,7 @@ def _reconcile_with_rules_folder(context: RequestContext, draft: Store) -> None:
             "From the next command on, they replace the imported ones."
         )
         return
-    # The log knew this very folder with rules in it, and would take it to have been emptied.
+    # The log last saw rules in this folder. Note it as empty, or the next call would drop them.
     transaction = Transaction(draft, context.caller)
     transaction.append(replace(adopted, folder=source.key, folder_digest=source.digest))
     transaction.settle()

@@ -14,7 +14,8 @@ from hypotree.model.text import count_of
 from hypotree.tools.add_node import AddNode
 from hypotree.tools.graph import Hypothesis
 from hypotree.tools.overrides import Steer
-from hypotree.transfer.plans import LoadPlan, answer_fields, read_plan
+from hypotree.transfer.plan_loading import LoadPlan
+from hypotree.transfer.plans import answer_fields, read_plan
 from hypotree.views.bounds import Json, without_empty
 
 

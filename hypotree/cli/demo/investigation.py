@@ -19,7 +19,8 @@ from hypotree.cli.proof_tree import show_proof
 from hypotree.cli.replies import show_changes, show_odds
 from hypotree.cli.terminal import show, show_columns, show_heading, show_hint
 from hypotree.tools.reasons import ExplainAsData
-from hypotree.transfer.plans import LoadPlan, read_plan
+from hypotree.transfer.plan_loading import LoadPlan
+from hypotree.transfer.plans import read_plan
 
 
 def investigate(client: Client) -> None:

@@ -66,7 +66,10 @@ def assign_roles(table: Table, known: Known, choices: Choices, problems: Problem
         for column in columns.having(Role.LABEL, Role.METRIC)
         if loose(column) in STATUS_NAMES
     )
-    for problem in (*_doubts(columns, known, questions), *_overlooked(columns, known)):
+    for problem in (
+        *_doubtful_questions(columns, known, questions),
+        *_missing_questions(columns, known),
+    ):
         problems.add(problem)
     return columns
 
@@ -161,7 +164,7 @@ def _take_measurements(
 ) -> None:
     """Take the columns that are named for a goal's metric, objective or constraint."""
     free = [*columns.having(Role.RESULT, Role.METRIC), *columns.left()]
-    found = _matches(columns, free, known.amounts, problems, is_setting=False)
+    found = _matches(columns, free, known.judged, problems, is_setting=False)
     numbered = [c for c in free if re.fullmatch(r"values_\d+", c) and c not in found]
     for goal in known.goals:
         objectives = [each.name for each in goal.objectives]
@@ -170,12 +173,16 @@ def _take_measurements(
                 found[column], columns.headings[column] = name, Heading(name, None, name)
             columns.guesses.append(
                 f"{quoted(numbered)} are read as the objectives {quoted(objectives)}, in that "
-                "order. If they are not, undo these, and name them with --column."
+                "order. If they are not, retract these results, and name the columns with --column."
             )
     for column in filter(found.__contains__, free):
         if found[column] in known.metrics and not columns.result:
             columns.take([column], Role.RESULT)
-        elif is_result_chosen and found[column] not in known.limits and column in columns.left():
+        elif (
+            is_result_chosen
+            and found[column] not in known.side_metrics
+            and column in columns.left()
+        ):
             columns.take([column], Role.IGNORED)  # It can be imported as a result of its own.
             continue
         columns.take([column], Role.METRIC)
@@ -194,11 +201,13 @@ def _name_the_rest(columns: Columns, known: Known) -> None:
             columns.names[result] = name
     for column in columns.having(Role.QUESTION, Role.RANGE, Role.METRIC, Role.LABEL):
         name = columns.own_name(column)
-        is_taken = name in columns.names.values() or name in known.amounts
+        is_taken = name in columns.names.values() or name in known.judged
         columns.names.setdefault(column, column if is_taken else name)
 
 
-def _doubts(columns: Columns, known: Known, asked_for: Collection[str]) -> Iterator[str]:
+def _doubtful_questions(
+    columns: Columns, known: Known, asked_for: Collection[str]
+) -> Iterator[str]:
     if not columns.result:
         return
     if not (columns.settings or columns.having(Role.NODE, Role.DESCRIPTION)):
@@ -216,7 +225,7 @@ def _doubts(columns: Columns, known: Known, asked_for: Collection[str]) -> Itera
             )
 
 
-def _overlooked(columns: Columns, known: Known) -> Iterator[str]:
+def _missing_questions(columns: Columns, known: Known) -> Iterator[str]:
     """A question with no column may be there under another heading."""
     given = set(columns.settings.values())
     lacking = [
@@ -224,7 +233,7 @@ def _overlooked(columns: Columns, known: Known) -> Iterator[str]:
         for goal in known.goals
         if given & set(settings_of(goal))
     ]
-    spare = extras(columns, known)
+    spare = extra_columns(columns, known)
     if lacking and all(lacking) and spare and not columns.having(Role.NODE):
         missing = min(lacking, key=len)
         [nearest] = get_close_matches(missing[0], spare, n=1, cutoff=0.4) or (
@@ -237,12 +246,12 @@ def _overlooked(columns: Columns, known: Known) -> Iterator[str]:
         )
 
 
-def extras(columns: Columns, known: Known) -> list[str]:
+def extra_columns(columns: Columns, known: Known) -> list[str]:
     """The metrics and labels that the user may have meant as questions."""
     return [
         column
         for column in columns.having(Role.LABEL, Role.METRIC)
-        if columns.names[column] not in known.amounts
+        if columns.names[column] not in known.judged
         and not columns.is_change_log
         and not (columns.is_export and conventions.is_measured(columns, column))
     ]

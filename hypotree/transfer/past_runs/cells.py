@@ -1,7 +1,7 @@
 """Reads the numbers in a column, with any units, and tells other kinds of cell from them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from hypotree.model.errors import Refusal, refusals_at
@@ -30,7 +30,7 @@ def check_no_error(cell: Cell, column: str) -> None:
 class Quantities:
     """Reads cells such as `0,5`, `640 us`, `85%` and `1:07`."""
 
-    def __init__(self, table: Table, cells: Iterable[Cell]) -> None:
+    def __init__(self, table: Table, cells: Sequence[Cell]) -> None:
         numbers = (Cell(c.line, n[0]) for c in cells if (n := _LEADING_NUMBER.match(c.text)))
         self._numbers = NumberReader(table, [*cells, *numbers])
 

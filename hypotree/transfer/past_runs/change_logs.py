@@ -45,7 +45,9 @@ class ChangeLog:
         if goal and goal.baseline and self._is_baseline(first, ids[first.line], goal.baseline):
             ids[first.line] = goal.baseline
         if early := [row.line for row in self._rows if row.outcome and row.line < first.line]:
-            transaction.warnings.append(f"Line {quoted(early)} came before any value: left out.")
+            transaction.warnings.append(
+                f"Rows before the first value are left out: line {quoted(early)}."
+            )
         rows = [row for row in self._rows if row.outcome and row.line >= first.line]
         new = (row.line for row in rows if not transaction.store.graph.find(ids[row.line]))
         nodes = [Node(ids[line], self._statements[line] or ids[line]) for line in new]
@@ -125,7 +127,7 @@ class ChangeLog:
             )
         transaction.warnings.append(
             f"A {'lower' if direction is Direction.MIN else 'higher'} {self._metric!r} is taken to "
-            f"be better, {ground}. --min or --max states it."
+            f"be better, {ground}. To be sure, give --min or --max."
         )
         return direction
 

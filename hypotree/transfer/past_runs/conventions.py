@@ -21,11 +21,11 @@ from hypotree.transfer.past_runs.statuses import (
     status_word,
 )
 
-# With so many rows, a column in which no two agree is no question.
+# From this many rows on, a column whose cells all differ is not taken for a question.
 _ROWS_TO_TELL = 20
 _MOST_ANSWERS = 12
 _LONGEST_ANSWER = 120
-# Nobody types so many digits.
+# A value with six significant decimals was drawn by a program, and not typed.
 _SAMPLED = re.compile(r"\.0*[1-9]\d{5}")
 _HELD_OUT = re.compile(r"(?<![a-z])(?:val|valid|validation|eval|test)(?![a-z])")
 _NO_RESULTS = KEPT | DISCARDED | {"finished", "complete", "completed", "done"}

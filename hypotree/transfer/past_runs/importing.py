@@ -15,7 +15,7 @@ from hypotree.tools.base import Tool
 from hypotree.tools.context import RequestContext
 from hypotree.transfer.batch_sheets import as_issued
 from hypotree.transfer.past_runs import goals
-from hypotree.transfer.past_runs.assigning import Choices, assign_roles, extras
+from hypotree.transfer.past_runs.assigning import Choices, assign_roles, extra_columns
 from hypotree.transfer.past_runs.change_logs import ChangeLog
 from hypotree.transfer.past_runs.columns import SET_ASIDE, Columns
 from hypotree.transfer.past_runs.conventions import with_commands_as_typed
@@ -109,7 +109,7 @@ class ImportRuns(Tool):
             "questions": list(columns.settings.values()),
             "added": [answer.node_id for answer in new],
             "columns": [_column_view(columns, reading, column) for column in table.columns],
-            "extra_columns": extras(columns, known),
+            "extra_columns": extra_columns(columns, known),
             "ignored_columns": columns.having(*SET_ASIDE),
             "skipped_lines": table.skipped_lines,
         }
@@ -136,7 +136,7 @@ def _warnings(
     if not any("value" in (row.outcome or {}) for row in rows):
         return
     result, metric = str(columns.result), columns.metric
-    if metric not in known.amounts and not columns.is_change_log:
+    if metric not in known.judged and not columns.is_change_log:
         wanted = f"the metric {metric!r}" if metric else "one"
         wanted += f" in {unit}" if unit else ""
         yield (
@@ -145,4 +145,4 @@ def _warnings(
             f"{pasteable(['--max', result])}."
         )
     elif columns.metric_is_assumed:
-        yield f"{result!r} is read as the metric {metric!r}. If it is not, undo these."
+        yield f"{result!r} is read as the metric {metric!r}. If it is not, retract these results."

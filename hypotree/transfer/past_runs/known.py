@@ -9,7 +9,7 @@ from hypotree.model.units import unit_in_name
 from hypotree.store.store import Store
 
 IMPORTED = "imported"
-"""The tag of a goal that an import made. It is no plan: it only spans the runs so far."""
+"""The tag of a goal that an import made. Such a goal does not count as a plan."""
 
 
 def settings_of(goal: Node) -> tuple[str, ...]:
@@ -30,10 +30,11 @@ class Known:
             goal.metrics[0].name: goal.metrics[0] for goal in self.goals if goal.metrics
         }
         """What a result's value may measure: each goal's metric, or its first objective."""
-        self.limits = {each.name for goal in self.goals for each in goal.constraints}
-        self.limits |= {each.name for goal in self.goals for each in goal.objectives}
+        self.side_metrics = {each.name for goal in self.goals for each in goal.constraints}
+        self.side_metrics |= {each.name for goal in self.goals for each in goal.objectives}
         """The constraints and objectives, which are measured along with a result."""
-        self.amounts = self.limits | self.metrics.keys()
+        self.judged = self.side_metrics | self.metrics.keys()
+        """The names of all the numbers that some goal judges."""
         asked = store.beliefs.questions_of(store.graph.ids()).values()
         self._questions = {question for question in asked if question}
         self._questions.update(question for goal in self.goals for question in goal.questions)
@@ -57,7 +58,7 @@ class Known:
 
     def results_for(self, name: str) -> list[LoggedEvidence]:
         """The results so far that measured a number which some goal judges."""
-        results = self._results if name in self.amounts else []
+        results = self._results if name in self.judged else []
         return [each for each in results if each.evidence.values(name)]
 
     @cached_property

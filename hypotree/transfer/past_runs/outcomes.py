@@ -79,7 +79,8 @@ class Outcomes:
         for row, cell in cells.items():
             status = self._table.columns[column][row]
             word, text = self._columns.status_in(column, row), status.text.casefold()
-            text = "" if text != word and text in results else text  # Said of the result, then.
+            # If both columns have a code such as 1, --pass-if and --fail-if mean the result's.
+            text = "" if text != word and text in results else text
             if text in self._passing or (text not in self._failing and word in FINISHED | {""}):
                 continue
             if text in self._failing or word in BROKEN:
@@ -92,10 +93,10 @@ class Outcomes:
             else:
                 stopped[row] = {}
                 self._problems.add(
-                    f"Line {status.line}: {clip(status.text, 60)!r} in {column!r} is no known "
-                    "status. Write `invalid` if the run does not count. Else correct it, or name "
-                    "it with --pass-if or --fail-if. If the column is a question, say so with "
-                    "--question.",
+                    f"Line {status.line}: {clip(status.text, 60)!r} in {column!r} is not a "
+                    "known status. Write `invalid` if the run does not count. Otherwise correct "
+                    "it, or name it with --pass-if or --fail-if. If the column is a question, say "
+                    "so with --question.",
                     column,
                 )
         return stopped

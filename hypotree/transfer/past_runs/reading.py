@@ -6,7 +6,7 @@ from functools import cached_property
 
 from hypotree.model.errors import did_you_mean
 from hypotree.model.ranges import Values
-from hypotree.model.text import count_of, quoted
+from hypotree.model.text import count_of, pasteable, quoted
 from hypotree.model.units import Quantity
 from hypotree.project.tables import Cell, Table
 from hypotree.transfer.past_runs.answers import ColumnAnswers
@@ -47,9 +47,9 @@ class Reading:
         }
         self._nodes = self._read_nodes()
         self._outcomes = self._read_outcomes(outcomes)
-        self._amounts = self._read_amounts()
+        self._metrics = self._read_metrics()
         # A row with no result has still been run if it has another of a goal's numbers.
-        for row, metrics in self._amounts.items():
+        for row, metrics in self._metrics.items():
             if self._outcomes[row] is None:
                 self._outcomes[row] = {"metrics": metrics}
         run = [row for row, outcome in self._outcomes.items() if outcome is not None]
@@ -101,11 +101,11 @@ class Reading:
         for column, name in names.items():
             cells = {row: self._table.columns[column][row] for row in rows}
             problems, written = self._problems, self._columns.unit(column)
-            if self._columns.roles[column] is Role.METRIC and name not in self._known.amounts:
+            if self._columns.roles[column] is Role.METRIC and name not in self._known.judged:
                 problems = Problems()  # Nothing judges it, so a doubtful cell is only left out.
             quantities = read_quantities(self._table, column, cells.values(), problems)
             wanted = self._known.unit_of(name)
-            if name in self._known.ranges or name in self._known.amounts:
+            if name in self._known.ranges or name in self._known.judged:
                 self._check_unit_is_known(column, name, quantities, wanted or written)
             numbers, self.units[column] = in_one_unit(column, quantities, written, wanted, problems)
             for row, cell in cells.items():
@@ -123,8 +123,8 @@ class Reading:
                 f"which {name!r} is in. Put that unit in the heading, in brackets."
             )
 
-    def _read_amounts(self) -> dict[int, dict[str, float]]:
-        """The further measurements. Those of a run that broke off are placeholders too."""
+    def _read_metrics(self) -> dict[int, dict[str, float]]:
+        """The numbers beside the result. A run that broke off has only placeholders there."""
         status = self._columns.status
         rows = [
             row
@@ -143,7 +143,7 @@ class Reading:
                 has_no_number(cell := self._table.columns[column][row])
                 or status_word(cell.text) in NOT_YET
                 for column, name in names.items()
-                if name in self._known.amounts
+                if name in self._known.judged
             )
         }
         return self._read_numbers(names, [row for row in rows if row not in waiting])
@@ -256,7 +256,7 @@ class Reading:
             if (text := self._text(column, row))
         )
         return {
-            "metrics": self._amounts.get(row) or None,
+            "metrics": self._metrics.get(row) or None,
             "notes": "; ".join(filter(None, [self.text(Role.NOTES, row), *labels])) or None,
             "duration_s": self._seconds.get(row),
         }
@@ -270,15 +270,16 @@ class Reading:
             for text, node_id in answers.respelt.items():
                 yield f"{text!r} is read as {node_id!r}. To keep them apart, list both in a plan."
             for new, other in answers.look_alikes.items():
-                yield f"{new!r} was added beside {other!r}. If that is a slip, undo its runs."
+                yield f"{new!r} was added beside {other!r}. If that is a typo, retract its runs."
             if answers.new and self._columns.names[column] in self._known.planned:
                 added = quoted([str(each.node_id) for each in answers.new], 20)
                 yield f"{column!r} has answers that the plan lacked, which were added: {added}."
         for column in filter(self._columns.is_setting_by_name, self._columns.having(Role.LABEL)):
             if self._tells_repeats_apart(column):
                 yield (
-                    f"Runs that differ only in {column!r} count as repeats, as it is no question. "
-                    f"To tell them apart, add it to the plan, or use --question {column}."
+                    f"Runs that differ only in {column!r} count as repeats, as it is not a "
+                    "question. To tell them apart, add it to the plan, or use "
+                    f"{pasteable(['--question', column])}."
                 )
 
     def _tells_repeats_apart(self, column: str) -> bool:

@@ -144,7 +144,10 @@ def _content(evidence: Evidence) -> Hashable:
 
 
 def _may_be_one_run(old: Evidence, new: Evidence) -> bool:
-    """Of two with the same result. Different ids make them repeats, unless rows were renumbered."""
+    """Whether two equal results may be the same run, rather than a repeat of it.
+
+    Different ids mean a repeat, except within one file, whose rows may have been renumbered.
+    """
     numbers = ((old.metric(name), new.metric(name)) for name in _names(new))
     if is_issued(new.row_id) or any(was and now and was != now for was, now in numbers):
         return False
@@ -161,7 +164,7 @@ def _corrections(old: Evidence, new: Evidence) -> list[str]:
     """How a run's row differs from what was recorded for it, in words."""
     before, after = _cells(old), _cells(new)
     if _identity(new) is None or _identity(old) != _identity(new):
-        # It was known by its content. Its own file may still bring a measurement that was due.
+        # It was matched by content and not by id, so only a number that its file adds is news.
         names = [n for n in _names(new) if new.metric(n) and _file_of(old) == _file_of(new)]
         return [f"{n} is now {as_text(*new.metric(n))}" for n in names if not old.metric(n)]
     return [
