@@ -18,8 +18,9 @@ WORDS = ["a", "b", "c", "latency", "Đ 触媒", 'a"b\\', "*"]
 TEXTS = {
     "node_id|parent_ids|src|dst|leaf_id|child_id|move_to|archive": NODES,
     "supports|against|rules_out": NODES[:3],
-    "recipient": ["python", "ada"],
-    "goal_id": ["G", "search"],
+    "recipient|agent": ["python", "ada"],
+    "goal_id|parent_goal_id": ["G", "search"],
+    "where": ['reading("root", Id, _, _)', "reading(_, Id, failed, _)", "dead(X"],
     "as_of|since|observed_at": TIMES,
     "why_not": ["offered", "VERIFIED", "pruned", "UNTESTED", "IN_PROGRESS", "BLOCKED"],
     "query$": ["status(X, S)", 'depends(X, "root"), not dead(X)', "X = 1/0", "dead(X", "#show."],
@@ -43,7 +44,8 @@ class Caller:
         self.schemas = {tool["name"]: tool["parameters"] for tool in tools}
         hypothesis = self.schemas["create_hypotheses"]["properties"]["hypotheses"]["items"]
         result = self.schemas["record_evidence"]["properties"]["results"]["items"]
-        # The listing leaves these two out to stay small, and refers to the other tool.
+        # The listing leaves these out to stay small, and refers to the other tool.
+        self.schemas["what_if"]["properties"]["clues"]["items"] = self.schemas["observe"]
         self.schemas["what_if"]["properties"]["results"]["items"] = result
         amendment = hypothesis | {"required": ["node_id"]}
         self.schemas["revise_graph"]["properties"]["amend"]["items"] = amendment
@@ -74,6 +76,8 @@ class Caller:
     def fields(self, schema):
         properties = schema["properties"]
         likely = {"node_id", "success", "supports", "evidence_ids", "results"}
+        if "take_back" in properties:
+            likely |= {"parent_goal_id", "agent", "budget"}
         if "statement" in schema.get("required", ()):
             likely.remove("node_id")  # Most ids are taken, so a new node does better without.
         chance = min(0.5, 2 / (1 + len(properties)))
