@@ -3,6 +3,7 @@
 `rules/readout/boundary.lp` has what crosses that edge.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from hypotree.engine.conclusions import conclude_within
 from hypotree.engine.slices import facts_in
 from hypotree.model.atoms import Atom
 from hypotree.model.beliefs import Conclusion
-from hypotree.model.nodes import DEAD
+from hypotree.model.nodes import DEAD, EdgeType, Status
 from hypotree.store.slices import TELLS, StoredNode
 from hypotree.store.store import Store
 
@@ -38,13 +39,17 @@ def solve_around(store: Store, rules: RuleSet, ids: Collection[str]) -> Solved |
     """All that a change to `ids` moves, or None if their whole components must be solved."""
     slices = store.slices
     changed = [node.node_id for node in slices.hypotheses_among(ids)]
-    wanted = {*changed, *slices.parents_of(changed), *slices.children_of(changed)}
+    above = slices.hypotheses_among(slices.parents_of(changed))
+    wanted = {*changed, *slices.children_of(changed)}
+    wanted.update(parent.node_id for parent in above if not _is_implicated(parent))
     is_cascade = False
     for _ in range(_MOST_ROUNDS):
         nodes = slices.hypotheses_among(store.checks.with_rivals(wanted))
         wanted = {node.node_id for node in nodes}
         parents = slices.hypotheses_among(set(slices.parents_of(wanted)) - wanted)
         if store.checks.naming(wanted) or any(map(_was_far_reaching, nodes + parents)):
+            return None
+        if any(map(_is_implicated, nodes)) or _may_bear_on_a_failure(store, nodes, parents):
             return None
         if lost := {parent.node_id for parent in parents if _passes_death_on(parent)}:
             wanted |= lost
@@ -102,6 +107,31 @@ def _far_reaching(node_id: str) -> Atom:
 
 def _was_far_reaching(node: StoredNode) -> bool:
     return node.had(_far_reaching(node.node_id))
+
+
+def _is_implicated(node: StoredNode) -> bool:
+    return node.had(Atom(_SHOWS, (node.node_id, "implicated")))
+
+
+def _may_bear_on_a_failure(
+    store: Store, nodes: list[StoredNode], parents: list[StoredNode]
+) -> bool:
+    """Whether `causes.lp` may compare one of these nodes with a failure, or has done."""
+    if not (implicated := {parent.node_id for parent in parents if _is_implicated(parent)}):
+        return False
+    held = store.graph.parents([node.node_id for node in nodes], EdgeType.DEPENDENCY)
+    beside = [node for node in nodes if not implicated.isdisjoint(held[node.node_id])]
+    if any(node.status not in (None, Status.UNTESTED) for node in beside):
+        return True
+    needs: dict[object, set[str]] = defaultdict(set)
+    for atom in store.beliefs.findings("thought_to_need"):
+        needs[atom.args[0]].add(str(atom.args[1]))
+    failures = store.graph.parents(store.beliefs.marked("failure"), EdgeType.DEPENDENCY).values()
+    return any(
+        any(needed <= members for needed in needs.values())
+        or any(len(set(failure) - members) <= 1 for failure in failures)
+        for members in (set(held[node.node_id]) for node in beside)
+    )
 
 
 def _passes_death_on(node: StoredNode) -> bool:

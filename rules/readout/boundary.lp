@@ -22,3 +22,15 @@ refines(StandIn, Parent) :- child_refinement_passed(Parent, StandIn).
 passed(StandIn, 0) :- child_refinement_passed(_, StandIn).
 depends(StandIn, Parent) :- child_disappointed(Parent, StandIn).
 disappointed(StandIn) :- child_disappointed(_, StandIn).
+
+% An implicated parent is told nothing. A new run may leave it outside if it has no news for it.
+implicated(Parent) :- parent_implicated(Parent).
+has_news(Run) :-
+    depends(Run, Member), parent_implicated(Member),
+    worked(Run, Depth), not parent_worked_within(Member, Depth).
+has_news(Run) :-
+    uses_answer(Run, Member), parent_implicated(Member),
+    passed(Run, _), combination(Run), not parent_proven(Member).
+has_news(Run) :- depends(Run, Member), parent_implicated(Member), disappointed(Run).
+has_news(Run) :- depends(Run, Member), parent_implicated(Member), contested(Run, _).
+#show shows(Run, far_reaching) : has_news(Run).

@@ -73,24 +73,36 @@
 #show tells(Node, Goal, compared) : baseline(Node, Goal).
 #show tells(Node, Goal, compared) : change(Node, Goal, _).
 
+% The members of a failure, and their rivals, are only ever solved with their whole component.
+implicated(Member) :- in_failure(Member).
+implicated_question(Question) :- in_failure(Member), answer(Member, Question).
+implicated(Rival) :- implicated_question(Question), answer(Rival, Question).
+
 % All that the rules for a hypothesis read about its parents, beside their facts and status, and
 % about its children; see boundary.lp.
 #show shows(Node, ungrounded) : verified(Node), not grounded(Node).
 #show shows(Node, last_standing) : last_standing(Node).
 #show shows(Node, worked_within(Depth)) : worked_within(Node, Depth).
+#show shows(Node, proven) : proven_together(Node), implicated(Node).
+#show shows(Node, implicated) : implicated(Node).
 #show tells(Child, Parent, worked(Depth)) :
-    worked(Child, Depth), depends(Child, Parent), not goal(Child), not in_failure(Parent).
+    worked(Child, Depth), depends(Child, Parent), not goal(Child), not implicated(Parent).
 #show tells(Child, Parent, proves) :
-    passed(Child, _), combination(Child), not dead(Child), uses_answer(Child, Parent).
+    passed(Child, _), combination(Child), not dead(Child), uses_answer(Child, Parent),
+    not implicated(Parent).
 #show tells(Child, Parent, blames(Depth)) :
     blames(Child, Parent), failed(Child, Depth), not combination(Child), not goal(Child).
 #show tells(Child, Parent, refinement_passed) :
     refines(Child, Parent), passed(Child, _), not goal(Child).
 #show tells(Child, Parent, disappointed) :
-    disappointed(Child), depends(Child, Parent), not in_failure(Parent).
+    disappointed(Child), depends(Child, Parent), not implicated(Parent).
 
 % Rules compare these with nodes that are no neighbours, so their whole component is solved.
-#show shows(Node, far_reaching) : in_failure(Node).
+#show shows(Node, far_reaching) : failed(Node, _), combination(Node).
 #show shows(Node, far_reaching) : check(Node).
 #show shows(Node, far_reaching) : baseline(Node, _).
 #show shows(Node, far_reaching) : change(Node, _, _).
+
+% A run bears on a failure if it has all but one of its members, or all that it is thought to need.
+#show failure(Node) : failed(Node, _), combination(Node).
+#show thought_to_need(Failure, Member) : needed(Failure, Member), not contradicted(Failure).

@@ -154,3 +154,71 @@ def test_every_mark_crosses_the_edge(lab, solved):
         lab.override(f"below_{node_id}", "BLOCKED")
         check(lab)
     assert len(solved) == len(nodes)
+    assert max(solved) == 3  # A mark that was lost would widen the solve.
+
+
+def play_a_search(lab, seed, steps):
+    """Most runs are new. Some hold a clash, and some results are repeated or taken back."""
+    rng = Random(seed)
+    options = [[f"q{question}={answer}" for answer in range(3)] for question in range(5)]
+    for question, ids in enumerate(options):
+        lab.create(**answers(f"q{question}", *ids, testable=bool(seed % 2)))
+    if seed % 4 == 1:
+        lab.record(**{answer: 1 for ids in options for answer in ids[:2]})
+    clash, runs = {rng.choice(ids) for ids in rng.sample(options, 2)}, []
+    for _ in range(steps):
+        members = [rng.choice(ids) for ids in options]
+        if runs and rng.random() < 0.4:  # Like an earlier one, or the same.
+            members = [*rng.choice(runs)]
+            for position in rng.sample(range(len(options)), rng.choice([0, 1, 1, 1, 2])):
+                members[position] = rng.choice(options[position])
+        runs.append(members)
+        members = members[rng.random() < 0.1 :]
+        success = 0 if clash <= {*members} or rng.random() < 0.04 else rng.choice([0.5, 0.5, 1])
+        if rng.random() < 0.2:
+            lab.create(**{f"run{len(runs)}": on(*members)})
+            check(lab)
+        lab.combine(*members, success=success, depth=rng.choices([0, 1], [9, 1])[0])
+        check(lab)
+        if rng.random() < 0.1:
+            lab.toolset.call_full("retract_evidence", {"evidence_ids": [rng.randint(1, len(runs))]})
+            check(lab)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_it_agrees_in_a_search_where_some_runs_fail(lab, solved, seed):
+    play_a_search(lab, seed, steps=60)
+    assert solved
+
+
+@pytest.mark.parametrize(
+    ("members", "results", "is_solved_alone"),
+    [
+        ("a1 b2 c3 d3", [at(0, 0.5)], True),
+        ("a1 b2 c3 d3", [at(1, 0.5)], False),  # Its members have not worked this deep.
+        ("a1 b2 c3 d3", [at(0, 1)], False),  # Nor have they passed.
+        ("a1 b2 c3 d3", [at(0, 0)], False),
+        ("a1 b2 c3 d3", [at(0, 1), at(0, 0)], False),
+        ("a2 b1 c2 d2", [at(0, 0.5)], False),  # It is a failure with one member swapped.
+        ("a1 b1 c3 d3", [at(0, 0.5)], False),  # It holds what both failures seem to need.
+        ("c3 d2", [at(0, 0.5)], False),  # Its members pass alone, so it disappoints.
+    ],
+)
+def test_a_run_is_solved_alone_unless_it_bears_on_a_failure(
+    lab, solved, members, results, is_solved_alone
+):
+    for question in "abcd":
+        lab.create(**answers(question, *(f"{question}{number}" for number in (1, 2, 3))))
+    lab.record(c3=1, d2=1)
+    for failure in ("a1 b1 c1 d1", "a1 b1 c2 d2"):
+        lab.combine(*failure.split(), success=0)
+    for run in ("a2 b1 c1 d1", "a1 b2 c1 d1", "a2 b2 c2 d2", "a2 b2 c3 d3"):
+        lab.combine(*run.split(), success=0.5)
+    solved.clear()
+    batch = [{"parent_ids": members.split(), **result} for result in results]
+    lab.call("record_evidence", results=batch)
+    assert solved == ([1] if is_solved_alone else [])
+    check(lab)
+    lab.retract(9)
+    check(lab)
