@@ -11,6 +11,7 @@ from pathlib import Path
 from hypotree.asp import stages
 from hypotree.asp.helper_names import with_helpers_apart
 from hypotree.asp.lexer import declared, mentioned, mentions, texts_mentioned
+from hypotree.asp.old_copies import with_later_conditions
 from hypotree.asp.terms import signature, value
 from hypotree.model.atoms import Signature
 from hypotree.model.predicates import OPTIONAL_INPUTS, PUBLIC
@@ -46,6 +47,8 @@ class RuleSet:
     def files(self) -> dict[str, str]:
         """The texts in force, with clashing helpers renamed and tables cut to their heading."""
         own = {n: t.partition("\n")[0] if is_table(n) else t for n, t in self.project.items()}
+        if VERDICT_FILES[0] in self.builtin:
+            own = with_later_conditions(own)
         return self.ejectable | with_helpers_apart({**self.builtin, **self._readout}, own)
 
     @cached_property

@@ -98,3 +98,33 @@ def test_a_helper_that_only_queries_read_is_still_accepted(tmp_path, helper):
     with lab_with(tmp_path, {"own.lp": f'{helper} :- tag(N, "x").'}) as lab:
         lab.create(a={"tags": ["x"]})
         assert lab.call("query_beliefs", query=helper)["rows"] == [["a"]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("names", [["search.lp"], ["goals.lp"], list(EJECTED)])
+def test_an_ejected_file_meets_no_goal_whose_target_is_missed(tmp_path, names):
+    def at_most(target):
+        return goal(
+            questions=["z", "s"], metric={"name": "b", "direction": "min", "target": target}
+        )
+
+    with lab_with(tmp_path, {name: EJECTED[name] for name in names}) as lab:
+        lab.create("work", **answers("z", "z1", "z6"), **answers("s", "s1"))
+        lab.create(low=goal("work", target_metric=0.5), high=goal("work", target_metric=0.9))
+        lab.create(small=at_most(500), tiny=at_most(300))
+        lab.record(work=0.7)
+        lab.combine("z6", "s1", value=450)
+        lab.expect(low="VERIFIED", high="UNTESTED", small="VERIFIED", tiny="UNTESTED")
+
+
+@pytest.mark.slow
+def test_ejected_files_leave_later_kinds_of_goal_alone(tmp_path):
+    fastest = {"name": "ms", "direction": "min", "target": 5}
+    with lab_with(tmp_path, EJECTED) as lab:
+        lab.create("rig", **answers("cause", "dns", "disk", exclusive=False))
+        lab.create(
+            why=goal("rig", explains="cause"),
+            tune=goal("rig", metric=fastest, ranges={"rate": {"min": 0, "max": 1}}),
+        )
+        lab.record(rig=1, dns=1)
+        lab.expect(disk="UNTESTED", why="UNTESTED", tune="UNTESTED")
