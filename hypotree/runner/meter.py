@@ -121,6 +121,7 @@ class Meter:
         self._other_metrics = set(self._scales)
         self._optional = {each.name for each in wanted if each.is_optional}
         self._recorded_runs: dict[int, Attestation] = {}
+        self._read_otherwise: dict[int, str] = {}
         self._lock = threading.Lock()
 
     @property
@@ -190,6 +191,9 @@ class Meter:
         for evidence in sorted((logged.evidence for logged in results), key=lambda e: e.id):
             self._other_metrics.add(evidence.metric_name or "")
             run = provenances[evidence.id].attested_run
+            if run and not run.program and (reason := self._reads_otherwise(evidence)):
+                self._read_otherwise[evidence.id] = reason
+                continue
             for name in self.names:
                 if evidence.values(name) and not (run and run.knows_unit_of(name)):
                     scale = self._scales[name]
@@ -206,7 +210,20 @@ class Meter:
         reasons = {i: self._why_misread(run) for i, run in self._recorded_runs.items()}
         misread = {i: reason for i, reason in reasons.items() if reason}
         self._recorded_runs = {i: run for i, run in self._recorded_runs.items() if i not in misread}
+        misread, self._read_otherwise = self._read_otherwise | misread, {}
         return misread
+
+    def _reads_otherwise(self, evidence: Evidence) -> str | None:
+        """Release 1.0 took 12.5 from `12.5k`. It logged no excerpt, but the end of the output."""
+        if not (self._readers and (values := evidence.values(name := self.names[0]))):
+            return None
+        try:
+            found = self._readers[0].read(Output(evidence.notes or "", ""))
+        except NoNumber:
+            return None
+        if found.naming is Naming.NONE or found.quantity.number in values:
+            return None
+        return f"{name} was read as {values[-1]:g}, but the command printed {found.text!r}"
 
     def _scale(self, name: str) -> _Scale:
         if name not in self._scales:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from hypotree.runner import meter
+
 pytestmark = pytest.mark.needs("cat")
 
 
@@ -91,3 +93,16 @@ def test_a_run_is_converted_to_the_unit_that_an_import_logged(cli):
     Path("runs.csv").write_text("q,latency\nb,48 ms\n")
     cli("import", "runs.csv")
     assert report(cli, words)["best"]["value"] == 0.64
+
+
+def test_what_release_1_0_misread_is_measured_again(cli, monkeypatch):
+    outputs = {"a": "latency: 12.5k", "b": "latency: 900"}
+    with monkeypatch.context() as as_it_was:
+        as_it_was.setattr(meter, "_program", lambda _: "")
+        as_it_was.setattr(
+            meter._Scale, "value_of", lambda _, __, q: {12500: 12.5}.get(q.number, 900)
+        )
+        assert report(cli, prepare(outputs))["best"]["value"] == 12.5
+    again = cli.run(*prepare(outputs))
+    assert json.loads(again.stdout)["best"]["value"] == 900
+    assert again.stderr.count("Took back result") == 1
