@@ -33,12 +33,15 @@ from hypotree.views.proof import (
     OutlineWriter,
 )
 
+# A rule that lacks one of these is about odds or baselines, and is not worth a line elsewhere.
+_OF_OTHER_JOBS = frozenset(
+    {"clue", "excludes", "forbids", "allows", "forbids_otherwise", "outcome", "likeliest"}
+    | {"shown", "baseline", "change", "takes_turns"}
+)
 # No ordinary result brings these about, so a rule that lacks one is about another situation.
-_CIRCUMSTANCES = frozenset(
-    {"node", "goal", "has_target", "tag", "param", "depends", "alternative", "refines", "answer"}
-    | {"open", "composed", "own_claim", "untestable", "override", "contested", "sampling"}
-    | {"clue", "excludes", "forbids", "allows", "forbids_otherwise", "outcome", "likeliest"}
-    | {"baseline", "change", "takes_turns"}
+_CIRCUMSTANCES = _OF_OTHER_JOBS.union(
+    {"node", "goal", "has_target", "tag", "param", "depends", "alternative", "refines", "answer"},
+    {"open", "composed", "own_claim", "untestable", "override", "contested", "sampling"},
 )
 # Distances, in changes that would be needed.
 _ONE_CHANGE = 1
@@ -219,7 +222,12 @@ class _WhyNotWriter:
         if not close:
             self._summarise(remote, indent + 1)
         elif indent == 0:
-            self._remote = remote
+            self._remote = [route for route in remote if not self._is_of_another_job(route)]
+
+    def _is_of_another_job(self, route: Route) -> bool:
+        obstacle = self._ranking.main_obstacle(route)
+        lacked = obstacle.predicate if isinstance(obstacle, Missing) else None
+        return lacked in _OF_OTHER_JOBS and not route.from_project
 
     def _route(self, route: Route, indent: int) -> None:
         if self._page.is_full:
