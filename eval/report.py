@@ -16,6 +16,7 @@ from rich.table import Table
 T = TypeVar("T")
 R = TypeVar("R")
 
+_LEAST_WIDTH = 110  # In a narrower console, headings would be cut.
 _BLAS_THREAD_LIMITS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -54,7 +55,9 @@ def show_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[obje
     table = Table(*headings, title=title, title_justify="left", box=box.SIMPLE_HEAD)
     for row in rows:
         table.add_row(*map(str, row))
-    Console(markup=False).print(table)
+    console = Console(markup=False)
+    console.width = max(console.width, _LEAST_WIDTH)
+    console.print(table)
 
 
 @contextmanager

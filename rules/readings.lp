@@ -18,7 +18,7 @@ retire(Node, fell_short) :- short(Node, _), not only_measured(Node), not may_rea
 %! maybe_short: {Node} is short of the target of {Goal} so far, but it may be noise
 retire(Node, maybe_short) :- short(Node, _), may_reach(Node, Goal).
 
-%! measured: {Node} is measured. With no target, it can only be the best or be beaten
+%! measured: {Node} has a value that no target applies to, so it can only be the best or be beaten
 retire(Node, measured) :- only_measured(Node).
 
 %! contested: {Node} has opposite results, and the next one decides

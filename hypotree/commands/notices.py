@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from hypotree.engine.proofs import word_discount
 from hypotree.engine.settling import Settlement
-from hypotree.model.beliefs import Change, net_of
+from hypotree.model.beliefs import Change, Interval, net_of
 from hypotree.model.callers import Caller, Lease
 from hypotree.model.events import RulesAdopted
 from hypotree.model.evidence import Evidence
@@ -20,6 +20,11 @@ from hypotree.store.store import Store
 # Not VERIFIED: the holder's test may be the deeper one, and overturn the pass.
 _MOOT = DEAD | {Status.EXHAUSTED}
 _MOST_MOVED = 10
+_CORRECTED_SINCE_1_0 = (
+    "Each goal now judges a result by its own metric and target, noisy values must pass by a "
+    "margin, a rival that only fell short eliminates nothing, a setting is convicted only after "
+    "two failures, and project rules compare decimals as numbers. "
+)
 
 
 def of_moot_experiments(store: Store, caller: Caller, changes: Iterable[Change]) -> list[Message]:
@@ -68,22 +73,34 @@ def of_sub_goals(
             yield Message(None, held.delegator, text, goal_id)
 
 
-def of_upgrade(release: str, changes: Iterable[Change], times: tuple[str, str]) -> list[str]:
-    """Name the statuses that moved between these times, as the rules of `release` were replaced."""
-    if not (moved := net_of(changes)):
-        return []
-    named = "; ".join(
-        f"{clip(each.node_id, 60)!r} from {each.before} to {each.after} "
-        f"({reason_in_words(each.reason)})"
-        for each in moved[:_MOST_MOVED]
-    )
-    rest = f"; and {len(moved) - _MOST_MOVED} more" if moved[_MOST_MOVED:] else ""
-    notice = (
-        f"The built-in rules of release {VERSION} replaced those of {release}, and that "
-        f"moved {count_of(len(moved), 'belief')}: {named}{rest}. To see the list again, "
-        f"run `hypotree diff --since {times[0]} --until {times[1]}`."
-    )
-    return [notice]
+def of_upgrade(
+    store: Store, release: str, changes: Iterable[Change], times: tuple[str, str]
+) -> Iterator[str]:
+    """Name what moved between these times, as the rules of `release` were replaced."""
+    is_from_1_0 = release.startswith("1.0.")
+    if moved := net_of(changes):
+        before = store.history.held_at(times[0])
+        named = "; ".join(
+            f"{clip(each.node_id, 60)!r} from {_with_reason(each.before, before.get(each.node_id))}"
+            f" to {each.after} ({reason_in_words(each.reason)})"
+            for each in moved[:_MOST_MOVED]
+        )
+        rest = f"; and {len(moved) - _MOST_MOVED} more" if moved[_MOST_MOVED:] else ""
+        yield (
+            f"The rules of release {VERSION} replaced those of {release}, and that "
+            f"moved {count_of(len(moved), 'belief')}: {named}{rest}. "
+            f"{_CORRECTED_SINCE_1_0 if is_from_1_0 else ''}To see the list again, "
+            f"run `hypotree diff --since {times[0]} --until {times[1]}`."
+        )
+    if is_from_1_0 and store.beliefs.marked("conflict") and not store.beliefs.marked("cause"):
+        yield (
+            "A cause is now called minimal only after runs that check each of its members. To "
+            "check one that 1.0 found, repeat its diagnosis: the earlier runs still count."
+        )
+
+
+def _with_reason(status: Status, held: Interval | None) -> str:
+    return f"{status} ({reason_in_words(held.reason)})" if held and held.reason else status
 
 
 def of_ejected_files(earlier: RulesAdopted, upgrade: RulesAdopted) -> Iterator[str]:

@@ -49,8 +49,9 @@ def _upgrade(transaction: Transaction, shipped: RuleSet) -> list[str]:
     if not earlier:
         return []
     transaction.settle()
+    period = last_time, transaction.time
     return [
-        *notices.of_upgrade(earlier.release, transaction.changes, (last_time, transaction.time)),
+        *notices.of_upgrade(store, earlier.release, transaction.changes, period),
         *notices.of_ejected_files(earlier, upgrade),
     ]
 

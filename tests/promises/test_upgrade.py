@@ -24,7 +24,10 @@ EXPORT = Path(__file__).with_name("export_v1.jsonl")
 CITATION = re.compile(r"\w+\.lp:\d+|(?<=\(result )#\d+")
 NOTICE = f"rules of release {VERSION} replaced those of 1.0.0"
 # Its only rival fell short, which no longer rules that one out.
-MOVED = "'zinc' from VERIFIED to UNTESTED (nothing settles it any more)"
+MOVED = (
+    "'zinc' from VERIFIED (last answer standing, if the list is complete) to UNTESTED (nothing "
+    "settles it any more)"
+)
 
 
 @pytest.fixture
@@ -67,7 +70,9 @@ def test_the_command_in_the_notice_lists_the_same_beliefs(cli, old):
     [command] = re.findall(r"`hypotree (diff .*)`", notice)
     listed = re.findall(r"(\w+) +(\w+) → (\w+)", cli(*old, *shlex.split(command)))
     assert ("zinc", "VERIFIED", "UNTESTED") in listed
-    assert sorted(listed) == sorted(re.findall(r"'(\w+)' from (\w+) to (\w+)", notice))
+    assert "a rival that only fell short eliminates nothing" in notice
+    assert "repeat its diagnosis" in notice
+    assert sorted(listed) == sorted(re.findall(r"'(\w+)' from (\w+)(?: \(.*?\))? to (\w+)", notice))
 
 
 def test_a_write_is_not_blamed_on_the_release(cli, old):

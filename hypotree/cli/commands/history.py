@@ -85,7 +85,7 @@ def _describe(payload: events.Payload) -> tuple[str, str | Text, str]:
         case events.NodeSteered(node_id, mode, reason):
             return "resumed" if mode is Steering.NORMAL else mode, node_id, reason
         case events.ValuesNamed(ids, name):
-            return "named", f"the values of result {quoted(ids)}", name or "no metric"
+            return "noted", f"the metric of result {quoted(ids)}", name or "unknown"
         case events.CheckoutMoved(commit):
             return "checked out", commit[:7], ""
         case events.DateMoved(day):
