@@ -7,7 +7,7 @@ from itertools import count
 from hypotree.engine.improving import Campaign, campaigns
 from hypotree.engine.progress import Progress
 from hypotree.model.errors import Refusal, refusals_at
-from hypotree.model.nodes import Change, Edge, EdgeType, Node
+from hypotree.model.nodes import BaselineChange, Edge, EdgeType, Node
 from hypotree.model.text import quoted
 from hypotree.model.units import read_unit, unit_in_name
 from hypotree.store.store import Store
@@ -47,7 +47,7 @@ def as_change(
     if existing and node.id in store.graph.ancestors([parent.id]):
         raise Refusal(f"{parent.id!r} rests on {node.id!r}, so that cannot be a change to it.")
     edge = Edge(parent.id, node.id, EdgeType.REFINEMENT)
-    return replace(node, change=Change(campaign.goal.id, best)), edge
+    return replace(node, change=BaselineChange(campaign.goal.id, best)), edge
 
 
 def _campaign(store: Store, goal_id: str | None) -> Campaign:

@@ -121,7 +121,7 @@ class Constraint:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class BaselineChange:
     """Marks a node as a change for a goal with a baseline. `against` was the best at the time."""
 
     goal_id: Id
@@ -179,7 +179,7 @@ class Node:
     diagnose: Diagnose | None = None
     constraints: tuple[Constraint, ...] = ()
     objectives: tuple[Metric, ...] = ()
-    change: Change | None = None
+    change: BaselineChange | None = None
     ranges: dict[Id, Range] | None = None
     when: dict[Id, tuple[Id, ...]] | None = None
     """For a search's question or range: the answers of which it needs one in order to apply."""
