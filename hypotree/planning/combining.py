@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from hypotree.model.beliefs import Belief
 from hypotree.planning.composition import next_composition
-from hypotree.planning.diagnosis.planner import Experiment, next_experiments
+from hypotree.planning.diagnosis.experiments import Experiment
+from hypotree.planning.diagnosis.planner import next_experiments
 from hypotree.planning.steps import CombinationRequest, Done, DoneKind, Purpose, Step, Target
 from hypotree.planning.strategy import Snapshot
 from hypotree.planning.trials import Trials

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from hypotree.evidence.odds import Explanation
 from hypotree.model.ranges import Values
-from hypotree.planning.diagnosis.planner import Experiment
+from hypotree.planning.diagnosis.experiments import Experiment
 from hypotree.planning.diagnosis.progress import NextRun, Progress
 
 

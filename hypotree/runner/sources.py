@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from hypotree.engine.counted import counted_records
+from hypotree.evidence.span import Members
 from hypotree.model.errors import Refusal, did_you_mean
 from hypotree.model.evidence import Evidence, LiveRecord
 from hypotree.model.nodes import EdgeType, Node
 from hypotree.model.ranges import Values
 from hypotree.model.text import quoted
-from hypotree.planning.diagnosis.results import Members
 from hypotree.planning.scope import candidates_of
 from hypotree.planning.steps import Done, DoneReason, Target
 from hypotree.runner.command import CommandResult, CommandRunner

@@ -27,8 +27,8 @@ _WHAT_IT_SHOWS = {
 _ENDINGS = {
     WhyEnded.NO_OPEN_CONFLICT: "No conflict is open.",
     WhyEnded.LOOKS_FLAKY: (
-        "One combination both passed and failed, so the failure looks flaky and no cause is "
-        "named. Repeat each test, and record a failure if any repeat fails. Or create a goal "
+        "One combination both passed and failed, so its failure looks flaky, and no cause is named "
+        "for it. Repeat each test, and record a failure if any repeat fails. Or create a goal "
         "with diagnose, and set flaky in it."
     ),
     WhyEnded.CANNOT_NARROW: (
@@ -43,7 +43,7 @@ def describe_experiment(experiment: Experiment) -> str:
     if experiment.aim is Aim.RECOMBINE:
         return "These answers have not been tried together"
     if experiment.aim is Aim.REPEAT:
-        return f"{experiment.repeats!r} worked, yet fewer of the suspects have failed. Run it again"
+        return f"{experiment.repeats!r} worked with every suspect of a failed run. Run it again"
     return f"{experiment.repeats or experiment.failure_id!r} failed. {_instruction(experiment)}"
 
 

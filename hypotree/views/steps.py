@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hypotree.evidence.odds import Explanation
 from hypotree.model.text import count_of, quoted
-from hypotree.planning.diagnosis.planner import Experiment
+from hypotree.planning.diagnosis.experiments import Experiment
 from hypotree.planning.diagnosis.progress import NextRun
 from hypotree.planning.steps import CombinationRequest, Coverage, Done, DoneKind, Purpose, Target
 from hypotree.views.causes import describe_progress, describe_run

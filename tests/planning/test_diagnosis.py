@@ -242,16 +242,62 @@ def test_what_is_reported_minimal_is_minimal_in_any_monotone_world(lab, seed):
     assert minimal_ids(lab)
 
 
-@pytest.mark.slow
-def test_a_failure_that_hides_is_found_to_be_flaky_before_everything_is_tried(lab):
+def follow_a_failure_that_hides(lab):
+    """`F` fails six times in ten. Returns the steps and the ending."""
     create_flags(lab, "abcdefgh")
     lab.combine(*"ABCDEFGH", success=0)
     lab.combine(*"abcdefgh", success=1)
-    rng, actions = Random(4), []
+    rng, steps = Random(1), []
     while (step := lab.call(SUGGEST))["status"] == "SUGGESTED":
-        assert len(actions) < 40
-        actions.append(step["action"])
+        assert len(steps) < 40
+        steps.append(step)
         fails = "F" in step["parent_ids"] and rng.random() < 0.6
         lab.combine(*step["parent_ids"], success=int(not fails))
-    assert actions[-1] == "retest"
-    assert "looks flaky" in step["rationale"]
+    return steps, step
+
+
+@pytest.mark.slow
+def test_a_failure_that_hides_is_found_to_be_flaky_before_everything_is_tried(lab):
+    [*_, last], ending = follow_a_failure_that_hides(lab)
+    assert last["action"] == "retest"
+    assert last["remaining_suspects"] > 0
+    assert "looks flaky" in ending["rationale"]
+
+
+def diagnose_another_failure(lab):
+    create_flags(lab, "xyz")
+    lab.combine(*"xyz", success=1)
+    lab.combine(*"XYZ", success=0)
+    return follow(lab, "Y")[1]
+
+
+@pytest.mark.slow
+def test_a_flaky_failure_does_not_stop_the_diagnosis_of_another(lab):
+    follow_a_failure_that_hides(lab)
+    ending = diagnose_another_failure(lab)
+    assert causes(lab) == ["Y"]
+    assert "looks flaky" in ending["rationale"]
+    assert "1 minimal cause: 'Y'" in ending["rationale"]
+
+
+@pytest.mark.slow
+def test_a_failure_is_found_to_be_flaky_after_another_was_diagnosed(lab):
+    diagnose_another_failure(lab)
+    _, ending = follow_a_failure_that_hides(lab)
+    assert "looks flaky" in ending["rationale"]
+
+
+@pytest.mark.slow
+def test_only_a_few_surprising_passes_are_repeated_if_they_pass_again(lab):
+    create_flags(lab, "abcdefgh")
+    lab.combine(*"ABCDEFGH", success=0)
+    lab.combine(*"abcdefgh", success=1)
+    lab.combine(*"Abcdefgh", success=0)
+    for masking in ("BC", "BD", "BE", "BF", "BG", "BH", "BCD", "BCE"):
+        lab.combine(*(c if c in f"A{masking}" else c.lower() for c in "ABCDEFGH"), success=1)
+    repeated = []
+    while (step := lab.call(SUGGEST))["action"] == "retest":
+        assert step["node_id"] not in repeated
+        repeated.append(step["node_id"])
+        lab.combine(*step["parent_ids"], success=1)
+    assert len(repeated) == 6

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from hypotree.evidence.span import Members
 from hypotree.planning.conflicts import Cause, Conflict
-from hypotree.planning.diagnosis.results import Members, Results, Run
+from hypotree.planning.diagnosis.results import Results, Run
 
 # Each investigation is compared with every failure, so this bounds the time.
 _MOST_INVESTIGATIONS = 100

@@ -8,10 +8,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from hypotree.engine.diagnosing import CausesBetween
+from hypotree.evidence.span import Members
 from hypotree.model.readings import Verdict
 from hypotree.planning.diagnosis.causes import Narrowing
 from hypotree.planning.diagnosis.experiments import Experiment, ExperimentChooser, Possibilities
-from hypotree.planning.diagnosis.results import Members, Results, Run
+from hypotree.planning.diagnosis.results import Results, Run
 from hypotree.store.store import Store
 
 

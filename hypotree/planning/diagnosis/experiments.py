@@ -23,11 +23,12 @@ from itertools import islice
 from random import Random
 
 from hypotree.asp.hitting_sets import diagnoses
+from hypotree.evidence.span import Members
 from hypotree.model.nodes import DEAD, UNSETTLED, Status
 from hypotree.model.readings import Verdict
 from hypotree.planning.conflicts import Cause
 from hypotree.planning.diagnosis.causes import FailingSet, Investigation, Narrowing
-from hypotree.planning.diagnosis.results import Members, Run
+from hypotree.planning.diagnosis.results import Run
 from hypotree.planning.diagnosis.splitting import best_splits
 from hypotree.store.store import Store
 
@@ -72,7 +73,7 @@ class Experiment:
     suspects: int = 0
     repeats: str | None = None
     """The later failure that `changes` applies to, if it is not the one under investigation.
-    To `REPEAT`, it is the run that worked."""
+    With the aim `REPEAT`, it is the run that passed, and is to be run again."""
 
 
 class Possibilities:

@@ -6,8 +6,9 @@ They are only leads. `rules/causes.lp` says what the results show.
 from collections.abc import Iterator
 from heapq import nlargest
 
+from hypotree.evidence.span import Members
 from hypotree.planning.diagnosis.causes import Narrowing
-from hypotree.planning.diagnosis.results import Members, Runs
+from hypotree.planning.diagnosis.results import Runs
 
 _LARGEST_PATTERN = 4
 _BEAM_WIDTH = 30

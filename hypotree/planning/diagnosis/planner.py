@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from hypotree.evidence.span import Members
 from hypotree.planning.composition import next_composition
 from hypotree.planning.conflicts import Conflict, conflicts
 from hypotree.planning.diagnosis.causes import Narrowing
@@ -17,20 +18,14 @@ from hypotree.planning.diagnosis.experiments import (
     ExperimentChooser,
     Possibilities,
 )
-from hypotree.planning.diagnosis.results import Members, Results, Run, Runs
+from hypotree.planning.diagnosis.results import Results, Run
+from hypotree.planning.diagnosis.surprises import Surprises
 from hypotree.planning.scope import Scope
 from hypotree.store.store import Store
-
-__all__ = ["Ending", "Experiment", "Suggestion", "WhyEnded", "next_experiments", "suggest"]
 
 # Each experiment that fails can start an investigation of its own. If nothing at all has worked
 # after this many, the test itself is probably broken, and only the first failure is pursued.
 _MOST_FAILURES_IN_VAIN = 64
-# One member that masks a cause can explain a few passes that should have failed. So many more
-# suggest a flaky failure, which would keep a diagnosis going until it had tried everything.
-_MANY_SURPRISES = 5
-# If so many of them pass again, the failure is taken to be steady.
-_MOST_REPEATS = 6
 
 
 class WhyEnded(Enum):
@@ -86,32 +81,35 @@ def suggest(store: Store) -> Suggestion:
     still_open = [conflict for conflict in every_conflict if conflict.is_open]
     needs_another = still_open or any(conflict.is_interaction for conflict in every_conflict)
     step = (
-        _unless_flaky(narrowing.results, _experiments(store, narrowing, every_conflict))
+        _experiment_unless_flaky(store, narrowing, every_conflict)
         or (_recombination(store, narrowing, Scope()) if needs_another else None)
         or _ending(narrowing, still_open)
     )
     return Suggestion(step, next(iter(narrowing.results.contradictions()), None))
 
 
-def _unless_flaky(results: Results, found: Sequence[Experiment]) -> Experiment | Ending | None:
-    """The first experiment. But many surprising passes are repeated, and if one fails, it ends."""
-    if not (found and results.failed_combinations):
-        return next(iter(found), None)
-    bad = results.failed_combinations[0]
-    whole = (run.members for run in results.worked.all if len(run.members) == len(bad.members))
-    good = max(whole, key=lambda members: len(members - bad.members), default=bad.members)
-    changes, within = bad.members - good, bad.members | good
-    passes = results.surprising(results.worked, changes, within)
-    contested = results.surprising(Runs(results.contested), changes, within)
-    if len(passes) + len(contested) < _MANY_SURPRISES:
-        return found[0]
-    if contested:
-        return Ending(WhyEnded.LOOKS_FLAKY)
-    once = [r for r in passes if (b := results.trials.node_for(r.members)) and b.readings == 1]
-    if not once or len(passes) - len(once) >= _MOST_REPEATS:
-        return found[0]
-    run = once[0]
-    return Experiment(Aim.REPEAT, tuple(sorted(run.members)), run.depth, repeats=run.node_id)
+def _experiment_unless_flaky(
+    store: Store, narrowing: Narrowing, among: Sequence[Conflict]
+) -> Experiment | Ending | None:
+    """The best experiment, or a repeat of a surprising pass. A flaky failure is left alone."""
+    if not (found := _experiments(store, narrowing, among)):
+        return None
+    best, results = found[0], narrowing.results
+    [members] = (each.members for each in among if each.source == best.failure_id)
+    answers = {*members, *store.beliefs.rivals(members)}
+    # The oldest failure on these questions. The later ones are experiments that were made for it.
+    bad = next((run for run in results.failed_combinations if run.members & answers), None)
+    if not bad:
+        return best
+    surprises = Surprises(results, bad.members)
+    if surprises.show_flakiness:
+        unrelated = [each for each in among if answers.isdisjoint(each.members)]
+        step = _experiment_unless_flaky(store, narrowing, unrelated)
+        return step or Ending(WhyEnded.LOOKS_FLAKY, [cause.members for cause in narrowing.causes])
+    if run := surprises.next_to_repeat():
+        again = tuple(sorted(run.members))
+        return Experiment(Aim.REPEAT, again, run.depth, suspects=best.suspects, repeats=run.node_id)
+    return best
 
 
 def _experiments(store: Store, narrowing: Narrowing, among: Sequence[Conflict]) -> list[Experiment]:

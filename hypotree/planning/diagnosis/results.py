@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from hypotree.evidence.span import Members
 from hypotree.model.atoms import Atom
+from hypotree.model.beliefs import CONVICTED
 from hypotree.model.nodes import DEAD
 from hypotree.model.readings import Verdict
 from hypotree.planning.conflicts import CAUSE_FINDINGS, causes_in, leads_in
 from hypotree.planning.trials import Trials
 from hypotree.store.store import Store
-
-__all__ = ["Members", "Results", "Run", "Runs"]
 
 
 class Run(NamedTuple):
@@ -51,6 +50,9 @@ class Runs:
     def deepest(self, mask: int) -> Run:
         return self.all[mask.bit_length() - 1]
 
+    def selected(self, mask: int) -> list[Run]:
+        return [run for position, run in enumerate(self.all) if mask >> position & 1]
+
 
 class Results:
     """The runs that failed, and those that worked, which means passed or fell short.
@@ -67,7 +69,7 @@ class Results:
         self.ruled_out = {
             node_id
             for node_id, belief in self.beliefs.items()
-            if belief.status in DEAD and belief.reason != "convicted"
+            if belief.status in DEAD and belief.reason != CONVICTED
         }
         tested = self.trials.all + [(frozenset([i]), belief) for i, belief in self.beliefs.items()]
         runs = [(b.verdict, Run(b.node_id, members, b.depth)) for members, b in tested if members]
@@ -101,17 +103,6 @@ class Results:
     def has_worked(self, members: Members, depth: int) -> bool:
         """Whether these members have worked together this deep, perhaps beside others."""
         return not members or bool(self.worked.holding(members, depth))
-
-    def surprising(self, runs: Runs, changes: Members, within: Members) -> list[Run]:
-        """Those of `runs` that hold every one of the `changes` that some failure holds.
-
-        Only runs and failures whose members all lie `within` a set are compared.
-        """
-        mask = 0
-        for failure in self.failures:
-            if failure.members <= within and (held := failure.members & changes):
-                mask |= runs.holding(held, failure.depth)
-        return [run for at, run in enumerate(runs.all) if mask >> at & 1 and run.members <= within]
 
     def contradictions(self) -> list[tuple[Run, Run]]:
         """Each failure whose members all worked in a larger run, with that run."""

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from math import fsum
 
-from hypotree.planning.diagnosis.results import Members
+from hypotree.evidence.span import Members
 
 # Bounds on the time spent: terms of the sum, results heeded, and experiments compared.
 _MOST_TERMS = 1024
