@@ -37,7 +37,7 @@ _DRAWS_A_SWEEP = 6
 
 @dataclass(frozen=True)
 class Factor:
-    """One setting. Its levels are the values to which the effect is referred, all alike."""
+    """One setting. Its effect is averaged over its levels, which all count equally."""
 
     shares: Floats
     """Runs × levels: 1 at a run's level, or split between two. All 0 where it was off."""

@@ -10,12 +10,12 @@ from hypotree.evidence.cause_odds import CauseOdds, Floats, Rows
 from hypotree.evidence.span import Point, Tally
 from hypotree.evidence.threads import one_thread
 
-MOST_RUNS_AT_ONCE = 1000
+_MOST_RUNS_AT_ONCE = 1000
 # Passes of a rare failure say little one by one, so a step asks for enough runs to have about this
 # chance of a failure. That makes the number of steps the same at any rate.
 _FAILURES_A_STEP = 0.35
 _KEPT_PROBABILITY = 0.9999
-# A run that tells less than this, for each failure and for the doubt that is left, tells nothing.
+# A run is useless if it tells less than this, times the failure rate and the remaining doubt.
 _USELESS = 1e-4
 
 
@@ -47,7 +47,7 @@ def choose_run(
     """
     [(cause, probability)] = odds.likeliest(1)
     bad, rate = tuple(odds.steps.lengths.tolist()), float(odds.probabilities @ odds.rates_with)
-    runs = min(MOST_RUNS_AT_ONCE, max(1, int(_FAILURES_A_STEP / rate)))
+    runs = min(_MOST_RUNS_AT_ONCE, max(1, int(_FAILURES_A_STEP / rate)))
     if not any(tally.failures for tally in odds.tallies.values()):
         return None if bad in avoid else RunChoice(bad, runs, None)
     if probability >= confidence:
@@ -61,7 +61,7 @@ def choose_run(
 
 
 def _runs_to_expect(odds: CauseOdds, confidence: float) -> int:
-    """What is left to learn, over what an even split tells at the rates that are expected."""
+    """The information that is still needed, divided by what one evenly split run would give."""
     shares = odds.probabilities[odds.probabilities > 0]
     left = float(-shares @ np.log(shares)) + log(min(confidence, 0.9999) / shares[0])
     rates = np.array([odds.rates_with, odds.rates_without])

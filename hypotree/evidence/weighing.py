@@ -38,6 +38,12 @@ class Contradiction(NamedTuple):
     node_ids: Sequence[str]
 
 
+class _Solution(NamedTuple):
+    posterior: Posterior
+    leaves_out_observations: bool
+    heeded_conflicts: list[Factor]
+
+
 class Weighing:
     def __init__(self, case: Case) -> None:
         self.case = case
@@ -75,7 +81,8 @@ class Weighing:
                 against = [o for o in self.case.observations if {*o.result_ids} & {*result_ids}]
                 found.append(Contradiction(against, [node_id]))
         has_dead_question = any(self._is_dead(question) for question in self.case.questions)
-        if (has_dead_question or self._solved[1]) and (faults := self._faults()) not in found:
+        is_impossible = has_dead_question or self._solved.leaves_out_observations
+        if is_impossible and (faults := self._faults()) not in found:
             found.append(faults)
         return found
 
@@ -146,7 +153,7 @@ class Weighing:
     ) -> list[tuple[Observation, tuple[str, ...]]] | None:
         """Each observation without which another explanation would lead, or None if unknown."""
         truths, observations = self._truths_before_observations(), self.case.observations
-        others = [*self._closures(truths), *self._solved[2]]
+        others = [*self._closures(truths), *self._solved.heeded_conflicts]
         found = posterior.upsets(
             self._choices(truths),
             self._factors([*self._seen, *others]),
@@ -160,11 +167,10 @@ class Weighing:
 
     @property
     def _posterior(self) -> Posterior:
-        return self._solved[0]
+        return self._solved.posterior
 
     @cached_property
-    def _solved(self) -> tuple[Posterior, bool, list[Factor]]:
-        """The posterior, whether it leaves out observations, and the conflicts that it heeds."""
+    def _solved(self) -> _Solution:
         truths, counted = self._truths, list(range(len(self._seen)))
         conflicts = [
             Factor(1, Term(-1, needs=[self._index[member] for member in members]))
@@ -172,12 +178,12 @@ class Weighing:
             if not all(truths[member] for member in members)
         ]
         if conflicts and (found := self._given(truths, counted, conflicts)):
-            return found, False, conflicts
+            return _Solution(found, False, conflicts)
         # Members may only clash, so conflicts that leave no explanation are no contradiction.
         while not (found := self._given(truths, counted)):
             at_fault = _fewest(counted, lambda some: not self._given(truths, some))
             counted = [each for each in counted if each not in at_fault]
-        return found, len(counted) < len(self._seen), []
+        return _Solution(found, len(counted) < len(self._seen), [])
 
     def _given(
         self,
@@ -250,7 +256,7 @@ class Weighing:
         return Factor(0, Term(strength, *first), Term(1 - strength, *second))
 
     def _factor_of_outcome(self, check: Node, outcome: str) -> Factor:
-        """Yes needs any one true hypothesis to bring it about. Another outcome needs all to."""
+        """A yes may come from any true hypothesis. Any other outcome must come from them all."""
         node_ids, stated, otherwise = odds.forecasts_of(check, outcome)
         named, chances = self._placed(node_ids, stated)
         if outcome == YES and is_yes_or_no(check.outcomes):
@@ -296,8 +302,10 @@ def _fewest(items: Sequence[T], suffice: Callable[[Sequence[T]], bool]) -> list[
     """Items that suffice, and of which none can be left out. It halves, as most are not needed."""
 
     def needed(kept: list[T], open_items: Sequence[T]) -> list[T]:
-        if suffice(kept) or len(open_items) < 2:
-            return [] if suffice(kept) else list(open_items)
+        if suffice(kept):
+            return []
+        if len(open_items) < 2:
+            return list(open_items)
         first, second = open_items[: len(open_items) // 2], open_items[len(open_items) // 2 :]
         later = needed([*kept, *first], second)
         return needed(kept + later, first) + later

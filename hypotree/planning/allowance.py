@@ -10,7 +10,7 @@ from hypotree.planning.scope import Scope, scope_of, work_of
 from hypotree.planning.steps import Done, DoneKind, Step, Target
 from hypotree.store.store import Store
 
-# These would be wrong advice while the missing work is in other hands.
+# These endings would be wrong advice while another agent holds the missing work.
 _DEAD_ENDS = {DoneKind.GOAL_UNWIRED, DoneKind.NODES_NOT_OFFERED, DoneKind.TESTED_BUT_UNMET}
 
 
@@ -54,7 +54,7 @@ class Allowance:
         self.scope = self._others.outside(scope_of(store, goal.id).ids or ())
 
     def most(self, count: int) -> int:
-        """How many targets to ask for. To measure a change again costs nothing."""
+        """How many targets to ask for. With a baseline, even a spent budget allows repeats."""
         left = self._account.left
         return count if left is None or self._goal.baseline else min(count, left)
 

@@ -1,7 +1,7 @@
 """The strategy that gives a convicted answer another chance, before work ends at a dead end.
 
-A conviction is a default: the answer may only have clashed with its company. A search appeals
-for its own answers, in `search/searcher.py`.
+A conviction is not a proof: the answer may only have clashed with the others that it was tried
+with. A search appeals for its own answers, in `search/searcher.py`.
 """
 
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from hypotree.model.beliefs import CONVICTED, OVERRIDE_REASON, Belief
 from hypotree.model.nodes import DEAD, Status
 from hypotree.model.readings import Verdict
 from hypotree.planning.conflicts import Conflict, conflicts
+from hypotree.planning.scope import blocked_or_withheld
 from hypotree.planning.steps import CombinationRequest, Done, DoneKind, Purpose, Step, Target
 from hypotree.planning.strategy import Snapshot
 from hypotree.planning.trials import Trials
@@ -39,7 +40,7 @@ def appeal_before(ending: Done, snapshot: Snapshot) -> Step:
     for conflict in convictions:
         if not _stands_in_the_way(snapshot, trials, conflict):
             continue
-        for members in _untried_company(snapshot, trials, conflict):
+        for members in _untried_combinations(snapshot, trials, conflict):
             if not (existing := trials.node_for(members)):
                 request = CombinationRequest(members, conflict.depth, Purpose.APPEAL)
                 return Done(DoneKind.COMPOSITION_WANTED, request=request)
@@ -72,12 +73,12 @@ def _stands_in_the_way(snapshot: Snapshot, trials: Trials, conflict: Conflict) -
     return any(answer.node_id in each for each in parents.values())
 
 
-def _untried_company(
+def _untried_combinations(
     snapshot: Snapshot, trials: Trials, conflict: Conflict
 ) -> Iterator[tuple[str, ...]]:
     """The failed combination with rivals for its other members, confirmed ones first."""
     beliefs = snapshot.store.beliefs
-    set_aside = {*beliefs.marked("stuck"), *beliefs.marked("withhold")}
+    set_aside = blocked_or_withheld(snapshot.store)
 
     def may_be_tried(belief: Belief) -> bool:
         is_alive = belief.status not in DEAD or belief.reason == CONVICTED

@@ -17,11 +17,12 @@ from hypotree.model.nodes import Node
 from hypotree.planning.scope import work_of
 from hypotree.store.store import Store
 
+# The `seq` of a lease, whose result is still to come.
 _NOT_YET = sys.maxsize
 
 
 class Expense(NamedTuple):
-    """A result, or a lease, whose `seq` lies after every event."""
+    """A result or a lease."""
 
     seq: int
     node_id: str
@@ -113,7 +114,7 @@ class Ledger:
     def _share_out(
         self, expenses: Collection[Expense], children: Collection[SubGoal]
     ) -> Mapping[Expense, SubGoal]:
-        """One sub-goal pays for what several need: its author's, or the first with budget left."""
+        """Who pays for each expense: its author's sub-goal, or else the first with budget left."""
         payers: dict[Expense, SubGoal] = {}
         paid: Counter[SubGoal] = Counter()
         teams = {c: {c.agent, *(e.agent for e in self.tree.below(c.goal_id))} for c in children}
@@ -143,7 +144,7 @@ class Ledger:
 
 
 def _tighter(given: Account, own: Account) -> Account:
-    """A goal's own `budget` holds beside the one that it was given."""
+    """The account with less left, as a sub-goal may also have a `budget` of its own."""
     return own if own.left is not None and (given.left is None or own.left < given.left) else given
 
 

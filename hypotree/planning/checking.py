@@ -1,7 +1,6 @@
 """The strategies that hand out the check which is expected to tell most for its cost."""
 
-from collections.abc import Collection, Iterable, Sequence
-from statistics import median
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from hypotree.engine.weighing import declared, question_named, weigh
@@ -9,6 +8,7 @@ from hypotree.evidence.odds import LEAST_BITS, Option, Question, as_beta
 from hypotree.model.beliefs import Belief
 from hypotree.model.nodes import DEAD, DEFAULT_CONFIDENCE, Node
 from hypotree.planning import obstacles
+from hypotree.planning.sampling import usual_cost
 from hypotree.planning.steps import Done, DoneKind, Purpose, Step, Target
 from hypotree.planning.strategy import Snapshot
 from hypotree.store.store import Store
@@ -34,9 +34,7 @@ class Explaining:
         taken = {*snapshot.leased, *(str(target.node_id) for target in snapshot.planned)}
         if targets := worth_checking(store, question, goal.confidence, besides=taken):
             return targets[:count]
-        if awaited := [
-            i for i in taken if i in {*question.ids, *store.checks.naming(question.ids)}
-        ]:
+        if awaited := taken & {*question.ids, *store.checks.naming(question.ids)}:
             return Done(DoneKind.RESULTS_AWAITED, tuple(sorted(awaited)))
         return _why_nothing_helps(snapshot, question)
 
@@ -45,7 +43,7 @@ class Explaining:
 
 
 class Checking:
-    """With no goal that asks for an explanation, checks come first until one is likely enough."""
+    """Where no goal has `explains`, checks come first, until an explanation is likely enough."""
 
     def propose(self, snapshot: Snapshot, rng: "Generator", count: int) -> Step:
         store = snapshot.store
@@ -100,16 +98,11 @@ def _cheapest_start(
 ) -> str | None:
     ids = [check.id for check in checks] + [answer.node_id for answer in answers]
     beliefs = store.beliefs.of(ids)
-    usual = _usual_cost(beliefs.values())
+    usual = usual_cost(beliefs.values())
     options = [Option(len(c.outcomes), beliefs[c.id].cost or usual, c.repeatable) for c in checks]
     options += (Option(2, each.cost or usual, last_resort=not each.cost) for each in answers)
     at = weighing.cheapest_start(question, checks, ids[len(checks) :], options, confidence)
     return None if at is None else ids[at]
-
-
-def _usual_cost(beliefs: Iterable[Belief]) -> float:
-    """What is assumed where no cost is stated."""
-    return median([belief.cost for belief in beliefs if belief.cost] or [1.0])
 
 
 def _ranked(
@@ -122,15 +115,15 @@ def _ranked(
     beliefs = store.beliefs.of([check.id for check in checks])
     told = zip(checks, weighing.information(question, checks), strict=True)
     found = [(beliefs[check.id], bits) for check, bits in told if bits >= LEAST_BITS]
-    # A direct test with no stated cost may be dear, or not possible at all.
+    # A direct test with no stated cost may be expensive, or not possible at all.
     tested = [answer for answer in answers if answer.cost or answer.preferred or not found]
     tests = [(a, bits) for a in tested if (bits := weighing.information_of_test(a.node_id)) > 0]
-    usual_cost = _usual_cost([*beliefs.values(), *answers])
+    usual = usual_cost([*beliefs.values(), *answers])
 
     def rank(option: tuple[Belief, float]) -> tuple[bool, float, float]:
         belief, bits = option
         chance = 0 if belief.is_check else weighing.chance_of(belief.node_id)
-        return belief.preferred, round(bits / (belief.cost or usual_cost), 12), chance
+        return belief.preferred, round(bits / (belief.cost or usual), 12), chance
 
     if question and question.is_exclusive:
         tests = sorted(tests, key=rank, reverse=True)[:1]
@@ -152,7 +145,7 @@ def _target(weighing: "Weighing", belief: Belief, bits: float) -> Target:
 
 
 def _dead_end(snapshot: Snapshot, question: Question) -> Done | None:
-    """What no further check can mend."""
+    """The ending, if no further check could meet the goal."""
     name, weighing = str(question.name), weigh(snapshot.store, question.ids)
     if all(answer.status in DEAD for answer in question.answers):
         kind = DoneKind.ANSWERS_WANTED if question.is_open else DoneKind.QUESTION_DEAD

@@ -23,7 +23,7 @@ def next_composition(
         if belief.question and belief.node_id in scope:
             confirmed[belief.question].append(belief.node_id)
     choices = list(confirmed.values())
-    passed = [members for members, b in trials.ending_in(Verdict.PASSED) if b.status == "VERIFIED"]
+    passed = [m for m, b in trials.ending_in(Verdict.PASSED) if b.status is Status.VERIFIED]
     for start in range(0, len(choices) - 1, _MOST_MEMBERS):
         group = choices[start : start + _MOST_MEMBERS]
         if any(all(not members.isdisjoint(answers) for answers in group) for members in passed):

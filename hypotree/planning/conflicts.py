@@ -47,7 +47,7 @@ class Conflict:
 
 
 def leads_in(findings: Iterable[Atom]) -> list[Cause]:
-    """The causes, and the sets that lack only a last check to be one. Never report these."""
+    """The causes, and the sets that lack a last check to be one. They only guide experiments."""
     members: dict[tuple[str, int], set[str]] = defaultdict(set)
     for run, member, depth in (args for predicate, args in findings if predicate == "lead"):
         members[str(run), int(depth)].add(str(member))

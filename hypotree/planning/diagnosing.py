@@ -14,6 +14,7 @@ from hypotree.planning.diagnosis.progress import Outcome, Progress, flaky_progre
 from hypotree.planning.halts import pauses_among
 from hypotree.planning.steps import Done, DoneKind, Step, Target
 from hypotree.planning.strategy import Snapshot
+from hypotree.planning.trials import incompatible_pairs
 from hypotree.store.store import Store
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class GoalDiagnosis:
         """No run is proposed that is `busy`, blocked, withheld or has an incompatible pair."""
         beliefs = self._store.beliefs
         withheld = beliefs.marked("withhold")
-        forbidden = [frozenset(map(str, a.args[:2])) for a in beliefs.findings("incompatible")]
+        forbidden = incompatible_pairs(self._store)
         forbidden += (frozenset([node_id]) for node_id in withheld)
         set_aside = {*withheld, *beliefs.marked("stuck", self.node_ids)}
         avoid = {*busy, *(members for i, members in self.node_ids.items() if i in set_aside)}
@@ -130,7 +131,7 @@ class Diagnosing:
 def diagnosis_to_follow(store: Store) -> tuple[GoalDiagnosis, Progress] | None:
     """A goal's diagnosis that has a run to make, unmet goals first.
 
-    Failing that it is one that is over, unless a conflict outside every diagnosis is open.
+    If all are over, it is the first of them, unless a conflict outside them all is open.
     """
     goals = [goal for goal, _ in diagnoses(store) if not pauses_among(store, [goal.id])]
     goals.sort(key=lambda goal: store.beliefs.get(goal.id).status is Status.VERIFIED)

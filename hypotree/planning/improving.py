@@ -1,6 +1,6 @@
 """The strategy for a goal with a baseline. The caller thinks of the changes.
 
-What must be measured to judge one is on the frontier, so this only says why there is no more.
+The frontier offers all that must be measured, so this strategy only says why nothing is offered.
 """
 
 from dataclasses import replace

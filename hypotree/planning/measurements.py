@@ -6,19 +6,16 @@ from dataclasses import replace
 from hypotree.engine.inputs import settled_inputs
 from hypotree.evidence import best
 from hypotree.model.nodes import Node
+from hypotree.model.readings import RecordSummary
+from hypotree.planning.scope import blocked_or_withheld
 from hypotree.planning.steps import BestSoFar
 from hypotree.store.store import Store
 
 
 def best_parent(store: Store, goal: Node) -> BestSoFar | None:
-    """The best of the nodes that are wired to a goal, leaving out blocked and withheld ones."""
-    inputs = store.beliefs.goal_inputs(goal.id)
-    feeding = {i for i, marks in inputs.items() if "depends" in marks or "alternative" in marks}
-    feeding -= {*store.beliefs.marked("stuck"), *store.beliefs.marked("withhold")}
-    beliefs = store.beliefs.of(feeding).values()
-    measured = sorted(b.node_id for b in beliefs if b.readings and best.may_be_best(b))
-    found = settled_inputs(store, measured)
-    scores = {each.node.id: best.standing_scores(goal, each.standing) for each in found}
+    """The best of the nodes that are wired to a goal. Of equals, the first by id."""
+    records = _measured(store, goal, {"depends", "alternative"})
+    scores = {node_id: best.standing_scores(goal, records[node_id]) for node_id in sorted(records)}
     if (leader := best.leader(scores)) is None:
         return None
     return BestSoFar(leader, {}, best.shown_value(goal, scores[leader]), None)
@@ -26,16 +23,19 @@ def best_parent(store: Store, goal: Node) -> BestSoFar | None:
 
 def front_of(store: Store, goal: Node) -> dict[str, dict[str, float]]:
     """Among a goal's parents or candidates, those that no other beats on every objective."""
+    return best.front(goal, _measured(store, goal, {"depends", "alternative", "candidate"}))
+
+
+def _measured(store: Store, goal: Node, roles: set[str]) -> dict[str, RecordSummary]:
+    """The results of a goal's inputs in these roles, unless they are dead, blocked or withheld."""
     inputs = store.beliefs.goal_inputs(goal.id)
-    running = {
-        i for i, marks in inputs.items() if {"depends", "alternative", "candidate"} & {*marks}
-    }
-    running -= {*store.beliefs.marked("stuck"), *store.beliefs.marked("withhold")}
+    ids = {i for i, marks in inputs.items() if roles & {*marks}} - blocked_or_withheld(store)
+    beliefs = store.beliefs.of(ids).values()
     measured = [
-        b.node_id for b in store.beliefs.of(running).values() if b.readings and best.may_be_best(b)
+        belief.node_id for belief in beliefs if belief.readings and best.may_be_best(belief)
     ]
     found = {each.node.id: each.standing for each in settled_inputs(store, measured)}
-    return best.front(goal, {node_id: found[node_id] for node_id in measured})
+    return {node_id: found[node_id] for node_id in measured}
 
 
 def missing_metrics(store: Store, node_ids: Collection[str]) -> dict[str, tuple[str, ...]]:

@@ -20,7 +20,8 @@ from hypotree.planning.strategy import Snapshot
 from hypotree.planning.trials import Trials
 from hypotree.store.store import Store
 
-_STARVED = "search_is_hopeless"
+# Why the rules prune a search that has a question with no answer left.
+_NO_ANSWER_LEFT = "search_is_hopeless"
 
 
 def why_nothing_is_offered(snapshot: Snapshot) -> Done:
@@ -45,7 +46,7 @@ def why_search_cannot_go_on(snapshot: Snapshot, *, may_appeal: bool) -> Done | N
 
     With an appeal to come, a question whose answers are all out is not yet the end.
     """
-    may_revive = snapshot.store.beliefs.get(snapshot.goal.id).reason in ("", _STARVED)
+    may_revive = snapshot.store.beliefs.get(snapshot.goal.id).reason in ("", _NO_ANSWER_LEFT)
     dead_ends = () if may_appeal and may_revive else (_dead_question, unreachable_goal)
     return _first(
         snapshot, _empty_question, *dead_ends, _pass_held_back, _no_usable_answer, _passed_but_unmet
@@ -136,7 +137,7 @@ def _empty_question(snapshot: Snapshot) -> Done | None:
 
 
 def _dead_question(snapshot: Snapshot) -> Done | None:
-    """Questions with no answer left. An open one, which a search needs too, only lacks one."""
+    """Questions with no answer left. An open question is not dead, but needs another answer."""
     beliefs = snapshot.store.beliefs
     if searched := _needed_answers(snapshot):
         lost = set(beliefs.marked("unanswerable"))
@@ -172,7 +173,7 @@ def _unanswered_open_question(snapshot: Snapshot) -> Done | None:
 
 
 def _measured_without_target(snapshot: Snapshot) -> Done | None:
-    """A goal that can only rank its parents. Other goals, which can be met, are heard first."""
+    """A goal that can only rank its parents. If any goal can be met, that is reported instead."""
     if not snapshot.goals or not all(map(only_ranks, snapshot.goals)):
         return None
     goal = snapshot.goals[0]

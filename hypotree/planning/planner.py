@@ -74,7 +74,9 @@ def next_step(
     if not any(goal.id in ledger.accounts for goal in unmet):
         return planner.for_goal(unmet[0], scope) if goal_id else planner.for_all(unmet, scope)
     return (
-        planner.on_account(unmet[0], ledger) if goal_id else planner.for_team(unmet, ledger, names)
+        planner.within_budget(unmet[0], ledger)
+        if goal_id
+        else planner.for_team(unmet, ledger, names)
     )
 
 
@@ -100,7 +102,7 @@ class _Planner:
         step = _choose(self._snapshot(scope, active), self.rng, self.count)
         return _beside(step, halt, has_goals=bool(active))
 
-    def on_account(self, goal: Node, ledger: Ledger) -> Step:
+    def within_budget(self, goal: Node, ledger: Ledger) -> Step:
         """For a goal that was handed out, has handed parts out, or has a budget in the ledger."""
         allowance = Allowance(self.store, ledger, goal)
         if halt := self._halt(goal, allowance.scope):
@@ -117,7 +119,7 @@ class _Planner:
         for goal in accounted:
             held = tree.sub_goals.get(tree.payer(goal.id))
             if held.agent in names if held else not given:
-                step = self.on_account(goal, ledger)
+                step = self.within_budget(goal, ledger)
                 if not isinstance(step, Done):
                     return step
                 endings.append(step)
@@ -127,7 +129,8 @@ class _Planner:
         if not ending:
             out = [tree.sub_goals[tree.payer(goal.id)] for goal in accounted]
             parents = tuple(dict.fromkeys(each.parent_goal_id for each in out))
-            ending = Done(DoneKind.HANDED_OUT, tuple({each.goal_id: 0 for each in out}), parents)
+            handed_out = tuple(dict.fromkeys(each.goal_id for each in out))
+            ending = Done(DoneKind.HANDED_OUT, handed_out, parents)
         others = OthersWork(self.store, accounted)
         rest = [goal for goal in goals if goal.id not in ledger.accounts]
         step = others.removed_from(self.for_all(rest, others.outside(self.store.graph.ids())))
@@ -160,7 +163,19 @@ class _Planner:
         return done
 
     def _snapshot(self, scope: Scope, goals: list[Node]) -> Snapshot:
-        return _snapshot(self.store, self.answer_ids, scope, goals)
+        store = self.store
+        leased = store.beliefs.of([lease.node_id for lease in store.leases.active()])
+        searches = store.graph.nodes(store.graph.search_goals()).values()
+        reserved = frozenset(q for goal in searches if goal.id in scope for q in goal.questions)
+        reserved = reserved.union(*(goal.weighed_questions for goal in goals))
+        return Snapshot(
+            store,
+            scope,
+            tuple(goals),
+            leased,
+            reserved_questions=reserved,
+            answer_ids=self.answer_ids,
+        )
 
 
 def _beside(step: Step, halt: Done, *, has_goals: bool) -> Step:
@@ -191,18 +206,6 @@ def _all_met(store: Store, goal_ids: Collection[str]) -> Done:
 def _leads(store: Store, goals: Collection[Node]) -> tuple[Explanation, ...]:
     leads = (lead_of(store, goal) for goal in goals if goal.explains)
     return tuple(Explanation(lead.node_ids, lead.chance) for lead in leads)
-
-
-def _snapshot(
-    store: Store, answer_ids: frozenset[str] | None, scope: Scope, goals: list[Node]
-) -> Snapshot:
-    leased = store.beliefs.of([lease.node_id for lease in store.leases.active()])
-    searches = store.graph.nodes(store.graph.search_goals()).values()
-    reserved = frozenset(q for goal in searches if goal.id in scope for q in goal.questions)
-    reserved = reserved.union(*(goal.weighed_questions for goal in goals))
-    return Snapshot(
-        store, scope, tuple(goals), leased, reserved_questions=reserved, answer_ids=answer_ids
-    )
 
 
 def _strategy_for(goal: Node) -> GoalStrategy | None:
@@ -264,7 +267,7 @@ def _work_on_premises(snapshot: Snapshot, goals: list[Node], rng: "Generator", c
 
 
 def _needed_by_no_goal(store: Store, goals: list[Belief]) -> tuple[str, ...]:
-    """Recent work that no goal needs. A second investigation would else seem over at once."""
+    """Recent work that no goal needs. Unless it is named, a new investigation seems over."""
     offered = store.beliefs.select(Selection(offered_only=True), _NEWEST_OFFERED, 0)[0]
     aside = [belief.node_id for belief in reversed(offered)]
     for goal in goals:

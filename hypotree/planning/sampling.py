@@ -1,6 +1,6 @@
 """The strategy for hypotheses that can be tested alone: Thompson sampling over the frontier."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import median
@@ -65,11 +65,16 @@ class FrontierSampling:
         ]
 
 
+def usual_cost(beliefs: Iterable[Belief]) -> float:
+    """The cost that is assumed for a node that states none."""
+    return median([belief.cost for belief in beliefs if belief.cost] or [1.0])
+
+
 def _ranked(
     store: Store, rng: "Generator", pool: Sequence[Belief]
 ) -> Iterator[tuple[Belief, Target]]:
     """The pool's nodes as targets, the most promising for its cost first."""
-    # Not a set, whose order differs between processes, and with it who gets which draw.
+    # A list, as a set's order differs between processes, and would give nodes other draws.
     answers = store.beliefs.answers([belief.question for belief in pool if belief.question])
     offered = {q: [a for a in found if a.offered_depth is not None] for q, found in answers.items()}
     # A question competes with all its answers, also those that the pool cut off.
@@ -78,7 +83,7 @@ def _ranked(
     chances = [found[belief.node_id].chances[belief.node_id] for belief in candidates]
     posteriors = [_posterior(b, p, answers) for b, p in zip(candidates, chances, strict=True)]
     draws = rng.beta(*zip(*posteriors, strict=True)).tolist()
-    usual_cost = median([b.cost for b in candidates if b.cost] or [1.0])
+    usual = usual_cost(candidates)
 
     def promise(index: int) -> float:
         belief, (alpha, beta) = candidates[index], posteriors[index]
@@ -88,7 +93,7 @@ def _ranked(
 
     def rank(index: int) -> tuple[bool, float, float]:
         belief = candidates[index]
-        return belief.preferred, promise(index) / (belief.cost or usual_cost), draws[index]
+        return belief.preferred, promise(index) / (belief.cost or usual), draws[index]
 
     for index in sorted(range(len(candidates)), key=rank, reverse=True):
         belief, chance = candidates[index], chances[index]

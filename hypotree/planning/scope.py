@@ -38,7 +38,7 @@ def work_of(store: Store, goal_id: str) -> frozenset[str]:
 def scope_without(
     store: Store, scope: Scope, halted: Iterable[str], active: Iterable[str]
 ) -> Scope:
-    """A scope, but for what the `halted` goals need and the `active` ones do not."""
+    """A scope, less the nodes that only the `halted` goals need."""
 
     def needed_by(goal_ids: Iterable[str]) -> set[str]:
         return {i for goal_id in goal_ids for i in scope_of(store, goal_id).ids or ()}
@@ -95,11 +95,15 @@ def _scope(store: Store, goal_id: str) -> Scope:
     return Scope(frozenset(found.union(candidates_of(store, goal_id) if goal.ranges else ())))
 
 
+def blocked_or_withheld(store: Store, among: Collection[str] | None = None) -> set[str]:
+    return {*store.beliefs.marked("stuck", among), *store.beliefs.marked("withhold", among)}
+
+
 def set_aside_among(store: Store, node_ids: Collection[str]) -> list[str]:
     """Those that are dead, withheld or blocked."""
     if not node_ids:
         return []
-    marked = {*store.beliefs.marked("withhold", node_ids), *store.beliefs.marked("stuck", node_ids)}
+    marked = blocked_or_withheld(store, node_ids)
     return [i for i, b in store.beliefs.of(node_ids).items() if b.status in DEAD or i in marked]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from hypotree.model.beliefs import Belief
-from hypotree.model.nodes import EdgeType
+from hypotree.model.nodes import EdgeType, Status
 from hypotree.model.readings import Verdict
 from hypotree.planning.conflicts import CAUSE_FINDINGS, Cause, causes_in
 from hypotree.store.store import Store
@@ -46,14 +46,17 @@ class Trials:
 
     @cached_property
     def incompatible(self) -> list[frozenset[str]]:
-        found = self._store.beliefs.findings("incompatible")
-        return [frozenset(map(str, atom.args[:2])) for atom in found]
+        return incompatible_pairs(self._store)
 
     @cached_property
     def _failures(self) -> list[tuple[frozenset[str], int]]:
         return [(members, belief.depth) for members, belief in self.ending_in(Verdict.FAILED)]
 
 
+def incompatible_pairs(store: Store) -> list[frozenset[str]]:
+    return [frozenset(map(str, atom.args[:2])) for atom in store.beliefs.findings("incompatible")]
+
+
 def _is_closed(belief: Belief) -> bool:
     """Whether a combination has a result, or has been ruled out without one."""
-    return belief.verdict in _RESULTS or belief.status not in ("UNTESTED", "IN_PROGRESS")
+    return belief.verdict in _RESULTS or belief.status not in (Status.UNTESTED, Status.IN_PROGRESS)

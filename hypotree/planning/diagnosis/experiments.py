@@ -205,7 +205,7 @@ class ExperimentChooser:
             yield self._keeping(kept, hopeful_swaps, Aim.FIND_ANOTHER_CAUSE, kept)
         for lead in self._causes:
             if lead.members not in self._shown:
-                yield from self._checks_in_other_company(lead)
+                yield from self._checks_among_other_members(lead)
         if not self._causes:
             yield from self._checks_of_the_failure()
 
@@ -223,7 +223,7 @@ class ExperimentChooser:
             if member in suspects:
                 yield from self._taking_out(member, run, len(suspects))
 
-    def _checks_in_other_company(self, lead: Cause) -> Iterator[Experiment]:
+    def _checks_among_other_members(self, lead: Cause) -> Iterator[Experiment]:
         """The failure that is least like the run behind a lead, with a member of it taken out."""
         failures = self._results.failures
         [shown_by] = (run for run in failures if run.node_id == lead.shown_by)

@@ -26,7 +26,7 @@ _MOST_CAUSES = 5
 _LEAST_PROBABILITY = 0.001
 # After this many passes, a failure rate above 1 in 3,000 is unlikely.
 _MOST_RUNS_WITHOUT_FAILURE = 10_000
-# One cause is found with a few dozen. This many mean that no one cause fits.
+# A few dozen failures are enough to find one cause. This many mean that no single cause fits.
 _MOST_FAILURES = 1000
 
 
@@ -180,7 +180,7 @@ def flaky_progress(
         and odds.tallies.get(span.lengths, Tally()).runs >= _MOST_RUNS_WITHOUT_FAILURE
     ):
         return replace(so_far, outcome=Outcome.NEVER_FAILED)
-    if total.failures and (alike := _parted_by_skips(span, odds, avoided, confidence)):
+    if total.failures and (alike := _hidden_by_skips(span, odds, avoided, confidence)):
         return replace(so_far, outcome=Outcome.NOT_NARROWED, about=alike)
     if total.failures >= _MOST_FAILURES or not (choice := choose_run(odds, confidence, avoided)):
         return replace(so_far, outcome=Outcome.NOT_NARROWED)
@@ -199,7 +199,7 @@ def _counts(tallies: Mapping[Point, Tally], cause: Point) -> tuple[Tally, Tally]
     )
 
 
-def _parted_by_skips(
+def _hidden_by_skips(
     span: Span, odds: "CauseOdds", avoided: Collection[Point], confidence: float
 ) -> tuple[str, ...]:
     """Revisions that only skipped ones could tell apart, if the cause is surely among them."""
