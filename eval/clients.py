@@ -1,12 +1,15 @@
-"""What a benchmark needs from an engine, and the way to reach ours in process."""
+"""What a benchmark needs from an engine, and the ways to reach ours."""
 
 import json
+import sysconfig
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 from hypotree import HypoTreeToolset
+
+OUR_PROGRAM = Path(sysconfig.get_path("scripts"), "hypotree")
 
 
 class Tools(Protocol):
@@ -24,15 +27,15 @@ def decode_reply(tool: str, text: str) -> Any:
     return reply
 
 
-@contextmanager
-def in_memory(seed: int) -> Iterator[Tools]:
-    with in_process(":memory:", seed) as call:
-        yield call
+def in_memory(seed: int) -> AbstractContextManager[Tools]:
+    return in_process(":memory:", seed)
 
 
 @contextmanager
-def in_process(store: Path | str, seed: int) -> Iterator[Tools]:
-    with HypoTreeToolset(store, seed=seed) as toolset:
+def in_process(
+    store: Path | str, seed: int | None = None, project: Path | None = None
+) -> Iterator[Tools]:
+    with HypoTreeToolset(store, seed=seed, project=project) as toolset:
 
         def call(tool: str, /, **arguments: Any) -> Any:
             return decode_reply(tool, toolset.call(tool, arguments))

@@ -2,11 +2,11 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from statistics import fmean, stdev
 from typing import TypeVar
+from unittest.mock import patch
 
 from rich import box
 from rich.console import Console
@@ -33,7 +33,8 @@ def run_all(
         return list(with_progress(label, map(work, items), len(items)))
     # A forked worker would inherit a BLAS that has already read its thread limit.
     spawn = multiprocessing.get_context("spawn")
-    with _one_blas_thread(), ProcessPoolExecutor(jobs, spawn) as pool:
+    one_thread_each = patch.dict(os.environ, dict.fromkeys(_BLAS_THREAD_LIMITS, "1"))
+    with one_thread_each, ProcessPoolExecutor(jobs, spawn) as pool:
         return list(with_progress(label, pool.map(work, items), len(items)))
 
 
@@ -58,16 +59,3 @@ def show_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[obje
     console = Console(markup=False)
     console.width = max(console.width, _LEAST_WIDTH)
     console.print(table)
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """For processes started meanwhile, whose threads would otherwise fight over the cores."""
-    before = {name: os.environ[name] for name in _BLAS_THREAD_LIMITS if name in os.environ}
-    os.environ.update(dict.fromkeys(_BLAS_THREAD_LIMITS, "1"))
-    try:
-        yield
-    finally:
-        for name in _BLAS_THREAD_LIMITS:
-            del os.environ[name]
-        os.environ.update(before)

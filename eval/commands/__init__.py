@@ -1,1 +1,1 @@
-"""One module a command, each with a function `run`."""
+"""The commands of `python -m eval`, and the options that they share."""

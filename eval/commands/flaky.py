@@ -103,10 +103,8 @@ def _play_all(
 
 
 def _forecast_error(games: Sequence[Game]) -> str:
-    """The quartiles of the runs that were still needed, over those that were said to be."""
-    ratios = [
-        (runs - made) / said for g in games for runs in [g.runs] for made, said in g.forecasts
-    ]
+    """The quartiles of the runs that were still needed, divided by those that were forecast."""
+    ratios = [(game.runs - made) / said for game in games for made, said in game.forecasts]
     return " ".join(f"{quartile:.1f}" for quartile in quantiles(ratios))
 
 

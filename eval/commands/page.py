@@ -1,7 +1,6 @@
 """`python -m eval page`."""
 
 import shutil
-import sysconfig
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from eval.clients import Tools, in_process
+from eval.clients import OUR_PROGRAM, Tools, in_process
 from eval.report import show_table
 from eval.speed import workloads
 
@@ -55,7 +54,7 @@ def _time_loads(store: Path, tab: str, part: str, count: int) -> list[float]:
     from playwright.sync_api import sync_playwright  # Only this benchmark needs it.
 
     seconds, chromium = list[float](), shutil.which("chromium")
-    words = [f"{sysconfig.get_path('scripts')}/hypotree", "dashboard", "--db-path", str(store)]
+    words = [str(OUR_PROGRAM), "dashboard", "--db-path", str(store)]
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"]) as browser,

@@ -1,13 +1,12 @@
 """`python -m eval bytes`."""
 
-import sysconfig
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from eval.clients import decode_reply
+from eval.clients import OUR_PROGRAM, decode_reply
 from eval.commands.contest import PeerProgram
 from eval.commands.options import FirstSeed, Jobs, Problems
 from eval.problems import Shape, make_problem
@@ -15,7 +14,6 @@ from eval.report import mean_and_margin, run_all, show_table
 from eval.selfplay import play
 from eval.stdio import stdio_server
 
-_OURS = Path(sysconfig.get_path("scripts"), "hypotree")
 _BRIEF = ("--tools", "small,suggest_discriminating_experiment", "--replies", "brief")
 
 
@@ -24,9 +22,9 @@ def run(
 ) -> None:
     """Count the bytes of the replies in self-play on standard problems, over MCP."""
     ways = {
-        "Search goal, brief": partial(_bytes_of, _OURS, _BRIEF, search=True),
-        "Plain goal, brief": partial(_bytes_of, _OURS, _BRIEF, search=False),
-        "Plain goal, full": partial(_bytes_of, _OURS, (), search=False),
+        "Search goal, brief": partial(_bytes_of, OUR_PROGRAM, _BRIEF, search=True),
+        "Plain goal, brief": partial(_bytes_of, OUR_PROGRAM, _BRIEF, search=False),
+        "Plain goal, full": partial(_bytes_of, OUR_PROGRAM, (), search=False),
     }
     if peer:
         ways["Peer"] = partial(_bytes_of, peer, (), search=False)

@@ -6,13 +6,11 @@ from typing import Annotated
 
 import typer
 
-from eval.report import show_table
-from eval.stress.outcomes import Outcome
+from eval.stress.outcomes import Outcome, show_outcomes
 
 _QUESTIONS_A_PROCESS = 10
 _DISK_SIZES = 10
 _DAMAGED_PAGES = 100
-_MOST_FAULTS_SHOWN = 10
 
 
 def run(
@@ -27,11 +25,7 @@ def run(
     for outcome in _run_checks(processes, kills, seed):
         typer.echo(f"Checked: {outcome.check}", err=True)
         outcomes.append(outcome)
-    rows = [(each.check, each.tried, len(each.faults)) for each in outcomes]
-    show_table(f"Stress, seed {seed}", ("Check", "Tried", "Faults"), rows)
-    for outcome in outcomes:
-        for fault in outcome.faults[:_MOST_FAULTS_SHOWN]:
-            typer.echo(f"{outcome.check}. {fault}")
+    show_outcomes(f"Stress, seed {seed}", outcomes)
     if any(outcome.faults for outcome in outcomes):
         raise typer.Exit(1)
 

@@ -9,17 +9,16 @@ import typer
 
 from eval.report import show_table
 from eval.stress import postgres
+from eval.stress.outcomes import show_outcomes
 from eval.team.diary import Diary
 from eval.team.runs import TeamRun, run_alone, run_team
-
-_MOST_FAULTS_SHOWN = 10
 
 
 def run(
     nodes: Annotated[int, typer.Option(min=30, max=10_000, help="Each needs a result.")] = 2000,
     clients: Annotated[int, typer.Option(min=1, help="Each has its own token.")] = 32,
     servers: Annotated[int, typer.Option(min=2, help="One of them is killed.")] = 2,
-    alone: Annotated[int, typer.Option(min=0, help="Results for one client, unharmed.")] = 200,
+    alone: Annotated[int, typer.Option(min=0, help="Results for one client alone.")] = 200,
 ) -> None:
     """Finish a shared workspace while a server and PostgreSQL fail. Exits with 1 on any fault."""
     if not hasattr(os, "geteuid"):
@@ -30,15 +29,10 @@ def run(
         single = asyncio.run(run_alone(cluster, nodes, alone)) if alone else Diary()
         team = asyncio.run(run_team(cluster, nodes, clients, servers))
     _show_figures(team, single)
-    rows = [(each.check, each.tried, len(each.faults)) for each in team.outcomes]
-    show_table(f"{clients} clients, {servers} servers", ("Check", "Tried", "Faults"), rows)
-    faults = [f"Alone. {error}" for error in single.errors] + [
-        f"{outcome.check}. {fault}"
-        for outcome in team.outcomes
-        for fault in outcome.faults[:_MOST_FAULTS_SHOWN]
-    ]
-    if faults:
-        typer.echo("\n".join(faults))
+    show_outcomes(f"{clients} clients, {servers} servers", team.outcomes)
+    for error in single.errors:
+        typer.echo(f"Alone. {error}")
+    if single.errors or any(outcome.faults for outcome in team.outcomes):
         raise typer.Exit(1)
 
 

@@ -6,14 +6,13 @@ The command under test is a line of shell that asks the laboratory over two name
 import json
 import os
 import subprocess
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
-from eval.clients import ToolRefused
+from eval.clients import OUR_PROGRAM, ToolRefused
 from eval.diagnosis import Configuration
 from eval.honesty.claims import Cause, Fix
 from eval.honesty.judge import Judge
@@ -42,7 +41,7 @@ def _run(folder: Path, world: World, metric: Metric | None, seed: int) -> Json:
     questions = {q: [a.partition("=")[2] for a in each] for q, each in world.questions.items()}
     plan = {"questions": questions, "goal": goal_fields(world, metric)}
     (folder / "plan.yaml").write_text(json.dumps(plan), encoding="utf-8")
-    hypotree = [str(Path(sys.executable).with_name("hypotree")), "--db-path", "beliefs.db"]
+    hypotree = [str(OUR_PROGRAM), "--db-path", "beliefs.db"]
     options = ["--json", *["--diagnose"] * (world.job is Job.DIAGNOSIS)]
     options += ["--flaky"] * world.is_called_flaky
     command = ["sh", "ask.sh", *(f"{question}={{{question}}}" for question in questions)]

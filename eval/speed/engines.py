@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sysconfig
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -13,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from eval.clients import decode_reply
+from eval.clients import OUR_PROGRAM, decode_reply
 from eval.speed.workloads import WrongOutcome
 from eval.stdio import StdioServer, stdio_server
 
@@ -84,7 +83,7 @@ class Engine:
 
     @property
     def program(self) -> Path:
-        return self.peer or Path(sysconfig.get_path("scripts"), "hypotree")
+        return self.peer or OUR_PROGRAM
 
     def run(self, *arguments: str) -> None:
         """One command, in a scratch folder and with a scratch data home."""

@@ -17,7 +17,7 @@ _SMALL, _HUGE = 1000, 100_000
 _STEPS = 50
 _MOST_SLOWDOWN = 2
 _MEMORY_BUDGET = Figure(500, "MB")
-_WEIGHING_INTERVAL_S = 0.05
+_MEMORY_INTERVAL_S = 0.05
 _LOCAL_RULE = 'prune(Node, banned) :- tag(Node, "banned").\n'
 
 _TABLE_ROWS = 10_000
@@ -113,7 +113,7 @@ def _step_and_peak(
 ) -> tuple[Figure, Figure]:
     """The peak covers the building too."""
     graph = workloads.questions(size)
-    with engine.serve() as call, _weighing(call) as megabytes:
+    with engine.serve() as call, _sampling_memory(call) as megabytes:
         if setting.rule:
             _write_rules(call, {"banned.lp": _LOCAL_RULE})
         workloads.create(call, graph)
@@ -140,21 +140,21 @@ def _check_rule_is_in_force(call: Session) -> None:
 
 
 @contextmanager
-def _weighing(call: Session) -> Iterator[list[float]]:
+def _sampling_memory(call: Session) -> Iterator[list[float]]:
     megabytes = [call.megabytes()]
     finished = threading.Event()
 
-    def weigh() -> None:
-        while not finished.wait(_WEIGHING_INTERVAL_S):
+    def sample() -> None:
+        while not finished.wait(_MEMORY_INTERVAL_S):
             megabytes.append(call.megabytes())
 
     with ThreadPoolExecutor(1) as background:
-        weigher = background.submit(weigh)
+        sampler = background.submit(sample)
         try:
             yield megabytes
         finally:
             finished.set()
-        weigher.result()
+        sampler.result()
 
 
 def _settle_a_new_question(call: Session, number: int) -> None:

@@ -20,6 +20,8 @@ _STEPS = 15
 # For work that takes the peer seconds.
 _FEW = 3
 _LARGE = 10_000
+# A problem takes 9 to 24 experiments, so a few would mostly measure luck.
+_PROBLEMS = 12
 
 
 def compare(script: Script, ours: Engine, peer: Engine | None, effort: Effort) -> list[Row]:
@@ -31,10 +33,6 @@ def compare(script: Script, ours: Engine, peer: Engine | None, effort: Effort) -
             for row in script(peer, effort):
                 references[row.work] = row.figure
     return [replace(row, reference=references.get(row.work)) for row in rows]
-
-
-# A problem takes 9 to 24 experiments, so a few would mostly measure luck.
-_PROBLEMS = 12
 
 
 def _steps(shape: Shape, size: int, limit: float, engine: Engine, effort: Effort) -> Iterator[Row]:

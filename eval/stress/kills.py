@@ -73,7 +73,7 @@ def _stages(scenario: Scenario, start: Project) -> list[Contents]:
             stages.append(project.contents())
             if stages[-1] in stages[:-1]:
                 raise workloads.WrongOutcome(
-                    f"A write of {scenario.name} leaves nothing to tell it by."
+                    f"A write of {scenario.name} changes nothing that the audit can see."
                 )
     return stages
 

@@ -71,7 +71,7 @@ def all_at_once(jobs: Sequence[Callable[[], T]]) -> list[T]:
         try:
             return [child.receive() for child in children]
         except EOFError:
-            raise ChildFailed("A process died without a word.") from None
+            raise ChildFailed("A process ended without a result.") from None
 
 
 def _run(job: Callable[[], object], start: Barrier, send: Send) -> None:

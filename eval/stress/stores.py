@@ -3,14 +3,12 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from eval.clients import Tools, decode_reply
-from hypotree import HypoTreeToolset
+from eval.clients import Tools, in_process
 from hypotree.engine.replay import replay, scratch_store
 from hypotree.project.identity import PROJECT_FOLDER
 from hypotree.store.sqlite import Sqlite
@@ -38,15 +36,9 @@ class Project:
     def database(self) -> Path:
         return self.folder / "store" / "beliefs.db"
 
-    @contextmanager
-    def open(self) -> Iterator[Tools]:
+    def open(self) -> AbstractContextManager[Tools]:
         """An SQLite connection must not cross a fork, so leave this before starting a process."""
-        with HypoTreeToolset(self.database, project=self.folder) as toolset:
-
-            def call(tool: str, /, **arguments: Any) -> Any:
-                return decode_reply(tool, toolset.call(tool, arguments))
-
-            yield call
+        return in_process(self.database, project=self.folder)
 
     @contextmanager
     def copy(self) -> Iterator["Project"]:

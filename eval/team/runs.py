@@ -1,4 +1,4 @@
-"""The two runs: a team whose server and database fail, and one client left in peace."""
+"""The two runs: a team whose server and database fail, and one client with no failures."""
 
 import asyncio
 import time

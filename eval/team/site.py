@@ -2,19 +2,18 @@
 
 import os
 import subprocess
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from eval.clients import OUR_PROGRAM
 from eval.stdio import ServerDidNotStart
 from hypotree.model.callers import TokenScope
 from hypotree.store.locations import PostgresUrl, open_database
 from hypotree.store.store import Store
 
-_PROGRAM = Path(sys.executable).with_name("hypotree")
 _NO_RATE_LIMIT = "1000000"
 
 
@@ -73,7 +72,7 @@ class Site:
         with (
             self._log.open("a", encoding="utf-8") as log,
             subprocess.Popen(
-                [_PROGRAM, *arguments, "--db", self.database],
+                [OUR_PROGRAM, *arguments, "--db", self.database],
                 cwd=self.folder,
                 env=inherited | {"XDG_DATA_HOME": str(self.folder)},
                 stdout=subprocess.PIPE,
