@@ -1,14 +1,17 @@
 """Seeded problems: several questions, one right answer each, and usually a decoy."""
 
+import math
 import random
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from statistics import fmean
 
 SOLVING_DEPTH = 2
 BUDGET = 100
 COMBINATION_COST = 4.0
 
+_TOP_SCORE = 0.93
 _ANSWER_COSTS = (0.5, 1.0, 2.0, 8.0, 40.0)
 
 Answers = dict[str, tuple[str, ...]]
@@ -19,14 +22,53 @@ class Shape(StrEnum):
     VARIED = "varied"
     FLAT = "flat"
     FLAT_ZERO = "flat-zero"
+    FLAT_HIGH = "flat-high"
+    THRESHOLD = "threshold"
+    PRODUCT = "product"
+    WEAKEST = "weakest"
+    PARTIAL_CREDIT = "partial-credit"
+    NOISY = "noisy"
+    NO_DECOY = "no-decoy"
+    THREE_DECOYS = "three-decoys"
+    MANY_QUESTIONS = "many-questions"
+    MANY_ANSWERS = "many-answers"
 
 
 @dataclass(frozen=True)
 class Block:
-    """Questions that add `weight` to a combination's score only if all are answered rightly."""
+    """Questions that add `weight` to a score if at most `may_miss` are answered wrongly."""
 
     questions: tuple[str, ...]
     weight: float
+    may_miss: int = 0
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """A response in which it does not matter which wrong answer a question has."""
+
+    base: float
+    blocks: tuple[Block, ...]
+
+    def __call__(self, wrong: Mapping[str, str | None]) -> float:
+        return self.base + sum(
+            block.weight
+            for block in self.blocks
+            if len(wrong.keys() & block.questions) <= block.may_miss
+        )
+
+
+@dataclass(frozen=True)
+class Qualities:
+    """A response that combines the answers' qualities. A right answer's is 1, a missing one's 0."""
+
+    combine: Callable[[list[float]], float]
+    questions: tuple[str, ...]
+    of_wrong: Mapping[str, float]
+
+    def __call__(self, wrong: Mapping[str, str | None]) -> float:
+        parts = [self.of_wrong.get(wrong[q] or "", 0) if q in wrong else 1 for q in self.questions]
+        return _TOP_SCORE * self.combine(parts)
 
 
 @dataclass(frozen=True)
@@ -34,40 +76,71 @@ class Problem:
     seed: int
     answers: Answers
     right: dict[str, str]
-    blocks: tuple[Block, ...]
-    base_score: float
+    response: Blocks | Qualities
+    """A combination's score, from its wrong answer to each question that it gets wrong."""
     solving_score: float
-    decoy: str | None
-    """Passes alone, and in shallow combinations. In a deep one, it makes the score 0."""
+    decoys: tuple[str, ...]
+    """They pass alone, and in shallow combinations. In a deep one, they make the score 0."""
+    noise: float = 0.0
+    """The most that a combination's score is off by."""
     costs: Mapping[str, float] = field(default_factory=dict)
     """Of testing each answer alone. Empty where only the number of experiments counts."""
 
     def score_alone(self, answer: str) -> float:
-        return float(answer == self.decoy or answer in self.right.values())
+        return float(answer in self.decoys or answer in self.right.values())
 
     def score_together(self, members: Collection[str], depth: int) -> float:
-        if self.decoy in members and depth >= SOLVING_DEPTH:
+        if depth >= SOLVING_DEPTH and any(decoy in members for decoy in self.decoys):
             return 0.0
-        passing = {member for member in members if self.score_alone(member)}
-        good = {question for question, options in self.answers.items() if passing & set(options)}
-        earned = (block.weight for block in self.blocks if good.issuperset(block.questions))
-        return round(self.base_score + sum(earned), 6)
+        wrong = {
+            question: next((answer for answer in options if answer in members), None)
+            for question, options in self.answers.items()
+            if not any(answer in members and self.score_alone(answer) for answer in options)
+        }
+        error = random.Random(f"{self.seed} {sorted(members)}").uniform(-self.noise, self.noise)
+        return round(self.response(wrong) + error, 6)
 
     def is_solved_by(self, members: Collection[str], depth: int) -> bool:
         return depth >= SOLVING_DEPTH and self.score_together(members, depth) >= self.solving_score
 
 
 def make_problem(shape: Shape, seed: int) -> Problem:
-    match shape:
-        case Shape.STANDARD:
-            return standard_problem(seed)
-        case Shape.VARIED:
-            rng = random.Random(f"sizes {seed}")
-            return random_problem(seed, [rng.randint(3, 7) for _ in range(rng.randint(3, 8))])
-        case Shape.FLAT:
-            return _flat_problem(seed, base_score=0.05)
-        case Shape.FLAT_ZERO:
-            return _flat_problem(seed, base_score=0.0)
+    """Unless its shape is about sizes, a problem is the standard one with one thing changed."""
+    standard, rng = standard_problem(seed), random.Random(f"sizes {seed}")
+    questions = tuple(standard.answers)
+
+    def flat(base: float) -> Problem:
+        return replace(standard, response=Blocks(base, (Block(questions, _TOP_SCORE - base),)))
+
+    def by_quality(combine: Callable[[list[float]], float], least: float, most: float) -> Problem:
+        qualities = {a: rng.uniform(least, most) for q in questions for a in standard.answers[q]}
+        return replace(standard, response=Qualities(combine, questions, qualities))
+
+    def with_decoys(count: int) -> Problem:
+        chosen = rng.sample(questions, count)
+        decoys = (_draw_decoy(rng, standard.answers, standard.right, [q]) for q in chosen)
+        return replace(standard, decoys=tuple(decoys))
+
+    steps = (Block(questions, 0.4, may_miss=2), Block(questions, 0.43))
+    makers: dict[Shape, Callable[[], Problem]] = {
+        Shape.STANDARD: lambda: standard,
+        Shape.VARIED: lambda: random_problem(
+            seed, [rng.randint(3, 7) for _ in range(rng.randint(3, 8))]
+        ),
+        Shape.FLAT: lambda: flat(0.05),
+        Shape.FLAT_ZERO: lambda: flat(0.0),
+        Shape.FLAT_HIGH: lambda: flat(rng.uniform(0.2, 0.6)),
+        Shape.THRESHOLD: lambda: replace(standard, response=Blocks(0.1, steps)),
+        Shape.PRODUCT: lambda: by_quality(math.prod, 0.5, 0.7),
+        Shape.WEAKEST: lambda: by_quality(min, 0.1, 0.7),
+        Shape.PARTIAL_CREDIT: lambda: replace(by_quality(fmean, 0.0, 0.6), solving_score=0.9),
+        Shape.NOISY: lambda: replace(standard, noise=0.04, solving_score=0.8),
+        Shape.NO_DECOY: lambda: with_decoys(0),
+        Shape.THREE_DECOYS: lambda: with_decoys(3),
+        Shape.MANY_QUESTIONS: lambda: random_problem(seed, [2] * 12),
+        Shape.MANY_ANSWERS: lambda: random_problem(seed, [10] * 3),
+    }
+    return makers[shape]()
 
 
 def standard_problem(seed: int) -> Problem:
@@ -77,7 +150,7 @@ def standard_problem(seed: int) -> Problem:
     first, second, *independent = rng.sample(list(answers), len(answers))
     blocks = (Block((first, second), 0.28), *(Block((question,), 0.20) for question in independent))
     decoy = _draw_decoy(rng, answers, right, among=independent)
-    return Problem(seed, answers, right, blocks, base_score=0.05, solving_score=0.75, decoy=decoy)
+    return Problem(seed, answers, right, Blocks(0.05, blocks), solving_score=0.75, decoys=(decoy,))
 
 
 def priced_problem(seed: int) -> Problem:
@@ -103,15 +176,8 @@ def random_problem(seed: int, sizes: Sequence[int]) -> Problem:
     blocks = _draw_blocks(rng, list(answers), total_weight=top_score - base_score)
     lightest = min(block.weight for block in blocks)
     solving_score = round(top_score - lightest + min(0.02, lightest / 2), 6)
-    decoy = _draw_decoy(rng, answers, right, among=list(answers)) if rng.random() < 0.5 else None
-    return Problem(seed, answers, right, blocks, base_score, solving_score, decoy)
-
-
-def _flat_problem(seed: int, base_score: float) -> Problem:
-    """The standard problem with no gradient: a nearly right combination earns nothing."""
-    problem = standard_problem(seed)
-    everything = Block(tuple(problem.answers), 0.93 - base_score)
-    return replace(problem, blocks=(everything,), base_score=base_score)
+    decoys = (_draw_decoy(rng, answers, right, among=list(answers)),) if rng.random() < 0.5 else ()
+    return Problem(seed, answers, right, Blocks(base_score, blocks), solving_score, decoys)
 
 
 def _draw_questions(rng: random.Random, sizes: Sequence[int]) -> tuple[Answers, dict[str, str]]:

@@ -13,12 +13,12 @@ def wrong_scores(problem):
 
 def test_a_standard_problem_scores_as_documented():
     problem = standard_problem(3)
-    right = list(problem.right.values())
+    right, [decoy] = list(problem.right.values()), problem.decoys
     fooled = [
-        problem.decoy if problem.decoy in options else problem.right[question]
+        decoy if decoy in options else problem.right[question]
         for question, options in problem.answers.items()
     ]
-    assert problem.score_alone(problem.decoy) == 1
+    assert problem.score_alone(decoy) == 1
     assert problem.score_together(right, 2) == problem.score_together(fooled, 1) == 0.93
     assert problem.score_together(fooled, 2) == 0
     assert problem.score_together([], 2) == 0.05
@@ -35,12 +35,22 @@ def test_a_flat_problem_has_no_gradient(shape, scores):
 def test_varied_problems_differ_and_only_the_right_combination_solves_one():
     problems = [make_problem(Shape.VARIED, seed) for seed in range(100)]
     assert {len(problem.answers) for problem in problems} == set(range(3, 9))
-    assert {problem.decoy is None for problem in problems} == {True, False}
+    assert {not problem.decoys for problem in problems} == {True, False}
     for problem in problems:
         right = set(problem.right.values())
         best_wrong = max(problem.score_together(right - {answer}, 2) for answer in right)
         assert best_wrong < problem.solving_score < best_wrong + 0.021
         assert problem.solving_score < problem.score_together(right, 2) <= 1
+
+
+@pytest.mark.parametrize("shape", Shape)
+def test_in_every_shape_one_wrong_answer_spoils_the_solution(shape):
+    for seed in range(10):
+        problem = make_problem(shape, seed)
+        for question, options in problem.answers.items():
+            for answer in options:
+                members = (problem.right | {question: answer}).values()
+                assert problem.is_solved_by(members, 2) == (answer == problem.right[question])
 
 
 def test_each_question_has_every_cost_once():
