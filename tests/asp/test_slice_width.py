@@ -123,7 +123,7 @@ def solved_apart(rules, components, goals):
         for predicate, arguments in conclusion.findings:
             if predicate == "tells":
                 marks[arguments[:2]].append(arguments[2])
-    kinds = {g: sorted({" ".join(m) for (_, fed), m in marks.items() if fed == g}) for g in goals}
+    kinds = sorted({(goal, " ".join(told)) for (_, goal), told in marks.items()})
     found = conclude_goals(rules, "".join(goals.values()), kinds)
     return conclusions | {goal: found.get(goal, Conclusion()) for goal in goals}
 
