@@ -88,5 +88,5 @@ def test_only_a_writer_counts_as_inside_a_write(project, write):
 def test_a_failure_in_a_process_reaches_the_parent():
     with pytest.raises(ChildFailed, match="ZeroDivisionError"):
         all_at_once([lambda: 1 / 0])
-    with pytest.raises(ChildFailed, match="died"):
+    with pytest.raises(ChildFailed, match="ended without a result"):
         all_at_once([lambda: os._exit(1)])
