@@ -20,7 +20,7 @@ class Surprises:
         self._results = results
         as_large = (run.members for run in results.worked.all if len(run.members) == len(bad))
         good = max(as_large, key=lambda members: len(members - bad), default=bad)
-        self._suspects, self._compared = bad - good, bad | good
+        self._bad, self._suspects, self._compared = bad, bad - good, bad | good
         self._passed = self._among(results.worked)
         self._passed_and_failed = self._among(Runs(results.contested))
 
@@ -42,9 +42,9 @@ class Surprises:
         return combination is not None and combination.readings == 1
 
     def _among(self, runs: Runs) -> list[Run]:
-        """Those that hold every suspect of some failure."""
+        """Those that hold all that some failure has of `bad`, with at least one suspect."""
         mask = 0
         for failure in self._results.failures:
-            if failure.members <= self._compared and (held := failure.members & self._suspects):
-                mask |= runs.holding(held, failure.depth)
+            if failure.members <= self._compared and failure.members & self._suspects:
+                mask |= runs.holding(failure.members & self._bad, failure.depth)
         return [run for run in runs.selected(mask) if run.members <= self._compared]
