@@ -6,24 +6,25 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator
 
-from hypotree.planning.search.right_answers.responses import features
-from hypotree.planning.search.right_answers.worlds import SIBLINGS, Worlds, sample_worlds
+from hypotree.planning.search.right_answers.worlds import Worlds, sample_worlds
 from hypotree.planning.search.space import Flags, Floats, Ints, Row, Scores, Space
 
 _FINISHING_BONUS = 0.8
 """In bits. The search must end on a combination, so one that passes saves an experiment."""
-_COMBINATION_WEIGHT = 1.3
-"""A score also teaches how scores respond, which pays off later."""
-_SCORE_BINS = 24
+_FLAT_DISCOUNT = 0.7
+"""A score also teaches how scores respond, which saves no experiment if they do not rise."""
+_SCORE_BINS = 96
+_BLUR = 0.03
+"""As a fraction of the target. Scores that are closer than this teach the same."""
 _CANDIDATES = 50
 # Past these, the beam cannot hold the posterior, and answers are first narrowed down alone.
 _MOST_OPEN_BITS = 24
+_MOST_OPEN_QUESTIONS = 6
 _MOST_QUESTIONS = 60
 _LEAST_TRUST = 0.1
-# Past this size the beam can lose the truth, and be sure of something else. It shows as
-# combinations that stop improving.
-_MOST_EXACT_BITS = 12
-_LONGEST_STALL = 3
+_FAITH_KEPT = 0.85
+"""After each combination that fails to beat the best, though the model says that scores rise."""
+_FORGIVEN = 1
 
 
 @dataclass(frozen=True)
@@ -68,25 +69,22 @@ def choose(
     by_prior = _Options(prior, prior * (testable & unanswered) / cost_alone)
 
     open_bits = np.log2(answers[unanswered]).sum()
-    if len(answers) > _MOST_QUESTIONS or (open_bits > _MOST_OPEN_BITS and by_prior.worth.any()):
+    open_questions = (answers[unanswered] > 1).sum()
+    is_too_open = open_bits > _MOST_OPEN_BITS or open_questions > _MOST_OPEN_QUESTIONS
+    if len(answers) > _MOST_QUESTIONS or (is_too_open and by_prior.worth.any()):
         return by_prior.best(count) or _likeliest(space, prior)
     if open_bits > 2 * _MOST_OPEN_BITS:
         return []
     worlds = sample_worlds(rng, prior, passed, results)
-    if worlds.trust < _LEAST_TRUST and (
-        by_prior.worth.any() or not (passed.any() or testable.any())
-    ):
-        return by_prior.best(count)
+    if worlds.trust < _LEAST_TRUST and not (passed.any() or testable.any()):
+        return []
 
     is_right = worlds.right[:, :, None] == np.arange(prior.shape[1])
     chances = is_right.mean(axis=0)
-    if _has_stalled(space, results):
-        hedged = (chances + prior) / 2
-        worth = _binary_entropy(hedged) * (testable & unanswered) / cost_alone
-        if worth.any():
-            return _Options(hedged, worth).best(count)
+    faith = _faith(worlds, results)
     passes = np.where(is_right, 1, np.where(worlds.breaks == 1, 0.7, 0.7 * impostor))
-    taught = _binary_entropy(passes.mean(axis=0)) - _binary_entropy(passes).mean(axis=0) / 2
+    hedged = (passes.mean(axis=0) * (1 + faith) + prior * (1 - faith)) / 2
+    taught = _binary_entropy(hedged) - _binary_entropy(passes).mean(axis=0) / 2
     options = _Options(chances, taught * testable / cost_alone)
     options.add(*_combinations(rng, space, results, worlds, chances, count))
     for row in results.running:
@@ -129,12 +127,12 @@ class _Options:
         return choices
 
 
-def _has_stalled(space: Space, results: Scores) -> bool:
+def _faith(worlds: Worlds, results: Scores) -> float:
+    """From 1 down. A wrong model, or a beam that lost the truth, shows as scores that stall."""
     if np.isnan(results.scores).all():
-        return False
-    bits = np.log2((space.prior > 0).sum(axis=1)).sum()
-    since_best = len(results.scores) - 1 - np.nanargmax(results.scores)
-    return bool(bits > _MOST_EXACT_BITS and since_best >= _LONGEST_STALL)
+        return 1.0
+    since_best = len(results.scores) - 1 - int(np.nanargmax(results.scores))
+    return float(_FAITH_KEPT ** (max(since_best - _FORGIVEN, 0) * (1 - worlds.flatness)))
 
 
 def _likeliest(space: Space, prior: Floats) -> list[Choice]:
@@ -146,7 +144,7 @@ def _combinations(
     rng: Generator, space: Space, results: Scores, worlds: Worlds, chances: Floats, count: int
 ) -> tuple[Ints, Floats, Floats]:
     """Promising open combinations, with the worth of each and its chance of passing."""
-    size, questions, target = _CANDIDATES + count - 1, len(chances), results.target or 1
+    size, questions = _CANDIDATES + count - 1, len(chances)
 
     def near(row: Ints, changes: float) -> Ints:
         others = space.sample(rng, size, np.sqrt(chances + 0.02))
@@ -162,39 +160,40 @@ def _combinations(
     rows = space.open_among(np.concatenate(pool))
     if not len(rows):
         rows = space.some_open(size)
-    worth, wins = _worth(worlds, rows, target)
-    if len(rows):
-        tried = set(map(tuple, rows.tolist()))
-        closer = space.open_among(near(rows[(worth / space.cost(rows)).argmax()], 1.5))
-        closer = closer[[row not in tried for row in map(tuple, closer.tolist())]]
-        more_worth, more_wins = _worth(worlds, closer, target)
+    if not len(rows):
+        return rows, np.zeros(0), np.zeros(0)
+    worth, wins = _worth(worlds, rows, results)
+    tried = set(map(tuple, rows.tolist()))
+    closer = space.open_among(near(rows[(worth / space.cost(rows)).argmax()], 1.5))
+    closer = closer[[row not in tried for row in map(tuple, closer.tolist())]]
+    if len(closer):
+        more_worth, more_wins = _worth(worlds, closer, results)
         rows = np.concatenate([rows, closer])
         worth, wins = np.append(worth, more_worth), np.append(wins, more_wins)
     return rows, worth / space.cost(rows), wins
 
 
-def _worth(worlds: Worlds, rows: Ints, target: float) -> tuple[Floats, Floats]:
-    """The information that each row's score holds about the right answers, plus the bonus."""
-    questions = np.arange(worlds.right.shape[1])
-    is_right = worlds.right[:, None, :] == rows
-    seen = features(worlds.masks[:, None, :], is_right @ (1 << questions))
-    expected = np.where(is_right.all(axis=2), 2, (seen @ worlds.mean[:, :, None])[..., 0])
-    spread = ((seen @ worlds.covariance) * seen).sum(axis=2).clip(0) + worlds.noise[:, None]
-    fails = 1 - (1 - worlds.breaks[:, questions, rows]).prod(axis=2)[..., None]
+def _worth(worlds: Worlds, rows: Ints, results: Scores) -> tuple[Floats, Floats]:
+    """What each row's score would teach, plus the bonus; and the row's chance of passing."""
+    passes, runs, mean, variance = worlds.forecast(rows)
+    scored = runs * ~passes
+    in_bins = _SCORE_BINS / (results.target or 1)
+    mean, variance, blur = mean * in_bins, variance * in_bins**2, _BLUR * _SCORE_BINS
 
-    # Outcomes: an outright failure, a bin of scores below the target, or a pass.
-    edges = np.linspace(0, target, _SCORE_BINS + 1, dtype=np.float32)[1:]
-    offsets = edges - expected.astype(np.float32)[..., None]
-    # A logistic curve stands in for the normal distribution, which numpy lacks.
-    below = 0.5 + 0.5 * np.tanh(offsets * (0.85 / np.sqrt(spread)).astype(np.float32)[..., None])
-    bins = np.diff(below, prepend=np.float32(0), append=np.float32(1)).clip(0)
-    outcomes = np.concatenate([fails, bins * (1 - fails)], axis=2)
-    given_answers = outcomes.reshape(len(outcomes) // SIBLINGS, SIBLINGS, *outcomes.shape[1:]).mean(
-        axis=1
-    )
-    overall = given_answers.mean(axis=0)
-    taught = _entropy(overall) - _entropy(given_answers).mean(axis=0)
-    return _COMBINATION_WEIGHT * taught + _FINISHING_BONUS * overall[:, -1], overall[:, -1]
+    # Outcomes: a pass, an outright failure, or a score in a bin. Each world draws one score.
+    bins = np.arange(_SCORE_BINS * 5 // 4)
+    drawn = (mean + worlds.luck[:, None] * np.sqrt(variance)).clip(0, bins[-1]).astype(np.intp)
+    cells = drawn + np.arange(len(rows)) * len(bins)
+    shares = np.bincount(cells.ravel(), scored.ravel(), len(rows) * len(bins)) / len(drawn)
+    kernel = np.exp(-0.5 * ((bins[:, None] - np.arange(-4, len(bins) + 4)) / blur) ** 2)
+    blurred = shares.reshape(len(rows), -1) @ (kernel / kernel.sum(axis=1, keepdims=True))
+    wins = passes.mean(axis=0)
+    overall = _entropy(np.column_stack([blurred, wins, 1 - runs.mean(axis=0)]))
+
+    of_gaussian = 0.5 * np.log2(2 * np.pi * np.e * (variance + blur**2))
+    within_world = (scored * of_gaussian + _binary_entropy(runs)).mean(axis=0)
+    taught = _faith(worlds, results) * (overall - within_world)
+    return (1 - _FLAT_DISCOUNT * worlds.flatness) * taught + _FINISHING_BONUS * wins, wins
 
 
 def _entropy(chances: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Possible worlds, sampled from the posterior: right answers, and how scores respond to them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -9,10 +10,7 @@ from hypotree.planning.search.right_answers.beam import UNDECIDED, Beam
 from hypotree.planning.search.right_answers.responses import Responses, prior_responses
 from hypotree.planning.search.space import Flags, Floats, Ints, Scores, draw
 
-WORLDS = 256
-SIBLINGS = 4
-"""Responses for each choice of right answers, so that learning the response is not overvalued."""
-
+_WORLDS = 768
 _IMPOSTOR_BREAKS = 0.8
 """The chance that a wrong answer which passed alone breaks a combination."""
 _UNEXPLAINED_FAILURE = 1e-3
@@ -20,22 +18,57 @@ _UNEXPLAINED_FAILURE = 1e-3
 _EFFORT = 1_500_000
 _WIDTHS = (100, 4000)
 _MOST_SCORES = 30
-_DRAWS_FOR_FAILURES = 25
+_DRAWS_FOR_FAILURES = 8
+
+
+class Forecast(NamedTuple):
+    """Worlds × combinations."""
+
+    passes: Flags
+    runs: Floats
+    """The chance that it does not fail outright."""
+    mean: Floats
+    variance: Floats
 
 
 @dataclass(frozen=True)
 class Worlds:
-    """Sampled worlds, one an entry. `SIBLINGS` worlds in a row share their right answers."""
+    """Sampled worlds, one an entry."""
 
     right: Ints
     breaks: Floats
     """The chance that each answer makes a combination fail outright."""
-    masks: Ints
+    responses: Responses
+    response: Ints
     mean: Floats
     covariance: Floats
-    noise: Floats
-    trust: float
-    """The share of the posterior that explains every score exactly."""
+    luck: Floats
+    """A standard normal draw, shared by all combinations so that they compare fairly."""
+
+    @property
+    def trust(self) -> float:
+        """The share of the posterior that explains every score exactly."""
+        return float(self.responses.is_exact[self.response].mean())
+
+    @property
+    def flatness(self) -> float:
+        """The share of the posterior in which scores give no hint short of a pass."""
+        return float(self.responses.is_flat[self.response].mean())
+
+    def forecast(self, rows: Ints) -> Forecast:
+        bits = np.zeros((len(self.right), len(rows)), dtype=self.responses.masks.dtype)
+        runs = np.ones(bits.shape, dtype=np.float32)
+        for q, answers in enumerate(rows.T):
+            bits |= (self.right[:, q, None] == answers).astype(bits.dtype) << q
+            runs *= (1 - self.breaks[:, q])[:, answers]
+        seen = self.responses.earned(self.response, bits)
+        variance = np.einsum("nic,nic->nc", self.covariance @ seen, seen).clip(0)
+        return Forecast(
+            bits == 2 ** rows.shape[1] - 1,
+            runs,
+            (self.mean[:, None] @ seen)[:, 0],
+            variance + self.responses.noise[self.response, None],
+        )
 
 
 def sample_worlds(rng: Generator, prior: Floats, passed: Flags, results: Scores) -> Worlds:
@@ -70,36 +103,28 @@ class _Sampler:
     def worlds(self) -> Worlds:
         beam, responses = self.beam, self.responses
         states = self._systematic(
-            beam.weight, WORLDS * (_DRAWS_FOR_FAILURES if len(self.failures) else 1)
+            beam.weight, _WORLDS * (_DRAWS_FOR_FAILURES if len(self.failures) else 1)
         )
         shape = (len(states), *beam.unused.shape)
         guesses = draw(self.rng, np.broadcast_to(beam.unused + 1e-300, shape))
         right = np.where(beam.right[states] == UNDECIDED, guesses, beam.right[states])
-        kept = self._systematic(self._blame(right, states)[1], WORLDS)
-        right, states = right[kept], states[kept]
-
-        options = self._siblings(states, SIBLINGS * 5)
-        breaks, fit = self._blame(np.repeat(right, options.shape[1], axis=0), options.ravel())
-        totals = np.cumsum(fit.reshape(options.shape), axis=1)
-        cuts = (np.arange(SIBLINGS) + self.rng.random((WORLDS, 1))) / SIBLINGS * totals[:, -1:]
-        columns = (totals[:, None, :] < cuts[:, :, None]).sum(axis=2)
-        chosen = (columns + np.arange(WORLDS)[:, None] * options.shape[1]).ravel()
-        states = options.ravel()[chosen]
-        response = beam.response[states]
+        breaks, fit = self._blame(right, states)
+        kept = self._systematic(fit, _WORLDS)
+        states = states[kept]
         return Worlds(
-            np.repeat(right, SIBLINGS, axis=0),
-            breaks[chosen],
-            responses.masks[response],
+            right[kept],
+            breaks[kept],
+            responses,
+            beam.response[states],
             beam.mean[states],
             beam.covariance[states],
-            responses.noise[response],
-            float(np.mean(responses.is_exact[response] & (beam.outliers[states] == 0))),
+            self.rng.standard_normal(_WORLDS, dtype=np.float32),
         )
 
     def _blame(self, right: Ints, states: Ints) -> tuple[Floats, Floats]:
         """Pick a wrong answer that caused each failure. Also gives the failures' likelihood."""
         worlds, questions = np.arange(len(right)), np.arange(right.shape[1])
-        misses_fail = self.responses.misses_fail[self.beam.response[states]]
+        misses_fail = self.responses.noise[self.beam.response[states]] == 0
         breaks = np.where(
             misses_fail[:, None, None], np.float32(0.999), self.breaks.astype(np.float32)
         )
@@ -113,22 +138,6 @@ class _Sampler:
             needs_one = (risks.max(axis=1) < 0.99) & (chance > 0)
             breaks[worlds[needs_one], culprit[needs_one], row[culprit[needs_one]]] = 1
         return breaks, fit
-
-    def _siblings(self, states: Ints, count: int) -> Ints:
-        """For each state, itself and others with the same right answers, drawn by weight."""
-        family = self.beam.right @ self.rng.random(self.beam.right.shape[1])
-        order = np.argsort(family, kind="stable")
-        totals = np.concatenate([[0], np.cumsum(self.beam.weight[order])])
-        first, end = (
-            np.searchsorted(family[order], family[states], side) for side in ("left", "right")
-        )
-        steps = (np.arange(count) + self.rng.random((len(states), 1))) / count
-        cuts = totals[first, None] + (totals[end] - totals[first])[:, None] * steps
-        found: Ints = order[
-            (np.searchsorted(totals, cuts) - 1).clip(first[:, None], end[:, None] - 1)
-        ]
-        found[:, 0] = states
-        return found
 
     def _systematic(self, weight: Floats, count: int) -> Ints:
         totals = np.cumsum(weight)
