@@ -48,7 +48,7 @@ retire(Node, override) :- override(Node, exhausted).
 %! worked_fully: {Node} worked at depth {Depth}
 worked(Node, Depth) :- passed(Node, Depth).
 
-%! worked_partly: {Node} worked at depth {Depth}, though not well enough
+%! worked_partly: {Node} worked at depth {Depth}, though that does not count as a pass
 worked(Node, Depth) :- short(Node, Depth).
 
 %= spoken_for(Node): {Node} has results or an override of its own

@@ -114,7 +114,7 @@ goal_unmeasured(Node, Goal) :-
     rests_on(Node, Sample), has_value(Node, Sample), judged_by(Node, Goal, Name),
     not known(Node, Sample, Name, _).
 
-%! search_needs_value: {Goal} searches by {Name}, which {Node} has not measured
+%! search_needs_value: {Goal} searches by {Name}, and no value of it is recorded for {Node}
 goal_unmeasured(Node, Goal) :-
     rests_on(Node, Sample), searched_for(Node, Goal), judged_by(Node, Goal, Name),
     not known(Node, Sample, Name, _).

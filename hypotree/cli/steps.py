@@ -107,7 +107,7 @@ def show_causes(conflicts: Json) -> None:
 
 
 def _support(cause: Json) -> str:
-    how_sure = "minimal" if cause["support"] == "minimal" else "likely"
+    how_sure = "minimal" if cause["support"] == "minimal" else "only a lead"
     return f"{how_sure}; explains {count_of(cause['explains'], 'failure')}"
 
 

@@ -162,7 +162,7 @@ class RunSession:
         ]:
             raise Refusal(
                 f"{quoted(broken)} has failed, so no run that assumes it would count. "
-                "Mend it, and record that it passes."
+                "Mend it, and record that it passes, with --supersedes."
             )
 
     def note_metrics(self, store: Store) -> None:

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -104,3 +105,12 @@ def test_a_terminal_gets_colour_and_wraps_under_the_column(cli, monkeypatch):
     first, second, *_ = re.sub(r"\x1b\[[\d;]*m", "", output).splitlines()
     assert first.index("word") == second.index("word")
     assert len(first) <= 60
+
+
+def test_a_cause_that_past_runs_only_hint_at_is_not_called_likely(cli):
+    rows = ["a,b,c,success", "1,1,1,0", "1,1,2,0", "1,1,3,0", "2,2,1,1"]
+    Path("runs.csv").write_text("\n".join(rows))
+    cli("import", "runs.csv")
+    status = cli("status")
+    assert "only a lead; explains 3 failures" in status
+    assert "likely" not in status

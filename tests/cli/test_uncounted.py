@@ -46,7 +46,9 @@ def test_discounted_runs_are_made_again(cli, mode):
     cli(*run)
     cli("record", "timer", "fail")
     Path("runs").unlink()
-    assert "'timer' has failed" in cli.run(*run, exits=1).stderr
+    refusal = cli.run(*run, exits=1).stderr
+    assert "'timer' has failed" in refusal
+    assert "--supersedes" in refusal
     assert not Path("runs").exists()
     cli("record", "timer", "pass", "--supersedes")
     cli(*run)
