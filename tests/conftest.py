@@ -2,6 +2,7 @@ import gc
 import os
 import secrets
 import shutil
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -14,6 +15,9 @@ from lab import Lab  # noqa: E402
 from eval.stress import postgres  # noqa: E402
 
 STORE_FILE = "store/beliefs.db"
+
+# A shell's background job ignores Ctrl-C, and the processes that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")
