@@ -4,6 +4,7 @@ import secrets
 import shutil
 import signal
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ from lab import Lab  # noqa: E402
 from eval.stress import postgres  # noqa: E402
 
 STORE_FILE = "store/beliefs.db"
+SLOW_FOLDERS = {"docs", "evaluation", "runner", "server"}
 
 # A shell's background job ignores Ctrl-C, and the processes that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -56,9 +58,10 @@ def pytest_generate_tests(metafunc):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test that starts a database server or a browser is slow."""
+    """Slow are the folders of end-to-end tests, and a test that starts a database or a browser."""
     for item in items:
-        if {"postgres_programs", "browser"}.intersection(item.fixturenames):
+        folder = item.path.relative_to(Path(__file__).parent).parts[0]
+        if folder in SLOW_FOLDERS or {"postgres_programs", "browser"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 
