@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from hypotree.commands import changing, diagnosing, observing, ownership, tuning
 from hypotree.commands.leasing import release_nodes
-from hypotree.commands.recording import check_may_retract
+from hypotree.commands.retracting import check_may_retract
 from hypotree.commands.transaction import Transaction
 from hypotree.model.checks import Forecast
 from hypotree.model.errors import Refusal

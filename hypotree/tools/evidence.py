@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation, model_validator
 
-from hypotree.commands import changing, recording, tuning
+from hypotree.commands import changing, recording, retracting, tuning
 from hypotree.commands.recording import Recorded
 from hypotree.commands.transaction import Transaction
 from hypotree.engine.counted import stored_discounts
@@ -310,9 +310,9 @@ class RetractEvidence(Tool):
     def run(self, context: RequestContext) -> Json | None:
         with context.write() as transaction:
             if self.where:
-                ids = recording.retract_where(transaction, self.where, self.reason, self.move_to)
+                ids = retracting.retract_where(transaction, self.where, self.reason, self.move_to)
                 return {"retracted": len(ids), "evidence_ids": first_that_fit(ids, 8000)}
-            recording.retract(transaction, self.evidence_ids or (), self.reason, self.move_to)
+            retracting.retract(transaction, self.evidence_ids or (), self.reason, self.move_to)
         return None
 
 

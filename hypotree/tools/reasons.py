@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from hypotree.asp import sandbox
-from hypotree.commands import recording
+from hypotree.commands import recording, retracting
 from hypotree.commands.transaction import Transaction
 from hypotree.engine import replay
 from hypotree.engine.adoption import rules_in_force
@@ -166,9 +166,9 @@ class WhatIf(Tool):
         git = context.git_context()
         with context.what_if() as transaction:
             ids = list(self.retract)
-            recording.retract(transaction, ids, "what if", move_to=None)
+            retracting.retract(transaction, ids, "what if", move_to=None)
             if self.where:
-                ids += recording.retract_where(transaction, self.where, "what if", move_to=None)
+                ids += retracting.retract_where(transaction, self.where, "what if", move_to=None)
             for result in self.results:
                 unclaimed = result.model_copy(update={"claim_id": None})
                 ids.append(unclaimed.record(transaction, git).evidence_id)

@@ -16,7 +16,7 @@ from hypotree.model.nodes import DEAD, EdgeType, Node, Status, names_of_answer
 from hypotree.model.ranges import Values
 from hypotree.model.readings import Verdict
 from hypotree.planning.obstacles import is_doubted_pass
-from hypotree.planning.scope import candidates_of
+from hypotree.planning.scope import blocked_or_withheld, candidates_of
 from hypotree.planning.search import repeats
 from hypotree.planning.search.axes import Axis
 from hypotree.planning.search.candidates import Candidate, bounds_of, read_candidate
@@ -32,6 +32,7 @@ from hypotree.planning.search.space import (
     costs_of,
 )
 from hypotree.planning.steps import Coverage, Target
+from hypotree.planning.trials import incompatible_pairs
 from hypotree.store.store import Store
 
 
@@ -62,7 +63,7 @@ class SearchState:
         self._inputs = {each.node.id: each for each in found}
         self.candidates = list(map(self._read_candidate, beliefs.values()))
         # Their status may not show it, as others outrank BLOCKED.
-        self._set_aside = {*store.beliefs.marked("stuck"), *store.beliefs.marked("withhold")}
+        self._set_aside = blocked_or_withheld(store)
         self._unwanted = set() if answer_ids is None else self._place.keys() - answer_ids
         self._set_aside |= self._unwanted
         self._leased = {lease.node_id for lease in store.leases.active()}
@@ -106,9 +107,7 @@ class SearchState:
         unusable = [
             a for found in wanted for a in found if not self.space.usable[self._place[a.node_id]]
         ]
-        usable = [
-            c for c in self.candidates if self._usable.issuperset(self.assignment(c.row).values())
-        ]
+        usable = [c for c in self.candidates if self._has_usable_answers(c.row)]
         listed = self.flags([a.node_id for found in wanted for a in found])
         left_out = [*unusable, *(c.belief for c in usable if not c.is_tried)]
         # With one question, an answer is its own candidate.
@@ -147,7 +146,7 @@ class SearchState:
             for c in (self.candidates if self._ranges else ())
             if not c.belief.verdict
             and (c.belief.node_id in self._set_aside or _is_shelved(c.belief))
-            and self._usable.issuperset(self.assignment(c.row).values())
+            and self._has_usable_answers(c.row)
         ]
 
     @cached_property
@@ -159,7 +158,7 @@ class SearchState:
             for c in self.allowed
             if c.belief.node_id not in self._leased
             and not _is_shelved(c.belief)
-            and self._usable.issuperset(self.assignment(c.row).values())
+            and self._has_usable_answers(c.row)
             and (
                 (self._ranges and not c.belief.verdict)
                 or (c.missing and (not c.scores or fmean(c.scores) > record))
@@ -324,11 +323,10 @@ class SearchState:
         """Whether a candidate is pruned for no other reason than a member's conviction."""
         belief, row = candidate.belief, candidate.row
         is_pruned = belief.status is Status.PRUNED and belief.reason != OVERRIDE_REASON
-        return (
-            is_pruned
-            and self.is_appeal(row)
-            and self._usable.issuperset(self.assignment(row).values())
-        )
+        return is_pruned and self.is_appeal(row) and self._has_usable_answers(row)
+
+    def _has_usable_answers(self, row: Row) -> bool:
+        return self._usable.issuperset(self.assignment(row).values())
 
     @cached_property
     def _usable(self) -> set[str]:
@@ -412,7 +410,7 @@ class SearchState:
     def _clashes(self) -> tuple[tuple[tuple[int, int], ...], ...]:
         """What a rule calls incompatible, and smaller combinations that are known to fail."""
         store = self._store
-        sets = [list(map(str, atom.args[:2])) for atom in store.beliefs.findings("incompatible")]
+        sets = [sorted(pair) for pair in incompatible_pairs(store)]
         failed = set(store.beliefs.marked("conflict")) - {c.belief.node_id for c in self.candidates}
         combinations = store.beliefs.marked("combination", failed)
         sets += store.graph.parents(combinations, EdgeType.DEPENDENCY).values()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from hypotree.commands import changing, recording
+from hypotree.commands import changing, recording, retracting
 from hypotree.commands.transaction import Transaction
 from hypotree.model.callers import GitContext, LeaseState
 from hypotree.model.errors import refusals_at
@@ -222,7 +222,7 @@ def _replace(transaction: Transaction, run: _Run, old: Evidence, changes: Sequen
     if old.node_id == run.evidence.node_id and not run.evidence.observed_at:
         run.evidence = replace(run.evidence, observed_at=old.observed_at)
     evidence_id = _record(transaction, run)
-    recording.retract(transaction, [old.id], f"corrected in {run.evidence.source_ref}", None)
+    retracting.retract(transaction, [old.id], f"corrected in {run.evidence.source_ref}", None)
     transaction.warnings.append(f"Line {run.line} replaces result {old.id}: {'; '.join(changes)}.")
     return {"line": run.line, "retracted": old.id, "evidence_id": evidence_id}
 
